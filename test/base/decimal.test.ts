@@ -31,10 +31,10 @@ test.each([
 test("every BIGNUMERIC comes back from its text", () => {
   const { min, max } = DECIMALS.BIGNUMERIC;
   const comesBack = (units: bigint) => parseDecimal(decimalToText(units, "BIGNUMERIC"), "BIGNUMERIC") === units;
-  fc.assert(fc.property(fc.bigInt({ min, max }), comesBack), { seed: 1 });
+  fc.assert(fc.property(fc.bigInt({ min, max }), comesBack));
 });
 
 test("every float comes back from its text", () => {
   const comesBack = (value: number) => parseFloatText(floatToText(value)) === value;
-  fc.assert(fc.property(fc.double({ noNaN: true }), comesBack), { seed: 1 });
+  fc.assert(fc.property(fc.double({ noNaN: true }), comesBack));
 });

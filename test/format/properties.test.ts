@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { formatFile } from "../../compiler/format/index.js";
 import { tokenize } from "../../compiler/googlesql/syntax/index.js";
 
-const RUNS = { seed: 9, numRuns: 200 };
+const RUNS = { numRuns: 200 };
 
 const SPACES = [" ", " ", " ", "  ", "\n", "\n\n\n", " -- a, b\n", "\n# c\n", " /* d */ ", "\n/* e\n f */\n"];
 const ATOMS = [

@@ -148,6 +148,6 @@ test.each(["$", "$.k", "$[0]", "$.k.k", "$[1].k"])("DuckDB and the routines agre
     ["JSON_QUERY", "JSON_VALUE", "JSON_QUERY_ARRAY", "JSON_VALUE_ARRAY"]
       .flatMap((name) => [`${name}(a, ${at})`, `${name}(SAFE.PARSE_JSON(a, wide_number_mode => 'round'), ${at})`])
       .join(", ");
-  const rows = fc.sample(document, { numRuns: 400, seed: 1 }).map((a) => ({ a }));
+  const rows = fc.sample(document, { numRuns: 400 }).map((a) => ({ a }));
   await agreeOn(rows, `(${calls(`'${path}'`)})`, `(${calls(`IF(a = '', '', '${path}')`)})`);
 });

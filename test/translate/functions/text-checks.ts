@@ -38,5 +38,5 @@ export async function agreeOnRandomRows(pieces: string[], first: string, second:
   const text = (maxLength: number) =>
     fc.option(fc.string({ unit: fc.constantFrom(...pieces), maxLength }), { freq: 20 });
   const row = fc.record({ a: text(5), b: text(3), c: text(2), n: fc.option(fc.integer({ min: -1, max: 6 })) });
-  await agreeOn(fc.sample(row, { numRuns: 150, seed: 1 }), first, second);
+  await agreeOn(fc.sample(row, { numRuns: 150 }), first, second);
 }

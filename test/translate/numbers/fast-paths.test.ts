@@ -4,7 +4,7 @@ import { decimalToText } from "../../../compiler/base/decimal.js";
 import { floatToText } from "../../../compiler/base/float-text.js";
 import { rowsOf } from "../../support/sql.js";
 
-const SAMPLE = { seed: 7, numRuns: 200 };
+const SAMPLE = { numRuns: 200 };
 
 const shortFloat = fc.tuple(fc.integer(), fc.integer({ min: -11, max: 3 })).map(([m, e]) => Number(`${m}e${e}`));
 const floats = fc.sample(fc.oneof(shortFloat, shortFloat, fc.double({ noNaN: true, noDefaultInfinity: true })), SAMPLE);

@@ -12,7 +12,7 @@ import { rowsOf } from "../../../support/sql.js";
 // A constant format or zone takes DuckDB's own functions, and one that comes from a column takes our routines.
 
 const SAMPLE_SIZE = 120;
-const sample = (arbitrary) => fc.sample(arbitrary, { numRuns: SAMPLE_SIZE, seed: 7 });
+const sample = (arbitrary) => fc.sample(arbitrary, { numRuns: SAMPLE_SIZE });
 
 const RECENT = fc.bigInt(-(10n ** 15n), 2n * 10n ** 15n).map((micros) => micros - (micros % 1000n));
 const INSTANTS = sample(fc.noBias(fc.oneof(fc.bigInt(MIN_MICROS, MAX_MICROS), RECENT)));
