@@ -236,11 +236,17 @@ export interface SourceAction extends ActionBase {
   readonly location?: string;
 }
 
+export type RoutineKind = "function" | "table function" | "procedure";
+
 export interface OperationAction extends ActionBase {
   readonly kind: "operations";
   readonly queries: readonly Sql[];
   readonly hasOutput: boolean;
+  /** Set if its output is no table. */
+  readonly routine?: RoutineKind;
 }
+
+export type RoutineAction = OperationAction & { readonly routine: RoutineKind };
 
 /** How many rows may fail: so many, and on top of that a share of the table's. */
 export interface Tolerance {
@@ -317,6 +323,11 @@ export type Action =
   | DeclarationAction
   | TestAction
   | HostedAction;
+
+/** True for an operation whose output is a function or a procedure. */
+export function isRoutine(action: Action): action is RoutineAction {
+  return action.kind === "operations" && action.routine !== undefined;
+}
 
 /** True for what only Google's service can run. */
 export function isHosted(action: Action): boolean {

@@ -7,6 +7,7 @@ import { hasCode, statementFrom, statementsFrom, type Context, type Contextable 
 import { loadSourceOf } from "./load-keys.js";
 import { tableNameOf, type Names } from "./names.js";
 import { partitioningOf } from "./partitioning.js";
+import { routineKindOf } from "./routine-kind.js";
 import { rulesOf } from "./rule-keys.js";
 import { expressionTestQueries, findTested, testQueries } from "./unit-test.js";
 
@@ -25,7 +26,9 @@ export function detailsOf(builder: AnyBuilder, names: Names): Details | undefine
       return { kind: builder.kind };
     case "operations": {
       const queries = statements(builder, [builder.contextableQueries], contextFor(builder, names));
-      return { kind: builder.kind, queries, hasOutput: builder.options.hasOutput ?? false };
+      const hasOutput = builder.options.hasOutput ?? false;
+      const routine = hasOutput ? routineKindOf(queries, names.targetOf(builder)) : undefined;
+      return { kind: builder.kind, queries, hasOutput, routine };
     }
     case "assertion": {
       const query = queryOf(builder, builder.contextableQuery, contextFor(builder, names));

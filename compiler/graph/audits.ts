@@ -1,4 +1,4 @@
-import type { Action, AssertionAction } from "../evaluate/action.js";
+import { isRoutine, type Action, type AssertionAction } from "../evaluate/action.js";
 import type { Graph } from "./graph.js";
 
 /**
@@ -15,7 +15,7 @@ export function findAudits(graph: Graph): Map<AssertionAction, Action> {
     // Waiting for another audit is waiting for its table.
     const awaited = dependencies.map((action) => (action.kind === "assertion" && audits.get(action)) || action);
     const [last] = awaited.toSorted((a, b) => positionOf(b) - positionOf(a));
-    if (!last || !dependencies.includes(last) || !buildsTable(last)) continue;
+    if (!last || !dependencies.includes(last) || !hasOutput(last)) continue;
     // An error table is published with its table, whatever it holds.
     if (last.kind === "table" && last.errorsOf) continue;
     if (descendsFromAll(last, awaited, { graph, positionOf })) audits.set(assertion, last);
@@ -25,8 +25,13 @@ export function findAudits(graph: Graph): Map<AssertionAction, Action> {
 
 /** True for an action that leaves a table or a view under its own name. */
 export function buildsTable(action: Action): boolean {
-  if (action.kind === "operations") return action.hasOutput;
+  if (action.kind === "operations") return action.hasOutput && !action.routine;
   return ["table", "view", "incremental", "load", "source"].includes(action.kind);
+}
+
+/** True for an action that leaves a table, a view or a routine under its own name. */
+export function hasOutput(action: Action): boolean {
+  return buildsTable(action) || isRoutine(action);
 }
 
 interface Ordered {

@@ -1,7 +1,7 @@
 import { isError } from "../base/diagnostic.js";
 import { formatPlace } from "../base/source.js";
 import { fullName, shortName, type TableName } from "../base/table-name.js";
-import type { Action } from "../evaluate/action.js";
+import { isRoutine, type Action } from "../evaluate/action.js";
 import { buildsTable } from "../graph/audits.js";
 import type { Compilation } from "../graph/compile.js";
 import type { Graph } from "../graph/graph.js";
@@ -77,7 +77,7 @@ function pageActions(
       id: ids.get(action) ?? "",
       dataset: target.dataset,
       name: target.name,
-      kind,
+      kind: isRoutine(action) ? action.routine : kind,
       makesTable: buildsTable(action) || kind === "declaration",
       disabled,
       description,

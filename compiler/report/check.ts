@@ -4,6 +4,7 @@ import { formatPlace } from "../base/source.js";
 import { fullName, shortName, type TableName } from "../base/table-name.js";
 import { formatType } from "../base/types.js";
 import { UNDESCRIBED_TABLE } from "../googlesql/analysis/index.js";
+import { buildsTable } from "../graph/audits.js";
 import { FIXTURES_FOLDER, type ActionCheck, type CheckedColumn, type ProjectCheck } from "../quality/check/index.js";
 import { printable } from "./text.js";
 
@@ -46,9 +47,7 @@ export function checkJson({ actions, diagnostics }: ProjectCheck): CheckJson {
 }
 
 function makesTable(action: ActionCheck["action"]): boolean {
-  return action.kind === "operations"
-    ? action.hasOutput
-    : ["table", "view", "incremental", "load", "source", "declaration"].includes(action.kind);
+  return buildsTable(action) || action.kind === "declaration";
 }
 
 function columnJson({ name, type, sources = [] }: CheckedColumn): ColumnJson {

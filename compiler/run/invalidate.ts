@@ -1,10 +1,11 @@
 import { UserError } from "../base/diagnostic.js";
-import type { Action } from "../evaluate/action.js";
-import { buildsTable } from "../graph/audits.js";
+import { isRoutine, type Action } from "../evaluate/action.js";
+import { hasOutput } from "../graph/audits.js";
 import type { Graph } from "../graph/graph.js";
 import { selectActions, type Selection } from "../graph/select.js";
 import { isPartitionedJob, type PartitionedJob } from "../render/partitions.js";
 import { periodsIn } from "../render/periods.js";
+import type { Provenance } from "../warehouse/provenance.js";
 import type { Warehouse } from "../warehouse/warehouse.js";
 import { STALE } from "./partitions/due.js";
 import { checkRange, within, type TimeRange } from "./partitions/range.js";
@@ -27,11 +28,13 @@ export async function invalidate(
   checkRange(wish, actions);
   const marked: Invalidation[] = [];
   for (const action of actions) {
-    const provenance = await warehouse.recall(action.target);
+    const provenance = isRoutine(action)
+      ? (await warehouse.describeRoutine(action.target, action.routine))?.provenance
+      : await warehouse.recall(action.target);
     const record = recordIn(provenance);
     // With no record, it runs anyway.
     const { build, partitions } = record ? mark(action, record, wish) : { build: undefined, partitions: undefined };
-    if (provenance && build) await warehouse.remember(action.target, { ...provenance, build });
+    if (provenance && build) await remember(action, { ...provenance, build }, warehouse);
     marked.push({ action, partitions });
   }
   const { notices } = await warehouse.settle();
@@ -40,9 +43,15 @@ export async function invalidate(
   return marked;
 }
 
+function remember(action: Action, provenance: Provenance, warehouse: Warehouse): Promise<void> {
+  return isRoutine(action)
+    ? warehouse.publishRoutine(action.target, action.routine, { provenance })
+    : warehouse.remember(action.target, provenance);
+}
+
 /** An error table stands for its table, and one that others fill for the actions that read it. */
 function markedFor(action: Action, graph: Graph): Action[] {
-  const isRun = (one: Action): boolean => !one.disabled && (one.kind === "assertion" || buildsTable(one));
+  const isRun = (one: Action): boolean => !one.disabled && (one.kind === "assertion" || hasOutput(one));
   const writer = writerOf(action, graph);
   if (writer) return [writer].filter(isRun);
   const isFilledByOthers = ["declaration", "source"].includes(action.kind);

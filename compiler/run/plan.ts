@@ -2,6 +2,7 @@ import { UserError, type Diagnostic } from "../base/diagnostic.js";
 import { fullName, shortName } from "../base/table-name.js";
 import {
   isHosted,
+  isRoutine,
   type Action,
   type AssertionAction,
   type LoadAction,
@@ -9,11 +10,12 @@ import {
   type TableAction,
   type SourceAction,
 } from "../evaluate/action.js";
-import { buildsTable, findAudits } from "../graph/audits.js";
+import { findAudits, hasOutput } from "../graph/audits.js";
 import { upstreamOf, type Graph } from "../graph/graph.js";
 import { selectActions, type Selection } from "../graph/select.js";
 import type { QueryAction } from "../render/create.js";
 import type { Warehouse } from "../warehouse/warehouse.js";
+import { describeOutput } from "./outputs.js";
 import { checkRange, type TimeRange } from "./partitions/range.js";
 import { refuseWhatCannotRun } from "./refusals.js";
 import { Sources } from "./sources.js";
@@ -163,12 +165,13 @@ interface Survey {
 async function findNeededAncestors({ graph, selected, sources, warehouse }: Survey): Promise<Map<Action, Need>> {
   const upstream = upstreamOf(graph, selected);
   const ancestors = graph.actions.filter(
-    (action) => upstream.has(action) && !selected.has(action) && !action.disabled && buildsTable(action),
+    (action) => upstream.has(action) && !selected.has(action) && !action.disabled && hasOutput(action),
   );
-  const stored = await Promise.all(ancestors.map(({ target }) => warehouse.describe(target)));
+  const stored = await Promise.all(ancestors.map((action) => describeOutput(action, warehouse)));
   const needs = new Map<Action, Need>();
   ancestors.forEach((action, index) => {
     const table = stored[index];
+    if (table && isRoutine(action)) return;
     // What an operation or somebody else made has no record of its files, so it follows its parents.
     const isStale = table?.provenance
       ? sources.comesFromOtherFiles(action, table.provenance)

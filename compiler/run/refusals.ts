@@ -1,11 +1,12 @@
 import { UserError, type Diagnostic } from "../base/diagnostic.js";
 import { shortName } from "../base/table-name.js";
-import type { Action, AssertionAction } from "../evaluate/action.js";
-import { buildsTable } from "../graph/audits.js";
+import { isRoutine, type Action, type AssertionAction } from "../evaluate/action.js";
+import { hasOutput } from "../graph/audits.js";
 import type { Graph } from "../graph/graph.js";
 import { fieldProblems } from "../shapes/columns.js";
 import { hasContract } from "../shapes/contract.js";
 import type { Warehouse } from "../warehouse/warehouse.js";
+import { describeOutput } from "./outputs.js";
 
 interface Intention {
   readonly graph: Graph;
@@ -42,7 +43,7 @@ function sampleProblem(action: Action): Diagnostic[] {
 }
 
 function stagingProblem(action: Action, audits: readonly AssertionAction[], warehouse: Warehouse): Diagnostic[] {
-  if (action.kind === "source" || (audits.length === 0 && !hasContract(action))) return [];
+  if (action.kind === "source" || isRoutine(action) || (audits.length === 0 && !hasContract(action))) return [];
   const obstacle = warehouse.obstacleToStaging?.(action, audits);
   if (!obstacle) return [];
   return [
@@ -61,9 +62,9 @@ function stagingProblem(action: Action, audits: readonly AssertionAction[], ware
 async function missingParents(actions: readonly Action[], graph: Graph, warehouse: Warehouse): Promise<Diagnostic[]> {
   const planned = new Set(actions);
   const parents = [...new Set(actions.flatMap((action) => graph.dependenciesOf(action)))].filter(
-    (parent) => !planned.has(parent) && !parent.disabled && buildsTable(parent),
+    (parent) => !planned.has(parent) && !parent.disabled && hasOutput(parent),
   );
-  const stored = await Promise.all(parents.map(({ target }) => warehouse.describe(target)));
+  const stored = await Promise.all(parents.map((parent) => describeOutput(parent, warehouse)));
   const missing = parents.filter((_, index) => !stored[index]).map(({ target }) => shortName(target));
   if (missing.length === 0) return [];
   return [

@@ -1,9 +1,10 @@
-import type { Action } from "../evaluate/action.js";
+import { isRoutine, type Action } from "../evaluate/action.js";
 import { ensureSource } from "../shapes/source.js";
 import { checkPublished } from "./assertion.js";
 import type { Inquiry } from "./inquiry.js";
 import type { BuildStep, SourceStep, Step } from "./plan.js";
 import { attempt, blocked, isFailure, type ActionResult } from "./result.js";
+import { updateRoutine } from "./routine.js";
 import { Snapshot } from "./skipping/snapshot.js";
 import { bringUpToDate } from "./table.js";
 import { runOperation } from "./write.js";
@@ -21,12 +22,21 @@ export async function runStep(step: Step, surroundings: Omit<Inquiry, "snapshot"
   }
 }
 
-/** A source has no new rows to hold back, so its audits read the table itself, and guard what depends on it. */
-async function runSource({ action, audits }: SourceStep, inquiry: Inquiry): Promise<ActionResult[]> {
+async function runSource(step: SourceStep, inquiry: Inquiry): Promise<ActionResult[]> {
+  const { action } = step;
   const result = await attempt(action, async () => {
     const outcome = await ensureSource(action, inquiry.warehouse);
     return { ...outcome, rowCount: (await inquiry.snapshot.describe(action.target))?.rowCount };
   });
+  return withAuditsAfter(result, step, inquiry);
+}
+
+/** A source or a routine has no new rows to hold back, so its audits read it as it is, and guard what depends on it. */
+async function withAuditsAfter(
+  result: ActionResult,
+  { action, audits }: SourceStep | BuildStep,
+  inquiry: Inquiry,
+): Promise<ActionResult[]> {
   const results = [result];
   for (const audit of audits)
     results.push(isFailure(result) ? blocked(audit, action) : await checkPublished(audit, inquiry));
@@ -35,6 +45,11 @@ async function runSource({ action, audits }: SourceStep, inquiry: Inquiry): Prom
 
 async function runBuild(step: BuildStep, inquiry: Inquiry): Promise<ActionResult[]> {
   const { action } = step;
+  if (isRoutine(action)) {
+    const result = await attempt(action, () => updateRoutine(action, inquiry));
+    // The step's snapshot may have seen the routine as it was.
+    return withAuditsAfter(result, step, { ...inquiry, snapshot: new Snapshot(inquiry.warehouse) });
+  }
   if (action.kind === "operations" && !needsDraft(step)) {
     const session = inquiry.warehouse.sessionFor(action);
     return [await attempt(action, async () => ({ status: "built", ...(await runOperation(action, session)) }))];

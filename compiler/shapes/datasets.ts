@@ -1,7 +1,7 @@
 import { UserError, type Diagnostic } from "../base/diagnostic.js";
 import { shortName } from "../base/table-name.js";
 import type { Action } from "../evaluate/action.js";
-import { buildsTable } from "../graph/audits.js";
+import { hasOutput } from "../graph/audits.js";
 import type { DatasetName, StoredDataset } from "../warehouse/shape.js";
 import type { Warehouse } from "../warehouse/warehouse.js";
 import { datasetText } from "./create.js";
@@ -21,7 +21,7 @@ export interface NewDataset {
 export async function surveyDatasets(actions: readonly Action[], warehouse: Warehouse): Promise<ProjectDataset[]> {
   const groups = new Map<string, { name: DatasetName; actions: Action[] }>();
   for (const action of actions) {
-    if (!buildsTable(action) && action.kind !== "assertion") continue;
+    if (!hasOutput(action) && action.kind !== "assertion") continue;
     const { project, dataset } = action.target;
     const group = groups.get(datasetText(action.target)) ?? { name: { project, dataset }, actions: [] };
     group.actions.push(action);
@@ -40,7 +40,7 @@ export function missingDatasets(
   const problems = datasets.flatMap(locationProblems);
   if (problems.length > 0) throw new UserError(problems);
   return datasets
-    .filter(({ stored, actions }) => !stored && actions.some(buildsTable))
+    .filter(({ stored, actions }) => !stored && actions.some(hasOutput))
     .map(({ name, actions }) => ({ name, location: locatedSources(actions)[0]?.location ?? defaultLocation }));
 }
 

@@ -4,7 +4,7 @@ import type { Sql } from "../base/sql.js";
 import type { TableName } from "../base/table-name.js";
 import type { Field } from "../base/types.js";
 import type { Value } from "../base/values.js";
-import type { Action, AssertionAction, ColumnNote, LoadSource } from "../evaluate/action.js";
+import type { Action, AssertionAction, ColumnNote, LoadSource, RoutineKind } from "../evaluate/action.js";
 import type { CatalogFunction } from "../googlesql/analysis/catalog.js";
 import type { Provenance } from "./provenance.js";
 import type { DatasetName, StoredDataset, StoredShape } from "./shape.js";
@@ -53,6 +53,15 @@ export interface StoredTable {
   readonly stamp?: string;
   /** What the stamp was when a run last published the table. */
   readonly publishedStamp?: string;
+}
+
+/** A function or a procedure. */
+export interface StoredRoutine {
+  /** Changes whenever its definition does. */
+  readonly stamp: string;
+  readonly description?: string;
+  /** Absent unless a run defined the routine. */
+  readonly provenance?: Provenance;
 }
 
 export interface Publication {
@@ -141,6 +150,7 @@ interface Descriptions {
   describeShape(table: TableName): Promise<StoredShape | undefined>;
   describeDataset(dataset: DatasetName): Promise<StoredDataset | undefined>;
   describeFunction(name: TableName): Promise<CatalogFunction | undefined>;
+  describeRoutine(name: TableName, kind: RoutineKind): Promise<StoredRoutine | undefined>;
   /** Every table that a run published. Absent if the warehouse may hold those of other projects. */
   listPublished?(): Promise<TableName[]>;
 }
@@ -174,6 +184,8 @@ interface Work extends Session {
   /** For the statements of an action, which may have needs of its own, such as a reservation. */
   sessionFor(action: Action): Session;
   draft(table: TableName, purpose?: DraftPurpose): Promise<Draft>;
+  /** Gives a routine that exists its provenance, and its description if there is one. */
+  publishRoutine(name: TableName, kind: RoutineKind, publication: Omit<Publication, "columns">): Promise<void>;
   /** Writes a table's or a view's rows to a file, which appears whole or not at all. Gives the number of rows. */
   export(table: TableName, path: string, format: "csv" | "parquet"): Promise<number>;
 }

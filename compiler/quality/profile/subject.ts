@@ -1,6 +1,7 @@
 import { UserError, type Diagnostic } from "../../base/diagnostic.js";
 import { quoteTable, shortName, type TableName } from "../../base/table-name.js";
 import type { LoadSource } from "../../evaluate/action.js";
+import { isRoutine } from "../../evaluate/action.js";
 import { buildsTable } from "../../graph/audits.js";
 import type { Graph } from "../../graph/graph.js";
 import { selectActions } from "../../graph/select.js";
@@ -50,6 +51,10 @@ export function findTable(graph: Graph, name: string): TableName {
 
 export async function profileStored(warehouse: Warehouse, graph: Graph, table: TableName): Promise<Profile> {
   const action = graph.find(table);
+  if (action && isRoutine(action)) {
+    const message = `${shortName(table)} is a ${action.routine}, so it has no rows to profile.`;
+    throw new UserError({ code: "not-a-table", message, hint: "Name a table or a view." });
+  }
   if (action && buildsTable(action) && !(await warehouse.describe(table))) {
     const message = `${shortName(table)} is not built yet.`;
     throw new UserError({ code: "not-built", message, hint: "Build it with sqlxc run, or profile a file." });

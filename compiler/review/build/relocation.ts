@@ -61,7 +61,8 @@ export class Relocation {
   apply(action: Action): Action {
     const table = (name: TableName): TableName => this.homes.get(this.keyOf(name)) ?? name;
     const moved = rewriteAction(action, { table, edits: (sql) => (action.disabled ? [] : this.editsOf(sql)) });
-    if (moved.kind === "operations") return { ...moved, hasOutput: moved.hasOutput && !!this.find(action.target) };
+    if (moved.kind === "operations")
+      return this.find(action.target) ? moved : { ...moved, hasOutput: false, routine: undefined };
     return "storage" in moved ? { ...moved, storage: expiringStorage(moved.storage) } : moved;
   }
 

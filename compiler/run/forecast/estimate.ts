@@ -1,7 +1,7 @@
 import { UserError, type Diagnostic } from "../../base/diagnostic.js";
 import type { Sql } from "../../base/sql.js";
 import { sameType, structOf } from "../../base/types.js";
-import type { Action } from "../../evaluate/action.js";
+import { isRoutine, type Action } from "../../evaluate/action.js";
 import { parseScript } from "../../googlesql/syntax/index.js";
 import { buildsTable } from "../../graph/audits.js";
 import { upstreamOf } from "../../graph/graph.js";
@@ -72,6 +72,7 @@ export async function forecastPlan(plan: Plan, warehouse: Warehouse, predictions
     const stored = buildsTable(action) ? await warehouse.describe(action.target) : undefined;
     const found = await forecast(action, stored);
     if (found) forecasts.set(action, found);
+    if (isRoutine(action)) reshaped.add(action);
     if (buildsTable(action) && (!stored || (found && found.kind !== "valid"))) reshaped.add(action);
   });
   return forecasts;

@@ -1,6 +1,6 @@
 import { UserError, type Diagnostic } from "../../base/diagnostic.js";
 import { fullName, type TableName } from "../../base/table-name.js";
-import type { Action } from "../../evaluate/action.js";
+import { isRoutine, type Action, type RoutineAction } from "../../evaluate/action.js";
 import { isPartitionedJob, type PartitionedJob } from "../../render/partitions.js";
 import { inspectSource } from "../../shapes/source.js";
 import type { Warehouse } from "../../warehouse/warehouse.js";
@@ -10,6 +10,7 @@ import { actionsOf, writerOf, type Plan } from "../plan.js";
 import { problemsOf } from "../result.js";
 import { schedule } from "../schedule.js";
 import type { Skippable } from "../skipping/recipe.js";
+import { judgeRoutine, onlyDefines } from "../skipping/routine.js";
 import { Snapshot } from "../skipping/snapshot.js";
 import { judgeAssertion, judgeTable, readsNoRows, type Reason, type Verdict } from "../skipping/verdict.js";
 import { ColumnForecast, type ColumnDifference } from "./columns.js";
@@ -57,7 +58,8 @@ class Predictor {
   async visit(action: Action, isPlanned: boolean): Promise<void> {
     const parents = this.inquiry.plan.graph.dependenciesOf(action);
     const above = parents.map((parent) => this.operationAbove.get(parent)).find(Boolean);
-    const operation = isPlanned && action.kind === "operations" ? action : above;
+    const mayChangeTables = action.kind === "operations" && !(isRoutine(action) && onlyDefines(action));
+    const operation = isPlanned && mayChangeTables ? action : above;
     if (operation) this.operationAbove.set(action, operation);
     if (!isPlanned) return;
     const prediction = await this.predict(action).catch((error: unknown): Prediction => {
@@ -75,6 +77,7 @@ class Predictor {
       const outlook = this.isSurelyNew(writer) ? "run" : "maybe";
       return { outlook, reason: { code: "upstream", name: fullName(writer.target) } };
     }
+    if (isRoutine(action)) return this.ofRoutine(action);
     switch (action.kind) {
       case "assertion":
         return this.outlookOf(action, await judgeAssertion(action, this.inquiry));
@@ -128,6 +131,13 @@ class Predictor {
       outlook === "run" && (reason?.code === "missing" || !(keepsEarlierRows(action) || action.kind === "operations"))
     );
   };
+
+  private async ofRoutine(action: RoutineAction): Promise<Prediction> {
+    const { reason, reached } = await judgeRoutine(action, this.inquiry);
+    if (reason) return { outlook: "run", reason };
+    const cause = reached.map(({ name }) => this.changing(name, true)).find(Boolean) ?? this.operationAbove.get(action);
+    return cause ? { outlook: "maybe", reason: { code: "upstream", name: fullName(cause.target) } } : SKIP;
+  }
 
   private ofJob(job: PartitionedJob, verdict: Verdict, outlook: Prediction): Promise<Prediction> {
     const upstream = (table: TableName): { action: Action; prediction: Prediction } | undefined => {

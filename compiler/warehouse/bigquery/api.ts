@@ -16,7 +16,7 @@ const REQUEST_TIMEOUT_MS = 60_000;
 const UPLOAD_TIMEOUT_MS = 6 * 3_600_000;
 
 export interface Request {
-  readonly method?: "GET" | "POST" | "PATCH" | "DELETE";
+  readonly method?: "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
   /** What follows /bigquery/v2/. */
   readonly path: string;
   readonly query?: Readonly<Record<string, string | number | boolean | undefined>>;

@@ -1,6 +1,6 @@
 import type { Sql } from "../../base/sql.js";
 import type { TableName } from "../../base/table-name.js";
-import type { Action, AssertionAction } from "../../evaluate/action.js";
+import type { Action, AssertionAction, RoutineKind } from "../../evaluate/action.js";
 import type { DatasetName, StoredDataset, StoredShape } from "../shape.js";
 import type { CatalogFunction } from "../../googlesql/analysis/catalog.js";
 import type { Provenance } from "../provenance.js";
@@ -12,7 +12,7 @@ import { BigQueryDraft } from "./draft.js";
 import { Lock } from "./lock.js";
 import { obstacleInAction } from "./obstacles.js";
 import { stampPartitions } from "./partitions.js";
-import { describeFunction } from "./routines.js";
+import { describeFunction, Routines } from "./routines.js";
 import { Service } from "./service.js";
 import { BigQuerySession } from "./session.js";
 import { datasetOf, shapeOf } from "./shapes.js";
@@ -71,6 +71,14 @@ export class BigQueryWarehouse implements warehouse.Warehouse {
 
   describeFunction(name: TableName): Promise<CatalogFunction | undefined> {
     return describeFunction(this.service.api, this.service.qualify(name));
+  }
+
+  describeRoutine(name: TableName): Promise<warehouse.StoredRoutine | undefined> {
+    return new Routines(this.service, this.state).describe(this.service.qualify(name));
+  }
+
+  publishRoutine(name: TableName, _: RoutineKind, publication: Omit<warehouse.Publication, "columns">): Promise<void> {
+    return new Routines(this.service, this.state).publish(this.service.qualify(name), publication);
   }
 
   async recall(name: TableName): Promise<Provenance | undefined> {

@@ -1,13 +1,54 @@
+import { hashOf } from "../../base/hash.js";
 import { arrayOf, rangeOf, SCALAR_KINDS, structOf, UNKNOWN, type SqlType } from "../../base/types.js";
 import type { CatalogFunction } from "../../googlesql/analysis/catalog.js";
+import type { Publication, StoredRoutine } from "../warehouse.js";
 import type { Api } from "./api.js";
-import { RequestError } from "./errors.js";
+import { RequestError, STATUS, unless } from "./errors.js";
 import { datasetPath, type DataType, type FullName, type Routine } from "./resources.js";
+import type { Service } from "./service.js";
+import type { State } from "./state.js";
+
+const routinePath = (name: FullName): string => `${datasetPath(name)}/routines/${encodeURIComponent(name.name)}`;
+
+/** A routine's record is kept apart from that of a table with the same name. */
+const recordName = (name: FullName): FullName => ({ ...name, name: `${name.name}()` });
+
+/** The routines that the project's actions define. */
+export class Routines {
+  constructor(
+    private readonly service: Service,
+    private readonly state: State,
+  ) {}
+
+  async describe(name: FullName): Promise<StoredRoutine | undefined> {
+    const [routine, record] = await Promise.all([this.get(name), this.state.get(recordName(name))]);
+    return routine && { stamp: stampOf(routine), description: routine.description, provenance: record?.provenance };
+  }
+
+  async publish(name: FullName, { provenance, description }: Omit<Publication, "columns">): Promise<void> {
+    const routine = description ? await this.get(name) : undefined;
+    // BigQuery has no patch for a routine, so the whole of it is sent back.
+    if (routine && routine.description !== description) {
+      const request = { method: "PUT", path: routinePath(name), body: { ...routine, description } } as const;
+      await this.service.api.send(request);
+    }
+    this.state.put(recordName(name), { provenance });
+  }
+
+  private get(name: FullName): Promise<Routine | undefined> {
+    return this.service.api.send<Routine>({ path: routinePath(name) }).catch(unless(STATUS.notFound));
+  }
+}
+
+function stampOf(routine: Routine): string {
+  const { routineType, language, arguments: parameters, returnType, returnTableType, definitionBody } = routine;
+  const elsewhere = [routine.importedLibraries, routine.remoteFunctionOptions];
+  return hashOf([routineType, language, parameters, returnType, returnTableType, definitionBody, elsewhere]);
+}
 
 /** A function's definition. One may be allowed to call a function but not to read it, and then it is not known. */
 export async function describeFunction(api: Api, name: FullName): Promise<CatalogFunction | undefined> {
-  const path = `${datasetPath(name)}/routines/${encodeURIComponent(name.name)}`;
-  const routine = await api.send<Routine>({ path }).catch((error: unknown) => {
+  const routine = await api.send<Routine>({ path: routinePath(name) }).catch((error: unknown) => {
     if (error instanceof RequestError && !error.mayPass) return undefined;
     throw error;
   });

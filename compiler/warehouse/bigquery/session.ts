@@ -4,7 +4,7 @@ import type { TableName } from "../../base/table-name.js";
 import type { Action } from "../../evaluate/action.js";
 import { parseScript, tokenize } from "../../googlesql/syntax/index.js";
 import type { Statement } from "../../googlesql/syntax/tree/index.js";
-import { buildsTable } from "../../graph/audits.js";
+import { hasOutput } from "../../graph/audits.js";
 import { excerpt } from "../../render/edit.js";
 import type { Estimate, FailingRows, Rows, ScriptResult, Session } from "../warehouse.js";
 import { keepFailingRows } from "./failing-rows.js";
@@ -42,7 +42,7 @@ export class BigQuerySession implements Session {
 
   async execute(script: Sql, announce?: JobRequest["announce"]): Promise<ScriptResult> {
     const { action, service } = this;
-    if (action && buildsTable(action)) await service.datasets.ensure(service.qualify(action.target));
+    if (action && hasOutput(action)) await service.datasets.ensure(service.qualify(action.target));
     const { tree, diagnostics } = parseScript(script);
     const last = diagnostics.length === 0 ? tree.at(-1) : undefined;
     if (diagnostics.length === 0 && !last) return NO_ROWS;

@@ -46,6 +46,9 @@ export interface ObjectEntry<T extends object = object> {
   /** A dataset's has the empty name. */
   readonly name: TableName;
   readonly definition: T;
+  /** A run gives these to the routine that an action has as its output. */
+  readonly description?: string;
+  readonly provenance?: Provenance;
 }
 
 export { SESSION_DATASET } from "../../googlesql/statements/names.js";

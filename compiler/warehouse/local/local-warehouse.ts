@@ -1,30 +1,38 @@
+import { hashOf } from "../../base/hash.js";
 import type { Sql } from "../../base/sql.js";
 import type { TableName } from "../../base/table-name.js";
+import type { RoutineKind } from "../../evaluate/action.js";
 import type { DatasetName, StoredDataset, StoredShape } from "../shape.js";
 import type { CatalogFunction } from "../../googlesql/analysis/catalog.js";
 import type { Provenance } from "../provenance.js";
 import type {
   Draft,
   FailingRows,
+  Publication,
   RowStamps,
   ScriptResult,
   Session,
   Settlement,
+  StoredRoutine,
   StoredTable,
   Traits,
   Warehouse,
 } from "../warehouse.js";
 import { runAssertion } from "./assertion.js";
 import { LocalDraft, storedTableOf } from "./draft.js";
+import type { ObjectEntry, ObjectKind } from "./entries.js";
 import { execute } from "./execute.js";
 import { exportTable } from "./export.js";
 import { LocalSession } from "./session.js";
 import { digestRows, StandIns } from "./stamps.js";
 import { datasetOf, shapeOf } from "./shapes.js";
 import { storeQuery } from "./store-rows.js";
+import { keyOf } from "./stored-catalog.js";
 import { Store, type LocalOptions } from "./store.js";
 
 export type { LocalOptions };
+
+const objectKindOf = (kind: RoutineKind): ObjectKind => (kind === "procedure" ? kind : "function");
 
 /** BigQuery's tables and answers, from one DuckDB file. */
 export class LocalWarehouse implements Warehouse {
@@ -57,6 +65,30 @@ export class LocalWarehouse implements Warehouse {
 
   describeFunction(name: TableName): Promise<CatalogFunction | undefined> {
     return this.inSession(async (session) => session.findObject<CatalogFunction>("function", name));
+  }
+
+  async describeRoutine(name: TableName, kind: RoutineKind): Promise<StoredRoutine | undefined> {
+    const entry = this.routineEntry(name, objectKindOf(kind));
+    return (
+      entry && {
+        stamp: hashOf(JSON.stringify(entry.definition)),
+        description: entry.description,
+        provenance: entry.provenance,
+      }
+    );
+  }
+
+  async publishRoutine(
+    name: TableName,
+    routine: RoutineKind,
+    publication: Omit<Publication, "columns">,
+  ): Promise<void> {
+    this.store.checkWritable();
+    const kind = objectKindOf(routine);
+    const entry = this.routineEntry(name, kind);
+    if (!entry) return;
+    const { provenance, description = entry.description } = publication;
+    this.store.catalog.applyUnsaved({ kind, name: entry.name, entry: { ...entry, provenance, description } });
   }
 
   stampStandIn(name: TableName): Promise<string | undefined> {
@@ -119,6 +151,11 @@ export class LocalWarehouse implements Warehouse {
 
   close(): Promise<void> {
     return (this.closing ??= this.store.close());
+  }
+
+  private routineEntry(name: TableName, kind: ObjectKind): ObjectEntry | undefined {
+    const found = this.store.catalog.get(keyOf(kind, this.store.qualify(name, kind)));
+    return found?.kind === "table" ? undefined : found?.entry;
   }
 
   private async inSession<T>(work: (session: LocalSession) => Promise<T>): Promise<T> {

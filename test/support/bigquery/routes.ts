@@ -58,9 +58,16 @@ const CATALOG_ROUTES = {
   },
 
   async [`GET ${DATASET}/routines/(?<name>[^/]+)`]({ catalog }, name) {
-    const routine = await catalog.engine.describeFunction(name);
-    demand(routine, `Not found: Routine ${shown(name)}`, "notFound");
-    return wireRoutine(routine);
+    return routineResource(catalog, name);
+  },
+
+  /** Of the whole routine that it must be sent, only the description may differ here. */
+  async [`PUT ${DATASET}/routines/(?<name>[^/]+)`]({ catalog }, name, { body }) {
+    const { definitionBody, routineType } = await routineResource(catalog, name);
+    demand(body.definitionBody === definitionBody && body.routineType === routineType, "The routine is incomplete.");
+    const kind = routineType === "PROCEDURE" ? "procedure" : "function";
+    await catalog.engine.publishRoutine(name, kind, { provenance: {}, description: body.description });
+    return routineResource(catalog, name);
   },
 
   [`GET ${TABLE}`]: ({ catalog }, table) => catalog.resource(table),
@@ -96,6 +103,15 @@ const CATALOG_ROUTES = {
     return policy;
   },
 };
+
+async function routineResource({ engine }, name) {
+  const definition = await engine.describeFunction(name);
+  const stored = await engine.describeRoutine(name, definition ? "function" : "procedure");
+  demand(stored, `Not found: Routine ${shown(name)}`, "notFound");
+  // A procedure's stamp stands for its body, which nothing reads.
+  const resource = definition ? wireRoutine(definition) : { routineType: "PROCEDURE", definitionBody: stored.stamp };
+  return { ...resource, description: stored.description };
+}
 
 const compiled = (routes, wrap) =>
   Object.entries(routes).map(([pattern, handle]) => [new RegExp(`^${pattern}$`), wrap(handle)]);
