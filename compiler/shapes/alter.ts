@@ -1,8 +1,9 @@
 import { quoteName } from "../base/quote.js";
+import { findColumn } from "../base/schema-diff.js";
 import { quoteTable, type TableName } from "../base/table-name.js";
 import type { Shape } from "../warehouse/shape.js";
-import { columnDefinition, findColumn, schemaType } from "./columns.js";
-import { isWidening } from "./convert.js";
+import { columnDefinition, schemaType } from "./columns.js";
+import { isWidening } from "./widening.js";
 import { demandsValue, type Difference } from "./differences.js";
 
 interface AlterClause {
@@ -18,13 +19,13 @@ function alterClause(difference: Difference, table: Shape): AlterClause | undefi
   if (difference.kind === "expiration") {
     return {
       kind: "option",
-      sql: `partition_expiration_days = ${difference.wanted.partitionExpirationDays ?? "NULL"}`,
+      sql: `partition_expiration_days = ${difference.after.partitionExpirationDays ?? "NULL"}`,
     };
   }
   if (difference.kind === "partitionFilter") {
     return {
       kind: "option",
-      sql: `require_partition_filter = ${difference.wanted.requirePartitionFilter ? "TRUE" : "FALSE"}`,
+      sql: `require_partition_filter = ${difference.after.requirePartitionFilter ? "TRUE" : "FALSE"}`,
     };
   }
   if (!("path" in difference) || difference.path.length > 1 || demandsValue(difference)) return undefined;
@@ -32,13 +33,13 @@ function alterClause(difference: Difference, table: Shape): AlterClause | undefi
   const column = quoteName(name);
   switch (difference.kind) {
     case "add":
-      return { kind: "add", sql: `ADD COLUMN ${columnDefinition(difference.wanted)}` };
+      return { kind: "add", sql: `ADD COLUMN ${columnDefinition(difference.after)}` };
     case "drop":
       return { kind: "drop", sql: `DROP COLUMN ${column}` };
     case "relax":
       return { kind: "relax", sql: `ALTER COLUMN ${column} DROP NOT NULL` };
     case "retype": {
-      const { stored, wanted } = difference;
+      const { before: stored, after: wanted } = difference;
       const keys = [table.partitioning?.column ?? "", ...table.clusterBy].map((key) => ({ name: key }));
       const narrowsKind = stored.type.kind === "BIGNUMERIC" && wanted.type.kind === "NUMERIC";
       const gainsParameters = !stored.rules?.parameters && wanted.rules?.parameters;

@@ -1,12 +1,12 @@
 import { UserError, type Diagnostic } from "../base/diagnostic.js";
 import { quoteName } from "../base/quote.js";
+import { elementOf, nestedColumns, parametersOf } from "../base/schema-diff.js";
 import { sqlFromText } from "../base/sql.js";
 import { shortName } from "../base/table-name.js";
-import { formatType, type SqlType } from "../base/types.js";
+import { formatType } from "../base/types.js";
 import type { Action, FieldConfig } from "../evaluate/action.js";
 import { fieldsOf } from "../evaluate/fields.js";
 import { typeFromText } from "../googlesql/analysis/index.js";
-import { fold } from "../googlesql/analysis/names.js";
 import type { ColumnRules } from "../googlesql/statements/definitions.js";
 import { parseType } from "../googlesql/syntax/index.js";
 import type { TypeNode } from "../googlesql/syntax/tree/index.js";
@@ -65,30 +65,13 @@ function rulesOf(node: TypeNode, required: boolean | undefined): ColumnRules {
   }
 }
 
-export function findColumn<T extends { readonly name: string }>(columns: readonly T[], name: string): T | undefined {
-  return columns.find((column) => fold(column.name) === fold(name));
-}
-
-/** An array's rules are those of its elements. */
-export function elementOf(column: Column): Column {
-  return column.type.kind === "ARRAY" ? { ...column, type: column.type.element } : column;
-}
-
-/** The fields of a struct, or of the structs in an array. */
-export function nestedColumns({ type, rules }: Column): Column[] {
-  const record = type.kind === "ARRAY" ? type.element : type;
-  if (record.kind !== "STRUCT") return [];
-  return record.fields.map((field, index) => ({ ...field, rules: rules?.fields?.[index] }));
-}
-
 /** The type as a table's schema writes it, with its parameters and its required fields. */
 export function schemaType(column: Column): string {
   const { type, rules } = column;
   if (type.kind === "ARRAY") return `ARRAY<${schemaType(elementOf(column))}>`;
   if (type.kind === "STRUCT") return `STRUCT<${nestedColumns(column).map(columnDefinition).join(", ")}>`;
-  // A scale of 0 is the default, and BigQuery leaves it out.
-  const parameters = rules?.parameters?.filter((parameter, index) => index === 0 || parameter > 0);
-  return formatType(type) + (parameters ? `(${parameters.join(", ")})` : "");
+  const parameters = parametersOf(rules);
+  return formatType(type) + (parameters.length > 0 ? `(${parameters.join(", ")})` : "");
 }
 
 export function columnDefinition(column: Column): string {
@@ -98,11 +81,6 @@ export function columnDefinition(column: Column): string {
 /** The type for people to read, who have no need of backticks. */
 export function shownType(column: Column): string {
   return schemaType(column).replaceAll("`", "");
-}
-
-/** The type as a CAST takes it. A nested field may have a reserved word for its name. */
-export function plainType(type: SqlType): string {
-  return schemaType({ name: "", type });
 }
 
 /** The column as a query's result would have it: with no parameters, and nothing required. */

@@ -2,6 +2,7 @@ import { counted } from "../base/counts.js";
 import { UserError, type Diagnostic } from "../base/diagnostic.js";
 import { nearestName } from "../base/nearest.js";
 import { quoteName } from "../base/quote.js";
+import { findColumn } from "../base/schema-diff.js";
 import { shortName } from "../base/table-name.js";
 import { formatType, type Field } from "../base/types.js";
 import type { Action } from "../evaluate/action.js";
@@ -11,7 +12,7 @@ import { holdsUnknown } from "../googlesql/analysis/type-rules.js";
 import { wholeTable } from "../render/partition-filter.js";
 import { fromConfig } from "../render/script.js";
 import type { Session } from "../warehouse/warehouse.js";
-import { declaredColumns, findColumn } from "./columns.js";
+import { declaredColumns } from "./columns.js";
 import { violationsOf, type Violation } from "./violations.js";
 
 const BROKEN_CONTRACT = "broken-contract";

@@ -1,5 +1,6 @@
 import { UserError, type Diagnostic } from "../base/diagnostic.js";
 import { hashOf } from "../base/hash.js";
+import { diffColumns } from "../base/schema-diff.js";
 import { shortName } from "../base/table-name.js";
 import type { SourceAction } from "../evaluate/action.js";
 import { fromConfig } from "../render/script.js";
@@ -9,7 +10,7 @@ import type { Warehouse } from "../warehouse/warehouse.js";
 import { declaredColumns, withoutRules } from "./columns.js";
 import { createDatasetSql, createSourceSql, shapeFrom } from "./create.js";
 import { missingDatasets, surveyDatasets } from "./datasets.js";
-import { columnDifferences, describeDifference, differencesBetween, type Difference } from "./differences.js";
+import { describeDifference, differencesBetween, type Difference } from "./differences.js";
 
 export interface SourceOutcome {
   readonly status: "built" | "unchanged";
@@ -53,7 +54,7 @@ function compareSource(source: SourceAction, stored: StoredShape): Diagnostic[] 
   const name = shortName(source.target);
   const columns = declaredColumns(source);
   const isFixture = stored.kind === "fixture";
-  const misleading = columnDifferences(stored.columns.map(withoutRules), columns.map(withoutRules)).filter(
+  const misleading = diffColumns(stored.columns.map(withoutRules), columns.map(withoutRules)).filter(
     ({ kind }) => kind === "add" || kind === "retype" || kind === "reorder",
   );
   const differences = isFixture ? misleading : differencesBetween(stored, shapeFrom(columns, source.storage));

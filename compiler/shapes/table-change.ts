@@ -3,13 +3,13 @@ import { UserError } from "../base/diagnostic.js";
 import { quoteName } from "../base/quote.js";
 import { quoteTable, shortName } from "../base/table-name.js";
 import type { IncrementalAction, SourceAction } from "../evaluate/action.js";
+import { convertColumns } from "../render/convert.js";
 import { everyPartition } from "../render/partition-filter.js";
 import { fromConfig } from "../render/script.js";
 import type { Shape, StoredShape } from "../warehouse/shape.js";
 import type { Warehouse } from "../warehouse/warehouse.js";
 import { alterStatements } from "./alter.js";
 import { declaredColumns, withoutRules } from "./columns.js";
-import { convertColumns, isWidening } from "./convert.js";
 import { createSourceSql, shapeFrom, tableDefinition } from "./create.js";
 import {
   demandsValue,
@@ -19,6 +19,7 @@ import {
   type Difference,
 } from "./differences.js";
 import { violationsOf } from "./violations.js";
+import { isWidening } from "./widening.js";
 
 /** A table whose rows no run could make again, so that a new shape must keep them. */
 export type KeptAction = SourceAction | IncrementalAction;
@@ -100,12 +101,12 @@ function lossFrom(difference: Difference, hasRows: boolean): string | undefined 
   if (difference.kind === "drop") return `the column ${difference.path.join(".")}`;
   if (!hasRows) return undefined;
   if (difference.kind === "retype") {
-    return isWidening(difference.stored, difference.wanted)
+    return isWidening(difference.before, difference.after)
       ? undefined
       : `the exact values of ${difference.path.join(".")}`;
   }
   if (difference.kind !== "expiration" && difference.kind !== "partitioning") return undefined;
-  const days = difference.wanted.partitionExpirationDays ?? Infinity;
-  const daysSoFar = difference.kind === "expiration" ? difference.stored.partitionExpirationDays : undefined;
+  const days = difference.after.partitionExpirationDays ?? Infinity;
+  const daysSoFar = difference.kind === "expiration" ? difference.before.partitionExpirationDays : undefined;
   return days < (daysSoFar ?? Infinity) ? "the rows of partitions that then expire" : undefined;
 }

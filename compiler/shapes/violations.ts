@@ -1,6 +1,7 @@
 import { quoteName } from "../base/quote.js";
+import { elementOf, nestedColumns } from "../base/schema-diff.js";
 import type { Column } from "../warehouse/shape.js";
-import { elementOf, nestedColumns, shownType } from "./columns.js";
+import { shownType } from "./columns.js";
 
 /** A way in which a value of the right type can still break its field's rules. */
 export interface Violation {

@@ -1,5 +1,6 @@
+import { diffColumns } from "../../base/schema-diff.js";
 import { shortName, type TableName } from "../../base/table-name.js";
-import { formatType, sameType, type Field } from "../../base/types.js";
+import { formatType, type Field } from "../../base/types.js";
 import type { Action } from "../../evaluate/action.js";
 import { fold } from "../../googlesql/analysis/names.js";
 import { holdsUnknown } from "../../googlesql/analysis/type-rules.js";
@@ -8,7 +9,6 @@ import { isSameName } from "../../graph/graph.js";
 import type { ActionCheck, ProjectCheck } from "../../quality/check/index.js";
 import { sqlOf } from "../action-sql.js";
 import type { Links } from "../scope/links.js";
-import { byName, isOpenStruct, leavesOf, type Leaf } from "./leaves.js";
 
 export interface ColumnChange {
   /** `address.city` for a struct's field. */
@@ -62,17 +62,10 @@ export class ColumnFacts {
 }
 
 export function compareColumns(before: readonly Field[], after: readonly Field[]): Omit<ColumnChange, "readers">[] {
-  const [earlier, later] = [byName(leavesOf(before)), byName(leavesOf(after))];
-  const typeOf = (leaf: Leaf | undefined): string | undefined => leaf && formatType(leaf.type);
-  const isOpenOnBothSides = (name: string): boolean =>
-    [earlier.get(name), later.get(name)].every((leaf) => leaf && isOpenStruct(leaf));
-  return [...new Map([...earlier, ...later])].flatMap(([name, { name: column }]) => {
-    const [old, leaf] = [earlier.get(name), later.get(name)];
-    // A struct speaks for its fields, unless it is on both sides, where they speak for it.
-    const parent = name.includes(".") ? name.slice(0, name.lastIndexOf(".")) : undefined;
-    if (isOpenOnBothSides(name) || (parent && !isOpenOnBothSides(parent))) return [];
-    if (old && leaf && sameType(old.type, leaf.type)) return [];
-    const change = !old ? "added" : leaf ? "retyped" : "removed";
-    return [{ column, change, before: typeOf(old), after: typeOf(leaf) } as const];
-  });
+  return diffColumns(before, after).map((difference) => ({
+    column: difference.path.join("."),
+    change: difference.kind === "add" ? "added" : difference.kind === "drop" ? "removed" : "retyped",
+    before: "before" in difference ? formatType(difference.before.type) : undefined,
+    after: "after" in difference ? formatType(difference.after.type) : undefined,
+  }));
 }

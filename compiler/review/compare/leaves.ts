@@ -1,15 +1,10 @@
 import { quoteName } from "../../base/quote.js";
+import { flattenColumns, isRecord, type FlatColumn } from "../../base/schema-diff.js";
 import { formatType, sameType, type Field, type SqlType } from "../../base/types.js";
 import { fold } from "../../googlesql/analysis/names.js";
 
-/** A column, or a field of a struct however deep. Arrays are not looked into. */
-export interface Leaf {
-  /** `address.city`. */
-  readonly name: string;
-  readonly type: SqlType;
-  /** Reads it from a row called `ROW`. */
-  readonly sql: string;
-}
+/** A column, or a field of a struct however deep, read from a row called `ROW`. */
+export type Leaf = FlatColumn;
 
 /** A leaf that both sides have, and how to read it on each so that the two can be grouped and compared. */
 export interface Pair {
@@ -29,27 +24,10 @@ const ELEMENT_FORMAT = "%.11g";
 export const isNumber = ({ kind }: SqlType): boolean => NUMBER_KINDS.includes(kind);
 
 /** A struct is listed as well as its fields, since a NULL struct is not one of NULLs. */
-export function leavesOf(columns: readonly Field[], parent?: Leaf): Leaf[] {
-  return columns.flatMap(({ name, type }) => {
-    const leaf = {
-      name: parent ? `${parent.name}.${name}` : name,
-      type,
-      sql: `${parent?.sql ?? ROW}.${quoteName(name)}`,
-    };
-    return type.kind === "STRUCT" && hasNamedFields(type.fields) ? [leaf, ...leavesOf(type.fields, leaf)] : [leaf];
-  });
-}
-
-const hasNamedFields = (fields: readonly Field[]): boolean => fields.every(({ name }) => name !== "");
-
-/** A struct whose fields are leaves too. */
-export const isOpenStruct = ({ type }: Leaf): boolean => type.kind === "STRUCT" && hasNamedFields(type.fields);
-
-export const byName = (leaves: readonly Leaf[]): Map<string, Leaf> =>
-  new Map(leaves.map((leaf) => [fold(leaf.name), leaf]));
+export const leavesOf = (columns: readonly Field[]): Leaf[] => flattenColumns(columns, ROW);
 
 export function pairsOf(before: readonly Leaf[], after: readonly Leaf[]): Pair[] {
-  const earlier = byName(before);
+  const earlier = new Map(before.map((leaf) => [fold(leaf.name), leaf]));
   return after.flatMap((leaf) => {
     const old = earlier.get(fold(leaf.name));
     return (old && pairOf(old, leaf)) ?? [];
@@ -65,7 +43,7 @@ function pairOf(old: Leaf, leaf: Leaf): Pair | undefined {
   });
   const castTo = (type: string): Pair => readBy(({ sql }) => `CAST(${sql} AS ${type})`, type === "FLOAT64");
   const kinds = [old.type.kind, leaf.type.kind];
-  if (isOpenStruct(old) && isOpenStruct(leaf)) return readBy(({ sql }) => `IF(${sql} IS NULL, NULL, '{...}')`);
+  if (isRecord(old.type) && isRecord(leaf.type)) return readBy(({ sql }) => `IF(${sql} IS NULL, NULL, '{...}')`);
   if (sameType(old.type, leaf.type))
     return readBy(({ sql, type }) => comparable(sql, type), leaf.type.kind === "FLOAT64");
   if (isNumber(old.type) && isNumber(leaf.type)) return castTo(kinds.includes("FLOAT64") ? "FLOAT64" : "BIGNUMERIC");
@@ -97,7 +75,7 @@ function withoutNoise(sql: string, type: SqlType, depth: number): string {
     const rounded = withoutNoise(element, type.element, depth + 1);
     return `ARRAY(SELECT ${rounded} FROM UNNEST(${sql}) AS ${element} WITH OFFSET AS ${position} ORDER BY ${position})`;
   }
-  if (type.kind !== "STRUCT" || !hasNamedFields(type.fields)) return sql;
+  if (type.kind !== "STRUCT" || !isRecord(type)) return sql;
   const fields = type.fields.map(
     (field) => `${withoutNoise(`${sql}.${quoteName(field.name)}`, field.type, depth)} AS ${quoteName(field.name)}`,
   );
