@@ -61,8 +61,12 @@ export class ColumnFacts {
   }
 }
 
+/** Additions come last, as they break no reader. */
 export function compareColumns(before: readonly Field[], after: readonly Field[]): Omit<ColumnChange, "readers">[] {
-  return diffColumns(before, after).map((difference) => ({
+  const differences = diffColumns(before, after).toSorted(
+    (a, b) => Number(a.kind === "add") - Number(b.kind === "add"),
+  );
+  return differences.map((difference) => ({
     column: difference.path.join("."),
     change: difference.kind === "add" ? "added" : difference.kind === "drop" ? "removed" : "retyped",
     before: "before" in difference ? formatType(difference.before.type) : undefined,
