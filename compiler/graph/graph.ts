@@ -37,12 +37,17 @@ export function buildGraph(defined: readonly Action[]): { graph: Graph; diagnost
       action.dependencies.map(find).filter((found) => found !== undefined),
     );
   const dependenciesOf = (action: Action): readonly Action[] => dependencies.get(action) ?? [];
-  const actions = runOrder(unique, dependenciesOf, diagnostics);
+  return { graph: linkGraph({ actions: unique, tests, find, dependenciesOf }, diagnostics), diagnostics };
+}
 
+/** Puts the actions in run order, and adds an error for each cycle. */
+export function linkGraph(parts: Omit<Graph, "dependentsOf">, diagnostics: Diagnostic[]): Graph {
+  const { dependenciesOf } = parts;
+  const actions = runOrder(parts.actions, dependenciesOf, diagnostics);
   let dependents: Map<Action, Action[]> | undefined;
   const dependentsOf = (action: Action): readonly Action[] =>
     (dependents ??= reverse(actions, dependenciesOf)).get(action) ?? [];
-  return { graph: { actions, tests, find, dependenciesOf, dependentsOf }, diagnostics };
+  return { ...parts, actions, dependentsOf };
 }
 
 export const isSameName = (a: TableName, b: TableName): boolean =>

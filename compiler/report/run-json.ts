@@ -25,7 +25,7 @@ export interface ActionReport {
   readonly tally?: Tally;
   /** The absolute paths that a load read. */
   readonly files?: readonly string[];
-  /** Why an action that was not selected was built. */
+  /** Why an action that was not selected ran. */
   readonly neededBecause?: Need;
   /** For an audit, the table whose new rows it checked before they were published. */
   readonly audited?: string;
@@ -48,7 +48,7 @@ export interface RunReport {
 
 export function runReport({ plan, actions, milliseconds, bytesBilled, notices }: RunResult): RunReport {
   const needs = new Map<Action, Need | undefined>(
-    plan.steps.map((step) => [step.action, step.kind !== "assert" ? step.need : undefined]),
+    plan.steps.map((step) => [step.action, step.need]),
   );
   return {
     ok: !actions.some(isFailure),

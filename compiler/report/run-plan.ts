@@ -89,9 +89,9 @@ function actionReport(action: Action, step: Step, prospect: Prospect): object {
     columnChanges: columns,
     partitions,
     ...(isAudit && { audited: shortName(step.action.target) }),
+    ...(action === step.action && { neededBecause: step.need }),
     ...(action === step.action &&
       step.kind !== "assert" && {
-        neededBecause: step.need,
         audits: step.audits.map(({ target }) => shortName(target)),
       }),
     sql: renderAction(action)?.text,

@@ -26,6 +26,7 @@ const COLOURS: Readonly<Record<Status, (text: string) => string>> = {
 const NEEDS: Readonly<Record<Need, string>> = {
   missing: "it does not exist yet",
   otherFiles: "it comes from other files than the loads now name",
+  guard: "it guards what the selection reads",
 };
 
 const STATUS_WIDTH = "unchanged".length;
@@ -38,10 +39,10 @@ const DETAIL_INDENT = " ".repeat(STATUS_WIDTH + 1);
 
 export const nameOf = ({ target }: Action): string => printable(shortName(target));
 
-/** Says what the run builds beyond its selection. */
+/** Says what the run does beyond its selection. */
 export function formatNeeds({ steps }: Plan): string[] {
-  return steps.flatMap((step) =>
-    step.kind !== "assert" && step.need ? [`Also building ${nameOf(step.action)}: ${NEEDS[step.need]}.`] : [],
+  return steps.flatMap(({ kind, action, need }) =>
+    need ? [`Also ${kind === "assert" ? "checking" : "building"} ${nameOf(action)}: ${NEEDS[need]}.`] : [],
   );
 }
 

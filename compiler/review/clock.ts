@@ -3,7 +3,7 @@ import type { Action } from "../evaluate/action.js";
 import { tokenize } from "../googlesql/syntax/index.js";
 import { clockEdits } from "../render/clock.js";
 import type { Edit } from "../render/edit.js";
-import { rewriteAction } from "./action-sql.js";
+import { rewriteAction } from "../run/order/action-sql.js";
 
 /** A loop may be waiting for time to pass. */
 const LOOPS = ["LOOP", "WHILE", "UNTIL"];

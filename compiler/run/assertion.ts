@@ -15,6 +15,7 @@ export function checkPublished(action: AssertionAction, inquiry: Inquiry): Promi
     if (!reason) return { status: "unchanged" };
     const outcome = await runAssertion(action, inquiry.warehouse.sessionFor(action), inquiry);
     if (outcome.status === "passed") await rememberPass(action, inquiry);
+    if (outcome.status === "failed") await inquiry.warehouse.remember(action.target, { hasFailed: true });
     return { ...outcome, reason };
   });
 }

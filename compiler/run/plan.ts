@@ -11,17 +11,20 @@ import {
   type SourceAction,
 } from "../evaluate/action.js";
 import { findAudits, hasOutput } from "../graph/audits.js";
+import { withDependencies } from "../graph/extend.js";
 import { upstreamOf, type Graph } from "../graph/graph.js";
 import { selectActions, type Selection } from "../graph/select.js";
 import type { QueryAction } from "../render/create.js";
 import type { Warehouse } from "../warehouse/warehouse.js";
 import { describeOutput } from "./outputs.js";
+import { findGuards } from "./guards.js";
+import { findRunOrder } from "./order/index.js";
 import { checkRange, type TimeRange } from "./partitions/range.js";
 import { refuseWhatCannotRun } from "./refusals.js";
 import { Sources } from "./sources.js";
 
-/** Why an action that was not selected is built all the same. */
-export type Need = "missing" | "otherFiles";
+/** Why an action that was not selected runs all the same. */
+export type Need = "missing" | "otherFiles" | "guard";
 
 export interface BuildStep {
   readonly kind: "build";
@@ -34,7 +37,7 @@ export interface BuildStep {
 }
 
 /** An assertion on published tables. */
-export interface AssertStep {
+export interface AssertStep extends Pick<BuildStep, "need"> {
   readonly kind: "assert";
   readonly action: AssertionAction;
 }
@@ -48,6 +51,7 @@ export interface SourceStep extends Pick<BuildStep, "audits" | "need"> {
 export type Step = BuildStep | SourceStep | AssertStep;
 
 export interface Plan {
+  /** The compiled graph, with the dependencies that only the SQL shows, and those on the selection's guards. */
   readonly graph: Graph;
   /** In run order. */
   readonly steps: readonly Step[];
@@ -76,7 +80,8 @@ export interface PlanOptions extends Selection, TimeRange {
 }
 
 /** Decides what a run does. It reads the warehouse, and changes nothing. */
-export async function planRun(graph: Graph, warehouse: Warehouse, options: PlanOptions): Promise<Plan> {
+export async function planRun(compiled: Graph, warehouse: Warehouse, options: PlanOptions): Promise<Plan> {
+  const { byReads: graph, byEffects } = findRunOrder(compiled);
   const selected = new Set(selectActions(graph, options).filter(({ disabled }) => !disabled));
   const sources = new Sources(graph, options.projectFolder);
   const survey = { graph, selected, sources, warehouse };
@@ -84,8 +89,16 @@ export async function planRun(graph: Graph, warehouse: Warehouse, options: PlanO
   const chosen = new Set([...selected, ...needs.keys()]);
   const errorTables = pairErrorTables(graph, chosen);
 
+  const audits = findAudits(graph);
+  const guards = await findGuards({ graph, chosen, audits, publishFirst: options.publishFirst }, warehouse);
+  for (const guard of guards.assertions.filter((one) => !chosen.has(one))) {
+    chosen.add(guard);
+    needs.set(guard, "guard");
+  }
+  const ordered = withDependencies(byEffects, guards.dependencies);
+
   const auditsOf = new Map<Action, AssertionAction[]>();
-  for (const [audit, table] of findAudits(graph)) {
+  for (const [audit, table] of audits) {
     if (!chosen.has(table)) continue;
     chosen.add(audit);
     if (!options.publishFirst) auditsOf.set(table, [...(auditsOf.get(table) ?? []), audit]);
@@ -93,7 +106,7 @@ export async function planRun(graph: Graph, warehouse: Warehouse, options: PlanO
   refuseHosted(chosen);
   for (const audit of [...auditsOf.values()].flat()) chosen.delete(audit);
 
-  const steps = graph.actions
+  const steps = ordered.actions
     .filter((action) => chosen.has(action))
     .flatMap((action) =>
       stepFor(action, { audits: auditsOf.get(action) ?? [], errors: errorTables.get(action), need: needs.get(action) }),
@@ -106,7 +119,7 @@ export async function planRun(graph: Graph, warehouse: Warehouse, options: PlanO
   const forced = namesOf(force || fullRefresh ? actions.filter((action) => !needs.has(action)) : []);
   const refreshed = namesOf(fullRefresh ? [...selected] : []);
   const hidesFailingRows = warehouse.traits.rowsArePrivate && !options.showFailingRows;
-  return { graph, steps, projectFolder, sources, forced, refreshed, range, hidesFailingRows };
+  return { graph: ordered, steps, projectFolder, sources, forced, refreshed, range, hidesFailingRows };
 }
 
 const namesOf = (actions: readonly Action[]): Set<string> => new Set(actions.map(({ target }) => fullName(target)));
@@ -141,7 +154,7 @@ export function actionsOf(step: Step): Action[] {
 function stepFor(action: Action, details: Pick<BuildStep, "audits" | "errors" | "need">): Step[] {
   switch (action.kind) {
     case "assertion":
-      return [{ kind: "assert", action }];
+      return [{ kind: "assert", action, need: details.need }];
     case "source":
       return [{ kind: "source", action, ...details }];
     case "table":

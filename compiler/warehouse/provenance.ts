@@ -28,6 +28,8 @@ export interface Provenance {
   readonly incremental?: boolean;
   /** For a source, a hash of the descriptions and policy tags that it was last given. */
   readonly sourceNotes?: string;
+  /** For an assertion: it failed on published rows, and has not passed since. */
+  readonly hasFailed?: boolean;
   /** What lets a later run skip the table. To an engine it is only JSON; the fields above hold whatever its version. */
   readonly build?: { readonly version: number };
   readonly rules?: readonly RuleCount[];

@@ -2,6 +2,7 @@ import { isError, sortDiagnostics, type Diagnostic } from "../../base/diagnostic
 import { fullName } from "../../base/table-name.js";
 import type { Action } from "../../evaluate/action.js";
 import type { Compilation } from "../../graph/compile.js";
+import { missingRefWarnings } from "../../run/order/index.js";
 import {
   checkAction,
   distinctDiagnostics,
@@ -41,8 +42,10 @@ export class Checker {
   /** Checks every action in run order, and reports on those that are `wanted`. */
   checkAll(options: CheckOptions = {}, wanted?: ReadonlySet<Action>): ProjectCheck {
     const { graph } = this.compilation;
+    const missingRefs = missingRefWarnings(graph);
     const actions = [...graph.actions, ...graph.tests]
       .map((action) => this.check(action, options))
+      .map((one) => ({ ...one, diagnostics: [...one.diagnostics, ...(missingRefs.get(one.action) ?? [])] }))
       .filter(({ action }) => wanted?.has(action) ?? true);
     return { actions, diagnostics: this.diagnosticsWith(actions) };
   }

@@ -1,7 +1,10 @@
-import { fullName, shortName } from "../../base/table-name.js";
+import { fullName } from "../../base/table-name.js";
 import type { Action } from "../../evaluate/action.js";
 import { findAudits } from "../../graph/audits.js";
-import { buildGraph } from "../../graph/graph.js";
+import { withDependencies } from "../../graph/extend.js";
+import { buildGraph, type Graph } from "../../graph/graph.js";
+import { Writers } from "../../run/order/footprint.js";
+import { findRunOrder } from "../../run/order/index.js";
 import { planRun } from "../../run/plan.js";
 import type { ActionResult, RunListener } from "../../run/result.js";
 import { runPlan } from "../../run/run.js";
@@ -25,10 +28,10 @@ export interface Part {
 export async function runPart(part: Part, { scope, showRows, signal }: WorkshopRequest): Promise<ActionResult[]> {
   const { side, warehouse, listener, adapt = (action) => action } = part;
   const wanted = new Set(part.actions);
-  const inputs = inputsInOrder(side.links, wanted);
+  const order = orderOf(side.links, wanted);
   const originals = new Map<string, Action>();
   const actions = side.version.graph.actions.map((action) => {
-    const dependencies = (inputs.get(action) ?? []).map(({ target }) => target);
+    const dependencies = order.dependenciesOf(action).map(({ target }) => target);
     const prepared = wanted.has(action) ? withClockAt(action, scope.now) : { ...action, disabled: true };
     const adapted = adapt({ ...prepared, dependencies });
     originals.set(fullName(adapted.target), action);
@@ -56,28 +59,13 @@ export async function runPart(part: Part, { scope, showRows, signal }: WorkshopR
   return results;
 }
 
-/**
- * Adds the order that production gets for free. There, a table that is named without `ref` is left from an earlier
- * run, and a table's audits are over before another action can change it.
- */
-function inputsInOrder(links: Links, wanted: ReadonlySet<Action>): Map<Action, Action[]> {
-  const { graph } = links;
-  const inputs = new Map(graph.actions.map((action) => [action, [...graph.dependenciesOf(action)]]));
-  const waitsFor = (action: Action, other: Action): boolean => {
-    const reached = new Set([action]);
-    for (const next of reached) for (const input of inputs.get(next) ?? []) reached.add(input);
-    return reached.has(other);
-  };
-  const audits = new Map<string, Action[]>();
-  for (const [audit, { target }] of findAudits(graph))
-    audits.set(shortName(target), [...(audits.get(shortName(target)) ?? []), audit]);
-  for (const action of wanted) {
-    const own = inputs.get(action) ?? [];
-    const changed = links.footprintOf(action).changes.map(shortName);
-    const auditsOfChanged = changed.flatMap((table) => audits.get(table) ?? []);
-    for (const earlier of [...links.creatorsFor(action), ...auditsOfChanged]) {
-      if (!own.includes(earlier) && !waitsFor(earlier, action)) own.push(earlier);
-    }
-  }
-  return inputs;
+/** The order of a run. Here audits come after publishing, so an action that changes a table must wait for them too. */
+function orderOf(links: Links, wanted: ReadonlySet<Action>): Graph {
+  const { byReads, byEffects } = findRunOrder(links.graph);
+  const audits = new Writers();
+  for (const [audit, { target }] of findAudits(byReads)) audits.add(target, audit);
+  const afterAudits = [...wanted].flatMap((action) =>
+    links.footprintOf(action).changes.flatMap((table) => audits.of(table).map((on) => ({ action, on }))),
+  );
+  return withDependencies(byEffects, afterAudits);
 }

@@ -7,7 +7,7 @@ import { holdsUnknown } from "../../googlesql/analysis/type-rules.js";
 import { tokenize } from "../../googlesql/syntax/index.js";
 import { isSameName } from "../../graph/graph.js";
 import type { ActionCheck, ProjectCheck } from "../../quality/check/index.js";
-import { sqlOf } from "../action-sql.js";
+import { sqlOf } from "../../run/order/action-sql.js";
 import type { Links } from "../scope/links.js";
 
 export interface ColumnChange {

@@ -1,7 +1,7 @@
 import { fullName } from "../../base/table-name.js";
 import type { Action } from "../../evaluate/action.js";
 import { readSql } from "../../run/skipping/reading.js";
-import { sqlOf } from "../action-sql.js";
+import { sqlOf } from "../../run/order/action-sql.js";
 import { withClockAt } from "../clock.js";
 import type { Version, Versions } from "../version.js";
 import type { Change } from "./changes.js";

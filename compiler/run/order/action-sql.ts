@@ -1,12 +1,12 @@
-import { joinSql, type Sql } from "../base/sql.js";
-import type { TableName } from "../base/table-name.js";
-import type { Action, Body } from "../evaluate/action.js";
-import { partsOf, tableNameOf } from "../googlesql/statements/names.js";
-import { parseExpression, parseScript, type Parsed } from "../googlesql/syntax/index.js";
-import { nodesIn, tableMentions, type TableMention } from "../googlesql/syntax/table-mentions.js";
-import type { Node, Path } from "../googlesql/syntax/tree/index.js";
-import { editSql, type Edit } from "../render/edit.js";
-import { scriptOf } from "../render/script.js";
+import { joinSql, type Sql } from "../../base/sql.js";
+import type { TableName } from "../../base/table-name.js";
+import type { Action, Body } from "../../evaluate/action.js";
+import { partsOf, tableNameOf } from "../../googlesql/statements/names.js";
+import { parseExpression, parseScript, type Parsed } from "../../googlesql/syntax/index.js";
+import { nodesIn, tableMentions, type TableMention } from "../../googlesql/syntax/table-mentions.js";
+import type { Node, Path } from "../../googlesql/syntax/tree/index.js";
+import { editSql, type Edit } from "../../render/edit.js";
+import { scriptOf } from "../../render/script.js";
 
 // Actions are searched by shape rather than by key, so that SQL under a new config key is never overlooked.
 
