@@ -47,9 +47,7 @@ export interface RunReport {
 }
 
 export function runReport({ plan, actions, milliseconds, bytesBilled, notices }: RunResult): RunReport {
-  const needs = new Map<Action, Need | undefined>(
-    plan.steps.map((step) => [step.action, step.need]),
-  );
+  const needs = new Map<Action, Need | undefined>(plan.steps.map((step) => [step.action, step.need]));
   return {
     ok: !actions.some(isFailure),
     milliseconds,

@@ -41,7 +41,10 @@ async function runAssertion(action: AssertionAction, session: Session, inquiry: 
   // Its failing rows would take the place of a table that has its name.
   if (provenance?.incremental) refuseToLoseRows(action, await warehouse.describe(action.target), plan);
   if (provenance?.build) await warehouse.remember(action.target, {});
-  return evaluateAssertion(action, session, plan);
+  const outcome = await evaluateAssertion(action, session, plan);
+  // Keeping the failing rows may have replaced the record. Only a pass on what gets published clears a failure.
+  if (provenance?.hasFailed) await warehouse.remember(action.target, { hasFailed: true });
+  return outcome;
 }
 
 async function evaluateAssertion(action: AssertionAction, session: Session, plan: Plan): Promise<Outcome> {

@@ -34,7 +34,7 @@ describe.each(ENGINES)("on %s, a selection", (engine) => {
 
   test("is held back by a source's failed audit, even behind a table", async () => {
     const shop = await projectOn(engine, {
-      inbox: `config { type: "source", fields: [{ name: "n", type: "INT64" }], ${POSITIVE} }`,
+      inbox: `config { type: "source", fields: { n: "INT64" }, ${POSITIVE} }`,
       staged: reading("inbox", 'type: "table"'),
       report: reading("staged", REPORT),
     });

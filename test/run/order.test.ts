@@ -8,7 +8,9 @@ const table = (sql, config = "") => `config { type: "table", ${config} }\n${sql}
 const ONE = table("SELECT 1 AS n");
 
 const graphOf = (files) =>
-  compileFiles(Object.fromEntries(Object.entries(files).map(([name, text]) => [`${name}.sqlx`, text]))).graph;
+  compileFiles(Object.fromEntries(Object.entries(files).map(([name, text]) => [`${name}.sqlx`, text])), {
+    overrides: { defaultSchema: "analytics" },
+  }).graph;
 const parentsOf = (graph, name) =>
   graph.dependenciesOf(graph.actions.find(({ target }) => target.name === name)).map(({ target }) => target.name);
 
@@ -40,7 +42,10 @@ describe("an action waits for what it names without ref", () => {
   });
 
   test("and for the operation that defines a function that it calls", () => {
-    const graph = graphOf({ reader: table("SELECT analytics.two() AS n"), setup: "CREATE FUNCTION analytics.two() AS (2)" });
+    const graph = graphOf({
+      reader: table("SELECT analytics.two() AS n"),
+      setup: "CREATE FUNCTION analytics.two() AS (2)",
+    });
     expect(parentsOf(findRunOrder(graph).byReads, "reader")).toEqual(["setup"]);
   });
 });
@@ -61,7 +66,8 @@ test("a table is filled after it is made, and read after it is filled, which wid
 test("an audit that names another table stays an audit, and its table waits", () => {
   const { byReads } = findRunOrder(
     graphOf({
-      known: 'config { type: "assertion" }\nSELECT n FROM ${ref("trips")} WHERE n NOT IN (SELECT n FROM analytics.zones)',
+      known:
+        'config { type: "assertion" }\nSELECT n FROM ${ref("trips")} WHERE n NOT IN (SELECT n FROM analytics.zones)',
       trips: ONE,
       zones: ONE,
     }),

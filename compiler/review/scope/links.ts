@@ -29,7 +29,9 @@ export class Links {
   /** Every action whose work this one may see. */
   inputsOf(action: Action): Action[] {
     if (action.disabled) return [];
-    const changers = this.footprintOf(action).reads.flatMap((name) => this.changers.of(name)).filter((other) => other !== action);
+    const changers = this.footprintOf(action)
+      .reads.flatMap((name) => this.changers.of(name))
+      .filter((other) => other !== action);
     // A table and its error table are only ever built together.
     const errors = this.graph.dependentsOf(action).filter((other) => isErrorTableOf(action, other));
     return [...new Set([...this.graph.dependenciesOf(action), ...this.creatorsFor(action), ...changers, ...errors])];

@@ -6,7 +6,7 @@
 import type { Diagnostic } from "../../base/diagnostic.js";
 import { shortName, type TableName } from "../../base/table-name.js";
 import { writtenName, type Action } from "../../evaluate/action.js";
-import { buildsTable } from "../../graph/audits.js";
+import { hasOutput } from "../../graph/audits.js";
 import { withDependencies, type Dependency } from "../../graph/extend.js";
 import { upstreamOf, type Graph } from "../../graph/graph.js";
 import { sqlOf } from "./action-sql.js";
@@ -60,7 +60,7 @@ function findUses(graph: Graph): Record<"reads" | "changes" | "readsOfFilled", U
   const enabled = graph.actions.filter(({ disabled, kind }) => !disabled && kind !== "declaration");
   const [makers, fillers] = [new Writers(), new Writers()];
   for (const action of enabled) {
-    if (buildsTable(action) || action.kind === "assertion") makers.add(action.target, action);
+    if (hasOutput(action) || action.kind === "assertion") makers.add(action.target, action);
     if (!hasOperations(action)) continue;
     for (const name of footprintOf(action).creates) makers.add(name, action);
     for (const name of footprintOf(action).fills) fillers.add(name, action);
@@ -87,8 +87,11 @@ function findUses(graph: Graph): Record<"reads" | "changes" | "readsOfFilled", U
 }
 
 function hasOperations(action: Action): boolean {
-  const bodies = action.kind === "incremental" ? [action.body, action.incrementalBody] : "body" in action ? [action.body] : [];
-  return action.kind === "operations" || bodies.some((body) => body.preOperations.length + body.postOperations.length > 0);
+  const bodies =
+    action.kind === "incremental" ? [action.body, action.incrementalBody] : "body" in action ? [action.body] : [];
+  return (
+    action.kind === "operations" || bodies.some((body) => body.preOperations.length + body.postOperations.length > 0)
+  );
 }
 
 const WORDS = /[\p{L}\p{M}\p{N}_]+/gu;
