@@ -36,6 +36,7 @@ export function addPlanFlags(command: Command): Command {
   const fullRefresh = "skip nothing, and rebuild incremental tables from nothing unless they are protected";
   command
     .option("--force", "run the selection even where nothing has changed")
+    .option("--append-again", "have keyless incremental tables append even the rows that their last run stored")
     .addOption(new Option("--full-refresh", fullRefresh).conflicts(["from", "to"]))
     .option("--publish-first", "publish each table before its assertions run, as Dataform does");
   return addRangeFlags(command);

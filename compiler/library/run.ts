@@ -9,6 +9,8 @@ import type { TimeRange } from "../run/partitions/range.js";
 export interface RunOptions extends CompileOptions, Selection, EngineOptions, TimeRange {
   /** Runs the selection even where nothing has changed. */
   readonly force?: boolean;
+  /** Runs the selected keyless incremental tables, and appends their rows even if the last run stored the same. */
+  readonly appendAgain?: boolean;
   /** Rebuilds incremental tables from nothing, unless they are protected. */
   readonly fullRefresh?: boolean;
   /** Publishes each table before its assertions run, as Dataform does. */

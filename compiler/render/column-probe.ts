@@ -19,11 +19,8 @@ export function renderColumnProbe(action: IncrementalAction): Sql {
   return renderQueryAlone({ ...action.incrementalBody, query });
 }
 
-/**
- * A script that changes nothing, and gives a row unless storing the action's new rows would leave the table as it is.
- * With `ignoresCopies`, rows that it would only append once more don't count.
- */
-export function renderNewsProbe(action: IncrementalAction, columns: readonly Field[], ignoresCopies: boolean): Sql {
+/** A script that changes nothing, and gives a row unless storing the action's new rows would leave the table as it is. */
+export function renderNewsProbe(action: IncrementalAction, columns: readonly Field[]): Sql {
   const row = rowIdentity(columns.map(({ name }) => name));
   const stored = `SELECT ${row} FROM ${wholeTable(action.target, action.storage)}`;
   // A merge leaves a row that is there already, but refuses one that comes twice.
@@ -31,7 +28,7 @@ export function renderNewsProbe(action: IncrementalAction, columns: readonly Fie
   const isNew = `sqlxc_row NOT IN (${stored})`;
   const closing = mayRepeat
     ? `) GROUP BY sqlxc_row HAVING COUNT(*) > 1 OR ${isNew}`
-    : `) WHERE ${ignoresCopies ? isNew : "TRUE"}`;
+    : ")";
   const opening = `SELECT 1 FROM (SELECT ${row} AS sqlxc_row FROM (\n`;
   const query = joinSql([fromConfig(action, opening), newRowsQuery(action), `\n)${closing} LIMIT 1`]);
   return renderQueryAlone({ ...action.incrementalBody, query });

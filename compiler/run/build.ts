@@ -1,3 +1,4 @@
+import type { QueryAction } from "../render/create.js";
 import { hasContract } from "../shapes/contract.js";
 import type { Provenance } from "../warehouse/provenance.js";
 import { usingDraft } from "../warehouse/using-draft.js";
@@ -11,6 +12,8 @@ export type Written = Pick<Outcome, "files" | "diagnostics">;
 
 /** New rows that wait in a table of their own, from which a table and its error table are both written. */
 export interface Intake {
+  /** The action, with a query that gives the rows that are kept. Absent for a load. */
+  readonly kept?: QueryAction;
   write(draft: Draft): Promise<Written>;
   /** Publishes the error table. That comes first, so that a run which is cut short loses no row. */
   publishErrors(): Promise<Pick<Provenance, "tally" | "rules">>;

@@ -7,8 +7,8 @@ import {
   type AssertionAction,
   type LoadAction,
   type OperationAction,
-  type TableAction,
   type SourceAction,
+  type TableAction,
 } from "../evaluate/action.js";
 import { findAudits, hasOutput } from "../graph/audits.js";
 import { withDependencies } from "../graph/extend.js";
@@ -16,9 +16,9 @@ import { upstreamOf, type Graph } from "../graph/graph.js";
 import { selectActions, type Selection } from "../graph/select.js";
 import type { QueryAction } from "../render/create.js";
 import type { Warehouse } from "../warehouse/warehouse.js";
-import { describeOutput } from "./outputs.js";
 import { findGuards } from "./guards.js";
 import { findRunOrder } from "./order/index.js";
+import { describeOutput } from "./outputs.js";
 import { checkRange, type TimeRange } from "./partitions/range.js";
 import { refuseWhatCannotRun } from "./refusals.js";
 import { Sources } from "./sources.js";
@@ -61,6 +61,8 @@ export interface Plan {
   readonly forced: ReadonlySet<string>;
   /** Those of the tables whose stored rows may be discarded. A table that was not selected is never among them. */
   readonly refreshed: ReadonlySet<string>;
+  /** Those of the selected actions that, if they are keyless incremental tables, run and append even a repeated batch. */
+  readonly appending: ReadonlySet<string>;
   /** Partitioned jobs build only the partitions in it. */
   readonly range: TimeRange;
   /** Failing rows are counted, but their values are not fetched. */
@@ -71,6 +73,8 @@ export interface PlanOptions extends Selection, TimeRange {
   readonly projectFolder: string;
   /** Runs the selection even where nothing has changed. */
   readonly force?: boolean;
+  /** Runs the selected keyless incremental tables, and appends their rows even if the last run stored the same. */
+  readonly appendAgain?: boolean;
   /** Rebuilds incremental tables from nothing, unless they are protected. */
   readonly fullRefresh?: boolean;
   /** Dataform's order: assertions run after their table is published, and hold back only what depends on them. */
@@ -118,8 +122,9 @@ export async function planRun(compiled: Graph, warehouse: Warehouse, options: Pl
   checkRange(range, [...chosen]);
   const forced = namesOf(force || fullRefresh ? actions.filter((action) => !needs.has(action)) : []);
   const refreshed = namesOf(fullRefresh ? [...selected] : []);
+  const appending = namesOf(options.appendAgain ? [...selected] : []);
   const hidesFailingRows = warehouse.traits.rowsArePrivate && !options.showFailingRows;
-  return { graph: ordered, steps, projectFolder, sources, forced, refreshed, range, hidesFailingRows };
+  return { graph: ordered, steps, projectFolder, sources, forced, refreshed, appending, range, hidesFailingRows };
 }
 
 const namesOf = (actions: readonly Action[]): Set<string> => new Set(actions.map(({ target }) => fullName(target)));
@@ -127,6 +132,8 @@ const namesOf = (actions: readonly Action[]): Set<string> => new Set(actions.map
 export const isForced = ({ target }: Action, { forced }: Plan): boolean => forced.has(fullName(target));
 
 export const isRefreshed = ({ target }: Action, { refreshed }: Plan): boolean => refreshed.has(fullName(target));
+
+export const appendsAgain = ({ target }: Action, plan: Plan): boolean => plan.appending.has(fullName(target));
 
 /** If the action is an error table, the table whose step writes it. */
 export function writerOf(action: Action, graph: Graph): Action | undefined {

@@ -2,13 +2,15 @@ import type { Diagnostic } from "../base/diagnostic.js";
 import { isPartitionedJob } from "../render/partitions.js";
 import { notPublished, passesAudits } from "./audit.js";
 import { withDraft, type Build } from "./build.js";
-import { keepsEarlierRows, refuseToLoseRows } from "./history.js";
+import { addsRows, keepsEarlierRows, refuseToLoseRows } from "./history.js";
 import { withIntake } from "./intake/intake.js";
 import { buildPartitions } from "./partitions/build.js";
 import { foresee, keepRows, publishRows } from "./publish.js";
 import type { Outcome } from "./result.js";
-import { changesNoRow, findsNothingNew, isSettling, recordAfterWriting } from "./skipping/increments.js";
-import { judgeTable, type Verdict } from "./skipping/verdict.js";
+import { isKeyless, operationsChangeRows } from "./skipping/appending.js";
+import { changesNoRow, findsNothingNew, recordAfterWriting } from "./skipping/increments.js";
+import { decideOnBatch, firstBatchIn } from "./skipping/repeats.js";
+import { isSettling, judgeTable, type Verdict } from "./skipping/verdict.js";
 import { write } from "./write.js";
 
 // The path of one table: decide (skipping/), write (write.ts), audit (audit.ts), publish and record (publish.ts).
@@ -17,7 +19,7 @@ import { write } from "./write.js";
 const NOTHING_ADDED: Diagnostic = {
   code: "notice",
   severity: "note",
-  message: "No rows were added, as its SQL and its inputs are the same. --force would append them again.",
+  message: "No rows were added, as its SQL and its inputs are the same. --append-again appends them again.",
 };
 
 /** Decides whether the table needs new rows, and either keeps or builds it. */
@@ -40,12 +42,21 @@ export async function bringUpToDate(build: Build): Promise<Outcome> {
 }
 
 /** An operation has no verdict, and leaves no record. */
-function writeAuditPublish(build: Build, verdict?: Verdict): Promise<Outcome> {
-  const { action } = build.step;
-  const record = verdict && recordAfterWriting(verdict, build);
+async function writeAuditPublish(build: Build, verdict?: Verdict): Promise<Outcome> {
+  const { step, stored, plan, intake } = build;
+  const action = intake?.kept ?? step.action;
+  const isGuarded = action.kind === "incremental" && isKeyless(action) && !operationsChangeRows(action);
+  const hasBatch = isGuarded && verdict && !build.addsNothing && addsRows(action, stored, plan);
+  const decision = hasBatch ? await decideOnBatch(action, stored, { verdict, build }) : undefined;
+  const notes = decision?.diagnostics ?? (build.addsNothing ? [NOTHING_ADDED] : []);
+  let record = verdict && recordAfterWriting(verdict, build, decision);
+  if (record && verdict?.before && isSettling(verdict) && decision?.leavesTableAsItIs) {
+    return { ...(await keepRows(build, verdict.before, record)), diagnostics: notes };
+  }
+
   return withDraft(build, async (draft) => {
     if (record && keepsEarlierRows(action)) foresee(draft, record, build);
-    const written = await (build.intake?.write(draft) ?? write(action, draft, build));
+    const written = await (intake && !decision ? intake.write(draft) : write(decision?.action ?? action, draft, build));
     if (verdict?.before && isSettling(verdict) && (await changesNoRow(draft, build))) {
       await draft.discard();
       return keepRows(build, verdict.before, verdict.after);
@@ -53,8 +64,11 @@ function writeAuditPublish(build: Build, verdict?: Verdict): Promise<Outcome> {
 
     if (!(await passesAudits(draft, build))) return { ...written, ...notPublished(build) };
 
+    if (record && isGuarded && !addsRows(action, stored, plan)) {
+      record = { ...record, batch: await firstBatchIn(draft, action) };
+    }
     const { rowCount, provenance } = await publishRows(draft, record, build);
-    const diagnostics = [...(written.diagnostics ?? []), ...(build.addsNothing ? [NOTHING_ADDED] : [])];
+    const diagnostics = [...(written.diagnostics ?? []), ...notes];
     return { ...written, status: "built", rowCount, tally: provenance?.tally, diagnostics };
   });
 }

@@ -83,6 +83,8 @@ describe.each(ENGINES)("on %s", (engine) => {
     await shop.run();
     expect(await logged()).toBe("2");
     await shop.run({ force: true });
+    expect(await logged()).toBe("2");
+    await shop.run({ appendAgain: true });
     expect(await logged()).toBe("2,2");
   });
 });

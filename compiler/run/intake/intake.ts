@@ -3,6 +3,7 @@ import type { LoadAction, ScreenedAction } from "../../evaluate/action.js";
 import { hasErrorTable } from "../../evaluate/error-table.js";
 import { keptRows, originalOf } from "../../evaluate/screening.js";
 import { renderAppend } from "../../render/append.js";
+import type { QueryAction } from "../../render/create.js";
 import { fromConfig } from "../../render/script.js";
 import type { Draft } from "../../warehouse/warehouse.js";
 import type { Build, Intake, Written } from "../build.js";
@@ -28,6 +29,7 @@ export async function withIntake<T>(build: Build, work: (build: Build) => Promis
     isKept = refusal !== undefined;
     if (refusal) throw refusal;
     const intake: Intake = {
+      kept: action.kind === "load" ? undefined : withKeptRows(action, incoming),
       write: (draft) => writeKept(action, { draft, incoming, batch }, build),
       async publishErrors() {
         if (!screened || !tallied) return {};
@@ -41,6 +43,13 @@ export async function withIntake<T>(build: Build, work: (build: Build) => Promis
   }
 }
 
+function withKeptRows(action: Exclude<ScreenedAction, LoadAction>, incoming: Incoming): QueryAction {
+  const query = keptRows(fromConfig(action, incoming.rows), action.rules ?? [], action.errors.originals);
+  const body = { ...action.body, query };
+  if (action.kind === "table") return { ...action, body };
+  return { ...action, body, incrementalBody: { ...action.incrementalBody, query } };
+}
+
 interface Keeping {
   readonly draft: Draft;
   readonly incoming: Incoming;
@@ -49,12 +58,7 @@ interface Keeping {
 
 async function writeKept(action: ScreenedAction | LoadAction, keeping: Keeping, build: Build): Promise<Written> {
   const { draft, incoming, batch } = keeping;
-  if (action.kind !== "load") {
-    const query = keptRows(fromConfig(action, incoming.rows), action.rules ?? [], action.errors.originals);
-    const body = { ...action.body, query };
-    if (action.kind === "table") return write({ ...action, body }, draft, build);
-    return write({ ...action, body, incrementalBody: { ...action.incrementalBody, query } }, draft, build);
-  }
+  if (action.kind !== "load") return write(withKeptRows(action, incoming), draft, build);
   const { files, notes = [], joins, replaced = [] } = batch ?? {};
   const diagnostics = [...notes, ...incoming.warnings];
   if (files?.length === 0) return { files, diagnostics };

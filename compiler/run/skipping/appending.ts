@@ -1,18 +1,34 @@
 import { UserError } from "../../base/diagnostic.js";
 import { hashOf } from "../../base/hash.js";
 import { fullName } from "../../base/table-name.js";
-import type { Action } from "../../evaluate/action.js";
+import type { Action, IncrementalAction } from "../../evaluate/action.js";
 import { buildsTable } from "../../graph/audits.js";
 import { wholeTableIn } from "../../render/partition-filter.js";
+import { scriptOf } from "../../render/script.js";
 import type { Inquiry } from "../inquiry.js";
 import { digestOf } from "./digest.js";
+import { mayChangeRows } from "./reading.js";
 import type { Recipe } from "./recipe.js";
 import type { Input } from "./snapshot.js";
 
-/** An incremental table with no key and no eye on its own rows: each time its query runs, all that it gives is added. */
+/** An incremental table that neither merges on a key nor overwrites partitions, and so appends what its query gives. */
+export function isKeyless(action: Action): boolean {
+  return action.kind === "incremental" && action.uniqueKey.length === 0 && action.strategy !== "INSERT_OVERWRITE";
+}
+
+/** A keyless table whose statements never look at its own rows, so the same inputs give the same batch. */
 export function appendsBlindly(action: Action, { usesItself }: Recipe): boolean {
-  if (action.kind !== "incremental" || usesItself) return false;
-  return action.uniqueKey.length === 0 && action.strategy !== "INSERT_OVERWRITE";
+  return isKeyless(action) && !usesItself;
+}
+
+/**
+ * Whether the table's operations may change the rows of any lasting table. Its batch is then never withheld: they may
+ * have deleted the rows that it replaces, or be about to delete the only other copy.
+ */
+export function operationsChangeRows({ incrementalBody, target }: IncrementalAction): boolean {
+  return [incrementalBody.preOperations, incrementalBody.postOperations].some((operations) =>
+    mayChangeRows(scriptOf(operations), target),
+  );
 }
 
 /**

@@ -4,40 +4,33 @@ import type { Draft } from "../../warehouse/warehouse.js";
 import type { Build } from "../build.js";
 import { addsRows } from "../history.js";
 import { findColumnChange } from "../write.js";
-import { appendsBlindly } from "./appending.js";
+import { isKeyless } from "./appending.js";
 import { digestOf } from "./digest.js";
 import { incrementDiffers } from "./recipe.js";
 import { recordIn, type BuildRecord } from "./record.js";
-import type { Verdict } from "./verdict.js";
+import type { BatchDecision } from "./repeats.js";
+import { isSettling, type Verdict } from "./verdict.js";
 
 /** An incremental table is not done while its own new rows, or SQL that it has not yet run, could give it more. */
-export function recordAfterWriting(verdict: Verdict, { step: { action }, stored, plan }: Build): BuildRecord {
+export function recordAfterWriting(verdict: Verdict, { step: { action }, stored, plan }: Build, decision?: BatchDecision): BuildRecord {
   const { after, recipe } = verdict;
   if (action.kind !== "incremental") return after;
   if (verdict.addsNothing) return { ...after, awaitsIncrement: recordIn(stored?.provenance)?.awaitsIncrement };
-  const awaitsIncrement = recipe.usesItself || (!addsRows(action, stored, plan) && incrementDiffers(action));
-  return { ...after, awaitsIncrement };
+  const readsNewRows = recipe.usesItself && decision?.rowsToAdd !== 0;
+  const awaitsIncrement = addsRows(action, stored, plan) ? readsNewRows : recipe.usesItself || incrementDiffers(action);
+  return { ...after, awaitsIncrement, batch: decision?.batch };
 }
 
-/** The table runs only because of its own last run, so there may be nothing left to do. */
-export function isSettling({ reason }: Verdict): boolean {
-  return reason?.code === "increment";
-}
-
-/**
- * Asks beforehand whether the query gives a row that the table lacks. That is needed where it would append the rows
- * that the table was just built with, and on an engine that can't compare rows for free afterwards.
- */
+/** Asks beforehand whether the query would change a keyed table, on an engine that can't compare rows for free later. */
 export async function findsNothingNew(verdict: Verdict, build: Build): Promise<boolean> {
   const { step, stored, warehouse } = build;
   const { action } = step;
   if (!isSettling(verdict) || action.kind !== "incremental" || !stored) return false;
-  const isBlind = appendsBlindly(action, verdict.recipe);
-  if (verdict.recipe.changesItself || (warehouse.digest && !isBlind)) return false;
+  if (verdict.recipe.changesItself || warehouse.digest || isKeyless(action)) return false;
   const session = warehouse.sessionFor(action);
   const { added, dropped } = await findColumnChange(action, stored.columns, session);
   if (added.length + dropped.length > 0) return false;
-  return (await session.execute(renderNewsProbe(action, stored.columns, isBlind))).rows.length === 0;
+  return (await session.execute(renderNewsProbe(action, stored.columns))).rows.length === 0;
 }
 
 /** True where the engine can show for free that the draft has the published rows, even if it deleted and added them. */

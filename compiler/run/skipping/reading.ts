@@ -53,6 +53,18 @@ export function readSql(sql: Sql, own?: TableName): Reading {
   };
 }
 
+/** Whether a script may change the rows of a lasting table. Altering `own`, as to set its options, does not count. */
+export function mayChangeRows(sql: Sql, own: TableName): boolean {
+  const { tree, diagnostics } = parseScript(sql);
+  const nodes = nodesIn(tree);
+  const altered = new Set(nodes.flatMap((node) => (node.kind === "alter" ? [node.name] : [])));
+  const changes = ({ use, table, path }: Mention): boolean =>
+    use === "change" || (use === "define" && !(altered.has(path) && isSameTable(table, own)));
+  const isOpaque = (node: SyntaxNode): boolean =>
+    node.kind === "service" ? /^LOAD/.test(node.construct) : ["execute", "call"].includes(node.kind) && Boolean(doubtAbout(node));
+  return diagnostics.length > 0 || nodes.some(isOpaque) || lastingMentions(tableMentions(tree), nodes).some(changes);
+}
+
 function lastingMentions(mentions: readonly TableMention[], nodes: readonly SyntaxNode[]): Mention[] {
   const aliases = new Set(
     nodes.map((node) => {

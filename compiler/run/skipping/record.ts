@@ -24,12 +24,25 @@ export interface BuildRecord {
   readonly inputs: Readonly<Record<string, string>>;
   /** For a table that appends blindly, a hash of the rows of those inputs. */
   readonly contents?: string;
+  /** For a keyless incremental table, the rows that its query last gave. */
+  readonly batch?: BatchRecord;
   /** The hash of each file's contents, by what the file system said of it. It only spares reading the file. */
   readonly fileHashes?: Readonly<Record<string, string>>;
   /** An incremental table's query has yet to run on the rows as they now are. */
   readonly awaitsIncrement?: boolean;
   readonly isInvalidated?: boolean;
   readonly partitions?: PartitionsRecord;
+}
+
+export interface BatchRecord {
+  readonly rows: number;
+  /** A hash of the rows' values in `columns`, whatever their order. */
+  readonly hash: string;
+  readonly columns: readonly string[];
+  /** The columns that the stored rows have values in, if they were stored before the others were added. */
+  readonly filled?: readonly string[];
+  /** Someone has changed the table since, so it may have lost some of the rows. */
+  readonly isDisturbed?: boolean;
 }
 
 export interface PartitionsRecord {

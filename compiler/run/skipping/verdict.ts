@@ -5,8 +5,8 @@ import { limitsRows } from "../../shapes/contract.js";
 import type { StoredTable } from "../../warehouse/warehouse.js";
 import type { Inquiry } from "../inquiry.js";
 import { lacksItsErrors } from "../intake/error-rows.js";
-import { isForced } from "../plan.js";
-import { appendsBlindly, contentsOf } from "./appending.js";
+import { appendsAgain, isForced } from "../plan.js";
+import { appendsBlindly, contentsOf, isKeyless } from "./appending.js";
 import { statesOfFiles } from "./file-states.js";
 import { recipeOf, type Recipe, type Skippable } from "./recipe.js";
 import { RECORD_VERSION, recordIn, SQLXC_VERSION, type BuildRecord } from "./record.js";
@@ -25,6 +25,10 @@ export interface Verdict {
   readonly recipe: Recipe;
   /** It runs, but its query would only append the rows that it gave last time. */
   readonly addsNothing?: boolean;
+  /** Its SQL is as it was, and reads nothing but inputs that hold the rows that they held. */
+  readonly givesSameRows?: boolean;
+  /** Its SQL is as it was, and nothing that it reads has been written since, apart from its own table. */
+  readonly hasSameInputs?: boolean;
   /** The record that is stored, if it can be trusted. */
   readonly before?: BuildRecord;
   /** The record to store once the action has run. */
@@ -42,14 +46,26 @@ export async function judgeTable(action: Exclude<Skippable, AssertionAction>, in
   const record = recordIn(stored?.provenance);
   const situation = await situationOf(action, record, inquiry);
   const before = stored && isAsPublished(stored) ? record : undefined;
-  const verdict = { ...situation, before };
+  const verdict = { ...situation, before, ...(record && comparedWith(record, situation, before !== undefined)) };
   if (!stored) return { ...verdict, reason: { code: "missing" } };
-  if (isForced(action, inquiry.plan)) return { ...verdict, reason: { code: "forced" } };
+  if (isForced(action, inquiry.plan) || (isKeyless(action) && appendsAgain(action, inquiry.plan))) return { ...verdict, reason: { code: "forced" } };
   if (!record) return { ...verdict, reason: { code: "unrecorded" } };
   const isAltered = !before || (await lacksItsErrors(action, stored, inquiry));
   const reason: Reason | undefined = isAltered ? { code: "altered" } : changeSince(record, situation, action);
   const wouldRepeat = stored.rowCount !== 0 && !record.isInvalidated && givesTheSameRows(record, situation.after);
   return { ...verdict, reason, addsNothing: wouldRepeat && reason?.code !== "increment" };
+}
+
+/** The table runs only because of its own last run, so there may be nothing left to do. */
+export function isSettling({ reason }: Verdict): boolean {
+  return reason?.code === "increment";
+}
+
+function comparedWith(record: BuildRecord, { after, doubt }: Situation, isUntouched: boolean): Partial<Verdict> {
+  const givesSameRows = givesTheSameRows(record, after);
+  const isSame = record.sql === after.sql && !doubt && isDeepStrictEqual(record.inputs, after.inputs);
+  const batch = record.batch && (isUntouched ? record.batch : { ...record.batch, isDisturbed: true });
+  return { givesSameRows, hasSameInputs: givesSameRows || isSame, after: { ...after, batch } };
 }
 
 function givesTheSameRows(before: BuildRecord, after: BuildRecord): boolean {
