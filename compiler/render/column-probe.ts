@@ -26,9 +26,7 @@ export function renderNewsProbe(action: IncrementalAction, columns: readonly Fie
   // A merge leaves a row that is there already, but refuses one that comes twice.
   const mayRepeat = isMerged(action) && !action.updatePartitionFilter && action.incrementalPredicates.length === 0;
   const isNew = `sqlxc_row NOT IN (${stored})`;
-  const closing = mayRepeat
-    ? `) GROUP BY sqlxc_row HAVING COUNT(*) > 1 OR ${isNew}`
-    : ")";
+  const closing = mayRepeat ? `) GROUP BY sqlxc_row HAVING COUNT(*) > 1 OR ${isNew}` : ")";
   const opening = `SELECT 1 FROM (SELECT ${row} AS sqlxc_row FROM (\n`;
   const query = joinSql([fromConfig(action, opening), newRowsQuery(action), `\n)${closing} LIMIT 1`]);
   return renderQueryAlone({ ...action.incrementalBody, query });

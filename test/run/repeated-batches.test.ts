@@ -34,7 +34,9 @@ describe.each(ENGINES)("on %s", (engine) => {
   test("a batch that repeats the last is withheld, and any other is appended whole", async () => {
     const shop = await started(engine, { inbox: inbox("1, 1, 2") });
     expect(await shop.after({}, FORCE)).toBe("1,1,2");
-    expect(shop.said()).toBe("Withheld 3 rows, which the last run stored already. --append-again appends the whole batch.");
+    expect(shop.said()).toBe(
+      "Withheld 3 rows, which the last run stored already. --append-again appends the whole batch.",
+    );
     expect(await shop.after({ inbox: inbox("3") })).toBe("1,1,2,3");
     expect(await shop.after({ inbox: inbox("3", ", 0 AS unused") })).toBe("1,1,2,3");
     expect(await shop.after({ inbox: inbox("1, 2, 1") })).toBe("1,1,1,1,2,2,3");
@@ -102,7 +104,10 @@ test("a column or a field that comes or goes makes no batch new, but its values 
   expect(await shop.after({}, FORCE)).toBe("1,2");
   expect(await shop.after({ log: query(", 'x' AS old, 2 AS edition") })).toBe("1,1,2,2");
   expect(await shop.after({ log: query(", 2 AS edition") })).toBe("1,1,2,2");
-  expect(await shop.rows("SELECT * FROM analytics.log WHERE n = 1 ORDER BY edition")).toEqual([["1", null], ["1", "2"]]);
+  expect(await shop.rows("SELECT * FROM analytics.log WHERE n = 1 ORDER BY edition")).toEqual([
+    ["1", null],
+    ["1", "2"],
+  ]);
 });
 
 test("a column that is left out has no say", async () => {
@@ -125,7 +130,9 @@ test.each([
 });
 
 test("operations that change a table are never left without their batch", async () => {
-  const redone = await started("local", { log: log(`${ALL}\npre_operations { ${later("DELETE ${self()} WHERE TRUE")} }`) });
+  const redone = await started("local", {
+    log: log(`${ALL}\npre_operations { ${later("DELETE ${self()} WHERE TRUE")} }`),
+  });
   expect(await redone.after({}, FORCE)).toBe("1,2");
   for (const drain of ["DELETE analytics.inbox WHERE TRUE", "EXECUTE IMMEDIATE 'TRUNCATE TABLE analytics.inbox'"]) {
     const drained = await started("local", { log: log(`${ALL}\npost_operations { ${drain} }`) });
@@ -144,7 +151,8 @@ test("operations that change no lasting rows do not let a batch through twice", 
 });
 
 test("neither the kept rows nor those that were set aside come twice", async () => {
-  const rules = 'rules: [{ name: "Too large", when: "n > 1", setAside: true, reason: "Only one is real." }]';
+  const rules =
+    'rules: [{ name: "Too large", when: "n > 1", setAside: true, reason: "Only one is real.", owner: "Sales" }]';
   const shop = await started("local", { log: log(ALL, `errors: { tolerance: "50%" }, ${rules}`) });
   expect(await shop.after({}, FORCE)).toBe("1");
   await shop.rows("DELETE analytics.log WHERE TRUE");

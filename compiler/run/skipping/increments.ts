@@ -12,7 +12,11 @@ import type { BatchDecision } from "./repeats.js";
 import { isSettling, type Verdict } from "./verdict.js";
 
 /** An incremental table is not done while its own new rows, or SQL that it has not yet run, could give it more. */
-export function recordAfterWriting(verdict: Verdict, { step: { action }, stored, plan }: Build, decision?: BatchDecision): BuildRecord {
+export function recordAfterWriting(
+  verdict: Verdict,
+  { step: { action }, stored, plan }: Build,
+  decision?: BatchDecision,
+): BuildRecord {
   const { after, recipe } = verdict;
   if (action.kind !== "incremental") return after;
   if (verdict.addsNothing) return { ...after, awaitsIncrement: recordIn(stored?.provenance)?.awaitsIncrement };

@@ -61,7 +61,9 @@ export function mayChangeRows(sql: Sql, own: TableName): boolean {
   const changes = ({ use, table, path }: Mention): boolean =>
     use === "change" || (use === "define" && !(altered.has(path) && isSameTable(table, own)));
   const isOpaque = (node: SyntaxNode): boolean =>
-    node.kind === "service" ? /^LOAD/.test(node.construct) : ["execute", "call"].includes(node.kind) && Boolean(doubtAbout(node));
+    node.kind === "service"
+      ? /^LOAD/.test(node.construct)
+      : ["execute", "call"].includes(node.kind) && Boolean(doubtAbout(node));
   return diagnostics.length > 0 || nodes.some(isOpaque) || lastingMentions(tableMentions(tree), nodes).some(changes);
 }
 

@@ -67,7 +67,10 @@ async function decide(
   const { batch, columns, equalsLast } = comparison;
   const whole = { action, rowsToAdd: batch.rows, batch, diagnostics: [] };
   // An input that ran dry ends a batch, so the same rows are news when they come again. An edit does not.
-  if (batch.rows === 0) return verdict.reason?.code === "input" && !awaitsFirstIncrement(stored, verdict) ? whole : { ...whole, batch: last };
+  if (batch.rows === 0)
+    return verdict.reason?.code === "input" && !awaitsFirstIncrement(stored, verdict)
+      ? whole
+      : { ...whole, batch: last };
   if (appendsAgain(action, build.plan)) return whole;
 
   const repeated = (rowsToAdd: number): BatchDecision => ({
@@ -107,7 +110,9 @@ async function compareWithLast(
   const lists = earlier.length === kept.length ? [kept] : [kept, earlier];
   const [[rows, ...hashes] = []] = (await session.execute(renderBatchHashes(action, lists))).rows;
   const batch = { rows: Number(rows), hash: String(hashes[0]), columns: kept.map(({ name }) => name) };
-  const hasSameColumns = [kept, sharedColumns(stored.columns, stored.columns)].every((all) => all.length === shared.length);
+  const hasSameColumns = [kept, sharedColumns(stored.columns, stored.columns)].every(
+    (all) => all.length === shared.length,
+  );
   if (last?.columns.length !== earlier.length) return { batch, columns, hasSameColumns };
   const equalsLast = batch.rows === last.rows && hashes.at(-1) === last.hash;
   return { batch, columns: equalsLast ? columns : earlier, hasSameColumns, equalsLast };

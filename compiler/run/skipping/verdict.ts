@@ -48,7 +48,8 @@ export async function judgeTable(action: Exclude<Skippable, AssertionAction>, in
   const before = stored && isAsPublished(stored) ? record : undefined;
   const verdict = { ...situation, before, ...(record && comparedWith(record, situation, before !== undefined)) };
   if (!stored) return { ...verdict, reason: { code: "missing" } };
-  if (isForced(action, inquiry.plan) || (isKeyless(action) && appendsAgain(action, inquiry.plan))) return { ...verdict, reason: { code: "forced" } };
+  if (isForced(action, inquiry.plan) || (isKeyless(action) && appendsAgain(action, inquiry.plan)))
+    return { ...verdict, reason: { code: "forced" } };
   if (!record) return { ...verdict, reason: { code: "unrecorded" } };
   const isAltered = !before || (await lacksItsErrors(action, stored, inquiry));
   const reason: Reason | undefined = isAltered ? { code: "altered" } : changeSince(record, situation, action);

@@ -124,7 +124,9 @@ test("an unaudited increment is one job on the table itself, and a staged table 
   await shop.rows("CREATE TABLE analytics.sqlxc_stage_1000_0123abcd_t (n INT64)");
   shop.write({ t: action("incremental", "SELECT 2 AS n") });
   await shop.run();
-  expect(shop.standIn.jobList.filter(({ configuration }) => configuration.labels.sqlxc_action)).toHaveLength(2);
+  const own = shop.standIn.jobList.filter(({ configuration }) => configuration.labels.sqlxc_action);
+  // The others only read, to compare the batch with the last.
+  expect(own.filter(({ configuration }) => !configuration.query.query.startsWith("SELECT"))).toHaveLength(2);
   shop.write({ t: action("incremental", "SELECT 3 AS n", POSITIVE) });
   await shop.run();
   expect([await shop.numbers(), shop.stages()]).toEqual([[1, 2, 3], []]);
