@@ -61,15 +61,15 @@ export class ColumnFacts {
   }
 }
 
-/** Additions come last, as they break no reader. */
+/** The changes that are likeliest to break a reader come first. */
+const ORDER: readonly ColumnChange["change"][] = ["removed", "retyped", "added"];
+
 export function compareColumns(before: readonly Field[], after: readonly Field[]): Omit<ColumnChange, "readers">[] {
-  const differences = diffColumns(before, after).toSorted(
-    (a, b) => Number(a.kind === "add") - Number(b.kind === "add"),
-  );
-  return differences.map((difference) => ({
+  const changes = diffColumns(before, after).map((difference): Omit<ColumnChange, "readers"> => ({
     column: difference.path.join("."),
     change: difference.kind === "add" ? "added" : difference.kind === "drop" ? "removed" : "retyped",
     before: "before" in difference ? formatType(difference.before.type) : undefined,
     after: "after" in difference ? formatType(difference.after.type) : undefined,
   }));
+  return changes.toSorted((a, b) => ORDER.indexOf(a.change) - ORDER.indexOf(b.change));
 }
