@@ -41,7 +41,7 @@ export interface RunReport {
   readonly milliseconds: number;
   /** Absent on an engine that charges nothing. */
   readonly bytesBilled?: number;
-  /** Housekeeping that failed, though no table is the worse for it. */
+  /** What to know of the run as a whole, such as real rows that were kept, or housekeeping that failed. */
   readonly notices: readonly string[];
   readonly actions: readonly ActionReport[];
 }

@@ -51,7 +51,7 @@ export function formatPlan(prospect: Prospect): string[] {
       ];
     }),
   );
-  return [...formatNeeds(plan), ...lines, "", ...formatForecastTotal(forecasts), formatTotals(prospect)];
+  return [...formatNeeds(plan), ...lines, "", ...plan.notices.map(printable), ...formatForecastTotal(forecasts), formatTotals(prospect)];
 }
 
 function formatDifference({ name, before, after }: ColumnDifference): string {
@@ -73,6 +73,7 @@ export function planReport(prospect: Prospect): object {
   return {
     ok: diagnostics.length === 0,
     estimatedBytes: forecasts.size > 0 ? bytesOf(forecasts) : undefined,
+    notices: plan.notices,
     actions: plan.steps.flatMap((step) => actionsOf(step).map((action) => actionReport(action, step, prospect))),
     diagnostics,
   };

@@ -29,7 +29,7 @@ export interface LastRun {
   readonly milliseconds: number;
   readonly bytesBilled?: number;
   readonly actions: readonly RecordedAction[];
-  /** The actions that this run left out, as earlier runs left them. */
+  /** All other actions, as earlier runs left them. Those of another schema suffix or other vars are among them. */
   readonly earlier: readonly RecordedAction[];
 }
 
@@ -72,11 +72,10 @@ export function recordRun(result: RunResult, request: WarehouseRequest): RunResu
   }
 }
 
-function recordOf({ plan, actions: results, milliseconds, bytesBilled }: RunResult, before?: LastRun): LastRun {
+function recordOf({ actions: results, milliseconds, bytesBilled }: RunResult, before?: LastRun): LastRun {
   const actions = results.map(recordedAction);
-  const leftOut = new Set(plan.graph.actions.map(({ target }) => fullName(target)));
-  for (const { name } of actions) leftOut.delete(name);
-  const earlier = [...(before?.earlier ?? []), ...(before?.actions ?? [])].filter(({ name }) => leftOut.has(name));
+  const ran = new Set(actions.map(({ name }) => name));
+  const earlier = [...(before?.earlier ?? []), ...(before?.actions ?? [])].filter(({ name }) => !ran.has(name));
   const startedAt = actions.reduce((first, action) => Math.min(first, action.startedAt), Date.now() - milliseconds);
   return { version: VERSION, startedAt, milliseconds, bytesBilled, actions, earlier };
 }

@@ -21,6 +21,7 @@ import { findRunOrder } from "./order/index.js";
 import { describeOutput } from "./outputs.js";
 import { checkRange, type TimeRange } from "./partitions/range.js";
 import { refuseWhatCannotRun } from "./refusals.js";
+import { findRealRows, realRowsNotice } from "./samples.js";
 import { Sources } from "./sources.js";
 
 /** Why an action that was not selected runs all the same. */
@@ -67,6 +68,8 @@ export interface Plan {
   readonly range: TimeRange;
   /** Failing rows are counted, but their values are not fetched. */
   readonly hidesFailingRows: boolean;
+  /** What the user should know of the run as a whole. */
+  readonly notices: readonly string[];
 }
 
 export interface PlanOptions extends Selection, TimeRange {
@@ -87,7 +90,8 @@ export interface PlanOptions extends Selection, TimeRange {
 export async function planRun(compiled: Graph, warehouse: Warehouse, options: PlanOptions): Promise<Plan> {
   const { byReads: graph, byEffects } = findRunOrder(compiled);
   const selected = new Set(selectActions(graph, options).filter(({ disabled }) => !disabled));
-  const sources = new Sources(graph, options.projectFolder);
+  const realRows = await findRealRows(upstreamOf(graph, selected), warehouse);
+  const sources = new Sources(graph, options.projectFolder, realRows);
   const survey = { graph, selected, sources, warehouse };
   const needs = warehouse.traits.buildsUnasked ? await findNeededAncestors(survey) : new Map<Action, Need>();
   const chosen = new Set([...selected, ...needs.keys()]);
@@ -116,15 +120,16 @@ export async function planRun(compiled: Graph, warehouse: Warehouse, options: Pl
       stepFor(action, { audits: auditsOf.get(action) ?? [], errors: errorTables.get(action), need: needs.get(action) }),
     );
   const actions = steps.flatMap(actionsOf);
-  await refuseWhatCannotRun({ graph, actions, auditsOf }, warehouse);
   const { projectFolder, force, fullRefresh, from, to } = options;
   const range = { from, to };
   checkRange(range, [...chosen]);
   const forced = namesOf(force || fullRefresh ? actions.filter((action) => !needs.has(action)) : []);
   const refreshed = namesOf(fullRefresh ? [...selected] : []);
   const appending = namesOf(options.appendAgain ? [...selected] : []);
+  await refuseWhatCannotRun({ graph, actions, auditsOf, sources, refreshed }, warehouse);
+  const notices = [...realRows.keys()].filter((load) => sources.keepsRealRows(load)).map(realRowsNotice);
   const hidesFailingRows = warehouse.traits.rowsArePrivate && !options.showFailingRows;
-  return { graph: ordered, steps, projectFolder, sources, forced, refreshed, appending, range, hidesFailingRows };
+  return { graph: ordered, steps, projectFolder, sources, forced, refreshed, appending, range, hidesFailingRows, notices };
 }
 
 const namesOf = (actions: readonly Action[]): Set<string> => new Set(actions.map(({ target }) => fullName(target)));

@@ -7,21 +7,22 @@ import { fieldProblems } from "../shapes/columns.js";
 import { hasContract } from "../shapes/contract.js";
 import type { Warehouse } from "../warehouse/warehouse.js";
 import { describeOutput } from "./outputs.js";
+import { mixingProblems, type Loading } from "./samples.js";
 
-interface Intention {
+interface Intention extends Loading {
   readonly graph: Graph;
-  readonly actions: readonly Action[];
   readonly auditsOf: ReadonlyMap<Action, readonly AssertionAction[]>;
 }
 
 /** Stops a run that the engine could not see through, before it has changed or cost anything. */
 export async function refuseWhatCannotRun(
-  { graph, actions, auditsOf }: Intention,
+  intention: Intention,
   warehouse: Warehouse,
 ): Promise<void> {
+  const { graph, actions, auditsOf } = intention;
   const { buildsUnasked, takesSamples } = warehouse.traits;
   const problems = [
-    ...(takesSamples ? [] : actions.flatMap(sampleProblem)),
+    ...(takesSamples ? await mixingProblems(intention, warehouse) : actions.flatMap(sampleProblem)),
     ...actions.flatMap(fieldProblems),
     ...actions.flatMap((action) => stagingProblem(action, auditsOf.get(action) ?? [], warehouse)),
   ];

@@ -59,7 +59,8 @@ export async function runPlan(plan: Plan, warehouse: Warehouse, options: RunOpti
     signal?.removeEventListener("abort", interrupt);
   }
   const actions = plan.steps.flatMap(({ action }) => results.get(action) ?? []);
-  return { plan, actions, ...(await warehouse.settle()), milliseconds: Date.now() - startedAt };
+  const { bytesBilled, notices } = await warehouse.settle();
+  return { plan, actions, bytesBilled, notices: [...plan.notices, ...notices], milliseconds: Date.now() - startedAt };
 }
 
 /** Rows that fail an assertion are an answer, not an error. */

@@ -14,8 +14,10 @@ type Origin = Pick<Provenance, "files" | "sample">;
 export class Sources {
   private readonly found = new Map<Action, readonly LoadedFile[] | UserError>();
   private readonly origins = new Map<Action, Origin>();
+  private readonly kept = new Set<Action>();
 
-  constructor(graph: Graph, projectFolder: string) {
+  /** `realRows` tells where the rows of a sample load's table came from, if that was from real files. */
+  constructor(graph: Graph, projectFolder: string, realRows: ReadonlyMap<Action, Origin>) {
     for (const action of graph.actions) {
       if (action.disabled) continue;
       const parents = graph.dependenciesOf(action).filter(({ kind }) => kind !== "assertion");
@@ -24,11 +26,19 @@ export class Sources {
         const found = findOrExplain(action, projectFolder);
         this.found.set(action, found);
         const files = { [fullName(action.target)]: signatureOf(found instanceof UserError ? [] : found) };
-        origins.push({ files, sample: action.source.sample });
+        const stored = realRows.get(action);
+        // Files that were loaded as real ones may since have been marked as a sample.
+        if (stored && !isFrom(files, stored)) this.kept.add(action);
+        origins.push(stored && this.kept.has(action) ? stored : { files, sample: action.source.sample });
       }
       const files = Object.fromEntries(origins.flatMap((origin) => Object.entries(origin.files ?? {})));
       this.origins.set(action, { files, sample: origins.some(({ sample }) => sample) || undefined });
     }
+  }
+
+  /** True for a load that names sample files while its table holds real rows, and so is not run. */
+  keepsRealRows(action: Action): boolean {
+    return this.kept.has(action);
   }
 
   /** Throws if the load names no file. */
@@ -44,8 +54,12 @@ export class Sources {
   }
 
   comesFromOtherFiles(action: Action, builtFrom: Origin): boolean {
-    return Object.entries(this.behind(action).files ?? {}).some(([load, now]) => now !== builtFrom.files?.[load]);
+    return !isFrom(this.behind(action).files, builtFrom);
   }
+}
+
+function isFrom(files: Origin["files"], builtFrom: Origin): boolean {
+  return Object.entries(files ?? {}).every(([load, now]) => now === builtFrom.files?.[load]);
 }
 
 function findOrExplain({ source }: LoadAction, projectFolder: string): readonly LoadedFile[] | UserError {

@@ -54,6 +54,7 @@ async function runBuild(step: BuildStep, inquiry: Inquiry): Promise<ActionResult
     const session = inquiry.warehouse.sessionFor(action);
     return [await attempt(action, async () => ({ status: "built", ...(await runOperation(action, session)) }))];
   }
+  if (inquiry.plan.sources.keepsRealRows(action)) return keepRealRows(step, inquiry);
   const audits: ActionResult[] = [];
   const result = await attempt(action, async () => {
     const stored = await inquiry.snapshot.describe(action.target);
@@ -61,6 +62,16 @@ async function runBuild(step: BuildStep, inquiry: Inquiry): Promise<ActionResult
   });
   const errors = step.errors ? [await errorsResult(step.errors, result, inquiry.snapshot)] : [];
   return [result, ...errors, ...audits, ...step.audits.slice(audits.length).map((audit) => blocked(audit, action))];
+}
+
+async function keepRealRows(step: BuildStep, inquiry: Inquiry): Promise<ActionResult[]> {
+  const { action, errors } = step;
+  const result = await attempt(action, async () => ({
+    status: "unchanged",
+    rowCount: (await inquiry.snapshot.describe(action.target))?.rowCount,
+  }));
+  const results = await withAuditsAfter(result, step, inquiry);
+  return errors ? results.toSpliced(1, 0, await errorsResult(errors, result, inquiry.snapshot)) : results;
 }
 
 /** An error table fares as its table does. */

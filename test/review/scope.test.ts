@@ -108,7 +108,7 @@ describe.each(ENGINES.filter((engine) => engine !== "real BigQuery"))("on %s", (
     expect(repeating).toMatchObject({
       ok: true,
       notes: [expect.stringContaining("from 1 to 2 rows")],
-      tables: [{ differs: false }],
+      tables: [{ differs: true, rowsAfter: 1, increment: { rowsBefore: 1, rowsAfter: 2 } }],
     });
     expect(statusesOf(await check(sound, events("WHERE ERROR('later')")))).toEqual({ events: "failed" });
   });

@@ -1,6 +1,7 @@
 import { shortName } from "../../base/table-name.js";
 import type { Value } from "../../base/values.js";
 import type { Action } from "../../evaluate/action.js";
+import type { DataChange } from "../../review/compare/data.js";
 import type { RowChanges } from "../../review/compare/rows.js";
 import type { TableChange } from "../../review/compare/tables.js";
 import { hasPassed, type Review } from "../../review/result.js";
@@ -36,17 +37,19 @@ export function reviewReport(review: Review): object {
 }
 
 function tableReport(change: TableChange): object {
-  const { table, presence, columns, obstacle, data } = change;
+  const { table, presence, columns, obstacle, data, increment } = change;
   return {
     name: shortName(table),
     presence,
     differs: differs(change),
     notCompared: obstacle,
     columns,
-    ...data,
-    rows: data?.rows && rowsReport(data.rows),
+    ...(data && dataReport(data)),
+    increment: increment && dataReport(increment),
   };
 }
+
+const dataReport = (data: DataChange): object => ({ ...data, rows: data.rows && rowsReport(data.rows) });
 
 function rowsReport({ examples, ...counts }: RowChanges): object {
   const objectOf = (row: readonly Value[] | undefined): object | undefined =>

@@ -20,10 +20,13 @@ const signed = (change: string): string => (/^\d/.test(change) ? `+${grouped(cha
 const movedTotals = (data: DataChange | undefined): Total[] =>
   (data?.totals ?? []).filter(({ change }) => change !== "0");
 
-export function differs({ presence, columns, data }: TableChange): boolean {
-  if (presence !== "kept" || columns.length > 0) return true;
-  return data?.rows !== undefined && (countOf(data.rows) > 0 || movedTotals(data).length > 0);
-}
+const hasOtherRows = (data: DataChange | undefined): boolean =>
+  data?.rows !== undefined && (countOf(data.rows) > 0 || movedTotals(data).length > 0);
+
+const differsAsBuilt = ({ presence, columns, data }: TableChange): boolean =>
+  presence !== "kept" || columns.length > 0 || hasOtherRows(data);
+
+export const differs = (change: TableChange): boolean => differsAsBuilt(change) || hasOtherRows(change.increment);
 
 export function overview(tables: readonly TableChange[]): Block[] {
   const rows = [...tables.filter(differs), ...tables.filter((table) => !differs(table))].map((change) => {
@@ -39,7 +42,8 @@ function remarkOn(change: TableChange): string {
   if (change.presence !== "kept") return change.presence === "added" ? "new" : "removed";
   if (!change.data?.rows) return "not compared";
   if (change.columns.length > 0) return "other columns";
-  return differs(change) ? "" : "same";
+  if (differsAsBuilt(change)) return "";
+  return differs(change) ? "later runs differ" : "same";
 }
 
 export function details(tables: readonly TableChange[]): Block[] {
@@ -56,19 +60,32 @@ function detailsOf(change: TableChange): Block[] {
     return [paragraph("The project no longer builds it. A run does not drop the stored one.")];
   // The overview says that it was not built, and the problems say why.
   if (change.obstacle && data?.rowsBefore !== undefined && change.columns.length === 0) return [];
-  const totals = change.obstacle ? [] : movedTotals(data).map(totalRow);
   return [
     ...caveatsOf(change).map(paragraph),
     ...grid(textColumns("Column", "Change", "Read by"), change.columns.map(columnRow)),
-    ...grid([...textColumns("Total of"), ...numberColumns("Before", "After", "Change")], totals),
+    ...(change.obstacle ? [] : dataBlocks(data)),
+    ...incrementBlocks(change),
+  ];
+}
+
+function dataBlocks(data: DataChange | undefined): Block[] {
+  return [
+    ...grid([...textColumns("Total of"), ...numberColumns("Before", "After", "Change")], movedTotals(data).map(totalRow)),
     ...(data?.rows && countOf(data.rows) > 0 ? rowBlocks(data.rows) : []),
   ];
+}
+
+function incrementBlocks({ increment }: TableChange): Block[] {
+  if (!hasOtherRows(increment)) return [];
+  const { rowsBefore = 0, rowsAfter = 0 } = increment ?? {};
+  const sizes = `the base's leaves ${counted(rowsBefore, "row")}, and the branch's ${grouped(rowsAfter)}`;
+  return [paragraph(`Later runs differ. From the same stored rows, ${sizes}.`), ...dataBlocks(increment)];
 }
 
 function caveatsOf(change: TableChange): string[] {
   const { action, presence, obstacle, data } = change;
   const varying = data?.varyingColumns ?? [];
-  const keepsOldRows = action.kind === "incremental" && presence === "kept" && differs(change);
+  const keepsOldRows = action.kind === "incremental" && presence === "kept" && differsAsBuilt(change);
   return [
     obstacle && `Its rows are not compared, as ${obstacle}.`,
     data?.hasVaryingRows && "Its rows are not compared, as two builds of the base already give different ones.",

@@ -48,6 +48,8 @@ function bigQuerySite(side: Side, { request, warehouse, destination }: Surroundi
   const relocation = new Relocation(side, destination, side.name === "head" ? removedTables(request.scope) : []);
   return {
     leftOut: relocation.leftOut,
+    warehouse,
+    nameOf: (table) => relocation.find(table) ?? table,
 
     run(wanted, listener) {
       const actions = wanted.filter((action) => relocation.runs(action));

@@ -68,6 +68,8 @@ function localSite(side: Side, warehouse: LocalWarehouse, { request, workshop, h
   const failureAbove = failuresAbove(side, workshop.shared);
   return {
     leftOut: side.actions.filter(isHosted).map(leftToGoogle),
+    warehouse,
+    nameOf: (table) => table,
 
     async run(wanted, listener) {
       const runnable = wanted.filter((action) => !isHosted(action));

@@ -31,6 +31,9 @@ export interface BuiltTable {
 /** Where one side is built, apart from the others. */
 export interface Site {
   readonly leftOut: readonly LeftOut[];
+  readonly warehouse: Warehouse;
+  /** What that warehouse calls a table that the side builds. */
+  nameOf(table: TableName): TableName;
   /** Runs some of the side's actions. */
   run(actions: readonly Action[], listener?: RunListener): Promise<ActionResult[]>;
   /** Undefined if the side has no such table. */

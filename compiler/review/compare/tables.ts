@@ -15,6 +15,8 @@ export interface TableChange {
   readonly presence: "added" | "removed" | "kept";
   readonly columns: readonly ColumnChange[];
   readonly data?: DataChange;
+  /** For an incremental table that has changed: what each side's later run makes of the same earlier rows. */
+  readonly increment?: DataChange;
   /** Why its rows were not compared, as a clause. */
   readonly obstacle?: string;
 }
@@ -90,7 +92,7 @@ async function read(table: TableName, { side, site }: BuiltSide): Promise<BuiltT
   return { ...built, columns: built.columns.filter(({ name }) => name !== CAUGHT_COLUMN) };
 }
 
-function keysOf(table: TableName, sides: readonly BuiltSide[]): string[][] {
+export function keysOf(table: TableName, sides: readonly BuiltSide[]): string[][] {
   const keys = sides.flatMap(({ side: { version } }) => {
     const owner = version.graph.find(table);
     return owner ? candidateKeys(owner, version.graph) : [];

@@ -77,6 +77,7 @@ class Predictor {
       const outlook = this.isSurelyNew(writer) ? "run" : "maybe";
       return { outlook, reason: { code: "upstream", name: fullName(writer.target) } };
     }
+    if (this.inquiry.plan.sources.keepsRealRows(action)) return SKIP;
     if (isRoutine(action)) return this.ofRoutine(action);
     switch (action.kind) {
       case "assertion":
