@@ -51,7 +51,14 @@ export function formatPlan(prospect: Prospect): string[] {
       ];
     }),
   );
-  return [...formatNeeds(plan), ...lines, "", ...plan.notices.map(printable), ...formatForecastTotal(forecasts), formatTotals(prospect)];
+  return [
+    ...formatNeeds(plan),
+    ...lines,
+    "",
+    ...plan.notices.map(printable),
+    ...formatForecastTotal(forecasts),
+    formatTotals(prospect),
+  ];
 }
 
 function formatDifference({ name, before, after }: ColumnDifference): string {

@@ -123,7 +123,9 @@ async function tryOnBase(pairing: Pairing, data: DataChange | undefined, builds:
     await refill(base.site, pairing, earliestRows(wholeTable(base.site.nameOf(old.target), old.storage), pairing));
     const result = await runOne(old, base.site);
     if (!result || isFailure(result)) {
-      return { notes: [`The rows that a later run adds to ${name} are not compared, as the base's own later run fails.`] };
+      return {
+        notes: [`The rows that a later run adds to ${name} are not compared, as the base's own later run fails.`],
+      };
     }
   }
   const steady = (table: BuiltTable | undefined): BuiltTable | undefined =>

@@ -129,7 +129,18 @@ export async function planRun(compiled: Graph, warehouse: Warehouse, options: Pl
   await refuseWhatCannotRun({ graph, actions, auditsOf, sources, refreshed }, warehouse);
   const notices = [...realRows.keys()].filter((load) => sources.keepsRealRows(load)).map(realRowsNotice);
   const hidesFailingRows = warehouse.traits.rowsArePrivate && !options.showFailingRows;
-  return { graph: ordered, steps, projectFolder, sources, forced, refreshed, appending, range, hidesFailingRows, notices };
+  return {
+    graph: ordered,
+    steps,
+    projectFolder,
+    sources,
+    forced,
+    refreshed,
+    appending,
+    range,
+    hidesFailingRows,
+    notices,
+  };
 }
 
 const namesOf = (actions: readonly Action[]): Set<string> => new Set(actions.map(({ target }) => fullName(target)));

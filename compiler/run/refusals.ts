@@ -15,10 +15,7 @@ interface Intention extends Loading {
 }
 
 /** Stops a run that the engine could not see through, before it has changed or cost anything. */
-export async function refuseWhatCannotRun(
-  intention: Intention,
-  warehouse: Warehouse,
-): Promise<void> {
+export async function refuseWhatCannotRun(intention: Intention, warehouse: Warehouse): Promise<void> {
   const { graph, actions, auditsOf } = intention;
   const { buildsUnasked, takesSamples } = warehouse.traits;
   const problems = [

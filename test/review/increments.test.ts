@@ -3,7 +3,8 @@ import { startStandIn } from "../support/engines.js";
 import { statusesOf } from "../support/project.js";
 import { branch, reportOf } from "./support.js";
 
-const READINGS = "UNNEST([STRUCT(1 AS id, DATE '2025-01-01' AS day, 5 AS kwh), (2, '2025-01-02', 6), (3, '2025-01-03', 7)])";
+const READINGS =
+  "UNNEST([STRUCT(1 AS id, DATE '2025-01-01' AS day, 5 AS kwh), (2, '2025-01-02', 6), (3, '2025-01-03', 7)])";
 const NEWER = "${when(incremental(), `WHERE day > (SELECT MAX(day) FROM ${self()})`)}";
 const SCALED = '${when(incremental(), "kwh * 100", "kwh")} AS kwh';
 const usage = (value, config = "", filter = NEWER) => ({
@@ -12,7 +13,10 @@ const usage = (value, config = "", filter = NEWER) => ({
 
 describe.each(["local", "bigquery"])("on %s", (engine) => {
   const review = async (before, after) =>
-    reportOf(branch(before, after), { engine, emulatorHost: engine === "bigquery" ? (await startStandIn()).host : undefined });
+    reportOf(branch(before, after), {
+      engine,
+      emulatorHost: engine === "bigquery" ? (await startStandIn()).host : undefined,
+    });
 
   test("a renamed column fails, as the next run would", async () => {
     const report = await review(usage("kwh"), usage("kwh AS energy"));
@@ -25,7 +29,11 @@ describe.each(["local", "bigquery"])("on %s", (engine) => {
     const { ok, notes, tables } = await review(usage("kwh", config), usage(SCALED, config));
     expect([ok, notes]).toEqual([true, []]);
     expect(tables).toMatchObject([
-      { differs: true, rows: { added: 0 }, increment: { totals: [{}, { column: "kwh", before: "18", after: "1305" }] } },
+      {
+        differs: true,
+        rows: { added: 0 },
+        increment: { totals: [{}, { column: "kwh", before: "18", after: "1305" }] },
+      },
     ]);
   });
 });

@@ -70,7 +70,10 @@ function detailsOf(change: TableChange): Block[] {
 
 function dataBlocks(data: DataChange | undefined): Block[] {
   return [
-    ...grid([...textColumns("Total of"), ...numberColumns("Before", "After", "Change")], movedTotals(data).map(totalRow)),
+    ...grid(
+      [...textColumns("Total of"), ...numberColumns("Before", "After", "Change")],
+      movedTotals(data).map(totalRow),
+    ),
     ...(data?.rows && countOf(data.rows) > 0 ? rowBlocks(data.rows) : []),
   ];
 }

@@ -38,7 +38,8 @@ export async function runPart(part: Part, { scope, showRows, signal }: WorkshopR
     return adapted;
   });
   // Nobody reads these tables, so one that fails its audits is kept, and its difference can still be shown.
-  const options = { projectFolder: side.version.folder, publishFirst: true, force: true };
+  // A repeated batch is appended, since in production it will come mixed with new rows, and not be withheld.
+  const options = { projectFolder: side.version.folder, publishFirst: true, force: true, appendAgain: true };
   const plan = await planRun(buildGraph(actions).graph, warehouse, options);
 
   const original = (action: Action): Action => originals.get(fullName(action.target)) ?? action;
