@@ -42,9 +42,9 @@ const EXPLANATIONS: readonly (readonly [RegExp, (...groups: string[]) => Problem
     /^Invalid Input Error: More than one row returned by a subquery/,
     () => failure("Scalar subquery produced more than one element"),
   ],
-  [/^[\w ]+ Error: Division by zero/i, () => failure("Division by zero")],
   // What our own functions and `error()` raise.
   [/^Invalid Input Error: ([^]*?)(?:\n\nLINE \d+:[^]*)?$/, (message) => failure(message)],
+  [/^[\w ]+ Error: Division by zero/i, () => failure("division by zero")],
   [/^Out of Range Error: Overflow in \w+ of INT64 \((.*)\)/, (sum) => failure(`Integer overflow: ${sum}`)],
   [/^Out of Range Error: Overflow in \w+ of DECIMAL/, () => failure("NUMERIC overflow")],
   [/^Conversion Error: Type INT128 with value (\S+) .* INT64/, (value) => failure(`Integer overflow: ${value}`)],

@@ -282,6 +282,8 @@ export interface TestInput {
 export interface TestSubject {
   readonly inputs: readonly TestInput[];
   readonly body: Body;
+  /** All of the test's inputs whose table the project knows, for the functions that read one. */
+  readonly inputsByTable: readonly TestInput[];
   /** The one partition of a job that the test builds, as written. */
   readonly partition?: string;
   /** Set if the test gives an incremental table the rows that it holds already. */

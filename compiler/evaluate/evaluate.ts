@@ -22,6 +22,7 @@ import { linkRelatedTables } from "./related-tables.js";
 import { Sandbox } from "./sandbox.js";
 
 const DEFAULT_TIMEOUT_MS = 5000;
+import { UnsetVars } from "./unset-vars.js";
 
 export interface EvaluateOptions {
   /** How long any one file's code may run. */
@@ -68,6 +69,7 @@ class Evaluation {
   private readonly problems: Problems;
   private readonly sandbox: Sandbox;
   private readonly host: ApiHost;
+  private readonly unsetVars: UnsetVars;
   private readonly lostNames = new Set<string>();
 
   constructor(
@@ -80,6 +82,7 @@ class Evaluation {
     const session: Session = { settings, projectConfig: projectConfigFrom(settings), actions: [], problems };
     const modules = new Modules({ files, sandbox, problems, cache: options.cache });
     this.host = { session, modules, definer: new Definer(session, modules), jitData: {} };
+    this.unsetVars = new UnsetVars(session.projectConfig.vars, problems, () => modules.loadingSite ?? this.host.evaluating?.site);
     sandbox.globals.dataform = dataformObject(this.host, files.root);
   }
 
@@ -138,6 +141,7 @@ class Evaluation {
       }
     }
     const actions = linkErrorTables(linkRelatedTables(linkActions(evaluated, names)));
+    this.unsetVars.report(actions);
     return { actions, settings: { ...session.projectConfig }, jitData, diagnostics: this.problems.diagnostics };
   }
 

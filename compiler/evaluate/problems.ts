@@ -45,8 +45,13 @@ export class Problems {
 
   /** Reports an error of the project's own making, at the code that is running. */
   reportHere(message: string): void {
-    const site = this.innermostCall(isOwn);
+    const site = this.runningSite();
     this.add({ code: "project-error", severity: "error", message, place: site && placeOf(site.file, site.range) });
+  }
+
+  /** The place in the project's own code that is running. */
+  runningSite(): Site | undefined {
+    return this.innermostCall(isOwn);
   }
 
   /** The call now under way in the file of `within`, or else `within` itself. */

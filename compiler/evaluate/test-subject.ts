@@ -14,11 +14,13 @@ export const TESTED_TABLE: TableName = { dataset: "_SESSION", name: "sqlxc_teste
 export interface GivenInputs {
   /** The query that stands in for a ref, if the test has one. */
   find(reference: Reference): Sql | undefined;
+  /** What stands for a ref that has no input: a routine's own name, or else nothing. */
+  routineName(reference: Reference): string | undefined;
   reportMissing(reference: Reference): void;
 }
 
 /** The tested table's SQL with a placeholder for each input, so that a run of the test can complete the inputs. */
-export function subjectOf(tested: TableBuilder, given: GivenInputs, names: Names): TestSubject {
+export function subjectOf(tested: TableBuilder, given: GivenInputs, names: Names): Omit<TestSubject, "inputsByTable"> {
   const { name, schema, database } = contextFor(tested, names);
   const stored = tested.kind === "incremental" ? given.find(tested.proto.target) : undefined;
   const inputs: TestInput[] = [];
@@ -30,7 +32,7 @@ export function subjectOf(tested: TableBuilder, given: GivenInputs, names: Names
     const table = meant && names.targetOf(meant);
     const query = given.find(reference);
     if (!query) {
-      if (isNeeded) given.reportMissing(reference);
+      if (isNeeded && !given.routineName(reference)) given.reportMissing(reference);
       return table ? quoteTable(table) : "";
     }
     const placeholder = { ...TESTED_TABLE, name: `sqlxc_input_${inputs.length}` };

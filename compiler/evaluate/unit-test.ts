@@ -1,11 +1,13 @@
 import type { Sql } from "../base/sql.js";
+import { quoteTable } from "../base/table-name.js";
 import type { TestAction } from "./action.js";
-import { TableBuilder, type TestBuilder } from "./builders.js";
-import { testContext } from "./context.js";
-import { hasCode, statementFrom } from "./contextable.js";
+import { OperationBuilder, TableBuilder, type TestBuilder } from "./builders.js";
+import { contextFor, testContext } from "./context.js";
+import { hasCode, statementFrom, statementsFrom } from "./contextable.js";
 import { screenedQuery } from "./error-table.js";
 import type { Names } from "./names.js";
 import { spell, type Reference } from "./reference.js";
+import { routineKindOf } from "./routine-kind.js";
 import { exampleQueries, type ExampleOptions } from "./test-examples.js";
 import { subjectOf, type GivenInputs } from "./test-subject.js";
 
@@ -31,6 +33,10 @@ export function testQueries(test: TestBuilder, tested: TableBuilder, names: Name
       const input = inputFor(reference, test, names);
       return input && render(input.query);
     },
+    routineName(reference) {
+      const [meant] = names.findAll(reference);
+      return meant instanceof OperationBuilder && definesRoutine(meant, names) ? quoteTable(names.targetOf(meant)) : undefined;
+    },
     reportMissing(reference) {
       const labels = [reference.database, reference.schema, reference.name].filter(Boolean).join('", "');
       const message = `The test has no input for "${spell(reference)}", which ${tested.proto.target.name} reads.`;
@@ -40,8 +46,9 @@ export function testQueries(test: TestBuilder, tested: TableBuilder, names: Name
   const standIn = (reference: Reference): string => {
     const text = given.find(reference)?.text;
     if (text === undefined) {
-      given.reportMissing(reference);
-      return "";
+      const routine = given.routineName(reference);
+      if (!routine) given.reportMissing(reference);
+      return routine ?? "";
     }
     // A comment on the input's last line must not swallow the bracket.
     return /--|#/.test(text.slice(text.lastIndexOf("\n") + 1)) ? `(${text}\n)` : `(${text})`;
@@ -50,7 +57,20 @@ export function testQueries(test: TestBuilder, tested: TableBuilder, names: Name
   const expected = render(test.contextableQuery);
   if (expected.text.trim() === "")
     test.report({ code: "empty-test", message: "The test has no query for the rows that it expects." });
-  return { query, expected, subject: { ...subjectOf(tested, given, names), partition: test.partition } };
+  const inputsByTable = test.inputs.flatMap((input) => {
+    const [meant, other] = names.findAll(input.reference);
+    const table = meant && !other ? names.targetOf(meant) : undefined;
+    return table ? [{ placeholder: table, table, query: render(input.query) }] : [];
+  });
+  return { query, expected, subject: { ...subjectOf(tested, given, names), inputsByTable, partition: test.partition } };
+}
+
+/** A test may have its turn before the operation, so the operation's SQL is worked out here, with no effects. */
+function definesRoutine(operation: OperationBuilder, names: Names): boolean {
+  const target = names.targetOf(operation);
+  const { self, name, schema, database } = contextFor(operation, names);
+  const context = { ...testContext(() => "ref"), self, name, schema, database, hasOutput: () => "" };
+  return routineKindOf(statementsFrom(operation.contextableQueries, context, operation.site), target) !== undefined;
 }
 
 export function expressionTestQueries(test: TestBuilder, options: ExampleOptions): TestQueries | undefined {

@@ -6,7 +6,7 @@ import type { Hole, JavaScriptBlock, Separator, SqlBlock, SqlNode, SqlxFile, Sql
 
 const SQL_MARKS = /\$\{|--|\/\*|'''|"""|['"`]/.source;
 const BLOCK_OPENERS =
-  /(?:config|js|pre_operations|post_operations|incremental_where|input "[\w-]+"(?:,\s*"[\w-]+"){0,2}) \{/.source;
+  /(?:config|js|pre_operations|post_operations|incremental_where|input "[^"\r\n]+"(?:,\s*"[^"\r\n]+"){0,2}) \{/.source;
 const MARKS_IN_FILE = new RegExp(`${SQL_MARKS}|${BLOCK_OPENERS}`, "g");
 const MARKS_IN_BLOCK = new RegExp(`${SQL_MARKS}|\\}`, "g");
 const SEPARATOR = /---[^\S\r\n]*(?![^\r\n])/y;
@@ -117,7 +117,7 @@ class Splitter {
     const children = this.readSql(MARKS_IN_BLOCK) as SqlNode[];
     const inner = { start: innerStart, end: this.at };
     if (this.at === this.text.length) this.reportUnclosed({ start, end: innerStart });
-    const labels = opener.match(/[\w-]+(?=")/g) ?? [];
+    const labels = Array.from(opener.matchAll(/"([^"]+)"/g), ([, label = ""]) => label);
     this.add(nodes, { kind, start, end: this.afterBrace(inner), inner, labels, nodes: children });
   }
 

@@ -11,6 +11,9 @@ import type { Translator } from "./translator.js";
 const NULL_AT = "list_extract([NULL], ";
 const PLACE_TAG = / \[at (\d+)-(\d+)\]/g;
 
+/** The message of a probe whose call would fail. */
+export const PROBE_FAILURE = "This call fails.";
+
 const raise: Routine = {
   name: "raise",
   prepare:

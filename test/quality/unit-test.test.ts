@@ -247,3 +247,58 @@ test("the command asks for no engine and makes no file, and a failed test keeps 
   expect([ran.status, ran.stdout]).toEqual([1, expect.stringContaining("Failed: two\nNothing was run.")]);
   expect(existsSync(join(folder, ".sqlxc"))).toBe(false);
 });
+
+describe.each(ENGINES)("functions, wildcards and structs on %s", (engine) => {
+  const routine = (sql) => `config { type: "operations", hasOutput: true }\nCREATE OR REPLACE ${sql}`;
+  const testOf = (table, inputs, expected) => `config { type: "test", dataset: "${table}" }\n${inputs}\n${expected}`;
+
+  test("a test calls the project's functions, which read its inputs", async () => {
+    const results = await resultsOf(
+      {
+        visits: 'config { type: "table" }\nSELECT 1 AS minutes, "x" AS page',
+        in_seconds: routine("FUNCTION ${self()}(minutes INT64) AS (analytics.times(minutes, 60))"),
+        helpers: "CREATE OR REPLACE FUNCTION analytics.times(a INT64, b INT64) AS (a * b)",
+        longer: routine(
+          'TABLE FUNCTION ${self()}(least INT64) AS SELECT page, ${ref("in_seconds")}(visits.minutes) AS seconds FROM ${ref("visits")} WHERE minutes > least',
+        ),
+        long_visits:
+          'config { type: "view" }\npre_operations { DECLARE one INT64 DEFAULT 1 }\nSELECT seconds FROM ${ref("longer")}((one))',
+        reads_input: testOf("long_visits", 'input "visits" { SELECT * FROM UNNEST([1, 3]) AS minutes }', "SELECT 180 AS seconds"),
+        replaced: testOf("long_visits", 'input "longer" { SELECT 7 AS seconds }', "SELECT 7 AS seconds"),
+        wrong: testOf("long_visits", 'input "visits" { SELECT 2 AS minutes }', "SELECT 2 AS seconds"),
+        bare: 'config { type: "test", expression: "analytics.in_seconds(m)", examples: [{ m: 2, gives: 120 }] }',
+      },
+      engine,
+    );
+    expect(outcomesOf(results)).toEqual({ reads_input: "passed", replaced: "passed", wrong: DIFFERENT, bare: "passed" });
+  });
+
+  test("an input may name a wildcard, and leave out fields at any depth", async () => {
+    const results = await resultsOf(
+      {
+        "fixtures/logs/day_20240101.jsonl":
+          '{"id":1,"who":{"name":"a","home":{"city":"b","zip":"c"}},"tags":[{"key":"k","size":1}]}',
+        days: 'config { type: "declaration", schema: "logs", name: "day_*" }',
+        seen: `config { type: "view" }
+          SELECT id, _TABLE_SUFFIX AS day, who.home.city, who.home.zip, who IS NULL AS unknown,
+            (SELECT COUNT(*) FROM UNNEST(tags) WHERE size IS NULL) AS unsized
+          FROM \${ref("day_*")}`,
+        partial: testOf(
+          "seen",
+          `input "logs", "day_*" {
+            SELECT '1' AS _TABLE_SUFFIX, STRUCT(STRUCT('Bath' AS city) AS home) AS who, [STRUCT('k' AS key)] AS tags
+            UNION ALL SELECT '2', NULL, []
+          }`,
+          "SELECT '1' AS day, 'Bath' AS city, FALSE AS unknown, 1 AS unsized UNION ALL SELECT '2', NULL, TRUE, 0",
+        ),
+        misspelt: testOf(
+          "seen",
+          `input "day_*" { SELECT '1' AS _TABLE_SUFFIX, STRUCT(STRUCT('Bath' AS ctiy) AS home) AS who }`,
+          "SELECT NULL AS city",
+        ),
+      },
+      engine,
+    );
+    expect(outcomesOf(results)).toEqual({ partial: "passed", misspelt: expect.stringContaining("city") });
+  });
+});

@@ -1,4 +1,5 @@
 import { UserError, type Diagnostic } from "../../base/diagnostic.js";
+import { quoteTable } from "../../base/table-name.js";
 import { parseValue } from "../../base/value-text.js";
 import { ValueError } from "../../base/values.js";
 import type { TestAction } from "../../evaluate/action.js";
@@ -9,6 +10,7 @@ import type { EngineOptions } from "../../run/engine.js";
 import { withWarehouse } from "../../run/open-warehouse.js";
 import type { Rows, Session, Warehouse } from "../../warehouse/warehouse.js";
 import { compareRows, type Comparison } from "./compare.js";
+import { ProjectFunctions } from "./functions.js";
 import { completedInputs, inputsAsWritten, projectColumns, type ColumnsOf } from "./inputs.js";
 import { ranksOf } from "./order.js";
 import { bodyForPartition } from "./partition.js";
@@ -39,6 +41,7 @@ interface Bench {
   readonly graph: Graph;
   readonly session: Session;
   readonly columnsOf: ColumnsOf;
+  readonly functions: ProjectFunctions;
 }
 
 /** Runs unit tests in a local warehouse that is only in memory, unless the options name another engine. */
@@ -47,10 +50,11 @@ export async function runUnitTests(compilation: Compilation, options: TestOption
   const { tests = graph.tests, engine = "local", projectFolder } = options;
   if (tests.length === 0) return [];
   const columnsOf = projectColumns(compilation, projectFolder);
+  const functions = new ProjectFunctions(compilation);
   return withWarehouse({ ...options, engine, settings, warehouse: ":memory:" }, async (warehouse) => {
     const session = options.within?.(warehouse) ?? warehouse;
     const results: TestResult[] = [];
-    for (const test of tests) results.push(await runTest(test, { graph, session, columnsOf }));
+    for (const test of tests) results.push(await runTest(test, { graph, session, columnsOf, functions }));
     return results;
   });
 }
@@ -73,26 +77,35 @@ async function runTest(test: TestAction, bench: Bench): Promise<TestResult> {
 
 async function compare(test: TestAction, bench: Bench): Promise<Comparison> {
   const actual = await actualRows(test, bench);
-  const expected = await bench.session.execute(test.expected);
+  const expected = await sessionWith(new Map(), bench).execute(test.expected);
   if (!test.subject) return compareRows(withResultsLike(actual, expected), actual);
   return compareRows(expected, actual, test.subject.secondRun ? undefined : ranksOf(test.query, actual));
 }
 
+/** Runs scripts with the project's functions, which read `inputs` in place of the tables that those are for. */
+function sessionWith(inputs: Inputs, { session, functions }: Bench): Pick<Session, "execute"> {
+  return { execute: (script) => session.execute(functions.within(script, (table) => inputs.get(quoteTable(table)))) };
+}
+
 /** A test runs first just as it is written, as in Dataform. Only if that fails is it given what it leaves out. */
-async function actualRows({ query, subject, tested }: TestAction, { graph, session, columnsOf }: Bench): Promise<Rows> {
-  if (!subject) return session.execute(query);
+async function actualRows({ query, subject, tested }: TestAction, bench: Bench): Promise<Rows> {
+  const { graph, columnsOf } = bench;
+  const plain = sessionWith(inputsAsWritten(subject?.inputsByTable ?? []), bench);
+  if (!subject) return plain.execute(query);
   const table = tested && graph.find(tested);
   const { secondRun, partition } = subject;
   const body = bodyForPartition(subject, table);
-  const runWith = (inputs: Inputs): Promise<Rows> =>
+  const runWith = (inputs: Inputs, session: Pick<Session, "execute">): Promise<Rows> =>
     secondRun && table?.kind === "incremental"
       ? runSecondTime({ table, subject: { body, secondRun }, inputs }, session)
       : session.execute(renderQueryAlone(testedBody(body, inputs)));
   try {
-    return await (secondRun || partition ? runWith(inputsAsWritten(subject.inputs)) : session.execute(query));
+    return await (secondRun || partition ? runWith(inputsAsWritten(subject.inputs), plain) : plain.execute(query));
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
-    return runWith(await completedInputs(subject.inputs, session, columnsOf));
+    const completed = await completedInputs([...subject.inputs, ...subject.inputsByTable], plain, columnsOf);
+    const own = subject.inputs.map(({ placeholder }) => quoteTable(placeholder));
+    return runWith(new Map([...completed].filter(([name]) => own.includes(name))), sessionWith(completed, bench));
   }
 }
 

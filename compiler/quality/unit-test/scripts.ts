@@ -2,7 +2,7 @@ import { joinSql, type Sql } from "../../base/sql.js";
 import type { Body } from "../../evaluate/action.js";
 import { TESTED_TABLE } from "../../evaluate/test-subject.js";
 import { partsOf, tableNameOf } from "../../googlesql/statements/names.js";
-import { parseScript, tokenize } from "../../googlesql/syntax/index.js";
+import { parseScript, tokenize, type Token } from "../../googlesql/syntax/index.js";
 import { nodesIn, tableMentions } from "../../googlesql/syntax/table-mentions.js";
 import type { Statement } from "../../googlesql/syntax/tree/index.js";
 import { excerpt } from "../../render/edit.js";
@@ -17,11 +17,22 @@ export function withInputs(sql: Sql, inputs: Inputs): Sql {
   const tokens = tokenize(sql.text);
   for (const [index, token] of tokens.entries()) {
     const input = inputs.get(token.text);
-    if (!input || tokens[index - 1]?.key === "AS") continue;
+    if (!input || tokens[index - 1]?.key === "AS" || token.start < start) continue;
     pieces.push(excerpt(sql, { start, end: token.start }), "(", input, "\n)");
-    start = token.end;
+    start = endOfCall(tokens, index);
   }
   return joinSql([...pieces, excerpt(sql, { start, end: sql.text.length })]);
+}
+
+/** An input for a function stands for the whole call, whatever its arguments. */
+function endOfCall(tokens: readonly Token[], name: number): number {
+  let depth = 0;
+  let last = name;
+  while (last + 1 < tokens.length && (depth > 0 || (last === name && tokens[name + 1]?.key === "("))) {
+    const key = tokens[++last]?.key;
+    depth += key === "(" ? 1 : key === ")" ? -1 : 0;
+  }
+  return tokens[last]?.end ?? 0;
 }
 
 /** The body with its inputs in place, and without the operations whose effects would outlast the test. */

@@ -11,6 +11,7 @@ import { keepColumns } from "../../render/schema-change.js";
 import { fromConfig, scriptOf } from "../../render/script.js";
 import type { Rows, Session } from "../../warehouse/warehouse.js";
 import { indexOfColumn } from "./compare.js";
+import { completedValue } from "./inputs.js";
 import { testedBody, withInputs, type Inputs } from "./scripts.js";
 
 export interface SecondRun {
@@ -20,7 +21,7 @@ export interface SecondRun {
 }
 
 /** Puts the stored rows in a temporary table, adds to it with the script of a real run, and gives all that it holds. */
-export async function runSecondTime({ table, subject, inputs }: SecondRun, session: Session): Promise<Rows> {
+export async function runSecondTime({ table, subject, inputs }: SecondRun, session: Pick<Session, "execute">): Promise<Rows> {
   const { stored, body, where } = subject.secondRun;
   const { columns } = await session.execute(renderQueryAlone(testedBody(subject.body, inputs)));
   const rows = storedRows({ ...(await session.execute(stored)), query: stored }, columns);
@@ -47,8 +48,10 @@ function storedRows(given: Rows & { readonly query: Sql }, columns: readonly Fie
   const values = columns.map(({ name, type }) => {
     const index = indexOfColumn(given.columns, name);
     // A bare NULL leaves its query as an INT64, which not every type can be cast from.
-    const hasValues = given.rows.some((row) => (row[index] ?? null) !== null);
-    return `CAST(${hasValues ? `stored_rows.${quoteName(name)}` : "NULL"} AS ${formatType(type)}) AS ${quoteName(name)}`;
+    const values = given.rows.map((row) => row[index] ?? null).filter((value) => value !== null);
+    const givenType = given.columns[index]?.type ?? type;
+    const value = values.length > 0 ? completedValue(`stored_rows.${quoteName(name)}`, givenType, type, values) : "NULL";
+    return `CAST(${value} AS ${formatType(type)}) AS ${quoteName(name)}`;
   });
   return joinSql([`SELECT ${values.join(", ")} FROM (\n`, given.query, "\n) AS stored_rows"]);
 }

@@ -3,11 +3,12 @@ import type { Range } from "../../base/source.js";
 import { sameType, type SqlType } from "../../base/types.js";
 import type { Value } from "../../base/values.js";
 import { castForm } from "../casts/index.js";
-import { catchable, CAUGHT_FAILURE, failureSql, isFailure } from "../failures.js";
+import { catchable, CAUGHT_FAILURE, failureSql, isFailure, PROBE_FAILURE } from "../failures.js";
 import { LAZY_FORMS } from "../functions/conditional.js";
 import type { Form, FormContext, Operand } from "../functions/form.js";
 import { formOf } from "../functions/index.js";
 import { duckLiteral } from "../literals.js";
+import { mayRaise } from "../traits.js";
 import { duckType } from "../types.js";
 import { refuse, type Translator } from "../translator.js";
 import { CHEAP_NESTED_LAMBDAS, lambdaDepth } from "./lambda-depth.js";
@@ -31,7 +32,8 @@ export function siteOf(translator: Translator, { type, range }: { type: SqlType;
 
 export function callFunction(site: Site, name: string, args: readonly Operand[], safe = false): Operand {
   const form = formOf(name) ?? refuse(site.translator, `the function ${name}`, site.range);
-  return applyForm(site, form, args, safe ? "safe" : LAZY_FORMS.has(name) ? "lazy" : "plain");
+  const manner = safe ? "safe" : LAZY_FORMS.has(name) ? "lazy" : "plain";
+  return applyForm(site, manner === "plain" && mayRaise(name) ? probed(site, form) : form, args, manner);
 }
 
 /** `args` holds the operand, then the format and the time zone if there are any. */
@@ -43,7 +45,18 @@ export function callCast(site: Site, args: readonly [Operand, ...Operand[]], saf
     const isWidened = operand.type.kind === "INT64" && ["NUMERIC", "FLOAT64"].includes(site.type.kind);
     if (isWidened) return widened(operand, site.type);
   }
-  return applyForm(site, castForm, args, safe ? "safe" : "plain");
+  return safe ? applyForm(site, castForm, args, "safe") : applyForm(site, probed(site, castForm), args, "plain");
+}
+
+/** When a failure is being looked for, the form is tried first. A list of its result is NULL only if it fails. */
+function probed(site: Site, form: Form): Form {
+  if (!site.translator.surroundings.probes || site.failure !== "raise") return form;
+  return (context, ...args) => {
+    const tried = writeForm(contextOf({ ...site, failure: "caught" }), form, args);
+    if (isRandom(tried)) return form(context, ...args);
+    const fails = `TRY(${catchable(`list_value(${tried})`, site.translator.fresh("u"))}) IS NULL`;
+    return `CASE WHEN ${fails} THEN ${context.fail(PROBE_FAILURE)} ELSE ${writeForm(context, form, args)} END`;
+  };
 }
 
 export function literalOperand(value: Value, type: SqlType): Operand {

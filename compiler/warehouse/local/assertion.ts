@@ -4,7 +4,7 @@ import { INT64, sameType, structOf } from "../../base/types.js";
 import { wrap } from "../../duckdb/connection.js";
 import type { FailingRows } from "../warehouse.js";
 import type { TableDefinition } from "./entries.js";
-import { atPlaceOf, prepareQuery } from "./prepare-query.js";
+import { prepareQuery } from "./prepare-query.js";
 import { LocalSession, newEntry } from "./session.js";
 import { storeRows } from "./store-rows.js";
 import type { Store } from "./store.js";
@@ -20,17 +20,17 @@ export async function runAssertion(
   name: TableName,
   query: Sql,
 ): Promise<FailingRows> {
-  const { columns, translation } = await prepareQuery(session, query);
+  const { columns, translation, placing } = await prepareQuery(session, query);
   const definition = { table: store.qualify(name), kind: "table" as const, columns };
   // Most assertions pass, and counting is the cheapest way to learn that.
   const counting = wrap(translation, (sql) => `SELECT count(*) FROM (${sql}\n)`);
-  const counted = await atPlaceOf(query, session.query(counting, [{ name: "count", type: INT64 }]));
+  const counted = await placing(session.query(counting, [{ name: "count", type: INT64 }]));
   if (counted.rows[0]?.[0] === 0n) {
     await storeNoRows(store, session, definition);
     return { columns, rows: [], count: 0 };
   }
   const found = `failing_rows_${++assertionsFailed}`;
-  const count = await atPlaceOf(query, session.run(wrap(translation, (sql) => `CREATE TEMP TABLE ${found} AS ${sql}`)));
+  const count = await placing(session.run(wrap(translation, (sql) => `CREATE TEMP TABLE ${found} AS ${sql}`)));
   const { rows } = await session.query(`FROM ${found} LIMIT ${ROWS_SHOWN}`, columns);
   await storeRows(store, definition, { session, query: `FROM ${found}`, count });
   await session.run(`DROP TABLE ${found}`);

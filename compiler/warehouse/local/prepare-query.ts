@@ -5,12 +5,15 @@ import { analyseQuery } from "../../googlesql/analysis/index.js";
 import { parseQuery } from "../../googlesql/syntax/index.js";
 import { locateFailure } from "../../translate/failures.js";
 import { translateQuery } from "../../translate/query.js";
-import type { Translation } from "../../translate/translation.js";
+import type { Surroundings, Translation } from "../../translate/translation.js";
+import { withFailurePlaced } from "./find-failure.js";
 import type { LocalSession } from "./session.js";
 
 export interface PreparedQuery {
   readonly columns: readonly Field[];
   readonly translation: Translation;
+  /** Awaits work with the translation. An error of the query points at the expression at fault. */
+  readonly placing: <T>(work: Promise<T>) => Promise<T>;
 }
 
 /** Takes one query, outside any script, from GoogleSQL to DuckDB's SQL. */
@@ -19,12 +22,17 @@ export async function prepareQuery(session: LocalSession, query: Sql): Promise<P
   if (parsed.diagnostics.length > 0) throw new UserError(parsed.diagnostics);
   const analysed = await session.analyse((catalog) => analyseQuery(parsed.tree, query, catalog));
   if (analysed.diagnostics.length > 0) throw new UserError(analysed.diagnostics);
-  const translation = translateQuery(analysed.query, {
+  const surroundings: Surroundings = {
     source: query,
     now: BigInt(Date.now()) * 1000n,
     table: (scan) => session.tableSql(scan.table),
-  });
-  return { columns: analysed.columns, translation };
+  };
+  const probed = (): Translation => translateQuery(analysed.query, { ...surroundings, probes: true });
+  const place = async (error: unknown): Promise<never> => {
+    throw await withFailurePlaced(error, { session, source: query, probed });
+  };
+  const translation = translateQuery(analysed.query, surroundings);
+  return { columns: analysed.columns, translation, placing: (work) => atPlaceOf(query, work.catch(place)) };
 }
 
 /** Places the errors of `work`: at the part of the query that raised them if that is known, or else at its start. */

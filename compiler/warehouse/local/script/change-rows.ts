@@ -2,15 +2,16 @@ import { INT64 } from "../../../base/types.js";
 import { wrap } from "../../../duckdb/connection.js";
 import type { ChangeEffect, InsertEffect } from "../../../googlesql/statements/effect.js";
 import * as changes from "../../../translate/statements/changes.js";
+import type { Translation } from "../../../translate/translation.js";
 import { storedRows } from "../stored-values.js";
 import { failure } from "./errors.js";
-import { translate, type Frame } from "./run.js";
+import { placingFailure, translate, type Frame } from "./run.js";
 
 /** Gives the number of rows added. */
 export function insertRows(frame: Frame, { table, columns, query }: InsertEffect): Promise<number> {
   const { session } = frame.run;
   return session.changeRows(table, (stored) =>
-    session.run(wrap(translate(frame, query), (sql) => `INSERT INTO ${stored} ${storedRows(sql, columns)}`)),
+    placingFailure(frame, (within) => translate(within, query), (rows) => session.run(wrap(rows, (sql) => `INSERT INTO ${stored} ${storedRows(sql, columns)}`))),
   );
 }
 
@@ -18,10 +19,10 @@ export function insertRows(frame: Frame, { table, columns, query }: InsertEffect
 async function stage(frame: Frame, effect: ChangeEffect, table: changes.StoredTable): Promise<number> {
   const { session } = frame.run;
   const rowNumber = effect.scan.columns.at(-1);
-  const query = translate(frame, effect.query, ({ columns }) =>
+  const translated = (within: Frame): Translation => translate(within, effect.query, ({ columns }) =>
     columns.some(({ id }) => id === rowNumber?.id) ? changes.numberedRows(table) : undefined,
   );
-  await session.run(wrap(query, (sql) => changes.stageChanges(storedRows(sql, changes.changeColumns(effect.columns)))));
+  await placingFailure(frame, translated, (query) => session.run(wrap(query, (sql) => changes.stageChanges(storedRows(sql, changes.changeColumns(effect.columns))))));
   const counts = ["all", "repeated"].map((name) => ({ name, type: INT64 }));
   const [all = 0, repeated = 0] = (await session.query(changes.COUNT_CHANGES, counts)).rows.flat().map(Number);
   if (repeated > 0 && effect.matchesOnce) {

@@ -4,10 +4,11 @@ import type { CatalogFunction } from "../../../googlesql/analysis/catalog.js";
 import type { Dataset, TableShape } from "../../../googlesql/statements/definitions.js";
 import type * as effects from "../../../googlesql/statements/effect.js";
 import { displayName, isTemporary, pathOf } from "../../../googlesql/statements/names.js";
+import type { Translation } from "../../../translate/translation.js";
 import type { ObjectKind } from "../entries.js";
 import type { LocalSession } from "../session.js";
 import { failure } from "./errors.js";
-import { translate, type Frame } from "./run.js";
+import { placingFailure, translate, type Frame } from "./run.js";
 
 export type Definition =
   | effects.CreateTableEffect
@@ -44,9 +45,11 @@ async function createTable(frame: Frame, { table, shape, ifExists, query }: effe
     throw failure(message, "Drop it first.");
   }
   // A view is translated too, so that what can't run is refused where it is written.
-  const rows = query && translate(frame, query);
-  if (shape.kind === "view") await session.createView({ ...shape, table });
-  else await session.createTable({ ...shape, table }, rows);
+  const create = async (rows?: Translation): Promise<void> => {
+    if (shape.kind === "view") await session.createView({ ...shape, table });
+    else await session.createTable({ ...shape, table }, rows);
+  };
+  await (query ? placingFailure(frame, (within) => translate(within, query), create) : create());
 }
 
 async function alterTable(frame: Frame, { table, shape, query, newName }: effects.AlterTableEffect): Promise<void> {

@@ -17,6 +17,7 @@ import { duckLiteral } from "../../../translate/literals.js";
 import { translateQuery } from "../../../translate/query.js";
 import type { Translation } from "../../../translate/translation.js";
 import type { Rows, ScriptResult } from "../../warehouse.js";
+import { withFailurePlaced } from "../find-failure.js";
 import type { LocalSession } from "../session.js";
 import type { ScriptError } from "./errors.js";
 
@@ -33,6 +34,8 @@ export interface Frame {
   readonly depth: number;
   /** The error that is being handled. */
   readonly caught?: ScriptError;
+  /** Set while a query that failed is run again, to find the expression at fault. */
+  readonly probes?: boolean;
 }
 
 export const NO_ROWS: Rows = { columns: [], rows: [] };
@@ -95,10 +98,11 @@ export function translate(
   query: Relation,
   tableSql?: (scan: TableScan) => string | undefined,
 ): Translation {
-  const { run, sql, variables, caught } = frame;
+  const { run, sql, variables, caught, probes } = frame;
   const { session } = run;
   return translateQuery(query, {
     source: sql,
+    probes,
     now: session.inTransaction ? run.transactionStart : nowInMicros(),
     table: (scan) => tableSql?.(scan) ?? session.tableSql(scan.table),
     variable({ name, type }) {
@@ -109,7 +113,21 @@ export function translate(
 }
 
 export function readRows(frame: Frame, { query, columns }: Pick<QueryEffect, "query" | "columns">): Promise<Rows> {
-  return frame.run.session.query(translate(frame, query), columns);
+  return placingFailure(frame, (within) => translate(within, query), (rows) => frame.run.session.query(rows, columns));
+}
+
+/** Does `work` with a query. If the query fails, the error points at the expression at fault. */
+export async function placingFailure<T>(
+  frame: Frame,
+  translated: (frame: Frame) => Translation,
+  work: (query: Translation) => Promise<T>,
+): Promise<T> {
+  try {
+    return await work(translated(frame));
+  } catch (error) {
+    const probed = (): Translation => translated({ ...frame, probes: true });
+    throw await withFailurePlaced(error, { session: frame.run.session, source: frame.sql, probed });
+  }
 }
 
 export async function evaluate(frame: Frame, wanted: WantedValue): Promise<Omit<Cell, "name">> {
