@@ -1,9 +1,10 @@
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { UserError } from "../base/diagnostic.js";
 import { shortName } from "../base/table-name.js";
 import type { Action } from "../evaluate/action.js";
 import { changedActions } from "../graph/changes.js";
+import { writeWhole } from "../project/write-whole.js";
 import { renderAction } from "../render/action.js";
 
 /** Starts each file that `--out` writes, so that no other file is ever replaced. */
@@ -51,7 +52,7 @@ function writeScript(file: string, script: string): void {
   try {
     if (!existsSync(file) || readFileSync(file, "utf8").startsWith(FILE_MARK)) {
       mkdirSync(dirname(file), { recursive: true });
-      writeFileSync(file, FILE_MARK + script);
+      writeWhole(file, FILE_MARK + script);
       return;
     }
   } catch (error) {

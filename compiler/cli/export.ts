@@ -30,12 +30,17 @@ async function exportFrom(folder: string, flags: ExportFlags): Promise<void> {
   const { compileOrFail } = await import("./project.js");
   const { withWarehouse } = await import("../run/open-warehouse.js");
   const { exportTables } = await import("../run/export.js");
+  const { readLastRun } = await import("../run/last-run.js");
+  const { printDiagnostics } = await import("../report/diagnostics.js");
   const { printable } = await import("../report/text.js");
   const { graph, settings } = compileOrFail(folder, flags);
   const request = { ...flags, settings, projectFolder: resolve(folder), readOnly: true };
   const files = await untilInterrupted((signal) =>
-    withWarehouse({ ...request, signal }, (warehouse) => exportTables(graph, warehouse, flags)),
+    withWarehouse({ ...request, signal }, (warehouse) =>
+      exportTables(graph, warehouse, { ...flags, lastRun: readLastRun(request) }),
+    ),
   );
   if (flags.json) printJson({ files });
   else printLines(files.map(({ path, rows }) => `wrote ${printable(path)}: ${counted(rows, "row")}`));
+  printDiagnostics(files.flatMap(({ warning }) => warning ?? []));
 }

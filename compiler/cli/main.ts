@@ -14,6 +14,7 @@ import { addFormatCommand } from "./format.js";
 import { addInitCommand } from "./init.js";
 import { addInvalidateCommand } from "./invalidate.js";
 import { addLspCommand } from "./lsp.js";
+import { watchOutput } from "./output.js";
 import { addPlanCommand } from "./plan.js";
 import { addProfileCommand } from "./profile.js";
 import { addMigrateCommand } from "./migrate.js";
@@ -78,9 +79,5 @@ function asUserError(error: unknown): UserError {
   throw error;
 }
 
-// A reader that has seen enough, such as `head`, is no failure.
-process.stdout.on("error", (error: NodeJS.ErrnoException) => {
-  if (error.code !== "EPIPE") throw error;
-});
-
+watchOutput();
 void main();

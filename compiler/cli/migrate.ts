@@ -4,7 +4,7 @@ import type { EngineOptions } from "../run/engine.js";
 import type { MigrationOptions } from "../shapes/plan-migration.js";
 import { addEngineFlags } from "./engine-flags.js";
 import { EXIT_FAILURE } from "./exit-codes.js";
-import { printJson, printLines, withJsonErrors } from "./output.js";
+import { printJson, printLines, setOutputStakes, withJsonErrors } from "./output.js";
 import { addProjectFlags, addSelectionFlags, collect, selectionOf, type ProjectFlags } from "./project-flags.js";
 
 interface MigrateFlags extends ProjectFlags, EngineOptions, MigrationOptions {
@@ -44,6 +44,7 @@ async function migrate(folder: string, flags: MigrateFlags): Promise<void> {
     const applies = !flags.plan && migration.refusals.length === 0;
     if (applies) await applyMigration(migration, warehouse);
     else if (!flags.plan) process.exitCode = EXIT_FAILURE;
+    if (applies) setOutputStakes({ advice: "The migration itself was applied." });
     if (flags.json) return printJson(migrationReport(migration, applies));
     printLines(formatOutcome(migration, applies));
     printDiagnostics(migration.refusals);

@@ -1,4 +1,52 @@
+import { fstatSync, writeFileSync } from "node:fs";
 import { UserError } from "../base/diagnostic.js";
+import { EXIT_FAILURE } from "./exit-codes.js";
+
+/** What it means for the command if its output is lost. */
+export interface Stakes {
+  /** The output only reports on work that is done, so the command has not failed. */
+  readonly isOnlyReport?: boolean;
+  /** What the user should know before running it again. */
+  readonly advice?: string;
+}
+
+let stakes: Stakes = {};
+
+export function setOutputStakes(given: Stakes): void {
+  stakes = given;
+}
+
+/** Makes the command fail if its output does not all arrive. The work goes on, as stopping halfway would be worse. */
+export function watchOutput(): void {
+  const { stdout, stderr } = process;
+  let lost: Error | undefined;
+  const lose = (error: NodeJS.ErrnoException): void => {
+    // A reader that has seen enough, such as `head`, is no failure.
+    if (error.code !== "EPIPE") lost ??= error;
+  };
+  stdout.on("error", lose);
+  stderr.on("error", () => {});
+  // Node writes to a file once, and does not look at how much of it was taken.
+  if (fstatSync(stdout.fd).isFile()) {
+    stdout._write = (chunk: Buffer, _encoding, done): void => {
+      try {
+        if (!lost) writeFileSync(stdout.fd, chunk);
+      } catch (error) {
+        lose(error as Error);
+      }
+      done();
+    };
+  }
+  process.on("exit", (code) => {
+    if (!lost) return;
+    const { isOnlyReport, advice } = stakes;
+    const hint = advice ? `  ${advice}\n` : "";
+    stderr.write(
+      `${isOnlyReport ? "warning" : "error"}: The output could not all be written (${lost.message}).\n${hint}`,
+    );
+    if (code === 0 && !isOnlyReport) process.exitCode = EXIT_FAILURE;
+  });
+}
 
 export function printLines(lines: readonly string[]): void {
   process.stdout.write(lines.map((line) => `${line}\n`).join(""));

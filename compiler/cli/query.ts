@@ -3,7 +3,7 @@ import { Option, type Command } from "commander";
 import type { EngineOptions } from "../run/engine.js";
 import { addEngineFlags } from "./engine-flags.js";
 import { untilInterrupted } from "./interrupt.js";
-import { printJson, printLines, withJsonErrors } from "./output.js";
+import { printJson, printLines, setOutputStakes, withJsonErrors } from "./output.js";
 
 interface QueryFlags extends EngineOptions {
   readonly defaultDatabase?: string;
@@ -25,7 +25,7 @@ export function addQueryCommand(program: Command): void {
 async function query(sql: string, flags: QueryFlags): Promise<void> {
   const { diskFiles } = await import("../project/disk.js");
   const { readSettings, SETTINGS_FILES } = await import("../project/settings.js");
-  const { runQuery } = await import("../run/query.js");
+  const { onlyReads, runQuery } = await import("../run/query.js");
   const { formatCsv, formatScriptResult, rowObjects } = await import("../report/rows.js");
   const files = diskFiles(".");
   const overrides = { defaultDatabase: flags.defaultDatabase };
@@ -36,6 +36,10 @@ async function query(sql: string, flags: QueryFlags): Promise<void> {
   const result = await untilInterrupted((signal) =>
     runQuery(script, { ...flags, settings, signal, projectFolder: files.root }),
   );
+  if (!onlyReads(script)) {
+    const advice = "The SQL itself ran to its end, and its changes are stored. Running it again would repeat them.";
+    setOutputStakes({ isOnlyReport: result.columns.length === 0, advice });
+  }
   for (const notice of result.notices) process.stderr.write(`${notice}\n`);
   if (flags.json) printJson(rowObjects(result));
   else if (flags.csv) process.stdout.write(formatCsv(result));

@@ -18,7 +18,7 @@ import { runPlan } from "../run/run.js";
 import type { Warehouse } from "../warehouse/warehouse.js";
 import { EXIT_FAILURE } from "./exit-codes.js";
 import { untilInterrupted } from "./interrupt.js";
-import { printJson, printLines } from "./output.js";
+import { printJson, printLines, setOutputStakes } from "./output.js";
 import type { ProjectFlags } from "./project-flags.js";
 
 export interface RunFlags extends ProjectFlags, EngineOptions, Omit<PlanOptions, "projectFolder"> {
@@ -67,6 +67,7 @@ async function runAndReport(
   const ran = await runPlan(plan, warehouse, { actionRetryLimit, concurrency, signal, listener: progress }).finally(
     () => progress?.end(),
   );
+  setOutputStakes({ advice: "The run itself went on to its end, and what it published stays." });
   const result = recordRun(ran, flags);
   process.exitCode = result.actions.some(isFailure) ? EXIT_FAILURE : 0;
   if (json) return printJson(runReport(result));

@@ -17,6 +17,11 @@ export class EngineError extends UserError {
   }
 }
 
+/** For housekeeping, whose failure in DuckDB does no harm. */
+export function unlessEngineFailed(error: unknown): void {
+  if (!(error instanceof EngineError)) throw error;
+}
+
 const failure = (message: string): Problem => ({ code: "query-failed", message });
 
 const TYPE_NAMES: readonly (readonly [RegExp, string])[] = [

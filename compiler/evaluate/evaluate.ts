@@ -82,7 +82,11 @@ class Evaluation {
     const session: Session = { settings, projectConfig: projectConfigFrom(settings), actions: [], problems };
     const modules = new Modules({ files, sandbox, problems, cache: options.cache });
     this.host = { session, modules, definer: new Definer(session, modules), jitData: {} };
-    this.unsetVars = new UnsetVars(session.projectConfig.vars, problems, () => modules.loadingSite ?? this.host.evaluating?.site);
+    this.unsetVars = new UnsetVars(
+      session.projectConfig.vars,
+      problems,
+      () => modules.loadingSite ?? this.host.evaluating?.site,
+    );
     sandbox.globals.dataform = dataformObject(this.host, files.root);
   }
 

@@ -35,7 +35,9 @@ export function testQueries(test: TestBuilder, tested: TableBuilder, names: Name
     },
     routineName(reference) {
       const [meant] = names.findAll(reference);
-      return meant instanceof OperationBuilder && definesRoutine(meant, names) ? quoteTable(names.targetOf(meant)) : undefined;
+      return meant instanceof OperationBuilder && definesRoutine(meant, names)
+        ? quoteTable(names.targetOf(meant))
+        : undefined;
     },
     reportMissing(reference) {
       const labels = [reference.database, reference.schema, reference.name].filter(Boolean).join('", "');

@@ -1,10 +1,10 @@
-import { randomUUID } from "node:crypto";
-import { chmodSync, realpathSync, renameSync, rmSync, statSync, writeFileSync, accessSync, constants } from "node:fs";
-import { dirname, join } from "node:path";
+import { statSync, accessSync, constants } from "node:fs";
+import { join } from "node:path";
 import { globSync } from "tinyglobby";
 import { UserError, type Diagnostic } from "../base/diagnostic.js";
 import { diskFiles } from "../project/disk.js";
 import type { ProjectFiles } from "../project/files.js";
+import { writeWhole } from "../project/write-whole.js";
 import { SOURCE_FOLDERS, stemOf } from "../project/layout.js";
 import { SETTINGS_FILES } from "../project/settings.js";
 import { didYouMean } from "../project/shape.js";
@@ -76,18 +76,13 @@ function chooseFiles(files: ProjectFiles, { actions = [], ignoreJsFiles }: Forma
   return [...new Set(actions.length > 0 ? chosen : all)].sort();
 }
 
-/** In one step, so that a full disk or a kill leaves the old text. A link stays a link, and the file keeps its mode. */
 function replaceFile({ root }: ProjectFiles, path: string, text: string): Diagnostic | undefined {
-  const target = realpathSync(join(root, path));
-  const partial = join(dirname(target), `.sqlxc-${randomUUID()}`);
+  const target = join(root, path);
   try {
     accessSync(target, constants.W_OK);
-    writeFileSync(partial, text);
-    chmodSync(partial, statSync(target).mode);
-    renameSync(partial, target);
+    writeWhole(target, text);
     return undefined;
   } catch (error) {
-    rmSync(partial, { force: true });
     const message = `The file cannot be written (${(error as NodeJS.ErrnoException).code}), and is as it was.`;
     return { code: "unwritable-file", severity: "error", message, place: { file: path } };
   }

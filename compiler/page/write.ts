@@ -1,9 +1,9 @@
 import { closeSync, openSync, readSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import writeFileAtomic from "write-file-atomic";
 import { UserError } from "../base/diagnostic.js";
 import type { Compilation } from "../graph/compile.js";
 import { prepareFolder, WORK_FOLDER } from "../project/work-folder.js";
+import { writeWhole } from "../project/write-whole.js";
 import { readFacts } from "./facts.js";
 import { gatherPage, type PageRequest } from "./gather.js";
 import { renderPage } from "./html.js";
@@ -25,7 +25,7 @@ export async function writePage(
   const data = await gatherPage(compilation, await readFacts(compilation.graph, request), request);
   if (request.signal?.aborted) throw new UserError({ code: "stopped", message: "The page was not written." });
   prepareFolder(dirname(resolve(path)));
-  writeFileAtomic.sync(path, renderPage(data));
+  writeWhole(path, renderPage(data));
   return { path, data };
 }
 

@@ -1,8 +1,9 @@
-import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import Handlebars from "handlebars";
 import { UserError } from "../base/diagnostic.js";
 import { SETTINGS_FILES } from "./settings.js";
+import { writeWhole } from "./write-whole.js";
 
 const TEMPLATE_FOLDER = join(__dirname, "../../templates/starter");
 const IGNORE_FILE = ".gitignore";
@@ -26,7 +27,7 @@ export function writeStarter(folder: string, { project, location }: Starter): st
   for (const { path, text } of files) {
     const target = join(folder, path);
     mkdirSync(dirname(target), { recursive: true });
-    appendFileSync(target, existsSync(target) ? `\n${text}` : text);
+    writeWhole(target, existsSync(target) ? `${readFileSync(target, "utf8")}\n${text}` : text);
   }
   return paths;
 }

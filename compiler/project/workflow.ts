@@ -1,7 +1,8 @@
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { dirname, join, relative, resolve, sep } from "node:path";
 import Handlebars from "handlebars";
 import { UserError } from "../base/diagnostic.js";
+import { writeWhole } from "./write-whole.js";
 
 const TEMPLATE = join(__dirname, "../../templates/pull-request.yml");
 const WORKFLOW_FILE = ".github/workflows/sqlxc.yml";
@@ -35,7 +36,7 @@ export function workflowFor(projectFolder: string): Workflow {
 
 export function writeWorkflow({ path, text }: Workflow): void {
   mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(path, text);
+  writeWhole(path, text);
 }
 
 function repositoryAbove(folder: string): string | undefined {

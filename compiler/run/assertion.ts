@@ -25,7 +25,12 @@ export function checkDraft(action: AssertionAction, draft: Session, inquiry: Inq
   return attempt(action, async () => {
     // This puts the audit's inputs in the snapshot, as they are before it reads them.
     await judgeAssertion(action, inquiry);
-    return runAssertion(action, draft, inquiry);
+    const outcome = await runAssertion(action, draft, inquiry);
+    if (outcome.status === "failed") {
+      const { hasFailed } = (await inquiry.warehouse.recall(action.target)) ?? {};
+      await inquiry.warehouse.remember(action.target, { hasFailed, heldBack: true });
+    }
+    return outcome;
   });
 }
 
@@ -40,7 +45,8 @@ async function runAssertion(action: AssertionAction, session: Session, inquiry: 
   const provenance = await warehouse.recall(action.target);
   // Its failing rows would take the place of a table that has its name.
   if (provenance?.incremental) refuseToLoseRows(action, await warehouse.describe(action.target), plan);
-  if (provenance?.build) await warehouse.remember(action.target, {});
+  if (provenance?.build || provenance?.heldBack)
+    await warehouse.remember(action.target, { hasFailed: provenance.hasFailed });
   const outcome = await evaluateAssertion(action, session, plan);
   // Keeping the failing rows may have replaced the record. Only a pass on what gets published clears a failure.
   if (provenance?.hasFailed) await warehouse.remember(action.target, { hasFailed: true });

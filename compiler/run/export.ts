@@ -1,21 +1,26 @@
 import { join } from "node:path";
-import { UserError } from "../base/diagnostic.js";
+import { UserError, type Diagnostic } from "../base/diagnostic.js";
 import { fullName, shortName } from "../base/table-name.js";
 import type { Action } from "../evaluate/action.js";
 import { buildsTable } from "../graph/audits.js";
 import type { Graph } from "../graph/graph.js";
 import { selectActions, type Selection } from "../graph/select.js";
 import type { Warehouse } from "../warehouse/warehouse.js";
+import type { LastRun } from "./last-run.js";
+import { findOutdated } from "./outdated.js";
 
 export interface ExportOptions extends Selection {
   readonly out: string;
   readonly format: "csv" | "parquet";
+  readonly lastRun?: LastRun;
 }
 
 export interface Exported {
   readonly name: string;
   readonly path: string;
   readonly rows: number;
+  /** Set if a failure has left the table behind. */
+  readonly warning?: Diagnostic;
 }
 
 /** Writes one file for each selected table and view. If one is not built yet, none is written. */
@@ -23,6 +28,7 @@ export async function exportTables(graph: Graph, warehouse: Warehouse, options: 
   const tables = selectActions(graph, options).filter((action) => buildsTable(action) && !action.disabled);
   await requireBuilt(tables, warehouse);
   const fileNameOf = fileNamer(graph.actions.filter(buildsTable));
+  const outdated = await findOutdated(tables, { graph, warehouse, lastRun: options.lastRun });
   const exported: Exported[] = [];
   for (const table of tables) {
     const path = join(options.out, `${fileNameOf(table)}.${options.format}`);
@@ -30,6 +36,7 @@ export async function exportTables(graph: Graph, warehouse: Warehouse, options: 
       name: shortName(table.target),
       path,
       rows: await warehouse.export(table.target, path, options.format),
+      warning: outdated.get(table),
     });
   }
   return exported;

@@ -1,9 +1,10 @@
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { isError } from "../base/diagnostic.js";
 import { fullName } from "../base/table-name.js";
 import { isRecord } from "../project/shape.js";
 import { prepareFolder, WORK_FOLDER } from "../project/work-folder.js";
+import { writeWhole } from "../project/write-whole.js";
 import { chooseEngine, localFileOf, type WarehouseRequest } from "./open-warehouse.js";
 import type { ActionResult, RunResult, Status } from "./result.js";
 
@@ -64,7 +65,7 @@ export function recordRun(result: RunResult, request: WarehouseRequest): RunResu
   const record = recordOf(result, readLastRun(request));
   try {
     prepareFolder(dirname(file));
-    writeFileSync(file, JSON.stringify(record));
+    writeWhole(file, JSON.stringify(record));
     return result;
   } catch (error) {
     const notice = `No record of this run was left for sqlxc docs: ${(error as Error).message}`;

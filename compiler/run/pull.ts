@@ -1,4 +1,4 @@
-import { appendFileSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { appendFileSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { UserError, type Diagnostic } from "../base/diagnostic.js";
 import { fullName, shortName, type TableName } from "../base/table-name.js";
@@ -7,6 +7,7 @@ import type { Graph } from "../graph/graph.js";
 import { selectActions, type Selection } from "../graph/select.js";
 import { findFixture } from "../load/find-fixtures.js";
 import { RemoteTables, type RemoteTable } from "../warehouse/bigquery/remote-tables.js";
+import { writeWhole } from "../project/write-whole.js";
 import { bigQueryOptionsOf, type WarehouseRequest } from "./open-warehouse.js";
 
 const FIXTURES = "fixtures";
@@ -61,7 +62,7 @@ async function pullOne(action: Action, pull: Pull): Promise<Pulled> {
   if (existing && (existing.path !== `${path}.jsonl` || !isIgnored(folder, table)))
     return { ...pulled, status: "kept" };
   mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(`${path}.schema.json`, `${JSON.stringify(schema, null, 2)}\n`);
+  writeWhole(`${path}.schema.json`, `${JSON.stringify(schema, null, 2)}\n`);
   if (limit === undefined) return { ...pulled, status: "pulled", columns: schema.length };
   if (!isIgnored(folder, table)) appendFileSync(join(folder, ".gitignore"), `\n${ignoreLine(table)}\n`);
   const partial = `${path}.jsonl${PARTIAL}`;

@@ -62,7 +62,8 @@ function failsItself(node: Node): boolean {
 }
 
 /** Those of the infallible functions that can overflow. */
-const MAY_OVERFLOW = /^(?:\$(?:add|subtract|multiply|negate|interval)|ABS|ROUND|CEIL|CEILING|FLOOR|\w+_(?:ADD|SUB|TRUNC|DIFF))$/;
+const MAY_OVERFLOW =
+  /^(?:\$(?:add|subtract|multiply|negate|interval)|ABS|ROUND|CEIL|CEILING|FLOOR|\w+_(?:ADD|SUB|TRUNC|DIFF))$/;
 
 /** Whether a call can fail at all, counting overflow. */
 export const mayRaise = (name: string): boolean => !INFALLIBLE.has(name) || MAY_OVERFLOW.test(name);

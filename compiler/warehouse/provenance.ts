@@ -30,6 +30,8 @@ export interface Provenance {
   readonly sourceNotes?: string;
   /** For an assertion: it failed on published rows, and has not passed since. */
   readonly hasFailed?: boolean;
+  /** For an audit: when it last ran, it kept its table's new rows from being published. */
+  readonly heldBack?: boolean;
   /** What lets a later run skip the table. To an engine it is only JSON; the fields above hold whatever its version. */
   readonly build?: { readonly version: number };
   readonly rules?: readonly RuleCount[];

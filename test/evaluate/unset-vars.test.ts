@@ -7,9 +7,15 @@ const view = (sql, config = "") => `config { type: "view", ${config} }\n${sql}`;
 
 test.each([
   [{ v: view(`SELECT\n'\${${VARS}.contry}' AS c`) }, ["definitions/v.sqlx:3 contry"]],
-  [{ v: view(`js { const { unheard } = ${VARS}; }\nSELECT '\${"at " + unheard}' AS c`) }, ["definitions/v.sqlx:2 unheard"]],
+  [
+    { v: view(`js { const { unheard } = ${VARS}; }\nSELECT '\${"at " + unheard}' AS c`) },
+    ["definitions/v.sqlx:2 unheard"],
+  ],
   [{ v: view("SELECT 1 AS n", `schema: "sales_" + ${VARS}.contry`) }, ["definitions/v.sqlx:1 contry"]],
-  [{ "definitions/v.js": `publish("v").query(\`SELECT '\${${VARS}.unheard}' AS c\`);` }, ["definitions/v.js:1 unheard"]],
+  [
+    { "definitions/v.js": `publish("v").query(\`SELECT '\${${VARS}.unheard}' AS c\`);` },
+    ["definitions/v.js:1 unheard"],
+  ],
   [
     { "includes/env.js": `module.exports = { where: ${VARS}.unheard };`, v: view("SELECT '${env.where}' AS c") },
     ["includes/env.js:1 unheard"],

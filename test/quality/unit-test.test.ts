@@ -263,14 +263,23 @@ describe.each(ENGINES)("functions, wildcards and structs on %s", (engine) => {
         ),
         long_visits:
           'config { type: "view" }\npre_operations { DECLARE one INT64 DEFAULT 1 }\nSELECT seconds FROM ${ref("longer")}((one))',
-        reads_input: testOf("long_visits", 'input "visits" { SELECT * FROM UNNEST([1, 3]) AS minutes }', "SELECT 180 AS seconds"),
+        reads_input: testOf(
+          "long_visits",
+          'input "visits" { SELECT * FROM UNNEST([1, 3]) AS minutes }',
+          "SELECT 180 AS seconds",
+        ),
         replaced: testOf("long_visits", 'input "longer" { SELECT 7 AS seconds }', "SELECT 7 AS seconds"),
         wrong: testOf("long_visits", 'input "visits" { SELECT 2 AS minutes }', "SELECT 2 AS seconds"),
         bare: 'config { type: "test", expression: "analytics.in_seconds(m)", examples: [{ m: 2, gives: 120 }] }',
       },
       engine,
     );
-    expect(outcomesOf(results)).toEqual({ reads_input: "passed", replaced: "passed", wrong: DIFFERENT, bare: "passed" });
+    expect(outcomesOf(results)).toEqual({
+      reads_input: "passed",
+      replaced: "passed",
+      wrong: DIFFERENT,
+      bare: "passed",
+    });
   });
 
   test("an input may name a wildcard, and leave out fields at any depth", async () => {

@@ -8,6 +8,7 @@ import { UNSUPPORTED, type Catalog, type CatalogTable, type Listener } from "../
 import { fold } from "../../googlesql/analysis/names.js";
 import { holdsUnknown } from "../../googlesql/analysis/type-rules.js";
 import type { ColumnSource } from "../../googlesql/lineage/index.js";
+import { pathOf } from "../../googlesql/statements/names.js";
 import { analyseScript, type ScriptAnalysis } from "../../googlesql/statements/script.js";
 import { renderAction } from "../../render/action.js";
 import { newRowsQuery, renderIncrement } from "../../render/incremental.js";
@@ -63,7 +64,9 @@ const NOTHING = {
 export function checkAction(action: Action, surroundings: Surroundings): ActionCheck {
   const { catalog, loads } = surroundings;
   if (action.kind === "declaration") {
-    return { ...NOTHING, ...columnsOf(tableIn(catalog, action.target)), action, status: "skipped" };
+    const found = catalog.table(pathOf(action.target));
+    const declared = found?.kind === "wildcard" ? found.members.at(-1)?.table : tableIn(catalog, action.target);
+    return { ...NOTHING, ...columnsOf(declared), action, status: "skipped" };
   }
   if (action.disabled || isHosted(action)) return { ...NOTHING, action, status: "skipped" };
   const problems = fieldProblems(action);

@@ -78,7 +78,9 @@ export class ProjectFunctions {
     const kind = node.body.kind === "table" ? "TABLE " : node.aggregate ? "AGGREGATE " : "";
     const pieces: (Sql | string)[] = [`CREATE TEMP ${kind}FUNCTION ${temporaryName}`];
     let start = node.name.range.end;
-    const aliased = new Set(nodesIn(node).flatMap((one) => ("path" in one && "alias" in one && one.alias ? [one.path] : [])));
+    const aliased = new Set(
+      nodesIn(node).flatMap((one) => ("path" in one && "alias" in one && one.alias ? [one.path] : [])),
+    );
     for (const { path } of tableMentions([node]).toSorted((a, b) => a.path.range.start - b.path.range.start)) {
       const table = this.nameOf(path);
       const input = isTemporary(table) ? undefined : inputFor(table);

@@ -21,7 +21,10 @@ export interface SecondRun {
 }
 
 /** Puts the stored rows in a temporary table, adds to it with the script of a real run, and gives all that it holds. */
-export async function runSecondTime({ table, subject, inputs }: SecondRun, session: Pick<Session, "execute">): Promise<Rows> {
+export async function runSecondTime(
+  { table, subject, inputs }: SecondRun,
+  session: Pick<Session, "execute">,
+): Promise<Rows> {
   const { stored, body, where } = subject.secondRun;
   const { columns } = await session.execute(renderQueryAlone(testedBody(subject.body, inputs)));
   const rows = storedRows({ ...(await session.execute(stored)), query: stored }, columns);
@@ -50,7 +53,8 @@ function storedRows(given: Rows & { readonly query: Sql }, columns: readonly Fie
     // A bare NULL leaves its query as an INT64, which not every type can be cast from.
     const values = given.rows.map((row) => row[index] ?? null).filter((value) => value !== null);
     const givenType = given.columns[index]?.type ?? type;
-    const value = values.length > 0 ? completedValue(`stored_rows.${quoteName(name)}`, givenType, type, values) : "NULL";
+    const value =
+      values.length > 0 ? completedValue(`stored_rows.${quoteName(name)}`, givenType, type, values) : "NULL";
     return `CAST(${value} AS ${formatType(type)}) AS ${quoteName(name)}`;
   });
   return joinSql([`SELECT ${values.join(", ")} FROM (\n`, given.query, "\n) AS stored_rows"]);

@@ -27,7 +27,16 @@ export interface PhysicalName {
   readonly name: string;
 }
 
+/** Marks a table that a statement made of a fixture, or in its place. */
+export interface FixtureCopy {
+  /** A hash of the fixture's files as they were then. */
+  readonly contents: string;
+  /** Its rows are no longer just those of the files. */
+  readonly hasOwnRows: boolean;
+}
+
 export interface TableEntry extends TableDefinition {
+  readonly fixture?: FixtureCopy;
   /** Absent for a view, and for a table that has never had a row. */
   readonly physical?: PhysicalName;
   /** Changes whenever the table's rows do, or the view's definition. */

@@ -4,7 +4,7 @@ import { UserError } from "../../base/diagnostic.js";
 import { INT64, STRING } from "../../base/types.js";
 import type { Connection } from "../../duckdb/connection.js";
 import { Engine } from "../../duckdb/engine.js";
-import { EngineError, messageOf } from "../../duckdb/errors.js";
+import { EngineError, messageOf, unlessEngineFailed } from "../../duckdb/errors.js";
 import { prepareFolder } from "../../project/work-folder.js";
 import { duckString } from "../../translate/names.js";
 import type { PhysicalName } from "./entries.js";
@@ -60,10 +60,13 @@ export async function openFile(path: string, readOnly: boolean): Promise<Warehou
 
 const spillFolderOf = (file: string): string => `${file}.tmp`;
 
-/** Detaching writes the log into the file, which closing would do while blocking the event loop. */
+/**
+ * Detaching writes the log into the file, which closing would do while blocking the event loop. If the disk has no
+ * room for that, the log stays beside the file, and the next opening reads it.
+ */
 async function detach(engine: Engine): Promise<void> {
   await engine.disconnect();
-  await engine.using((connection) => connection.run(`DETACH ${STORE}`));
+  await engine.using((connection) => connection.run(`DETACH ${STORE}`)).catch(unlessEngineFailed);
 }
 
 /** The file's real path, once it is safe to attach. */

@@ -1,9 +1,11 @@
 import { basename, dirname, resolve } from "node:path";
-import type { TableName } from "../../base/table-name.js";
+import { hashOf, hashOfFileSync } from "../../base/hash.js";
+import { shortName, type TableName } from "../../base/table-name.js";
 import type { Field } from "../../base/types.js";
 import { wrap } from "../../duckdb/connection.js";
 import type { Engine } from "../../duckdb/engine.js";
-import { shownPath } from "../../load/find-files.js";
+import type { CatalogProblem } from "../../googlesql/analysis/catalog.js";
+import { shownPath, type DataFile } from "../../load/find-files.js";
 import {
   findFixture,
   fixtureRequest,
@@ -12,6 +14,7 @@ import {
   type FixtureFile,
 } from "../../load/find-fixtures.js";
 import { duckString } from "../../translate/names.js";
+import type { FixtureCopy, TableEntry } from "./entries.js";
 import { storedRows } from "./stored-values.js";
 
 export type { FixtureFile };
@@ -27,10 +30,14 @@ const FILE_COLUMN = "_sqlxc_fixture_file";
 
 const versionOf = (family: FixtureFamily): string => JSON.stringify(family);
 
-/** The files that stand in for tables. Each is read when first needed, and again once edited; none is stored. */
+/**
+ * The files that stand in for tables. Each is read when first needed, and again once edited. Only a statement that
+ * changes such a table stores a copy of it, and the copy holds only for as long as the files stay as they were.
+ */
 export class Fixtures {
   private readonly tables = new Map<string, FixtureTable>();
   private readonly readings = new Map<string, Promise<void>>();
+  private readonly hashes = new Map<string, string>();
   private readonly folder?: string;
   private databases = 0;
 
@@ -47,6 +54,31 @@ export class Fixtures {
 
   list(dataset: string, wanted: (name: string) => boolean): FixtureFile[] {
     return this.folder ? listFixtures(this.folder, dataset, wanted) : [];
+  }
+
+  /** The mark for a table that is stored now, if a fixture has its name. */
+  copyOf(table: TableName, hasOwnRows: boolean): FixtureCopy | undefined {
+    const contents = this.contentsOf(table);
+    return contents === undefined ? undefined : { contents, hasOwnRows };
+  }
+
+  /** True for a copy that has no rows of its own, and whose files have changed. The files then count instead. */
+  supersedes({ table, fixture }: TableEntry): boolean {
+    if (!fixture || fixture.hasOwnRows || !this.folder) return false;
+    return this.contentsOf(table) !== fixture.contents;
+  }
+
+  /** Set if both a copy's rows and its files have changed. Either could be the one that is meant. */
+  conflictWith({ table, fixture }: TableEntry): CatalogProblem | undefined {
+    const contents = fixture?.hasOwnRows ? this.contentsOf(table) : undefined;
+    if (contents === undefined || contents === fixture?.contents) return undefined;
+    const path = shownPath(this.filesOf(table)[0]?.path ?? "", this.projectFolder);
+    return {
+      kind: "problem",
+      code: "stale-fixture",
+      message: `The fixture ${path} has changed, but the warehouse has a copy of ${shortName(table)} whose rows SQL has changed.`,
+      hint: `To use the file, drop the copy: sqlxc query "DROP TABLE ${shortName(table)}". To keep the copy, undo the edit or remove the file.`,
+    };
   }
 
   /** The file to create for a table. */
@@ -66,6 +98,21 @@ export class Fixtures {
     const reading = this.readings.get(version) ?? this.load(family).finally(() => this.readings.delete(version));
     this.readings.set(version, reading);
     return reading;
+  }
+
+  private filesOf(table: TableName): DataFile[] {
+    const found = this.find(table);
+    return [found?.rows, found?.family.schema].filter((file) => file !== undefined);
+  }
+
+  private contentsOf(table: TableName): string | undefined {
+    const hashes = this.filesOf(table).map((file) => {
+      const version = JSON.stringify(file);
+      const hash = this.hashes.get(version) ?? hashOfFileSync(file.path);
+      this.hashes.set(version, hash);
+      return hash;
+    });
+    return hashes.length > 0 ? hashOf(hashes) : undefined;
   }
 
   private get projectFolder(): string {

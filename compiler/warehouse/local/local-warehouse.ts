@@ -60,7 +60,10 @@ export class LocalWarehouse implements Warehouse {
 
   async describe(table: TableName): Promise<StoredTable | undefined> {
     const entry = this.store.catalog.table(this.store.qualify(table));
-    return entry && storedTableOf(entry);
+    const { fixtures } = this.store;
+    if (!entry || fixtures.supersedes(entry)) return undefined;
+    // With no stamp its readers are not skipped, and so they meet the conflict.
+    return { ...storedTableOf(entry), ...(fixtures.conflictWith(entry) && { stamp: undefined }) };
   }
 
   describeFunction(name: TableName): Promise<CatalogFunction | undefined> {
@@ -129,7 +132,8 @@ export class LocalWarehouse implements Warehouse {
   }
 
   async settle(): Promise<Settlement> {
-    return { notices: [] };
+    const failure = await this.store.saveRecords();
+    return { notices: failure ? [`What was built could not all be recorded: ${failure}`] : [] };
   }
 
   draft(table: TableName): Promise<Draft> {

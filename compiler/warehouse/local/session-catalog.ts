@@ -35,7 +35,7 @@ export function sessionCatalog(tables: Tables, fixtures: Fixtures, fixtureSource
 
   function single(table: TableName): CatalogRelation | undefined {
     const entry = tables.find(table);
-    if (entry) return relationOf(entry);
+    if (entry) return fixtures.conflictWith(entry) ?? relationOf(entry);
     if (table.dataset === SESSION_DATASET) return lackingDataset(table.name);
     const file = fixtures.find(table);
     return file ? fromFixture(table, file) : missing(table);
@@ -53,6 +53,8 @@ export function sessionCatalog(tables: Tables, fixtures: Fixtures, fixtureSource
       const message = `Views cannot be queried through a wildcard, and ${shortName(view.table)} is one.`;
       return { kind: "problem", code: "wildcard-view", message };
     }
+    const [conflict] = stored.flatMap((entry) => fixtures.conflictWith(entry) ?? []);
+    if (conflict) return conflict;
     const storedNames = new Set(stored.map(({ table }) => table.name));
     const members = [
       ...fixtures

@@ -64,12 +64,16 @@ export class LocalSession {
 
   /** A stored, temporary or drafted table or view; not a fixture. */
   find(table: TableName): TableEntry | undefined {
-    const found = this.state.get("table", this.qualify(table));
-    return found?.kind === "table" ? found.entry : undefined;
+    const entry = this.entryOf(table);
+    return entry && !this.store.fixtures.supersedes(entry) ? entry : undefined;
   }
 
   list(): TableEntry[] {
-    return this.state.all().flatMap(({ kind, entry }) => (kind === "table" && entry ? [entry] : []));
+    return this.state
+      .all()
+      .flatMap(({ kind, entry }) =>
+        kind === "table" && entry && !this.store.fixtures.supersedes(entry) ? [entry] : [],
+      );
   }
 
   /** Gives what `analysis` gives, after running it again if it asked for fixtures that were not read yet. */
@@ -117,7 +121,8 @@ export class LocalSession {
     const create = async (): Promise<number> => {
       const rows = wrap(select ?? noRows(definition.columns), (sql) => storedRows(sql, definition.columns));
       const rowCount = await this.run(wrap(rows, (sql) => createSql(physical, sql)));
-      await this.record({ ...newEntry(definition, table), physical, rowCount });
+      const fixture = this.state.isOwn("table", table) ? undefined : this.store.fixtures.copyOf(table, true);
+      await this.record({ ...newEntry(definition, table), physical, rowCount, fixture });
       return rowCount;
     };
     return this.state.isOwn("table", table) ? create() : this.state.atomically(create);
@@ -134,12 +139,15 @@ export class LocalSession {
 
   /** Lets `change` run DML on the DuckDB table that it is given. It says how many rows it changed. */
   async changeRows(table: TableName, change: (physicalSql: string) => Promise<number>): Promise<number> {
+    const isFixture = !this.find(table) && !this.isDrafted(this.qualify(table));
     return this.changing(table, async (entry, sql) => {
       const changed = await change(sql);
+      if (changed === 0 && isFixture) await this.drop(table);
       if (changed === 0) return changed;
       this.store.hasChangedRows ||= entry.rowCount > 0;
       const [[count] = []] = await this.connection.read(`SELECT count(*) FROM ${sql}`, [INT64]);
-      await this.record({ ...entry, stamp: randomUUID(), rowCount: Number(count) });
+      const fixture = entry.fixture && { ...entry.fixture, hasOwnRows: true };
+      await this.record({ ...entry, stamp: randomUUID(), rowCount: Number(count), fixture });
       return changed;
     });
   }
@@ -234,6 +242,11 @@ export class LocalSession {
     }
   }
 
+  private entryOf(table: TableName): TableEntry | undefined {
+    const found = this.state.get("table", this.qualify(table));
+    return found?.kind === "table" ? found.entry : undefined;
+  }
+
   private record(entry: TableEntry): Promise<void> {
     return this.state.record({ kind: "table", name: entry.table, entry });
   }
@@ -260,7 +273,7 @@ export class LocalSession {
 
   /** A draft's published rows are left to its publishing. */
   private async dropRows(table: TableName): Promise<void> {
-    const physical = this.isDrafted(table) ? this.draft?.physical : this.find(table)?.physical;
+    const physical = this.isDrafted(table) ? this.draft?.physical : this.entryOf(table)?.physical;
     if (physical && physical.schema !== TEMPORARY_SCHEMA) this.store.checkWritable();
     if (physical) await this.run(`DROP TABLE IF EXISTS ${physicalSql(physical)}`);
   }
@@ -273,7 +286,10 @@ export class LocalSession {
     const physical = inPlace ?? (await this.placeFor(table));
     if (inPlace && !this.state.inTransaction) await this.state.begin();
     return this.state.atomically(async () => {
-      let entry = found ?? newEntry({ table, kind: "table", columns: this.fixtureOf(table).columns }, table);
+      let entry = found ?? {
+        ...newEntry({ table, kind: "table", columns: this.fixtureOf(table).columns }, table),
+        fixture: this.store.fixtures.copyOf(table, false),
+      };
       if (entry.physical?.name !== physical.name) {
         const rowCount = await this.run(createSql(physical, `FROM ${this.tableSql(table)}`));
         entry = { ...entry, physical, rowCount };

@@ -2,6 +2,7 @@ import { dirname, resolve } from "node:path";
 import { UserError } from "../../base/diagnostic.js";
 import { fullName, shortName, type TableName } from "../../base/table-name.js";
 import type { Engine } from "../../duckdb/engine.js";
+import { INTERRUPTED, unlessEngineFailed } from "../../duckdb/errors.js";
 import { duckName } from "../../translate/names.js";
 import { SESSION_DATASET, type PhysicalName } from "./entries.js";
 import { openFile, type WarehouseFile } from "./file.js";
@@ -103,12 +104,25 @@ export class Store {
     });
   }
 
+  /** Writes the changes to the catalog that no rows depend on. Gives the cause if the engine could not. */
+  async saveRecords(): Promise<string | undefined> {
+    try {
+      await this.engine.using((connection) => this.catalog.save(connection));
+      return undefined;
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      // After an interrupt, closing saves them.
+      return error.diagnostics[0]?.code === INTERRUPTED.code ? undefined : error.message;
+    }
+  }
+
+  /** All that was committed is safe by now, so a failure to tidy the file is none of the command's. */
   async close(): Promise<void> {
     try {
       await this.file.swept;
       await this.engine.disconnect();
-      await this.engine.using((connection) => this.catalog.save(connection));
-      if (this.hasChangedRows) await this.engine.enableVacuum();
+      await this.saveRecords();
+      if (this.hasChangedRows) await this.engine.enableVacuum().catch(unlessEngineFailed);
     } finally {
       await this.file.close();
     }

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { expect, test } from "@jest/globals";
 import { scratchFolder, writeFiles } from "../../support/command.js";
+import { projectOn } from "../../support/engines.js";
 import { diagnosticOf, named, numbersIn, open, run } from "./support.js";
 
 async function withFixtures(files, options = {}) {
@@ -59,11 +60,55 @@ test("a schema beside a fixture gives its types", async () => {
   ]);
 });
 
-test("changing a fixture's table stores a copy, which then comes first", async () => {
+test.each([
+  "INSERT raw.t VALUES (2)",
+  "ALTER TABLE raw.t SET OPTIONS (description = 'x'); INSERT raw.t VALUES (2)",
+  "CREATE OR REPLACE TABLE raw.t AS SELECT n FROM raw.t UNION ALL SELECT 2",
+])("after %s a copy is read, until the file changes too", async (script) => {
   const { warehouse, edit } = await withFixtures({ "raw/t.csv": "n\n1\n" });
-  await run(warehouse, "INSERT raw.t VALUES (2)");
-  edit({ "raw/t.csv": "n\n50\n" });
+  await run(warehouse, script);
+  edit({ "raw/t.csv": "n\n1\n" });
   expect(await numbersIn(warehouse, "raw.t")).toBe("1,2");
+  edit({ "raw/t.csv": "n\n50\n" });
+  for (const sql of ["FROM raw.t", "FROM `raw.t*`", "INSERT raw.t VALUES (3)"]) {
+    expect(await diagnosticOf(run(warehouse, sql))).toMatchObject({
+      code: "stale-fixture",
+      message: expect.stringContaining("fixtures/raw/t.csv"),
+    });
+  }
+  await run(warehouse, "DROP TABLE raw.t");
+  expect(await numbersIn(warehouse, "raw.t")).toBe("50");
+});
+
+test.each([
+  "ALTER TABLE raw.t SET OPTIONS (description = 'x')",
+  "ALTER TABLE raw.t ADD COLUMN IF NOT EXISTS note STRING; UPDATE raw.t SET n = n WHERE TRUE",
+  "DELETE raw.t WHERE n < 0",
+  "INSERT raw.t SELECT 1 LIMIT 0",
+  "MERGE raw.t USING (SELECT -1 AS k) ON n = k WHEN MATCHED THEN DELETE",
+])("an edit is still seen after %s", async (script) => {
+  const { warehouse, edit } = await withFixtures({ "raw/t.csv": "n\n1\n" });
+  for (const n of ["20", "300"]) {
+    await run(warehouse, script);
+    edit({ "raw/t.csv": `n\n${n}\n` });
+    expect([await numbersIn(warehouse, "raw.t"), await numbersIn(warehouse, "`raw.t*`")]).toEqual([n, n]);
+  }
+});
+
+test("a run skips no reader of a stored copy whose file has changed", async () => {
+  const { statuses, rows, write } = await projectOn("local", {
+    "fixtures/raw/t.csv": "n\n1\n",
+    total: 'config { type: "table" }\nSELECT SUM(n) AS n FROM raw.t',
+  });
+  await rows("ALTER TABLE raw.t SET OPTIONS (description = 'x')");
+  await statuses();
+  write({ "fixtures/raw/t.csv": "n\n20\n" });
+  expect(await statuses()).toEqual({ total: "built" });
+  await rows("INSERT raw.t VALUES (1)");
+  await statuses();
+  expect(await rows("FROM analytics.total")).toEqual([["21"]]);
+  write({ "fixtures/raw/t.csv": "n\n300\n" });
+  expect(await statuses()).toEqual({ total: "failed" });
 });
 
 test("a missing fixture names the file to create, and a bad one its line", async () => {

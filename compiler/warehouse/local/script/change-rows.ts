@@ -11,7 +11,11 @@ import { placingFailure, translate, type Frame } from "./run.js";
 export function insertRows(frame: Frame, { table, columns, query }: InsertEffect): Promise<number> {
   const { session } = frame.run;
   return session.changeRows(table, (stored) =>
-    placingFailure(frame, (within) => translate(within, query), (rows) => session.run(wrap(rows, (sql) => `INSERT INTO ${stored} ${storedRows(sql, columns)}`))),
+    placingFailure(
+      frame,
+      (within) => translate(within, query),
+      (rows) => session.run(wrap(rows, (sql) => `INSERT INTO ${stored} ${storedRows(sql, columns)}`)),
+    ),
   );
 }
 
@@ -19,10 +23,13 @@ export function insertRows(frame: Frame, { table, columns, query }: InsertEffect
 async function stage(frame: Frame, effect: ChangeEffect, table: changes.StoredTable): Promise<number> {
   const { session } = frame.run;
   const rowNumber = effect.scan.columns.at(-1);
-  const translated = (within: Frame): Translation => translate(within, effect.query, ({ columns }) =>
-    columns.some(({ id }) => id === rowNumber?.id) ? changes.numberedRows(table) : undefined,
+  const translated = (within: Frame): Translation =>
+    translate(within, effect.query, ({ columns }) =>
+      columns.some(({ id }) => id === rowNumber?.id) ? changes.numberedRows(table) : undefined,
+    );
+  await placingFailure(frame, translated, (query) =>
+    session.run(wrap(query, (sql) => changes.stageChanges(storedRows(sql, changes.changeColumns(effect.columns))))),
   );
-  await placingFailure(frame, translated, (query) => session.run(wrap(query, (sql) => changes.stageChanges(storedRows(sql, changes.changeColumns(effect.columns))))));
   const counts = ["all", "repeated"].map((name) => ({ name, type: INT64 }));
   const [all = 0, repeated = 0] = (await session.query(changes.COUNT_CHANGES, counts)).rows.flat().map(Number);
   if (repeated > 0 && effect.matchesOnce) {

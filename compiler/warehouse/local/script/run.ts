@@ -113,7 +113,11 @@ export function translate(
 }
 
 export function readRows(frame: Frame, { query, columns }: Pick<QueryEffect, "query" | "columns">): Promise<Rows> {
-  return placingFailure(frame, (within) => translate(within, query), (rows) => frame.run.session.query(rows, columns));
+  return placingFailure(
+    frame,
+    (within) => translate(within, query),
+    (rows) => frame.run.session.query(rows, columns),
+  );
 }
 
 /** Does `work` with a query. If the query fails, the error points at the expression at fault. */

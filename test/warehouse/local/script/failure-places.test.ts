@@ -52,7 +52,8 @@ test("and in a table or an assertion of a project", async () => {
   const result = await project({
     sizes: 'config { type: "table" }\nSELECT 9223372036854775807 AS big, 0 AS zero',
     shares: 'config { type: "table" }\nSELECT 1 / big AS a,\n1 / zero AS b FROM ${ref("sizes")}',
-    grows: 'config { type: "assertion", dependencies: ["other"] }\nSELECT 1 FROM ${ref("sizes")} WHERE zero + 1 > 0\nAND big + 1 < 0',
+    grows:
+      'config { type: "assertion", dependencies: ["other"] }\nSELECT 1 FROM ${ref("sizes")} WHERE zero + 1 > 0\nAND big + 1 < 0',
     other: 'config { type: "view" }\nSELECT 1 AS n',
   }).run();
   expect(["shares", "grows"].map((name) => actionIn(result, name).diagnostics[0].place.line)).toEqual([3, 3]);
