@@ -1,62 +1,67 @@
-import { quoteName } from "../base/quote.js";
+import { areBothRecords, flattenColumns, isRecord } from "../base/schema-diff.js";
 import { joinSql, type Sql } from "../base/sql.js";
-import { formatType, type Field, type SqlType } from "../base/types.js";
+import { type Field, type SqlType } from "../base/types.js";
 import type { IncrementalAction } from "../evaluate/action.js";
 import { parseScript } from "../googlesql/syntax/index.js";
 import type { Statement } from "../googlesql/syntax/tree/index.js";
+import { convert } from "./convert.js";
 import { excerpt } from "./edit.js";
 import { newRowsQuery } from "./incremental.js";
 import { wholeTable } from "./partition-filter.js";
 import { fromConfig, scriptOf } from "./script.js";
 
-// A batch is what one run of an incremental table's query gives. These scripts compare it with earlier rows.
-// Rows are compared as JSON text, so every type can be compared, and NULL and NaN equal themselves.
+// A batch is what one run of an incremental table's query gives. These scripts compare it with earlier rows. NULL and
+// NaN equal themselves here, and a value that cannot be grouped is compared as JSON text.
 
 /** A column, or a field of a struct however deep, as it reads in the batch and in the table. */
 export interface BatchColumn {
   /** `address.city`, in lower case. */
   readonly name: string;
+  /** As it is stored. */
+  readonly type: SqlType;
   readonly inBatch: string;
   readonly inTable: string;
+  /** Both sides have the same type, and it can be grouped by. */
+  readonly isPlain: boolean;
 }
+
+/** Reads a select list from some rows: the batch's or the table's. */
+export type Select = (list: string) => Sql;
 
 const ROW = "sqlxc_row";
 const NUMBER_KINDS: readonly SqlType["kind"][] = ["INT64", "NUMERIC", "BIGNUMERIC", "FLOAT64"];
+const UNGROUPABLE_KINDS: readonly SqlType["kind"][] = ["ARRAY", "STRUCT", "JSON", "GEOGRAPHY"];
 /** The query's rows can't depend on these statements, and some of them must not run twice. */
 const NO_BEARING_ON_ROWS: readonly Statement["kind"][] = ["service", "alter", "transaction"];
 
 /** The columns that both the query and the table have, by name. A new field leaves the others of its struct comparable. */
-export function sharedColumns(queried: readonly Field[], stored: readonly Field[], path: string[] = []): BatchColumn[] {
-  const columns = stored.flatMap(({ name, type }): BatchColumn[] => {
-    const given = queried.find((column) => column.name.toLowerCase() === name.toLowerCase())?.type;
-    if (!given) return [];
-    const ownPath = [...path, name];
-    if (type.kind === "STRUCT" && given.kind === "STRUCT") {
-      const fields = sharedColumns(given.fields, type.fields, ownPath);
-      if (fields.length > 0) return fields;
-    }
-    const sql = [ROW, ...ownPath.map(quoteName)].join(".");
-    const inBatch = asStored(sql, given, type);
-    return [{ name: ownPath.join(".").toLowerCase(), inBatch, inTable: asStored(sql, type, type) }];
+export function sharedColumns(queried: readonly Field[], stored: readonly Field[]): BatchColumn[] {
+  const given = new Map(flattenColumns(queried, ROW).map((column) => [column.name.toLowerCase(), column]));
+  const columns = flattenColumns(stored, ROW).flatMap((column): BatchColumn[] => {
+    const { type, sql } = column;
+    const name = column.name.toLowerCase();
+    const origin = given.get(name);
+    if (!origin || (isRecord(type) && isRecord(origin.type))) return [];
+    const isConverted = areBothRecords(origin, column) || [origin, column].every(holdsNumbers);
+    const value = isConverted ? convert(origin, column, sql) : sql;
+    const isPlain = !UNGROUPABLE_KINDS.includes(type.kind) && (isConverted || origin.type.kind === type.kind);
+    return [{ name, type, inBatch: asStored(value, origin.type), inTable: asStored(sql, type), isPlain }];
   });
   return columns.toSorted((a, b) => (a.name < b.name ? -1 : 1));
 }
 
-/** Storing a value widens a number, and makes a NULL array an empty one. */
-function asStored(sql: string, given: SqlType, stored: SqlType): string {
-  if (given.kind === "ARRAY") return `IFNULL(${sql}, [])`;
-  const isWidened = given.kind !== stored.kind && [given, stored].every(({ kind }) => NUMBER_KINDS.includes(kind));
-  return isWidened ? `CAST(${sql} AS ${formatType(stored)})` : sql;
+const holdsNumbers = ({ type }: Field): boolean => NUMBER_KINDS.includes(type.kind);
+
+/** BigQuery stores a NULL array as an empty one. */
+const asStored = (sql: string, { kind }: SqlType): string => (kind === "ARRAY" ? `IFNULL(${sql}, [])` : sql);
+
+/** A select list in which the columns are called by their position, so that both sides have the same names. */
+export function valueList(columns: readonly BatchColumn[], side: "inBatch" | "inTable"): string {
+  return columns.map((column, index) => `${column[side]} AS c${index}`).join(", ");
 }
 
 function identityOf(columns: readonly BatchColumn[], side: "inBatch" | "inTable"): string {
-  return `TO_JSON_STRING(STRUCT(${columns.map((column, index) => `${column[side]} AS c${index}`).join(", ")}))`;
-}
-
-/** A sum ignores the order of the rows, and counts each copy of one. */
-function sumOfHashes(identity: string): string {
-  const hash = `CAST(CONCAT('0x', SUBSTR(TO_HEX(MD5(${identity})), 1, 15)) AS INT64)`;
-  return `CAST(IFNULL(SUM(CAST(${hash} AS NUMERIC)), 0) AS STRING)`;
+  return `TO_JSON_STRING(STRUCT(${valueList(columns, side)}))`;
 }
 
 /** The pre-operations that the query may need, and then a query around it. They must change no lasting table's rows. */
@@ -70,48 +75,34 @@ function queryOnBatch(action: IncrementalAction, opening: string, closing: strin
   return joinSql([fromConfig(action, `${opening} (\n`), newRowsQuery(action), `\n) AS ${ROW}${closing}`]);
 }
 
-/** Gives no rows, but has the batch's columns. */
-export function renderBatchColumns(action: IncrementalAction): Sql {
-  return aroundBatch(action, "SELECT * FROM", " LIMIT 0");
+export function selectFromBatch(action: IncrementalAction, ending = ""): Select {
+  return (list) => aroundBatch(action, `SELECT ${list} FROM`, ending);
 }
 
-/** Gives the number of rows in the batch, and then their hash over each list of columns. */
-export function renderBatchHashes(action: IncrementalAction, lists: readonly (readonly BatchColumn[])[]): Sql {
-  const hashes = lists.map((columns) => sumOfHashes(identityOf(columns, "inBatch")));
-  return aroundBatch(action, `SELECT COUNT(*), ${hashes.join(", ")} FROM`, "");
-}
-
-/** Gives no rows, but has the table's columns. */
-export function renderTableColumns(action: IncrementalAction): Sql {
-  return fromConfig(action, `SELECT * FROM ${wholeTable(action.target, action.storage)} LIMIT 0`);
-}
-
-/** Gives the number of rows in the table, and the hash that they would have as a batch. */
-export function renderTableHash(action: IncrementalAction, columns: readonly BatchColumn[]): Sql {
+export function selectFromTable(action: IncrementalAction, ending = ""): Select {
   const table = wholeTable(action.target, action.storage);
-  return fromConfig(action, `SELECT COUNT(*), ${sumOfHashes(identityOf(columns, "inTable"))} FROM ${table} AS ${ROW}`);
-}
-
-function storedCopies(action: IncrementalAction, columns: readonly BatchColumn[]): string {
-  const list = `${identityOf(columns, "inTable")} AS sqlxc_identity, COUNT(*) AS sqlxc_copies`;
-  return `(SELECT ${list} FROM ${wholeTable(action.target, action.storage)} AS ${ROW} GROUP BY 1) AS sqlxc_stored`;
+  return (list) => fromConfig(action, `SELECT ${list} FROM ${table} AS ${ROW}${ending}`);
 }
 
 /** Gives how many rows of the batch the table lacks, copy for copy, and then how many it has no copy of at all. */
 export function renderMissingCounts(action: IncrementalAction, columns: readonly BatchColumn[]): Sql {
-  const opening = `SELECT
-  IFNULL(SUM(GREATEST(sqlxc_given - IFNULL(sqlxc_copies, 0), 0)), 0),
-  IFNULL(SUM(IF(sqlxc_copies IS NULL, sqlxc_given, 0)), 0)
-FROM (SELECT ${identityOf(columns, "inBatch")} AS sqlxc_identity, COUNT(*) AS sqlxc_given FROM`;
-  const closing = ` GROUP BY 1) AS sqlxc_batch\nLEFT JOIN ${storedCopies(action, columns)} USING (sqlxc_identity)`;
+  const keys = (side: "inBatch" | "inTable"): string =>
+    columns.map((one, index) => `${one.isPlain ? one[side] : `TO_JSON_STRING(${one[side]})`} AS c${index}`).join(", ");
+  const opening = `SELECT IFNULL(SUM(GREATEST(given - kept, 0)), 0), IFNULL(SUM(IF(kept = 0, given, 0)), 0)
+FROM (SELECT COUNTIF(is_given) AS given, COUNTIF(NOT is_given) AS kept
+FROM (SELECT TRUE AS is_given, ${keys("inBatch")} FROM`;
+  const closing = `
+UNION ALL ${selectFromTable(action)(`FALSE, ${keys("inTable")}`).text})
+GROUP BY ${columns.map((_, index) => `c${index}`).join(", ")})`;
   return aroundBatch(action, opening, closing);
 }
 
 /** The same table, with a query that gives only the rows that the table lacks, copy for copy. */
 export function withOnlyMissingRows(action: IncrementalAction, columns: readonly BatchColumn[]): IncrementalAction {
   const identity = identityOf(columns, "inBatch");
+  const copies = `${identityOf(columns, "inTable")} AS sqlxc_identity, COUNT(*) AS sqlxc_copies`;
   const closing = `
-LEFT JOIN ${storedCopies(action, columns)} ON ${identity} = sqlxc_stored.sqlxc_identity
+LEFT JOIN (${selectFromTable(action, " GROUP BY 1")(copies).text}) AS sqlxc_stored ON ${identity} = sqlxc_stored.sqlxc_identity
 WHERE TRUE
 QUALIFY ROW_NUMBER() OVER (PARTITION BY ${identity}) > IFNULL(sqlxc_stored.sqlxc_copies, 0)`;
   const query = queryOnBatch(action, `SELECT ${ROW}.* FROM`, closing);

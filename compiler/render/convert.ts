@@ -22,7 +22,8 @@ export function convertColumns(present: readonly Field[], wanted: readonly Field
   return items.join(", ");
 }
 
-function convert(present: Field, wanted: Field, value: string): string {
+/** An expression that gives `value` the wanted type. */
+export function convert(present: Field, wanted: Field, value: string): string {
   if (sameType(present.type, wanted.type)) return value;
   if (present.type.kind === "ARRAY" && wanted.type.kind === "ARRAY") {
     const element = convert(elementOf(present), elementOf(wanted), "sqlxc_element");

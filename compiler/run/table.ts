@@ -8,8 +8,9 @@ import { buildPartitions } from "./partitions/build.js";
 import { foresee, keepRows, publishRows } from "./publish.js";
 import type { Outcome } from "./result.js";
 import { isKeyless, operationsChangeRows } from "./skipping/appending.js";
+import { firstBatchIn } from "./skipping/batches.js";
 import { changesNoRow, findsNothingNew, recordAfterWriting } from "./skipping/increments.js";
-import { decideOnBatch, firstBatchIn } from "./skipping/repeats.js";
+import { decideOnBatch } from "./skipping/repeats.js";
 import { isSettling, judgeTable, type Verdict } from "./skipping/verdict.js";
 import { write } from "./write.js";
 

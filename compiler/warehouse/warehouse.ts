@@ -78,7 +78,7 @@ export interface Session {
   assert(name: TableName, query: Sql, options?: { readonly countOnly: boolean }): Promise<FailingRows>;
   /**
    * Groups a query's rows by its first column, an INT64, and gives each group a stamp of its contents.
-   * Absent on an engine that charges for reading rows.
+   * The query may be the last statement of a script. Absent on an engine that charges for reading rows.
    */
   digest?(query: Sql): Promise<RowStamps>;
 }

@@ -58,6 +58,7 @@ describe.each(ENGINES)("on %s", (engine) => {
     const shop = await started(engine, { log: query("NUMERIC '9007199254740993'") });
     await shop.rows("DELETE analytics.log WHERE n = 2");
     expect(await shop.after({ log: query("9007199254740993") })).toBe("1,2");
+    expect(await shop.after({ inbox: inbox("2, 1", ", 0 AS unused") })).toBe("1,2");
   });
 });
 
@@ -148,6 +149,7 @@ test("operations that change no lasting rows do not let a batch through twice", 
   });
   expect(await shop.after({}, FORCE)).toBe("1,2");
   expect(await shop.after({ inbox: inbox("3") })).toBe("1,2,3");
+  expect(await shop.after({ log: log(ALL) })).toBe("1,2,3");
 });
 
 test("neither the kept rows nor those that were set aside come twice", async () => {

@@ -39,6 +39,8 @@ export interface BatchRecord {
   /** A hash of the rows' values in `columns`, whatever their order. */
   readonly hash: string;
   readonly columns: readonly string[];
+  /** A hash of those columns' names and types. Hashes of rows are comparable only if it is the same. */
+  readonly types: string;
   /** The columns that the stored rows have values in, if they were stored before the others were added. */
   readonly filled?: readonly string[];
   /** Someone has changed the table since, so it may have lost some of the rows. */

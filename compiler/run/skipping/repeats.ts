@@ -1,21 +1,12 @@
 import { counted, grouped } from "../../base/counts.js";
-import { UserError, type Diagnostic } from "../../base/diagnostic.js";
+import type { Diagnostic } from "../../base/diagnostic.js";
 import type { IncrementalAction } from "../../evaluate/action.js";
-import {
-  renderBatchColumns,
-  renderBatchHashes,
-  renderMissingCounts,
-  renderTableColumns,
-  renderTableHash,
-  sharedColumns,
-  withOnlyMissingRows,
-  type BatchColumn,
-} from "../../render/batch.js";
+import { renderMissingCounts, withOnlyMissingRows } from "../../render/batch.js";
 import { withNoNewRows } from "../../render/incremental.js";
-import type { Session, StoredTable } from "../../warehouse/warehouse.js";
+import type { StoredTable } from "../../warehouse/warehouse.js";
 import type { Build } from "../build.js";
 import { appendsAgain } from "../plan.js";
-import { findColumnChange } from "../write.js";
+import { compareWithLast, type Comparison } from "./batches.js";
 import { recordIn, type BatchRecord } from "./record.js";
 import { isSettling, type Verdict } from "./verdict.js";
 
@@ -36,23 +27,13 @@ export interface BatchDecision {
   readonly diagnostics: readonly Diagnostic[];
 }
 
-interface Comparison {
-  readonly batch: BatchRecord;
-  /** The columns in which the batch can be looked for in the table. */
-  readonly columns: readonly BatchColumn[];
-  /** Absent if there is no hash of the last batch, or the query has lost one of its columns. */
-  readonly equalsLast?: boolean;
-  readonly hasSameColumns: boolean;
-}
-
 /** Reads the batch, and the table only where the batch may be a repeat. It changes nothing. */
 export async function decideOnBatch(
   action: IncrementalAction,
   stored: StoredTable,
   { verdict, build }: { readonly verdict: Verdict; readonly build: Build },
 ): Promise<BatchDecision | undefined> {
-  const session = build.warehouse.sessionFor(action);
-  const comparison = await compareWithLast(action, { stored, last: verdict.after.batch, session });
+  const comparison = await compareWithLast(action, stored, { last: verdict.after.batch, build });
   if (!comparison) return undefined;
   const decision = await decide(action, stored, { comparison, verdict, build });
   return { ...decision, leavesTableAsItIs: decision.rowsToAdd === 0 && comparison.hasSameColumns };
@@ -66,11 +47,11 @@ async function decide(
   const last = verdict.after.batch;
   const { batch, columns, equalsLast } = comparison;
   const whole = { action, rowsToAdd: batch.rows, batch, diagnostics: [] };
-  // An input that ran dry ends a batch, so the same rows are news when they come again. An edit does not.
-  if (batch.rows === 0)
-    return verdict.reason?.code === "input" && !awaitsFirstIncrement(stored, verdict)
-      ? whole
-      : { ...whole, batch: last };
+  if (batch.rows === 0) {
+    // An input that ran dry ends a batch, so the same rows are news when they come again. An edit does not.
+    const ranDry = verdict.reason?.code === "input" && !awaitsFirstIncrement(stored, verdict);
+    return ranDry ? whole : { ...whole, batch: last };
+  }
   if (appendsAgain(action, build.plan)) return whole;
 
   const repeated = (rowsToAdd: number): BatchDecision => ({
@@ -92,32 +73,6 @@ async function decide(
   return { ...whole, diagnostics: [overlapping(batch.rows - missing, batch.rows)] };
 }
 
-async function compareWithLast(
-  action: IncrementalAction,
-  { stored, last, session }: { stored: StoredTable; last: BatchRecord | undefined; session: Session },
-): Promise<Comparison | undefined> {
-  const queried = (await session.execute(renderBatchColumns(action))).columns;
-  const shared = sharedColumns(queried, stored.columns);
-  const hasNewColumns = shared.length < sharedColumns(queried, queried).length;
-  const kept = hasNewColumns
-    ? sharedColumns(queried, (await findColumnChange(action, stored.columns, session)).columns)
-    : shared;
-  const among = (names: readonly string[] | undefined): BatchColumn[] =>
-    shared.filter(({ name }) => names?.includes(name) ?? true);
-  const [earlier, columns] = [among(last?.columns), among(last?.filled ?? last?.columns)];
-  if (kept.length === 0 || columns.length === 0) return undefined;
-
-  const lists = earlier.length === kept.length ? [kept] : [kept, earlier];
-  const [[rows, ...hashes] = []] = (await session.execute(renderBatchHashes(action, lists))).rows;
-  const batch = { rows: Number(rows), hash: String(hashes[0]), columns: kept.map(({ name }) => name) };
-  const hasSameColumns = [kept, sharedColumns(stored.columns, stored.columns)].every(
-    (all) => all.length === shared.length,
-  );
-  if (last?.columns.length !== earlier.length) return { batch, columns, hasSameColumns };
-  const equalsLast = batch.rows === last.rows && hashes.at(-1) === last.hash;
-  return { batch, columns: equalsLast ? columns : earlier, hasSameColumns, equalsLast };
-}
-
 /** The table holds just the rows of one run, and its incremental query has yet to run on them. */
 function awaitsFirstIncrement(stored: StoredTable, { after, recipe }: Verdict): boolean {
   const awaitsIncrement = recordIn(stored.provenance)?.awaitsIncrement === true;
@@ -132,20 +87,6 @@ function couldRepeat({ batch, equalsLast }: Comparison, stored: StoredTable, ver
   // A filter that was added gives a part of the table's only batch, and one that was removed gives the whole table.
   const isEdited = recordIn(stored.provenance)?.sql !== sql;
   return isEdited && [last.rows, batch.rows].includes(stored.rowCount ?? 0);
-}
-
-/** The rows of a table that was just built from nothing are its first batch. */
-export async function firstBatchIn(draft: Session, action: IncrementalAction): Promise<BatchRecord | undefined> {
-  try {
-    const stored = (await draft.execute(renderTableColumns(action))).columns;
-    const columns = sharedColumns(stored, stored);
-    const [[rows, hash] = []] = (await draft.execute(renderTableHash(action, columns))).rows;
-    return { rows: Number(rows), hash: String(hash), columns: columns.map(({ name }) => name) };
-  } catch (error) {
-    // An account may write columns that it may not read. The next run then looks for its batch in the table.
-    if (error instanceof UserError) return undefined;
-    throw error;
-  }
 }
 
 function withheld(rows: number, restored: number): Diagnostic {

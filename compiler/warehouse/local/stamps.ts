@@ -1,12 +1,15 @@
 import { basename } from "node:path";
 import { hashOf, hashOfFile } from "../../base/hash.js";
-import type { Sql } from "../../base/sql.js";
+import { joinSql, sqlFromText, type Sql } from "../../base/sql.js";
 import type { TableName } from "../../base/table-name.js";
 import { INT64, STRING, type Field } from "../../base/types.js";
 import { wrap } from "../../duckdb/connection.js";
+import { parseScript } from "../../googlesql/syntax/index.js";
+import { excerpt } from "../../render/edit.js";
 import type { RowStamps } from "../warehouse.js";
 import type { FixtureFile } from "./fixtures.js";
 import { atPlaceOf, prepareQuery } from "./prepare-query.js";
+import { runScript } from "./script/run-script.js";
 import type { LocalSession } from "./session.js";
 import type { Store } from "./store.js";
 
@@ -15,7 +18,21 @@ const DIGEST_COLUMNS = [
   { name: "stamp", type: STRING },
 ];
 
-export async function digestRows(session: LocalSession, query: Sql): Promise<RowStamps> {
+export async function digestRows(session: LocalSession, script: Sql): Promise<RowStamps> {
+  const statements = parseScript(script).tree;
+  const last = statements.at(-1)?.range;
+  if (!last || statements.length === 1) return digestQuery(session, last ? excerpt(script, last) : script);
+  // The query may need the script's variables, so it runs as a part of it.
+  const before = excerpt(script, { start: 0, end: last.start });
+  try {
+    await runScript(session, joinSql([before, "CREATE TEMP TABLE sqlxc_digested AS\n", excerpt(script, last)]));
+    return await digestQuery(session, sqlFromText("SELECT * FROM sqlxc_digested"));
+  } finally {
+    await session.dropTemporaryTables().catch(() => {});
+  }
+}
+
+async function digestQuery(session: LocalSession, query: Sql): Promise<RowStamps> {
   const { columns, translation } = await prepareQuery(session, query);
   // Hashed twice, or a sum would miss values that swap rows.
   const stamp = `count(*) || ':' || sum(hash(hash(${columns.map(hashable).join(", ")})))`;
