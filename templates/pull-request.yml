@@ -17,13 +17,14 @@ jobs:
     env:
       PROJECT_FOLDER: {{folder}}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
         with:
           fetch-depth: 0
           persist-credentials: false
-      - uses: actions/setup-node@v4
+      - uses: actions/setup-node@v5
         with:
           node-version: 22
+          package-manager-cache: false
       # sqlxc is not on the public registry. A package of that name there would be somebody else's.
       - name: Install sqlxc from the copy in this repository
         run: |

@@ -62,15 +62,19 @@ test("a dry run reports invalid SQL at its line, and writes nothing", async () =
   expect([shop.standIn.jobList, shop.catalog.datasets.size]).toEqual([[], 0]);
 });
 
-test("Ctrl-C cancels the running job, and leaves no staged table", async () => {
+test.each([
+  ["a Ctrl-C that npm repeats", "SIGINT", 130],
+  ["closing the terminal", "SIGHUP", 129],
+])("%s cancels the running job, and leaves no staged table", async (_, signal, status) => {
   const shop = await onStandIn({ t: action("table", "SELECT 1 AS n", POSITIVE) });
   const { child, ended } = shop.start(["run"]);
   shop.standIn.jobMs = ({ configuration }) => {
     if (!configuration.query?.query.startsWith("SELECT COUNT")) return 0;
-    child.kill("SIGINT");
+    child.kill(signal);
+    setTimeout(() => child.kill(signal), 5);
     return 60_000;
   };
-  expect((await ended).status).toBe(130);
+  expect((await ended).status).toBe(status);
   expect(shop.standIn.jobList.map(({ status }) => status.errorResult?.reason)).toEqual([undefined, "stopped"]);
   expect(shop.catalog.entries()).toEqual([]);
 });

@@ -1,4 +1,5 @@
 import { createReadStream } from "node:fs";
+import { STATUS_CODES } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import { BigQuery } from "@google-cloud/bigquery";
 import type { AuthClient } from "google-auth-library";
@@ -116,6 +117,12 @@ export class Api {
 /** Only BigQuery's own words are kept. Any other error may hold the request's credentials. */
 function asRequestError(error: unknown): RequestError {
   const { code, errors, message } = (error ?? {}) as { code?: unknown; errors?: ErrorReason[]; message?: string };
-  if (typeof code === "number") return new RequestError(code, { message: message?.split("\n")[0], ...errors?.[0] });
+  if (typeof code === "number") {
+    // BigQuery always gives a reason, so a reply with none is another server's, such as a proxy's page.
+    const [own] = errors ?? [];
+    const status = `HTTP ${code} ${STATUS_CODES[code] ?? ""}`.trim();
+    const foreign = { message: `the reply was ${status}, with no reason. Check any proxy in HTTPS_PROXY.` };
+    return new RequestError(code, own?.reason ? { message: message?.split("\n")[0], ...own } : foreign);
+  }
   return new RequestError(undefined, { message: typeof code === "string" ? code : "no whole reply" });
 }

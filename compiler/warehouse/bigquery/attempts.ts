@@ -1,9 +1,10 @@
 import { shortName } from "../../base/table-name.js";
 import { withHint } from "./errors.js";
-import { copyJob, settingsOf } from "./publish-rows.js";
+import { keyOf } from "./properties.js";
+import { copyJob } from "./publish-rows.js";
 import type { FullName, Job, Table } from "./resources.js";
 import type { Service } from "./service.js";
-import { patchFor } from "./settings-patch.js";
+import { patchFor, settingsOf } from "./settings-patch.js";
 import type { Attempt, State, TableRecord } from "./state.js";
 import { stampOf } from "./stored-table.js";
 
@@ -60,7 +61,7 @@ export class Attempts {
     const wasNeverDropped = found && (!job || stampOf(found) === stampBefore);
     if (!staged || wasNeverDropped) return false;
     if (!found) {
-      await jobs.run({ configuration: copyJob(stage, table), isAtomic: true, mustFinish: true });
+      await jobs.run({ configuration: copyJob(stage, table, keyOf(staged)), isAtomic: true, mustFinish: true });
       const patch = patchFor((await tables.get(table)) ?? {}, { settings: settingsOf(staged, undefined), notes: [] });
       if (Object.keys(patch).length > 0) await tables.patch(table, patch);
     }

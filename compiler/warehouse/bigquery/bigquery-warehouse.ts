@@ -123,6 +123,11 @@ export class BigQueryWarehouse implements warehouse.Warehouse {
 
   async settle(): Promise<warehouse.Settlement> {
     await this.state.flush();
+    if (this.service.jobs.hasHiddenBytes) {
+      this.service.notices.add(
+        "The bytes billed leave out queries of tables with row access policies, as BigQuery hides those.",
+      );
+    }
     const notices = [...this.service.notices];
     this.service.notices.clear();
     return { bytesBilled: this.service.jobs.takeBytesBilled(), notices };

@@ -1,11 +1,20 @@
+import { isDeepStrictEqual } from "node:util";
 import { UserError } from "../../base/diagnostic.js";
 import type { Api } from "./api.js";
-import { STATUS, unless } from "./errors.js";
+import { failedFor, STATUS, unless, withHint } from "./errors.js";
 import { datasetPath, type Dataset, type FullName } from "./resources.js";
 
 type DatasetName = Omit<FullName, "name">;
 
 export const PRIVATE_SUFFIX = "_sqlxc_private";
+
+/** What a dataset passes on to each new table, but for its expiry, in which a stage differs. */
+const DEFAULTS = [
+  "defaultEncryptionConfiguration",
+  "defaultCollation",
+  "defaultRoundingMode",
+  "defaultPartitionExpirationMs",
+] as const;
 
 /** Makes each dataset when it is first needed. */
 export class Datasets {
@@ -20,29 +29,33 @@ export class Datasets {
     return this.once(name, () => this.findOrCreate(name, { location: this.location }));
   }
 
-  /** A dataset that stores tables as `beside` does, but grants nothing to anyone but its owners. */
+  /** A dataset that stores tables as `beside` does today, and that only the owners of either may read. */
   async ensurePrivate(beside: DatasetName): Promise<DatasetName> {
-    const { location, defaultEncryptionConfiguration, defaultCollation, defaultRoundingMode } =
-      await this.ensure(beside);
+    const model = await this.ensure(beside);
     const name = { project: beside.project, dataset: beside.dataset + PRIVATE_SUFFIX };
     const description = `Holds the unpublished rows of the protected tables of ${beside.dataset}.`;
-    await this.ensureOwnersOnly(name, {
-      location,
-      defaultEncryptionConfiguration,
-      defaultCollation,
-      defaultRoundingMode,
-      description,
-    });
+    const defaults = Object.fromEntries(DEFAULTS.map((key) => [key, model[key]]));
+    await this.ensureOwnersOnly(name, { ...defaults, location: model.location, description }, model).catch(
+      (error: unknown) => {
+        const hint = `Protected tables are staged in ${name.dataset}. Give this account the role BigQuery Data Owner there.`;
+        throw failedFor(error, "accessDenied") ? withHint(error, hint) : error;
+      },
+    );
     return name;
   }
 
-  async ensureOwnersOnly(name: DatasetName, settings: Dataset): Promise<void> {
+  /** With a `model`, the dataset also follows that one's owners and defaults. */
+  async ensureOwnersOnly(name: DatasetName, settings: Dataset, model?: Dataset): Promise<void> {
     await this.once(name, async () => {
       const dataset = await this.findOrCreate(name, settings);
       // A new dataset is open to the project's viewers and editors.
-      const access = dataset.access?.filter(({ role, specialGroup }) => role === "OWNER" || !specialGroup);
-      if (access?.length === dataset.access?.length) return dataset;
-      return this.api.send<Dataset>({ method: "PATCH", path: datasetPath(name), body: { access } });
+      const kept = dataset.access?.filter(({ role, specialGroup }) => role === "OWNER" || !specialGroup) ?? [];
+      const owners = model?.access?.filter(({ role }) => role === "OWNER") ?? [];
+      const access = [...kept, ...owners.filter((owner) => !kept.some((entry) => isDeepStrictEqual(entry, owner)))];
+      const outdated = model ? DEFAULTS.filter((key) => !isDeepStrictEqual(dataset[key], model[key])) : [];
+      if (outdated.length === 0 && isDeepStrictEqual(access, dataset.access ?? [])) return dataset;
+      const body = { access, ...Object.fromEntries(outdated.map((key) => [key, model?.[key] ?? null])) };
+      return this.api.send<Dataset>({ method: "PATCH", path: datasetPath(name), body });
     });
   }
 

@@ -5,10 +5,11 @@ import { pipeline } from "node:stream/promises";
 import { UserError } from "../../base/diagnostic.js";
 import { shortName } from "../../base/table-name.js";
 import { formatType, STRING, type Field, type SqlType } from "../../base/types.js";
+import { failedFor } from "./errors.js";
 import { jsonLines } from "./json-lines.js";
 import type { FullName } from "./resources.js";
 import { allRowsOf, hasRowPolicies } from "./row-policies.js";
-import { rowsOfTable, type RowSource } from "./rows.js";
+import { allRows, rowsOfTable, type RowSource } from "./rows.js";
 import { columnsOf } from "./schema.js";
 import { withScratchFolder } from "./scratch.js";
 import type { Service } from "./service.js";
@@ -52,10 +53,23 @@ async function rowsOf(service: Service, name: FullName, limit: number | undefine
   const table = await service.tables.get(name);
   if (!table) throw new UserError({ code: "unknown-table", message: `Table ${shortName(name)} was not found.` });
   if (table.type === "TABLE" && !(await hasRowPolicies(service, name, table))) {
-    return rowsOfTable(service.api, name, columnsOf(table.schema?.fields), limit);
+    const columns = columnsOf(table.schema?.fields);
+    if (await isListable(rowsOfTable(service.api, name, columns, 1)))
+      return rowsOfTable(service.api, name, columns, limit);
   }
   const text = `SELECT * FROM ${allRowsOf(name, table)}${limit === undefined ? "" : ` LIMIT ${limit}`}`;
   return new BigQuerySession(service).query({ text, origins: [] });
+}
+
+/** BigQuery lists no rows of an Iceberg table or of one with fine-grained DML, and none to a reader of masked values. */
+async function isListable(firstRow: RowSource): Promise<boolean> {
+  try {
+    await allRows(firstRow);
+    return true;
+  } catch (error) {
+    if (failedFor(error, "invalid", "invalidQuery", "accessDenied", "notImplemented")) return false;
+    throw error;
+  }
 }
 
 /** The local engine writes the file, so that it is the same whichever engine holds the rows. */

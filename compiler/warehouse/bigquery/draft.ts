@@ -1,7 +1,7 @@
 import { UserError, type Diagnostic } from "../../base/diagnostic.js";
 import type { Sql } from "../../base/sql.js";
 import { quoteTable, shortName, type TableName } from "../../base/table-name.js";
-import type { ColumnNote, LoadSource } from "../../evaluate/action.js";
+import type { LoadSource } from "../../evaluate/action.js";
 import { storageClauses } from "../../render/create.js";
 import { scriptOf } from "../../render/script.js";
 import type { Provenance } from "../provenance.js";
@@ -18,14 +18,16 @@ import { Attempts } from "./attempts.js";
 import { createProtected } from "./empty-first.js";
 import { keepFailingRows } from "./failing-rows.js";
 import { isSafeInPlace, runInPlace, withoutClosingGrants } from "./in-place.js";
-import { obstacleInScript } from "./obstacles.js";
+import { obstacleInScript, whyUncopyable } from "./obstacles.js";
+import type { ColumnGuard } from "./properties.js";
 import { publishRows } from "./publish-rows.js";
 import { redirectScript, type Redirected } from "./redirect.js";
 import { rehearse } from "./replay.js";
 import type { FullName, JobReference, Table, TablePatch } from "./resources.js";
+import { withPolicyGuard } from "./row-policies.js";
 import { outlineScript, readsTable, setsRowPolicies, type Outline } from "./script-outline.js";
 import { BigQuerySession } from "./session.js";
-import { patchFor } from "./settings-patch.js";
+import { applySettings } from "./settings-patch.js";
 import { Stage } from "./stage.js";
 import type { State } from "./state.js";
 import { reportedStamp, stampOf, storedTableOf } from "./stored-table.js";
@@ -62,7 +64,7 @@ export class BigQueryDraft implements Draft {
   ) {
     this.session = new BigQuerySession(target.service, purpose?.action);
     this.attempts = new Attempts(target.service, state);
-    this.changes = target.published?.type === "TABLE" && !isProtected(target) ? [] : undefined;
+    this.changes = target.published?.type === "TABLE" && !target.hasRowPolicies ? [] : undefined;
   }
 
   foresee(provenance: Provenance): void {
@@ -78,7 +80,7 @@ export class BigQueryDraft implements Draft {
       deferred,
       viewDefinition,
       script: turned,
-    } = this.redirect(this.rehearsed(outline, stage), stage);
+    } = this.redirect(await this.rehearsed(outline, stage), stage);
     if (needsCopy && this.target.published) await stage.copyFrom(this.target.published, this.session);
     stage.buildsOnTable ||= !stage.isMade && outline.statements.some((one) => one.writes && readsTable(one));
     stage.isMade ||= outline.statements.some(({ writes }) => writes);
@@ -123,17 +125,17 @@ export class BigQueryDraft implements Draft {
 
   async publish({ provenance, description, columns }: Publication): Promise<StoredTable> {
     const { state, target } = this;
-    const notes = [...target.policyTags, ...columns];
+    const notes = [...target.guards, ...columns];
     const earlier = await state.get(target.table);
     const settings = await this.publishStage(notes);
     // Until the table has its settings and grants too, no run may take it for finished.
     if (!this.foreseen) state.put(target.table, { provenance });
     const before = await this.requireOutput(target.table);
     const wanted = { ...settings, ...(description && { description }) };
-    const patch = patchFor(before, { settings: wanted, notes, stageExpiry: this.stage?.expiresAt });
-    let table = Object.keys(patch).length > 0 ? await target.service.tables.patch(target.table, patch) : before;
+    let table = await applySettings(target, before, { settings: wanted, notes, stageExpiry: this.stage?.expiresAt });
     if (this.deferred.length > 0) {
-      await this.session.start(scriptOf(this.deferred), { isAtomic: this.deferred.length === 1, mustFinish: true });
+      const statements = withPolicyGuard(this.deferred, target);
+      await this.session.start(scriptOf(statements), { isAtomic: statements.length === 1, mustFinish: true });
       table = await this.requireOutput(target.table);
     }
     const wroteNothing = !this.isInPlace && !settings && this.deferred.length === 0;
@@ -174,9 +176,13 @@ export class BigQueryDraft implements Draft {
   };
 
   /** Has the script save what its changes depend on, if they can all be made again. */
-  private rehearsed(outline: Outline, stage: Stage): Outline {
+  private async rehearsed(outline: Outline, stage: Stage): Promise<Outline> {
     const rehearsal = this.changes && rehearse(outline, this.target, stage);
     this.changes = rehearsal && [...(this.changes ?? []), ...rehearsal.changes];
+    for (const { table, fields } of rehearsal?.toGuard ?? []) {
+      await stage.createEmpty(table, fields);
+      await stage.guard(table);
+    }
     return rehearsal ? outlineScript(rehearsal.script, this.target) : outline;
   }
 
@@ -194,14 +200,17 @@ export class BigQueryDraft implements Draft {
     if (!purpose || purpose.audited) return false;
     const { action } = purpose;
     if (action.kind === "operations" || isSafeInPlace(outline, target)) return true;
-    const isIceberg = "storage" in action && action.storage.iceberg !== undefined;
     const isStreamedInto = target.published?.streamingBuffer !== undefined && outline.creations.length === 0;
-    return isIceberg || isStreamedInto || obstacleInScript(outline, target, false) !== undefined;
+    return (
+      whyUncopyable(action) !== undefined || isStreamedInto || obstacleInScript(outline, target, false) !== undefined
+    );
   }
 
   private redirect(outline: Outline, { table, expiresAt, isMade }: Stage): Redirected {
     const obstacle = obstacleInScript(outline, this.target, isMade);
-    if (!obstacle) return redirectScript(outline, { subject: this.target, stage: table, expiresAt, isStaged: isMade });
+    const { key } = this.target;
+    if (!obstacle)
+      return redirectScript(outline, { subject: this.target, stage: table, expiresAt, key, isStaged: isMade });
     const message = `The changes to ${shortName(this.target.table)} cannot be staged: ${obstacle.reason}.`;
     throw new UserError({ code: "cannot-stage", message, place: obstacle.place });
   }
@@ -217,7 +226,7 @@ export class BigQueryDraft implements Draft {
   }
 
   /** Gives the settings that should follow, or nothing if there was nothing to publish. */
-  private async publishStage(notes: readonly ColumnNote[]): Promise<TablePatch | undefined> {
+  private async publishStage(notes: readonly ColumnGuard[]): Promise<TablePatch | undefined> {
     const { stage, target, session, changes, announce } = this;
     if (!stage?.isMade) return undefined;
     const staged = await this.requireOutput(stage.table);

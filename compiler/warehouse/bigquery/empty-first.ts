@@ -4,7 +4,7 @@ import { tokenize } from "../../googlesql/syntax/index.js";
 import { editSql, excerpt } from "../../render/edit.js";
 import { scriptOf } from "../../render/script.js";
 import type { ScriptResult } from "../warehouse.js";
-import { asBefore, expiryOption, nameEdit } from "./redirect.js";
+import { asBefore, nameEdit } from "./redirect.js";
 import { outlineScript, temporaryNamesBy, type Outline } from "./script-outline.js";
 import type { Staging, Stage } from "./stage.js";
 
@@ -45,7 +45,7 @@ function emptyFirst({ sql, statements, creations }: Outline, stage: Stage): TwoS
     .slice(0, position + 1)
     .flatMap(({ mentions }) => mentions.filter(({ use }) => use === "read"));
   const [table, copy] = [quoteTable(stage.table), reads.length > 0 ? quoteTable(stage.addCompanion()) : ""];
-  const copying = `CREATE TABLE ${copy} COPY ${table} OPTIONS (${expiryOption(stage.expiresAt)})`;
+  const copying = `CREATE TABLE ${copy} COPY ${table} ${stage.options}`;
   const toCopy = reads.map((mention) => nameEdit(mention, tokens, copy));
   const { start, end } = creation.range;
   const queryStart = asBefore(creation.query, tokens)?.end ?? end;

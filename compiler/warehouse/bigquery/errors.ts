@@ -18,6 +18,9 @@ const PASSING_REASONS = [
 
 const HINTS: Readonly<Record<string, string>> = {
   bytesBilledLimitExceeded: "Read fewer columns or partitions, or raise --max-bytes-billed.",
+  billingNotEnabled:
+    "The project is in BigQuery's free sandbox, which changes no stored rows and keeps nothing over 60 days. " +
+    "Incremental tables, partitioned jobs, loads that append and protected tables need billing to be enabled.",
 };
 
 /** BigQuery did not carry out a request, or its answer never came. */
@@ -44,7 +47,7 @@ function requestProblem(status: number | undefined, { reason, message }: ErrorRe
   if (status === STATUS.unauthorised) {
     return { code: "credentials-refused", message: "BigQuery refused the credentials.", hint: SIGN_IN_HINT };
   }
-  return { code: codeFor(reason), message: `BigQuery: ${message}` };
+  return { code: codeFor(reason), message: `BigQuery: ${message}`, hint: HINTS[reason ?? ""] };
 }
 
 export function mayPass({ reason = "" }: ErrorReason): boolean {
@@ -62,6 +65,17 @@ export function unless(status: number): (error: unknown) => undefined {
     if (error instanceof RequestError && error.status === status) return undefined;
     throw error;
   };
+}
+
+/** Whether BigQuery refused a request, or failed a job, for one of these reasons. */
+export function failedFor(error: unknown, ...reasons: string[]): boolean {
+  return error instanceof UserError && reasons.some((reason) => error.diagnostics[0]?.code === codeFor(reason));
+}
+
+/** For a `catch`: turns what the free sandbox refuses into no result. */
+export function unlessUnbilled(error: unknown): undefined {
+  if (failedFor(error, "billingNotEnabled")) return undefined;
+  throw error;
 }
 
 export function interrupted(): UserError {

@@ -2,14 +2,15 @@ import type { Sql } from "../../base/sql.js";
 import { excerpt } from "../../render/edit.js";
 import { STATUS, unless } from "./errors.js";
 import { changesInOneStep, isGrant, setsRowPolicies, typeCreatedBy, type Outline } from "./script-outline.js";
-import { wouldLoseRowPolicies, type Target } from "./target.js";
+import { isProtected, wouldLoseRowPolicies, type Target } from "./target.js";
 
 /** Whether running the script on the published table is as safe as staging it, given that no audit waits. */
-export function isSafeInPlace(outline: Outline, { published, hasRowPolicies, policyTags }: Target): boolean {
+export function isSafeInPlace(outline: Outline, target: Target): boolean {
+  const { published, hasRowPolicies, key } = target;
   if (!changesInOneStep(outline)) return false;
   return outline.creations.every((node) => {
     const type = typeCreatedBy(node);
-    if (hasRowPolicies || (policyTags.length > 0 && type === "TABLE")) return false;
+    if (hasRowPolicies || (type === "TABLE" && (isProtected(target) || key))) return false;
     if (!published) return true;
     // BigQuery cannot replace a table with one of another layout, and only a built table shows which it has.
     const hasLayout =

@@ -38,6 +38,8 @@ export interface JobRequest {
 export class Jobs {
   /** Who we are to BigQuery, as a grant names us. It is known once a job has run. */
   principal?: string;
+  /** BigQuery does not say what it bills for a query of a table with row access policies. */
+  hasHiddenBytes = false;
   private idPrefix = "sqlxc_";
   private bytesBilled = 0;
   private isInterrupted = false;
@@ -158,6 +160,7 @@ export class Jobs {
     } finally {
       if (started) this.running.delete(started);
     }
+    this.hasHiddenBytes ||= job.statistics?.rowLevelSecurityStatistics?.rowLevelSecurityApplied === true;
     this.bytesBilled += Number(job.statistics?.query?.totalBytesBilled ?? 0);
     this.principal = job.principal_subject ?? this.principal;
     return job;

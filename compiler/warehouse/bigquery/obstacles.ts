@@ -20,7 +20,8 @@ export function obstacleInAction(
   audits: readonly AssertionAction[],
   subject: Subject,
 ): Obstacle | undefined {
-  if ("storage" in action && action.storage.iceberg) return { reason: ICEBERG };
+  const reason = whyUncopyable(action);
+  if (reason) return { reason };
   let isStaged = false;
   for (const script of [...scriptsOf(action), ...audits.map(({ query }) => query)]) {
     const outline = outlineScript(script, subject);
@@ -29,6 +30,17 @@ export function obstacleInAction(
     isStaged ||= action.kind === "operations" && outline.statements.some(({ writes }) => writes);
   }
   return undefined;
+}
+
+/** Why BigQuery could not clone the action's table, or copy its stage. */
+export function whyUncopyable(action: Action): string | undefined {
+  if (!("storage" in action)) return undefined;
+  if (action.storage.iceberg) return ICEBERG;
+  const isFineGrained = Object.entries(action.storage.additionalOptions ?? {}).some(
+    ([name, value]) => name.toLowerCase() === "enable_fine_grained_mutations" && value.toUpperCase() !== "FALSE",
+  );
+  const isOnlyReplaced = action.kind === "table" && !action.partitioning && action.body.postOperations.length === 0;
+  return isFineGrained && !isOnlyReplaced ? "BigQuery cannot copy a table with fine-grained DML" : undefined;
 }
 
 function scriptsOf(action: Action): readonly Sql[] {

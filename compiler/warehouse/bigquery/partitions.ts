@@ -1,5 +1,6 @@
 import { quoteName, quoteString } from "../../base/quote.js";
-import type { FullName } from "./resources.js";
+import { failedFor } from "./errors.js";
+import type { FullName, Table } from "./resources.js";
 import { allRows } from "./rows.js";
 import type { Service } from "./service.js";
 import { BigQuerySession } from "./session.js";
@@ -15,15 +16,35 @@ export async function stampPartitions(
 ): Promise<Map<string, string> | undefined> {
   const table = await service.tables.getRecent(name);
   const isByColumn = table?.type === "TABLE" && table.timePartitioning?.field?.toLowerCase() === column.toLowerCase();
-  if (!isByColumn || table.streamingBuffer) return undefined;
+  const partitions = isByColumn ? await partitionsOf(service, name, table) : undefined;
   // A deletion may leave the time as it was, but not the count.
+  return partitions && new Map(partitions.map(({ id, modifiedMicros, rows }) => [id, `${modifiedMicros}/${rows}`]));
+}
+
+export interface Partition {
+  readonly id: string;
+  readonly modifiedMicros: number;
+  readonly rows: number;
+}
+
+/** The partitions that have rows. Undefined unless they account for all of the table's rows. */
+export async function partitionsOf(service: Service, name: FullName, table: Table): Promise<Partition[] | undefined> {
+  if (table.streamingBuffer) return undefined;
   const text = `SELECT partition_id, UNIX_MICROS(last_modified_time), total_rows
 FROM ${quoteName(`${name.project}.${name.dataset}`)}.INFORMATION_SCHEMA.PARTITIONS
 WHERE table_name = ${quoteString(name.name)} AND total_rows > 0`;
-  const rows = await allRows(await new BigQuerySession(service).query({ text, origins: [] }));
-  const stamps = new Map(rows.map(([id, ...state]) => [String(id), state.join("/")]));
-  const rowCount = rows.reduce((sum, [, , count]) => sum + Number(count), 0);
+  const result = await new BigQuerySession(service).query({ text, origins: [] }).catch((error: unknown) => {
+    // The view takes rights on the whole dataset, and a linked dataset may have none.
+    if (failedFor(error, "accessDenied", "notFound", "invalid", "invalidQuery")) return undefined;
+    throw error;
+  });
+  if (!result) return undefined;
+  const partitions = (await allRows(result)).map(([id, time, rows]) => ({
+    id: String(id),
+    modifiedMicros: Number(time),
+    rows: Number(rows),
+  }));
   // The view may lag behind the table.
-  const isWhole = rowCount === Number(table.numRows ?? 0) && !MIXED_PARTITIONS.some((id) => stamps.has(id));
-  return isWhole ? stamps : undefined;
+  const isWhole = partitions.reduce((sum, { rows }) => sum + rows, 0) === Number(table.numRows ?? 0);
+  return isWhole && !partitions.some(({ id }) => MIXED_PARTITIONS.includes(id)) ? partitions : undefined;
 }

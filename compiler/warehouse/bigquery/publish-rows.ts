@@ -3,9 +3,10 @@ import { quoteName } from "../../base/quote.js";
 import type { Sql } from "../../base/sql.js";
 import { quoteTable, shortName } from "../../base/table-name.js";
 import { formatType } from "../../base/types.js";
-import type { ColumnNote } from "../../evaluate/action.js";
 import { everyPartition } from "../../render/partition-filter.js";
-import { withHint } from "./errors.js";
+import { failedFor, withHint } from "./errors.js";
+import { finalExpiry, giveFinalExpiry, partitionLifetime } from "./expiry.js";
+import { annotate, keyOf, missingProperties, wouldLose, type ColumnGuard } from "./properties.js";
 import { replayScript } from "./replay.js";
 import {
   partitionColumnOf,
@@ -16,14 +17,15 @@ import {
   type Table,
   type TablePatch,
 } from "./resources.js";
-import { annotate, columnsOf } from "./schema.js";
+import { columnsOf } from "./schema.js";
+import { patchFor, settingsOf } from "./settings-patch.js";
 import type { Staging } from "./stage.js";
 import { wouldLoseRowPolicies } from "./target.js";
 
 export interface Publishing extends Staging {
   /** The stage, as BigQuery has it now. */
   readonly staged: Table;
-  readonly notes: readonly ColumnNote[];
+  readonly notes: readonly ColumnGuard[];
   /** What was done to the stage, if doing it again to the table gives the same rows. */
   readonly changes?: readonly Sql[];
   /** Records the job that is about to publish, and the stage if that is to hold the only copy of the rows. */
@@ -38,33 +40,71 @@ export async function publishRows(publishing: Publishing): Promise<TablePatch> {
     await session.start(replayScript(changes), { isAtomic: false, announce });
     return {};
   }
-  if (target.hasRowPolicies) {
+  const { published } = target;
+  const settings = settingsOf(staged, published);
+  // A clone comes with what BigQuery gives it, and is asked only now to take the rest.
+  const isGuarded = stage.isCopy && Object.keys(target.properties).length > 0 && (await stage.guard(stage.table));
+  const guarded = (isGuarded && (await target.service.tables.get(stage.table))) || staged;
+  const unsettable = Object.keys(missingProperties(target.properties, guarded));
+  if (target.hasRowPolicies || (published && unsettable.length > 0)) {
+    if (shapeOf(published ?? {}) !== shapeOf(staged)) {
+      throw target.hasRowPolicies
+        ? wouldLoseRowPolicies(target, "change the columns or partitioning of")
+        : wouldLose(target.table, unsettable);
+    }
     await mergeOver(publishing);
-  } else {
-    // A copy takes its schema from the stage, and might take the expiry too.
-    const schema = { fields: annotate(staged.schema?.fields, notes) };
-    await target.service.tables.patch(stage.table, { schema, expirationTime: null });
-    await copyOver(publishing);
+    if (keyOf(staged) && keyOf(staged) !== keyOf(published)) {
+      target.service.notices.add(
+        `${shortName(target.table)} keeps its old encryption, as only replacing it could change that.`,
+      );
+    }
+    return { ...settings, expirationTime: await finalExpiry(publishing, staged) };
   }
-  return { ...settingsOf(staged, target.published), expirationTime: await expiryOf(publishing) };
+  const isInPlace = published !== undefined && canBecome(published, staged);
+  // A copy takes its schema from the stage. A shorter life for partitions waits until the table has its new rows.
+  const isShorter = isInPlace && partitionLifetime(staged) < partitionLifetime(published);
+  const expirationTime = await giveFinalExpiry(publishing, staged, {
+    schema: { fields: annotate(staged.schema?.fields, notes) },
+    ...(isShorter && { timePartitioning: settingsOf(published, undefined).timePartitioning }),
+  });
+  const configuration = { labels: session.labels, ...copyJob(stage.table, target.table, keyOf(staged) ?? target.key) };
+  await (published && !isInPlace ? dropAndCopy(publishing, configuration) : copyOver(publishing, configuration));
+  return { ...settings, expirationTime };
 }
 
-export function copyJob(from: FullName, to: FullName, labels?: Record<string, string>): JobConfiguration {
+/** A copy that names no key takes the table back to the dataset's encryption. */
+export function copyJob(from: FullName, to: FullName, kmsKeyName: string | undefined): JobConfiguration {
   const tables = { sourceTable: referenceTo(from), destinationTable: referenceTo(to) };
-  return { labels, copy: { ...tables, writeDisposition: "WRITE_TRUNCATE" } };
+  const encryption = kmsKeyName && { destinationEncryptionConfiguration: { kmsKeyName } };
+  return { copy: { ...tables, ...encryption, writeDisposition: "WRITE_TRUNCATE" } };
 }
 
-async function copyOver(publishing: Publishing): Promise<void> {
-  const { target, stage, staged, session } = publishing;
-  const { service, table, published } = target;
-  const configuration = copyJob(stage.table, table, session.labels);
-  if (published && !canBecome(published, staged)) return dropAndCopy(publishing, configuration);
-  let lastSeen = published;
-  if (published && String(published.clustering?.fields) !== String(staged.clustering?.fields)) {
-    await refuseIfOvertaken(publishing);
-    lastSeen = await service.tables.patch(table, { clustering: staged.clustering ?? null });
-  }
-  await service.jobs.run({ configuration, isAtomic: true, announce: withLastLook(publishing, lastSeen) });
+async function copyOver(publishing: Publishing, configuration: JobConfiguration): Promise<void> {
+  const { target, stage, staged } = publishing;
+  const { clustering, requirePartitionFilter } = settingsOf(staged, undefined);
+  const lastSeen = await makeReady(publishing, { clustering, requirePartitionFilter });
+  const announce = withLastLook(publishing, lastSeen);
+  await target.service.jobs.run({ configuration, isAtomic: true, announce }).catch((error: unknown) => {
+    const hint =
+      "If BigQuery cannot copy the changed clone, as may be after DROP COLUMN, run once with --publish-first.";
+    throw stage.isCopy && failedFor(error, "invalid") ? withHint(error, hint) : error;
+  });
+}
+
+/**
+ * Gives the table the settings that it must have before its new rows come, and returns it. Rows that are older than
+ * the life of its partitions would expire on arrival, so a longer life is always among them.
+ */
+async function makeReady(publishing: Publishing, settings: TablePatch): Promise<Table | undefined> {
+  const { service, table, published } = publishing.target;
+  if (!published) return undefined;
+  const { staged } = publishing;
+  const isLonger = partitionLifetime(staged) > partitionLifetime(published);
+  const timePartitioning = isLonger ? settingsOf(staged, undefined).timePartitioning : undefined;
+  const patch = patchFor(published, { settings: { ...settings, timePartitioning }, notes: [] });
+  if (Object.keys(patch).length === 0) return published;
+  await refuseIfOvertaken(publishing);
+  return service.tables.patch(table, patch);
 }
 
 /** Recording a job takes seconds, so the look for others' changes comes after it. */
@@ -106,12 +146,10 @@ async function dropAndCopy(publishing: Publishing, configuration: JobConfigurati
   stage.isKept = false;
 }
 
-/** A copy would delete the row access policies. DML keeps them, but cannot change the table's shape. */
+/** A copy would delete row access policies, and might delete what the stage lacks. DML keeps them, but cannot change the table's shape. */
 async function mergeOver(publishing: Publishing): Promise<void> {
   const { target, stage, staged, session } = publishing;
-  const { published = {} } = target;
-  if (shapeOf(published) !== shapeOf(staged))
-    throw wouldLoseRowPolicies(target, "change the columns or partitioning of");
+  const lastSeen = await makeReady(publishing, {});
   const names = columnsOf(staged.schema?.fields).map(({ name }) => quoteName(name));
   const column = partitionColumnOf(staged);
   const [isStored, isNew] = ["stored.", ""].map((prefix) => (column ? everyPartition(prefix + column) : "TRUE"));
@@ -120,7 +158,7 @@ USING (SELECT * FROM ${quoteTable(stage.table)} WHERE ${isNew}) AS staged
 ON FALSE
 WHEN NOT MATCHED BY SOURCE AND ${isStored} THEN DELETE
 WHEN NOT MATCHED THEN INSERT (${names.join(", ")}) VALUES (${names.map((name) => `staged.${name}`).join(", ")})`;
-  await session.start({ text, origins: [] }, { isAtomic: true, announce: withLastLook(publishing, published) });
+  await session.start({ text, origins: [] }, { isAtomic: true, announce: withLastLook(publishing, lastSeen) });
 }
 
 /** A stage that builds on the table lacks what others have written since, which publishing it would undo. */
@@ -149,30 +187,4 @@ function partitioningOf({ timePartitioning: time, rangePartitioning: range }: Ta
 function shapeOf(table: Table): string {
   const columns = columnsOf(table.schema?.fields).map(({ name, type }) => `${name} ${formatType(type)}`.toLowerCase());
   return JSON.stringify([columns.toSorted(), partitioningOf(table)]);
-}
-
-/** Rows that are copied over a table leave its other settings as they were. */
-export function settingsOf(staged: Table, published: Table | undefined): TablePatch {
-  const oldLabels = Object.keys(published?.labels ?? {}).map((key): [string, null] => [key, null]);
-  const { timePartitioning } = staged;
-  return {
-    description: staged.description ?? null,
-    friendlyName: staged.friendlyName ?? null,
-    labels: { ...Object.fromEntries(oldLabels), ...staged.labels },
-    clustering: staged.clustering ?? null,
-    tableConstraints: staged.tableConstraints ?? null,
-    ...(partitionColumnOf(staged) && { requirePartitionFilter: staged.requirePartitionFilter ?? false }),
-    ...(timePartitioning && {
-      timePartitioning: { expirationMs: null, ...timePartitioning } as Table["timePartitioning"],
-    }),
-  };
-}
-
-/** The expiry that the table would have if the script had run on it. Undefined leaves it as it is. */
-async function expiryOf({ target, stage, staged }: Publishing): Promise<string | null | undefined> {
-  if (staged.expirationTime !== String(stage.expiresAt)) return staged.expirationTime ?? null;
-  if (stage.isCopy) return target.published?.expirationTime ?? null;
-  if (!target.published?.expirationTime) return undefined;
-  const { defaultTableExpirationMs } = await target.service.datasets.ensure(target.table);
-  return defaultTableExpirationMs ? String(Date.now() + Number(defaultTableExpirationMs)) : null;
 }

@@ -1,6 +1,6 @@
-import { quoteName } from "../../base/quote.js";
+import { quoteName, quoteString } from "../../base/quote.js";
 import type { Range } from "../../base/source.js";
-import type { Sql } from "../../base/sql.js";
+import { joinSql, type Sql } from "../../base/sql.js";
 import { quoteTable } from "../../base/table-name.js";
 import { tokenize, type Token } from "../../googlesql/syntax/index.js";
 import { ownAlias, tableMentions, type TableMention } from "../../googlesql/syntax/table-mentions.js";
@@ -9,11 +9,19 @@ import { editSql, excerpt, type Edit } from "../../render/edit.js";
 import type { FullName } from "./resources.js";
 import { isGrant, isNameOf, type Outline, type Subject } from "./script-outline.js";
 
+/** The options that a table's resource shows, so that publishing can take them from the stage. */
+const SHOWN_OPTIONS = [
+  ...["description", "friendly_name", "labels", "tags", "expiration_timestamp", "partition_expiration_days"],
+  ...["require_partition_filter", "kms_key_name", "default_rounding_mode", "max_staleness"],
+];
+
 export interface Redirection {
   readonly subject: Subject;
   readonly stage: FullName;
   /** When the stage goes away by itself, in milliseconds since 1970. */
   readonly expiresAt: number;
+  /** The key that the stage gets, unless the script names one. */
+  readonly key?: string;
   /** An earlier script has made the stage. */
   readonly isStaged: boolean;
 }
@@ -33,7 +41,7 @@ export interface Redirected {
 export function redirectScript({ sql, statements, creations }: Outline, redirection: Redirection): Redirected {
   const { subject } = redirection;
   const tokens = tokenize(sql.text);
-  const edits = creations.flatMap((node) => expiryEdit(node, tokens, redirection.expiresAt));
+  const edits = creations.flatMap((node) => optionsEdit(node, tokens, redirection));
   const [deferred, viewDefinition]: [Sql[], Sql[]] = [[], []];
   let { isStaged } = redirection;
   let needsCopy = false;
@@ -44,6 +52,7 @@ export function redirectScript({ sql, statements, creations }: Outline, redirect
       continue;
     }
     if (!isStaged && !writes) continue;
+    if (writes) deferred.push(...settingHiddenOptions(node, { sql, subject }));
     if (writes && ["createView", "alter", "drop"].includes(node.kind)) viewDefinition.push(excerpt(sql, node.range));
     const startsAfresh =
       !isStaged && creations.some((creation) => creation === node && creation.ifExists === "replace");
@@ -79,12 +88,31 @@ export function followsPublishing(node: Statement, { sql, subject, hasChanged }:
   return hasChanged && tableMentions(node).some(({ path }) => isNameOf(subject, path));
 }
 
-/** Replacing a table would have dropped its row access policies. Publishing keeps them, so they may well exist. */
+/** A copy might not carry an option that the table's resource does not show, so it is set again after the publishing. */
+function settingHiddenOptions(node: Statement, { sql, subject }: Omit<Situation, "hasChanged">): Sql[] {
+  if ((node.kind !== "createTable" && node.kind !== "alter") || !isNameOf(subject, node.name)) return [];
+  if (node.kind === "alter" && node.object !== "TABLE") return [];
+  const options =
+    node.kind === "alter"
+      ? node.actions.flatMap((one) => (one.kind === "setOptions" ? one.options : []))
+      : node.options;
+  const hidden = options.filter(({ name }) => !SHOWN_OPTIONS.includes(name.name.toLowerCase()));
+  const list = hidden.flatMap(({ range }) => [", ", excerpt(sql, range)]).slice(1);
+  return list.length > 0 ? [joinSql([`ALTER TABLE ${quoteTable(subject.table)} SET OPTIONS (`, ...list, ")"])] : [];
+}
+
+/** Replacing a table would have dropped its row access policies and indexes. After a publishing they may well exist. */
 function repeatable(node: Statement, statement: Sql): Sql {
-  if (node.kind !== "service" || node.construct !== "CREATE ROW ACCESS POLICY") return statement;
-  const [create, row, , , afterPolicy] = tokenize(statement.text);
-  if (!create || row?.key !== "ROW" || afterPolicy?.key === "IF") return statement;
-  return editSql(statement, [{ range: create, text: "CREATE OR REPLACE" }]);
+  if (node.kind !== "service" || !/^CREATE .*(POLICY|INDEX)$/.test(node.construct)) return statement;
+  const tokens = tokenize(statement.text);
+  const position = tokens.findIndex(({ key }) => key === "POLICY" || key === "INDEX");
+  const [create, object] = [tokens[0], tokens[position]];
+  if (!create || !object || tokens[1]?.key === "OR" || tokens[position + 1]?.key === "IF") return statement;
+  const edit =
+    object.key === "INDEX"
+      ? { range: object, text: "INDEX IF NOT EXISTS" }
+      : { range: create, text: "CREATE OR REPLACE" };
+  return editSql(statement, [edit]);
 }
 
 function nameIn({ kind, text }: Token): string {
@@ -109,11 +137,19 @@ export function nameEdit({ path, isOwnAlias }: TableMention, tokens: readonly To
   return { range: path.range, text: quotedName + (alias ? ` AS ${quoteName(alias)}` : "") };
 }
 
-/** The stage expires from the moment that it exists. If the statement has an expiry of its own, that one holds. */
-function expiryEdit(node: CreateTable | CreateView, tokens: readonly Token[], expiresAt: number): Edit[] {
-  if (node.options.some(({ name }) => name.name.toLowerCase() === "expiration_timestamp")) return [];
+/** The stage has its expiry and its key from the moment that it exists. Where the statement has its own, those hold. */
+function optionsEdit(
+  node: CreateTable | CreateView,
+  tokens: readonly Token[],
+  { expiresAt, key }: Redirection,
+): Edit[] {
+  const has = (option: string): boolean => node.options.some(({ name }) => name.name.toLowerCase() === option);
+  const option = stageOptions({
+    expiresAt: has("expiration_timestamp") ? undefined : expiresAt,
+    key: has("kms_key_name") || node.kind === "createView" ? undefined : key,
+  }).join(", ");
+  if (!option) return [];
   const insert = (at: number, text: string): Edit[] => [{ range: { start: at, end: at }, text }];
-  const option = expiryOption(expiresAt);
   if (node.options[0]) return insert(node.options[0].range.start, `${option}, `);
   const { query } = node;
   const headEnd = (query && asBefore(query, tokens)?.start) ?? node.range.end;
@@ -128,6 +164,9 @@ export function asBefore(query: Node, tokens: readonly Token[]): Token | undefin
   return tokens.findLast(({ key, start }) => key === "AS" && start < query.range.start);
 }
 
-export function expiryOption(expiresAt: number): string {
-  return `expiration_timestamp = TIMESTAMP '${new Date(expiresAt).toISOString()}'`;
+export function stageOptions({ expiresAt, key }: Partial<Pick<Redirection, "expiresAt" | "key">>): string[] {
+  return [
+    ...(expiresAt === undefined ? [] : [`expiration_timestamp = TIMESTAMP '${new Date(expiresAt).toISOString()}'`]),
+    ...(key ? [`kms_key_name = ${quoteString(key)}`] : []),
+  ];
 }

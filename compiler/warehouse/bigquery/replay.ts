@@ -7,15 +7,19 @@ import type { Statement } from "../../googlesql/syntax/tree/index.js";
 import { clockEdits, readsClock } from "../../render/clock.js";
 import { editSql, excerpt, type Edit } from "../../render/edit.js";
 import { scriptOf } from "../../render/script.js";
-import { expiryOption, nameEdit, withSemicolon } from "./redirect.js";
+import { nameEdit, withSemicolon } from "./redirect.js";
+import type { FieldSchema, FullName } from "./resources.js";
 import { isNameOf, namesThatEndWith, type Outline, type Subject } from "./script-outline.js";
 import type { Stage } from "./stage.js";
+import { isProtected, type Target } from "./target.js";
 
 // Copying a changed clone back would rewrite every partition, and undo what others write at that moment. So where a
 // change is sure to come out the same a second time, it is made again on the table itself once it has passed its audits.
 
 /** The temporary table in which our own statements keep an increment. */
 const NEW_ROWS = "sqlxc_new_rows";
+/** The column of that table in which a partitioned job notes what each row was computed for. */
+const BUILT_FOR = "sqlxc_partition";
 /** Starts the name of a table in which rows wait to be sorted out. It stays as it is until they are published. */
 const INCOMING = "_sqlxc_incoming_";
 const RANDOM = ["RAND", "GENERATE_UUID"];
@@ -27,17 +31,22 @@ export interface Rehearsal {
   readonly script: Sql;
   /** Its changes to the table, as statements that need nothing else of the script. */
   readonly changes: readonly Sql[];
+  /** The tables that the script fills. Each must be there first, with these columns and their protection. */
+  readonly toGuard: readonly { readonly table: FullName; readonly fields: FieldSchema[] }[];
 }
 
 /** Undefined unless each of the script's changes to the table can be made again. */
-export function rehearse(outline: Outline, subject: Subject, stage: Stage): Rehearsal | undefined {
+export function rehearse(outline: Outline, target: Target, stage: Stage): Rehearsal | undefined {
   const writing = outline.statements.filter(({ writes }) => writes).map(({ node }) => node);
   const scriptNames = namesThatEndWith(outline);
   const tokens = tokenize(outline.sql.text);
   const tokensOf = ({ range }: Statement): Token[] =>
     tokens.filter(({ start }) => start >= range.start && start < range.end);
   const isRepeatable = (node: Statement): boolean =>
-    isSettledChange(node, subject) && !mayVary(node, tokensOf(node), scriptNames.functions);
+    isSettledChange(node, target) &&
+    !mayVary(node, tokensOf(node), scriptNames.functions) &&
+    // There is no telling which column's protection a variable's value should have.
+    !(isProtected(target) && variablesIn(tokensOf(node), scriptNames.variables).length > 0);
   const mayBeUndone = outline.statements.some(({ node }) =>
     nodesIn(node).some(({ kind }) => SKIPS_OR_UNDOES.includes(kind)),
   );
@@ -45,18 +54,28 @@ export function rehearse(outline: Outline, subject: Subject, stage: Stage): Rehe
 
   const now = new Date();
   const edits: Edit[] = [];
+  const toGuard: Rehearsal["toGuard"][number][] = [];
   const changes = writing.map((node) => {
     const own = tokensOf(node);
+    const putBefore = (statement: string): void =>
+      void edits.push({ range: { start: node.range.start, end: node.range.start }, text: `${statement};\n` });
     const save = (query: string): string => {
       const table = quoteTable(stage.addCompanion());
-      const text = `CREATE TABLE ${table} OPTIONS (${expiryOption(stage.expiresAt)}) AS ${query};\n`;
-      edits.push({ range: { start: node.range.start, end: node.range.start }, text });
+      putBefore(`CREATE TABLE ${table} ${stage.options} AS ${query}`);
       return table;
+    };
+    const saveNewRows = (): string => {
+      if (!isProtected(target)) return save(`SELECT * FROM ${NEW_ROWS}`);
+      const [table, fields] = [stage.addCompanion(), columnsNamedIn(own, target)];
+      const names = fields.map(({ name = "" }) => quoteName(name)).join(", ");
+      toGuard.push({ table, fields });
+      putBefore(`INSERT INTO ${quoteTable(table)} (${names}) SELECT ${names} FROM ${NEW_ROWS}`);
+      return `(SELECT *, NULL AS ${BUILT_FOR} FROM ${quoteTable(table)})`;
     };
     const stopped = clockEdits(own, now);
     edits.push(...stopped);
     const newRows = tableMentions(node).filter(isOfNewRows);
-    const saved = newRows.length > 0 ? save(`SELECT * FROM ${NEW_ROWS}`) : "";
+    const saved = newRows.length > 0 ? saveNewRows() : "";
     const turned = newRows.map((mention) => nameEdit(mention, own, saved));
     const change = withoutAsserts(outline.sql, node, [...stopped, ...turned]);
     const variables = variablesIn(own, scriptNames.variables);
@@ -65,7 +84,15 @@ export function rehearse(outline: Outline, subject: Subject, stage: Stage): Rehe
     const declarations = variables.map((name) => `DECLARE ${name} DEFAULT (SELECT ${name} FROM ${values});\n`);
     return joinSql(["BEGIN\n", ...declarations, scriptOf([change]), "END"]);
   });
-  return { script: editSql(outline.sql, edits), changes };
+  return { script: editSql(outline.sql, edits), changes, toGuard };
+}
+
+/** The table's columns that a statement takes from the new rows. A partitioned job takes them all, and names none. */
+function columnsNamedIn(tokens: readonly Token[], { published }: Target): FieldSchema[] {
+  const names = new Set(tokens.map(({ text }) => text.replaceAll("`", "").toLowerCase()));
+  return (published?.schema?.fields ?? []).filter(
+    ({ name = "" }) => names.has(BUILT_FOR) || names.has(name.toLowerCase()),
+  );
 }
 
 /** One script that makes all of the changes or none. */

@@ -1,5 +1,4 @@
 import { arrayOf, rangeOf, SCALAR_KINDS, STRING, structOf, type Field, type SqlType } from "../../base/types.js";
-import type { ColumnNote } from "../../evaluate/action.js";
 import type { FieldSchema } from "./resources.js";
 
 const MODERN_NAMES: Readonly<Record<string, string>> = { INTEGER: "INT64", FLOAT: "FLOAT64", BOOLEAN: "BOOL" };
@@ -25,31 +24,5 @@ export function schemaOf(columns: readonly Field[]): FieldSchema[] {
     const field = { name, type: single.kind, mode: type.kind === "ARRAY" ? "REPEATED" : "NULLABLE" };
     if (single.kind === "STRUCT") return { ...field, type: "RECORD", fields: schemaOf(single.fields) };
     return single.kind === "RANGE" ? { ...field, rangeElementType: { type: single.element.kind } } : field;
-  });
-}
-
-/** The policy tags that a table has, as notes that would put them back. */
-export function policyTagsIn(schema: readonly FieldSchema[] = [], above: readonly string[] = []): ColumnNote[] {
-  return schema.flatMap(({ name = "", policyTags, fields }) => {
-    const path = [...above, name];
-    const own = policyTags?.names?.length ? [{ path, policyTags: policyTags.names }] : [];
-    return [...own, ...policyTagsIn(fields, path)];
-  });
-}
-
-/** The schema with the notes' descriptions and policy tags. Of two notes on a column, the later one wins. */
-export function annotate(schema: readonly FieldSchema[] = [], notes: readonly ColumnNote[]): FieldSchema[] {
-  return schema.map((field) => {
-    const within = notes.filter(({ path }) => path[0]?.toLowerCase() === field.name?.toLowerCase());
-    const own = within.filter(({ path }) => path.length === 1);
-    const description = own.findLast((note) => note.description)?.description;
-    const tags = own.findLast(({ policyTags }) => policyTags?.length)?.policyTags;
-    const below = within.map((note) => ({ ...note, path: note.path.slice(1) }));
-    return {
-      ...field,
-      ...(description && { description }),
-      ...(tags && { policyTags: { names: [...tags] } }),
-      ...(field.fields && { fields: annotate(field.fields, below) }),
-    };
   });
 }

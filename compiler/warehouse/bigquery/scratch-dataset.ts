@@ -20,6 +20,8 @@ interface DatasetList {
   readonly nextPageToken?: string;
 }
 
+export const isScratch = ({ dataset }: ScratchDataset["dataset"]): boolean => SCRATCH_NAME.test(dataset);
+
 /**
  * Lends `work` a new dataset that only its owners can read. Should the process be killed, the tables in it expire.
  * BigQuery lets no dataset expire, so its name says when a later run may delete it.

@@ -3,9 +3,10 @@ import { joinSql, type Sql } from "../../base/sql.js";
 import type { TableName } from "../../base/table-name.js";
 import type { Action } from "../../evaluate/action.js";
 import { parseScript, tokenize } from "../../googlesql/syntax/index.js";
+import { nodesIn } from "../../googlesql/syntax/table-mentions.js";
 import type { Statement } from "../../googlesql/syntax/tree/index.js";
 import { hasOutput } from "../../graph/audits.js";
-import { excerpt } from "../../render/edit.js";
+import { editSql, excerpt, type Edit } from "../../render/edit.js";
 import type { Estimate, FailingRows, Rows, ScriptResult, Session } from "../warehouse.js";
 import { keepFailingRows } from "./failing-rows.js";
 import type { JobRequest } from "./jobs.js";
@@ -87,7 +88,8 @@ export class BigQuerySession implements Session {
     await this.start({ text: statement, origins: [] }, { ...options, isAtomic: true });
   }
 
-  async start(sql: Sql, options: Pick<JobRequest, "isAtomic" | "mustFinish" | "announce">): Promise<Job> {
+  async start(script: Sql, options: Pick<JobRequest, "isAtomic" | "mustFinish" | "announce">): Promise<Job> {
+    const sql = withAssertsAsQueries(script);
     try {
       return await this.service.jobs.run({ ...options, sql, configuration: this.queryJob(sql) });
     } finally {
@@ -124,6 +126,26 @@ export class BigQuerySession implements Session {
       query: { query: text, useLegacySql: false, maximumBytesBilled: maxBytesBilled?.toString(), connectionProperties },
     };
   }
+}
+
+/** ASSERT is not among the statements that BigQuery lists for a transaction, but a query that fails is. */
+function withAssertsAsQueries(script: Sql): Sql {
+  if (!tokenize(script.text).some(({ key }) => key === "COMMIT" || key === "ROLLBACK")) return script;
+  const asserts = nodesIn(parseScript(script).tree).filter((node) => node.kind === "assert");
+  const edits = asserts.flatMap(({ range }): Edit[] => {
+    const tokens = tokenize(script.text.slice(range.start, range.end));
+    const [as, description] = tokens.slice(-2);
+    const hasDescription = as?.key === "AS" && description?.kind === "string";
+    const message = hasDescription ? description.text : "'Assertion failed'";
+    return [
+      { range: { start: range.start, end: range.start + "ASSERT".length }, text: "SELECT IF((" },
+      {
+        range: { start: hasDescription ? range.start + as.start : range.end, end: range.end },
+        text: `), TRUE, ERROR(${message}))`,
+      },
+    ];
+  });
+  return editSql(script, edits);
 }
 
 function withoutSemicolon(query: Sql): Sql {

@@ -2,10 +2,10 @@ import { randomBytes } from "node:crypto";
 import { UserError } from "../../base/diagnostic.js";
 import { quoteString } from "../../base/quote.js";
 import { quoteTable, shortName } from "../../base/table-name.js";
-import type { ColumnNote } from "../../evaluate/action.js";
-import { expiryOption } from "./redirect.js";
-import { datasetPath, type FullName, type Table } from "./resources.js";
-import { annotate } from "./schema.js";
+import { failedFor, RequestError, withHint } from "./errors.js";
+import { annotate, missingGuards, missingProperties, wouldLose } from "./properties.js";
+import { stageOptions } from "./redirect.js";
+import { datasetPath, type FieldSchema, type FullName, type Table } from "./resources.js";
 import type { Service } from "./service.js";
 import type { BigQuerySession } from "./session.js";
 import { stampOf } from "./stored-table.js";
@@ -15,6 +15,8 @@ import { isProtected, type Target } from "./target.js";
 const LIFETIME_MS = 24 * 3_600_000;
 const STAGE_NAME = /^sqlxc_stage_(?<expiresAt>\d+)_[\da-f]{8}(?:_|$)/;
 const LONGEST_NAME_PART = 200;
+const RIGHTS_HINT =
+  "Protecting a staged table takes the role BigQuery Data Owner, and the right to use its tags or data policies.";
 
 export interface Staging {
   readonly target: Target;
@@ -68,10 +70,31 @@ export class Stage {
       await service.tables.create(this.table, { view, expirationTime: String(this.expiresAt) });
       return;
     }
-    const options = `OPTIONS (${expiryOption(this.expiresAt)})`;
-    await session.perform(`CREATE TABLE ${quoteTable(this.table)} CLONE ${quoteTable(table)} ${options}`);
+    // A clone has its table's key already.
+    const options = `OPTIONS (${stageOptions({ expiresAt: this.expiresAt }).join(", ")})`;
+    await session
+      .perform(`CREATE TABLE ${quoteTable(this.table)} CLONE ${quoteTable(table)} ${options}`)
+      .catch((error: unknown) => {
+        const hint = "If the table cannot be cloned, as with fine-grained DML, run with --publish-first.";
+        throw failedFor(error, "invalid", "invalidQuery") ? withHint(error, hint) : error;
+      });
     const copy = await service.tables.get(this.table);
     this.stampAsCopied = copy && stampOf(copy);
+  }
+
+  /** The OPTIONS clause of a table that is made for the stage's sake. */
+  get options(): string {
+    return `OPTIONS (${stageOptions({ expiresAt: this.expiresAt, key: this.target.key }).join(", ")})`;
+  }
+
+  /** Creates the stage or a companion, with no rows. */
+  async createEmpty(table: FullName, fields: FieldSchema[]): Promise<void> {
+    const { service, key } = this.target;
+    await service.tables.create(table, {
+      schema: { fields },
+      expirationTime: String(this.expiresAt),
+      ...(key && { encryptionConfiguration: { kmsKeyName: key } }),
+    });
   }
 
   /** Names another table, which goes when the stage does. */
@@ -88,12 +111,9 @@ export class Stage {
 
   /** Roles that are granted on the whole project reach into any dataset, so the stage needs protection of its own. */
   async protect(session: BigQuerySession): Promise<void> {
-    const { service, hasRowPolicies, policyTags } = this.target;
+    const { service, hasRowPolicies } = this.target;
     if (!isProtected(this.target)) return;
-    const staged = await service.tables.get(this.table);
-    if (staged?.type !== "TABLE") return;
-    if (policyTags.length > 0) await this.annotate(staged, policyTags);
-    if (!hasRowPolicies || this.isCopy) return;
+    if (!(await this.guard(this.table)) || !hasRowPolicies || this.isCopy) return;
     // Only a job says who we are.
     if (!service.jobs.principal) await session.perform("SELECT 1");
     const { principal } = service.jobs;
@@ -112,14 +132,31 @@ export class Stage {
     );
   }
 
-  private async annotate({ schema }: Table, notes: readonly ColumnNote[]): Promise<void> {
-    const fields = annotate(schema?.fields, notes);
-    if (JSON.stringify(fields) !== JSON.stringify(schema?.fields))
-      await this.target.service.tables.patch(this.table, { schema: { fields } });
+  /** Gives the stage or a companion the table's guards and properties. Says whether there is such a table. */
+  async guard(name: FullName): Promise<boolean> {
+    const { service, table, guards, properties } = this.target;
+    let staged = await service.tables.get(name);
+    if (staged?.type !== "TABLE") return false;
+    const fields = annotate(staged.schema?.fields, guards);
+    if (JSON.stringify(fields) !== JSON.stringify(staged.schema?.fields)) {
+      staged = await service.tables.patch(name, { schema: { fields } }).catch((error: unknown) => {
+        throw failedFor(error, "accessDenied") ? withHint(error, RIGHTS_HINT) : error;
+      });
+    }
+    const lost = missingGuards(staged, guards);
+    if (lost.length > 0) throw wouldLose(table, lost);
+    const missing = missingProperties(properties, staged);
+    if (Object.keys(missing).length === 0) return true;
+    await service.tables.patch(name, missing).catch((error: unknown) => {
+      // What cannot be set may be only for BigQuery to report. Publishing then leaves the table in place.
+      if (error instanceof RequestError && failedFor(error, "invalid")) return;
+      throw failedFor(error, "accessDenied") ? withHint(error, RIGHTS_HINT) : error;
+    });
+    return true;
   }
 }
 
-/** A stage loses its expiry just before it is published. If the run is killed then, its name still says when. */
+/** A stage trades its expiry just before it is published. If the run is killed then, its name still says when. */
 async function sweep(service: Service, dataset: Omit<FullName, "name">): Promise<void> {
   if (service.swept.has(datasetPath(dataset))) return;
   service.swept.add(datasetPath(dataset));

@@ -1,12 +1,18 @@
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
 import { UserError } from "../../base/diagnostic.js";
 import { quoteString } from "../../base/quote.js";
 import { fullName, quoteTable, shortName } from "../../base/table-name.js";
 import { INT64, STRING, TIMESTAMP, type Field } from "../../base/types.js";
 import type { Provenance } from "../provenance.js";
-import { STATUS, unless } from "./errors.js";
-import type { FullName, JobReference } from "./resources.js";
+import { backOff } from "./api.js";
+import { failedFor, STATUS, unless, unlessUnbilled } from "./errors.js";
+import { jsonLines } from "./json-lines.js";
+import { referenceTo, type FullName, type JobReference } from "./resources.js";
 import { allRows, rowsOfTable } from "./rows.js";
 import { schemaOf } from "./schema.js";
+import { isScratch } from "./scratch-dataset.js";
+import { withScratchFolder } from "./scratch.js";
 import type { Service } from "./service.js";
 import { BigQuerySession } from "./session.js";
 
@@ -24,6 +30,9 @@ const DESCRIPTION = "What sqlxc built each table from. Without it, the next run 
 const WRITE_AFTER_MS = 15_000;
 /** BigQuery takes a megabyte of SQL. */
 const BYTES_A_STATEMENT = 900_000;
+/** BigQuery may fail one of two statements that change a table at once. */
+const CONFLICT_RETRIES = 3;
+const MICROS_A_MILLISECOND = 1000n;
 
 /** A change to a table that was begun, and is not known to have ended. */
 export interface Attempt {
@@ -45,13 +54,26 @@ export interface TableRecord {
   readonly knownAs?: string;
 }
 
-/** What each table was built from. It is read once, and written many records at a time. */
+interface Entry {
+  readonly name: string;
+  /** As JSON. */
+  readonly record: string;
+  /** In microseconds since 1970, and always after that of the entry that this one replaces, whatever the clocks say. */
+  readonly writtenAt: bigint;
+}
+
+/**
+ * What each table was built from, written many records at a time. Several runs may write at once. Each touches only the
+ * rows of its own tables, and of two entries for a name the later one wins, in whichever order they arrive.
+ */
 export class State {
-  private stored?: Promise<Map<string, string>>;
-  private readonly own = new Map<string, TableRecord>();
+  private readonly entries = new Map<string, Entry>();
   private readonly unwritten = new Set<string>();
+  /** The reading of the table as it was at that time. */
+  private reading?: { readonly modified?: string; readonly done: Promise<void> };
   private writing: Promise<void> = Promise.resolve();
   private exists = false;
+  private takesDml = true;
   private timer?: NodeJS.Timeout;
 
   constructor(
@@ -60,20 +82,41 @@ export class State {
   ) {}
 
   async get(table: FullName): Promise<TableRecord | undefined> {
-    const name = fullName(table);
-    const json = (await this.readOnce()).get(name);
-    return this.own.get(name) ?? (json === undefined ? undefined : (JSON.parse(json) as TableRecord));
+    await (this.reading?.done ?? this.refresh());
+    const entry = this.entries.get(fullName(table));
+    return entry && (JSON.parse(entry.record) as TableRecord);
   }
 
-  /** As they were before this run. */
   async all(): Promise<TableRecord[]> {
-    return [...(await this.readOnce()).values()].map((json) => JSON.parse(json) as TableRecord);
+    await this.refresh();
+    return [...this.entries.values()].map(({ record }) => JSON.parse(record) as TableRecord);
+  }
+
+  /** Takes in what other runs have written. */
+  async refresh(): Promise<void> {
+    const stored = await this.service.tables.get(this.table);
+    const modified = stored && `${stored.lastModifiedTime}/${stored.numRows}`;
+    if (!this.reading || this.reading.modified !== modified) {
+      const done = (stored ? this.read() : Promise.resolve()).catch((error: unknown) => {
+        this.reading = undefined;
+        throw error;
+      });
+      this.reading = { modified, done };
+    }
+    await this.reading.done;
   }
 
   put(table: FullName, record: TableRecord): void {
-    this.own.set(fullName(table), record);
-    this.unwritten.add(fullName(table));
+    const name = fullName(table);
+    const [now, next] = [BigInt(Date.now()) * MICROS_A_MILLISECOND, (this.entries.get(name)?.writtenAt ?? 0n) + 1n];
+    this.entries.set(name, { name, record: JSON.stringify(record), writtenAt: now > next ? now : next });
+    this.unwritten.add(name);
     this.timer ??= setTimeout(() => void this.flush(), WRITE_AFTER_MS);
+  }
+
+  /** Whether any of these tables has a record that other runs cannot see yet. */
+  hasUnwritten(tables: readonly FullName[]): boolean {
+    return tables.some((table) => this.unwritten.has(fullName(table)));
   }
 
   /** As `write`, but a failure is only reported. */
@@ -90,39 +133,78 @@ export class State {
     return written;
   }
 
-  private readOnce(): Promise<Map<string, string>> {
-    return (this.stored ??= this.read().catch((error: unknown) => {
-      this.stored = undefined;
-      throw error;
-    }));
-  }
-
   /** Listing a table's rows takes no job, and is free. */
-  private async read(): Promise<Map<string, string>> {
+  private async read(): Promise<void> {
     const rows =
       (await allRows(rowsOfTable(this.service.api, this.table, COLUMNS)).catch(unless(STATUS.notFound))) ?? [];
     if (rows.some(([, version]) => Number(version) > VERSION)) {
       const message = `${shortName(this.table)} was written by a newer version of sqlxc.`;
       throw new UserError({ code: "newer-state", message, hint: "Upgrade sqlxc." });
     }
-    // Two runs at once may both have added a name. The later row wins.
-    rows.sort((a, b) => Number(a[3]) - Number(b[3]));
-    return new Map(rows.map(([name, , record]) => [name as string, record as string]));
+    for (const [name, , record, writtenAt] of rows) {
+      const entry = { name, record, writtenAt } as Entry;
+      if (entry.writtenAt > (this.entries.get(entry.name)?.writtenAt ?? -1n)) this.entries.set(entry.name, entry);
+    }
   }
 
   private async writeUnwritten(): Promise<void> {
+    const entries = [...this.unwritten].flatMap((name) => this.entries.get(name) ?? []);
+    if (entries.length === 0) return;
+    await this.create();
+    this.takesDml &&= (await this.merge(entries).then(() => true, unlessUnbilled)) ?? false;
+    if (!this.takesDml) await this.append(entries);
+    for (const entry of entries) if (this.entries.get(entry.name) === entry) this.unwritten.delete(entry.name);
+  }
+
+  /** The table must outlive its dataset's default expiry, unless that whole dataset is to go. The sandbox forbids it. */
+  private async create(): Promise<void> {
+    if (this.exists) return;
     const { service, table } = this;
-    const records = [...this.unwritten].map((name) => ({ name, record: this.own.get(name) }));
-    if (records.length === 0) return;
-    if (!this.exists) {
-      await service.datasets.ensure(table);
-      await service.tables.create(table, { description: DESCRIPTION, schema: { fields: schemaOf(COLUMNS) } });
-      this.exists = true;
+    await service.datasets.ensure(table);
+    const definition = { description: DESCRIPTION, schema: { fields: schemaOf(COLUMNS) } };
+    const found =
+      (await service.tables.get(table)) ??
+      (await service.tables.create(table, definition)) ??
+      (await service.tables.get(table));
+    this.exists = true;
+    if (!found?.expirationTime || isScratch(table)) return;
+    await service.tryTo(`${shortName(table)} will expire, and everything will then be built again.`, () =>
+      service.tables.patch(table, { expirationTime: null }).catch(unlessUnbilled),
+    );
+  }
+
+  private async merge(entries: readonly Entry[]): Promise<void> {
+    const session = new BigQuerySession(this.service);
+    const rows = entries.map(
+      ({ name, record, writtenAt }) => `(${quoteString(name)}, ${quoteString(record)}, ${writtenAt})`,
+    );
+    for (const batch of inBatches(rows)) {
+      for (let retry = 0; ; retry++) {
+        try {
+          await session.perform(mergeInto(this.table, batch), { mustFinish: true });
+          break;
+        } catch (error) {
+          if (retry === CONFLICT_RETRIES || !failedFor(error, "invalidQuery", "resourcesExceeded")) throw error;
+          await backOff(retry + 1);
+        }
+      }
     }
-    const rows = records.map(({ name, record }) => `(${quoteString(name)}, ${quoteString(JSON.stringify(record))})`);
-    const session = new BigQuerySession(service);
-    for (const batch of inBatches(rows)) await session.perform(mergeInto(table, batch), { mustFinish: true });
-    for (const { name, record } of records) if (this.own.get(name) === record) this.unwritten.delete(name);
+  }
+
+  /** The sandbox has no DML. A load does the same, but a table takes only 1,500 of those a day. */
+  private append(entries: readonly Entry[]): Promise<void> {
+    return withScratchFolder(async (folder) => {
+      const upload = join(folder, "records.jsonl");
+      const rows = entries.map(({ name, record, writtenAt }) => [name, VERSION, record, writtenAt]);
+      await writeFile(upload, jsonLines(rows, COLUMNS, "bigquery"));
+      const load = {
+        destinationTable: referenceTo(this.table),
+        sourceFormat: "NEWLINE_DELIMITED_JSON",
+        createDisposition: "CREATE_NEVER",
+        writeDisposition: "WRITE_APPEND",
+      };
+      await this.service.jobs.run({ configuration: { load }, isAtomic: true, mustFinish: true, upload });
+    });
   }
 }
 
@@ -143,8 +225,10 @@ function inBatches(rows: readonly string[]): string[][] {
 
 function mergeInto(table: FullName, rows: readonly string[]): string {
   return `MERGE ${quoteTable(table)} AS stored
-USING (SELECT * FROM UNNEST(ARRAY<STRUCT<name STRING, record STRING>>[${rows.join(",\n")}])) AS built
+USING (SELECT * FROM UNNEST(ARRAY<STRUCT<name STRING, record STRING, micros INT64>>[${rows.join(",\n")}])) AS built
 ON stored.name = built.name
-WHEN MATCHED THEN UPDATE SET version = ${VERSION}, record = built.record, written_at = CURRENT_TIMESTAMP()
-WHEN NOT MATCHED THEN INSERT (name, version, record, written_at) VALUES (built.name, ${VERSION}, built.record, CURRENT_TIMESTAMP())`;
+WHEN MATCHED AND stored.written_at < TIMESTAMP_MICROS(built.micros)
+  THEN UPDATE SET version = ${VERSION}, record = built.record, written_at = TIMESTAMP_MICROS(built.micros)
+WHEN NOT MATCHED
+  THEN INSERT (name, version, record, written_at) VALUES (built.name, ${VERSION}, built.record, TIMESTAMP_MICROS(built.micros))`;
 }

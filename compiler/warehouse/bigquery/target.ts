@@ -1,12 +1,11 @@
 import { UserError } from "../../base/diagnostic.js";
 import { shortName } from "../../base/table-name.js";
-import type { ColumnNote } from "../../evaluate/action.js";
 import type { DraftPurpose } from "../warehouse.js";
 import { checkDescriptions } from "./limits.js";
 import { originalOf } from "../../evaluate/screening.js";
+import { guardsIn, keptProperties, keyOf, type ColumnGuard, type Properties } from "./properties.js";
 import type { FullName, Table } from "./resources.js";
 import { hasRowPolicies } from "./row-policies.js";
-import { policyTagsIn } from "./schema.js";
 import type { Subject } from "./script-outline.js";
 import type { Service } from "./service.js";
 
@@ -15,13 +14,17 @@ export interface Target extends Subject {
   readonly service: Service;
   readonly published?: Table;
   readonly hasRowPolicies: boolean;
-  /** Those that it has, then those that its action asks for. */
-  readonly policyTags: readonly ColumnNote[];
+  /** Those that it has, then the policy tags that its action asks for. */
+  readonly guards: readonly ColumnGuard[];
+  /** Its resource tags and unknown properties, any of which may keep readers out. */
+  readonly properties: Properties;
+  /** Its customer-managed key, unless a new table would get that from the dataset anyway. */
+  readonly key?: string;
 }
 
-/** Some who may read the table may not see all of it. */
-export function isProtected({ hasRowPolicies, policyTags }: Target): boolean {
-  return hasRowPolicies || policyTags.length > 0;
+/** Some who may read the table's dataset may not see all of the table, for all that we can tell. */
+export function isProtected({ hasRowPolicies, guards, properties }: Target): boolean {
+  return hasRowPolicies || guards.length > 0 || Object.keys(properties).length > 0;
 }
 
 export async function inspectTarget(
@@ -31,11 +34,13 @@ export async function inspectTarget(
 ): Promise<Target> {
   if (purpose) checkDescriptions(purpose.action);
   const guard = purpose?.guardedLike && service.qualify(purpose.guardedLike);
-  const [published] = await Promise.all([service.tables.getRecent(table), service.datasets.ensure(table)]);
+  const [published, dataset] = await Promise.all([service.tables.getRecent(table), service.datasets.ensure(table)]);
   const isFiltered = await hasRowPolicies(service, table, published);
-  const policyTags = [
-    ...policyTagsIn(published?.schema?.fields),
-    ...(guard ? await protectionOf(service, guard, table) : []),
+  const model = guard && (await modelFor(service, guard, table));
+  const key = keyOf(model) ?? keyOf(published);
+  const guards = [
+    ...guardsIn(published?.schema?.fields),
+    ...guardsIn(model?.schema?.fields),
     ...(purpose?.action.columns ?? []).flatMap(({ path, policyTags }) =>
       policyTags?.length ? [{ path, policyTags }] : [],
     ),
@@ -46,19 +51,21 @@ export async function inspectTarget(
     defaultProject: service.options.defaultProject,
     published,
     hasRowPolicies: isFiltered,
-    policyTags: guard ? policyTags.flatMap(withOriginalText) : policyTags,
+    guards: guard ? guards.flatMap(withOriginalText) : guards,
+    properties: { ...keptProperties(published), ...keptProperties(model) },
+    key: key === dataset.defaultEncryptionConfiguration?.kmsKeyName ? undefined : key,
   };
 }
 
 /** The text that a load read a value from is as private as the value. */
-function withOriginalText(note: ColumnNote): ColumnNote[] {
+function withOriginalText(note: ColumnGuard): ColumnGuard[] {
   return [note, { ...note, path: [originalOf(note.path[0] ?? "")] }];
 }
 
-/** Row access policies cannot be passed on, as they may be about columns that the other table lacks. */
-async function protectionOf(service: Service, guard: FullName, other: FullName): Promise<ColumnNote[]> {
+/** The table whose protection another is to get. Row access policies cannot be passed on, as they may be about columns that the other table lacks. */
+async function modelFor(service: Service, guard: FullName, other: FullName): Promise<Table | undefined> {
   const table = await service.tables.getRecent(guard);
-  if (!(await hasRowPolicies(service, guard, table))) return policyTagsIn(table?.schema?.fields);
+  if (!(await hasRowPolicies(service, guard, table))) return table;
   throw new UserError({
     code: "would-leak-rows",
     message: `${shortName(guard)} has row access policies, and ${shortName(other)} would show its rows without them.`,

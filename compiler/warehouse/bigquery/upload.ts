@@ -29,10 +29,7 @@ export function upload(
       service,
     );
     stage.isMade = true;
-    await service.tables.create(stage.table, {
-      schema: { fields: schemaOf(columns) },
-      expirationTime: String(stage.expiresAt),
-    });
+    await stage.createEmpty(stage.table, schemaOf(columns));
     await stage.protect(session);
     if (rowCount === 0) return warnings;
     const load = {
@@ -40,6 +37,7 @@ export function upload(
       sourceFormat: "NEWLINE_DELIMITED_JSON",
       createDisposition: "CREATE_NEVER",
       writeDisposition: "WRITE_EMPTY",
+      ...(target.key && { destinationEncryptionConfiguration: { kmsKeyName: target.key } }),
     };
     await service.jobs.run({ configuration: { labels: session.labels, load }, isAtomic: true, upload: path });
     return warnings;

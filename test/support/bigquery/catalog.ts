@@ -17,7 +17,25 @@ const PATCHABLE = [
   "tableConstraints",
   "requirePartitionFilter",
   "timePartitioning",
+  "defaultCollation",
+  "defaultRoundingMode",
+  "maxStaleness",
+  "resourceTags",
+  // No BigQuery has this, nor a column's `futureGuard`. They stand for properties that are newer than the engine.
+  "futureSetting",
 ];
+/** Nor this, which only BigQuery sets. */
+const IGNORED = ["futureReport"];
+const COLUMN_NOTES = [
+  "description",
+  "policyTags",
+  "dataPolicies",
+  "dataPolicyList",
+  "dataGovernanceTagsInfo",
+  "futureGuard",
+];
+const SANDBOX_LIFETIME_MS = 60 * 86_400_000;
+const BILLING = "Billing has not been enabled for this project.";
 const LONGEST_COLUMN_DESCRIPTION = 1024;
 
 export const shown = ({ project, dataset, name }) => `${project}:${dataset}${name ? `.${name}` : ""}`;
@@ -31,6 +49,8 @@ export class Catalog {
   datasets = new Map();
   details = new Map();
   clock = 0;
+  /** The project has no billing: no DML, and nothing lasts over 60 days. */
+  isSandbox = false;
 
   constructor(engine) {
     this.engine = engine;
@@ -52,6 +72,10 @@ export class Catalog {
     return [...this.engine.store.catalog.tables()];
   }
 
+  demandBilling(what) {
+    demand(!this.isSandbox, `${BILLING} ${what}`, "billingNotEnabled");
+  }
+
   findDataset({ project, dataset }) {
     return this.datasets.get(`${project}.${dataset}`);
   }
@@ -68,7 +92,17 @@ export class Catalog {
     demand(/^\w+$/.test(dataset), `Invalid dataset ID "${dataset}".`);
     demand(!this.findDataset({ project, dataset }), `Already Exists: Dataset ${project}:${dataset}`, "duplicate");
     const datasetReference = { projectId: project, datasetId: dataset };
-    const created = { access: DEFAULT_ACCESS, ...settings, location: settings.location ?? "US", datasetReference };
+    const lifetime = String(SANDBOX_LIFETIME_MS);
+    const imposed = this.isSandbox && { defaultTableExpirationMs: lifetime, defaultPartitionExpirationMs: lifetime };
+    const reported = { kind: "bigquery#dataset", type: "DEFAULT", maxTimeTravelHours: "168" };
+    const created = {
+      ...reported,
+      access: DEFAULT_ACCESS,
+      ...imposed,
+      ...settings,
+      location: settings.location ?? "US",
+      datasetReference,
+    };
     this.datasets.set(`${project}.${dataset}`, created);
     return created;
   }
@@ -85,9 +119,13 @@ export class Catalog {
 
   /** Records a table that has just been made. Whatever had its name before loses its grants, policies and tags. */
   register(table, settings, inherited = {}) {
-    const { defaultTableExpirationMs } = this.dataset(table);
+    const { defaultTableExpirationMs, defaultPartitionExpirationMs, defaultEncryptionConfiguration } =
+      this.dataset(table);
     const creationTime = this.now();
-    const expirationTime = defaultTableExpirationMs && String(Date.now() + Number(defaultTableExpirationMs));
+    const expirationMs = settings.timePartitioning && defaultPartitionExpirationMs;
+    const expirationTime = expirationMs
+      ? undefined
+      : defaultTableExpirationMs && String(Number(creationTime) + Number(defaultTableExpirationMs));
     const updates = this.details.get(fullName(table))?.updates ?? 0;
     const details = {
       table,
@@ -98,14 +136,17 @@ export class Catalog {
       updates: updates + 1,
     };
     details.settings = { expirationTime, ...structuredClone(settings), creationTime, lastModifiedTime: creationTime };
-    this.details.set(fullName(table), { ...details, rewrittenAt: creationTime });
+    details.settings.encryptionConfiguration ??= defaultEncryptionConfiguration;
+    if (expirationMs) details.settings.timePartitioning.expirationMs ??= expirationMs;
+    this.details.set(fullName(table), { ...details, rewrittenAt: creationTime, rowsChangedAt: creationTime });
   }
 
   /** DML does not count towards a table's limit on updates. */
   touch(table, { isDml = false } = {}) {
     const details = this.get(table);
     details.settings.lastModifiedTime = this.now();
-    if (!isDml) details.updates++;
+    if (isDml) details.rowsChangedAt = details.settings.lastModifiedTime;
+    else details.updates++;
   }
 
   resource(table) {
@@ -113,11 +154,13 @@ export class Catalog {
     const { kind, columns, query, rowCount, details } = this.entry(table);
     const type = details?.materialized ? "MATERIALIZED_VIEW" : kind.toUpperCase();
     return {
+      kind: "bigquery#table",
       tableReference: { projectId: table.project, datasetId: table.dataset, tableId: table.name },
       location: this.dataset(table).location,
       type,
       ...(!hasNoSchema && { schema: { fields: withNotes(wireSchema(columns, details?.columns), notes) } }),
       numRows: String(rowCount),
+      numBytes: String(rowCount * columns.length * 8),
       ...(type === "VIEW" && { view: { query, useLegacySql: false } }),
       ...(type === "MATERIALIZED_VIEW" && { materializedView: { query } }),
       ...settings,
@@ -127,6 +170,10 @@ export class Catalog {
   patch(table, body) {
     const details = this.get(table);
     const { schema, ...settings } = body;
+    for (const key of IGNORED) Reflect.deleteProperty(settings, key);
+    const longest = Number(details.settings.creationTime) + SANDBOX_LIFETIME_MS;
+    if (settings.expirationTime === null || Number(settings.expirationTime) > longest)
+      this.demandBilling("Table expiration time must be less than 60 days while in sandbox mode.");
     for (const key of Object.keys(settings)) demand(PATCHABLE.includes(key), `The stand-in cannot patch ${key}.`);
     const { timePartitioning: before } = details.settings;
     const after = settings.timePartitioning ? { ...before, ...settings.timePartitioning } : before;
@@ -136,6 +183,7 @@ export class Catalog {
     );
     if (schema) {
       const { type, schema: current } = this.resource(table);
+      demand(type !== "MATERIALIZED_VIEW", "Schema field shouldn't be used as input with a materialized view");
       demand(
         shapeOf(schema.fields) === shapeOf(current.fields),
         `Provided Schema does not match Table ${shown(table)}.`,
@@ -154,7 +202,8 @@ export class Catalog {
   }
 }
 
-const shapeOf = (fields) => JSON.stringify(fields, ["name", "type", "mode", "fields"]);
+const shapeOf = (fields) =>
+  JSON.stringify(fields, ["name", "type", "mode", "fields"]).replaceAll(',"mode":"NULLABLE"', "");
 
 function checkNotes(fields, tableType) {
   for (const { name, description = "", policyTags, fields: nested = [] } of fields) {
@@ -165,14 +214,20 @@ function checkNotes(fields, tableType) {
 }
 
 function withNotes(fields, notes) {
-  return fields.map((field) => {
-    const { description, policyTags, fields: nested = [] } = notes.find(({ name }) => name === field.name) ?? {};
-    return { ...field, description, policyTags, ...(field.fields && { fields: withNotes(field.fields, nested) }) };
+  return fields.map(({ mode, ...field }) => {
+    const note = notes.find(({ name }) => name === field.name) ?? {};
+    return {
+      ...field,
+      // BigQuery gives NULLABLE only where it was spelled out.
+      mode: mode === "NULLABLE" ? note.mode : mode,
+      ...Object.fromEntries(COLUMN_NOTES.map((key) => [key, note[key]])),
+      ...(field.fields && { fields: withNotes(field.fields, note.fields ?? []) }),
+    };
   });
 }
 
 /** As PATCH does it: objects are merged, and null takes a member away. */
-function merged(current, patch) {
+export function merged(current, patch) {
   const entries = Object.entries({ ...current, ...patch }).filter(([, value]) => value !== null);
   const isObject = (value) => typeof value === "object" && !Array.isArray(value);
   return Object.fromEntries(

@@ -23,11 +23,21 @@ const SETTINGS = {
   friendly_name: (friendlyName) => ({ friendlyName }),
   labels: (pairs) => ({ labels: Object.fromEntries(pairs) }),
   expiration_timestamp: (micros) => ({ expirationTime: micros && String(micros / 1000n) }),
+  tags: (pairs) => ({ resourceTags: Object.fromEntries(pairs) }),
   require_partition_filter: (requirePartitionFilter) => ({ requirePartitionFilter }),
   partition_expiration_days: (days) => ({
     timePartitioning: { expirationMs: days && String(Number(days) * MILLISECONDS_A_DAY) },
   }),
 };
+
+/** BigQuery reports a key with its version. */
+export const encryptionWith = (key) => key && { kmsKeyName: `${key}/cryptoKeyVersions/1` };
+
+/** The values of the options that no patch can set, which must be literals. */
+export function unpatchable(options) {
+  const others = options.filter(({ name }) => !SETTINGS[name.name.toLowerCase()]);
+  return Object.fromEntries(others.map(({ name, value }) => [name.name.toLowerCase(), value.value]));
+}
 
 /** An OPTIONS list, as a patch. */
 export async function settingsFrom(options, text, catalog) {

@@ -7,7 +7,7 @@ const JOB_ID = /^[\w-]{1,1024}$/;
 const LABEL = /^[\p{Ll}\p{Lo}][\p{Ll}\p{Lo}\p{N}_-]{0,62}=[\p{Ll}\p{Lo}\p{N}_-]{0,63}$/u;
 const SLOW_JOB_MS = 150;
 
-/** A job is never done when its insertion is answered, and takes effect at its end. */
+/** A job takes effect at its end. Only a quick query may be done when its insertion is answered. */
 export class Jobs {
   standIn;
   byId = new Map();
@@ -28,9 +28,15 @@ export class Jobs {
     );
     for (const label of Object.entries(configuration.labels ?? {}))
       demand(LABEL.test(label.join("=")), `The label ${label[0]} is invalid.`);
+    // A query's rows go to a table of BigQuery's own.
+    const destinationTable = { projectId: project, datasetId: "_results", tableId: `anon${this.byId.size}` };
     const resource = {
+      kind: "bigquery#job",
       jobReference,
-      configuration,
+      configuration: {
+        ...configuration,
+        ...(configuration.query && { query: { destinationTable, ...configuration.query } }),
+      },
       status: { state: "RUNNING" },
       principal_subject: "user:runner@example.com",
     };
@@ -42,6 +48,8 @@ export class Jobs {
     const job = { resource, upload, fault, cancelled: new AbortController() };
     this.byId.set(jobReference.jobId, job);
     job.ended = this.run(job);
+    const isQuick = configuration.query && !fault && this.standIn.jobMs(resource) === 0;
+    if (isQuick && this.standIn.answersDone(this.byId.size)) await job.ended;
     return structuredClone(resource);
   }
 
@@ -53,10 +61,30 @@ export class Jobs {
     return job;
   }
 
+  list({ stateFilter, maxResults = this.standIn.pageSize, pageToken }) {
+    const all = this.standIn.jobList.toReversed();
+    // A token names a job, so that none is skipped when others end between two pages.
+    const rest = pageToken ? all.slice(all.findIndex(({ jobReference }) => jobReference.jobId === pageToken)) : all;
+    const found = rest.filter(({ status }) => status.state === stateFilter.toUpperCase());
+    const page = found.slice(0, Number(maxResults));
+    const jobs = page.map(({ kind, jobReference, status, statistics }) => ({
+      kind,
+      jobReference,
+      state: status.state,
+      status,
+      statistics,
+    }));
+    return {
+      kind: "bigquery#jobList",
+      ...(jobs.length > 0 && { jobs }),
+      nextPageToken: found[page.length]?.jobReference.jobId,
+    };
+  }
+
   /** A copy cannot be stopped. */
   cancel(job) {
     if (!job.resource.configuration.copy) job.cancelled.abort();
-    return { job: job.resource };
+    return { kind: "bigquery#jobCancelResponse", job: job.resource };
   }
 
   async results(job, query) {
@@ -70,6 +98,7 @@ export class Jobs {
     const { columns, affectedRows } = job.result;
     return {
       jobReference,
+      kind: "bigquery#getQueryResultsResponse",
       jobComplete: true,
       ...(columns.length > 0 && { schema: { fields: wireSchema(columns) } }),
       ...(affectedRows !== undefined && { numDmlAffectedRows: String(affectedRows) }),
@@ -90,6 +119,7 @@ export class Jobs {
         "Error encountered during execution. Retrying may solve the problem.",
         "backendError",
       );
+      demand(fault !== "conflict", "Could not serialize access to table due to concurrent update", "invalidQuery");
       const { statistics, result } = (await this.standIn.inTurn(() => this.perform(job))) ?? {};
       job.result = result;
       // A job that succeeds may list errors all the same.

@@ -25,7 +25,7 @@ export async function withPartitionsView(text, statements, { catalog, project })
 /** A partition counts as modified when it is next seen with other rows, and when its whole table was rewritten. */
 async function partitionsOf(catalog, table) {
   const details = catalog.get(table);
-  const { timePartitioning, lastModifiedTime } = details.settings;
+  const { timePartitioning } = details.settings;
   if (!timePartitioning) return [];
   const id = `FORMAT_TIMESTAMP('${ID_FORMATS[timePartitioning.type]}', TIMESTAMP(${quoteName(timePartitioning.field)}))`;
   const digest = "SUM(CAST(FARM_FINGERPRINT(TO_JSON_STRING(each_row)) AS BIGNUMERIC))";
@@ -35,7 +35,7 @@ async function partitionsOf(catalog, table) {
   const seen = (details.partitionTimes ??= {});
   return rows.map(([partition, count, contents]) => {
     const state = `${details.rewrittenAt} ${count} ${contents}`;
-    if (seen[partition]?.state !== state) seen[partition] = { state, time: lastModifiedTime };
+    if (seen[partition]?.state !== state) seen[partition] = { state, time: details.rowsChangedAt };
     return `(${quoteString(table.name)}, '${partition}', ${count}, TIMESTAMP_MILLIS(${seen[partition].time}))`;
   });
 }

@@ -2,12 +2,13 @@ import { sqlFromText } from "../../../compiler/base/sql.js";
 import { fullName } from "../../../compiler/base/table-name.js";
 import { partsOf, tableNameOf } from "../../../compiler/googlesql/statements/names.js";
 import { analyseScript } from "../../../compiler/googlesql/statements/script.js";
-import { parseScript, tokenize } from "../../../compiler/googlesql/syntax/index.js";
+import { parseScript } from "../../../compiler/googlesql/syntax/index.js";
 import { nodesIn, tableMentions } from "../../../compiler/googlesql/syntax/table-mentions.js";
 import { LocalSession } from "../../../compiler/warehouse/local/session.js";
-import { shown } from "./catalog.js";
-import { layoutOf, layoutText, settingsFrom } from "./ddl.js";
+import { recordAccess } from "./access.js";
+import { encryptionWith, layoutOf, layoutText, settingsFrom, unpatchable } from "./ddl.js";
 import { withPartitionsView } from "./partitions.js";
+import { checkStatements } from "./restrictions.js";
 import { demand, Refusal, wireSchema } from "./wire.js";
 
 const BYTES_A_CELL = 8;
@@ -45,12 +46,13 @@ export class QueryJob {
     const errors = diagnostics.filter(({ severity }) => severity === "error");
     if (errors.length > 0) throw this.refusalFor({ diagnostics: errors });
     this.checkPartitionFilters();
-    const isFiltered = ({ path }) => this.catalog.find(this.nameOf(path))?.rowPolicies.length > 0;
-    const rowLevelSecurityStatistics = { rowLevelSecurityApplied: tableMentions(this.statements).some(isFiltered) };
+    checkStatements(this);
     const effect = this.statements.length === 1 && steps[0]?.effect;
     const schema =
       effect?.kind === "query" ? { fields: wireSchema(effect.columns ?? effect.query.columns) } : undefined;
-    return { totalBytesProcessed: String(this.bytesRead()), query: { schema }, rowLevelSecurityStatistics };
+    // Google does not say that a dry run tells of row access policies, so this one does not.
+    const totalBytesProcessed = String(this.bytesRead());
+    return { totalBytesProcessed, query: { schema, totalBytesProcessed, statementType: this.statementType } };
   }
 
   async run() {
@@ -66,6 +68,7 @@ export class QueryJob {
     );
     this.checkDatasets();
     this.checkLayouts();
+    checkStatements(this);
     this.checkPartitionFilters();
     const stamps = new Map(catalog.entries().map(({ table, stamp }) => [fullName(table), stamp]));
     const text = await withPartitionsView(config.query, this.statements, this);
@@ -73,9 +76,19 @@ export class QueryJob {
     for (const node of nodesIn(this.statements)) await this.record(node, stamps, outcome.status === "fulfilled");
     this.registerUnseen(stamps);
     if (outcome.status === "rejected") throw this.refusalFor(outcome.reason);
-    const statementType = this.statements.length > 1 ? "SCRIPT" : this.statements[0]?.kind.toUpperCase();
-    const query = { statementType, totalBytesProcessed: String(bytes), totalBytesBilled: String(billed) };
-    return { statistics: { query }, result: outcome.value };
+    const { statementType } = this;
+    const isFiltered = ({ path, use }) => use === "read" && catalog.find(this.nameOf(path))?.rowPolicies.length > 0;
+    const totalBytesProcessed = String(bytes);
+    const statistics = tableMentions(this.statements).some(isFiltered)
+      ? { query: { statementType }, rowLevelSecurityStatistics: { rowLevelSecurityApplied: true } }
+      : { totalBytesProcessed, query: { statementType, totalBytesProcessed, totalBytesBilled: String(billed) } };
+    return { statistics, result: outcome.value };
+  }
+
+  get statementType() {
+    const [{ kind = "" } = {}, second] = this.statements;
+    if (second) return "SCRIPT";
+    return kind === "query" ? "SELECT" : kind.replace(/[A-Z]/g, "_$&").toUpperCase();
   }
 
   nameOf(path) {
@@ -170,14 +183,22 @@ export class QueryJob {
         rowPolicies = [],
       } = (node.model && catalog.find(this.nameOf(node.model.path))) ?? {};
       const own = await settingsFrom(node.options, this.config.query, catalog);
-      catalog.register(table, { ...settings, ...layoutOf(node) }, { notes, rowPolicies });
+      const { kms_key_name: key, ...hiddenOptions } = unpatchable(node.options);
+      const encryption = key && { encryptionConfiguration: encryptionWith(key) };
+      const inherited = { ...settings, futureSetting: undefined, futureReport: undefined };
+      catalog.register(
+        table,
+        { ...inherited, ...layoutOf(node), ...encryption },
+        { notes, rowPolicies, hiddenOptions },
+      );
       catalog.get(table).updates--;
       catalog.patch(table, own);
     } else if (node.kind === "alter" && succeeded && catalog.find(table)) {
       const options = node.actions.flatMap((action) => (action.kind === "setOptions" ? action.options : []));
       catalog.patch(table, await settingsFrom(options, this.config.query, catalog));
+      catalog.get(table).hiddenOptions = { ...catalog.get(table).hiddenOptions, ...unpatchable(options) };
     } else if (node.kind === "service" && succeeded) {
-      this.recordAccess(node, catalog.get(table));
+      recordAccess(node.construct, this.config.query.slice(node.range.start, node.range.end), catalog.get(table));
     } else if (
       (DML.includes(node.kind) || node.kind === "truncate") &&
       // A statement within another may not have run.
@@ -185,6 +206,8 @@ export class QueryJob {
       catalog.find(table)
     ) {
       catalog.touch(table, { isDml: true });
+      const details = catalog.get(table);
+      details.hasFineGrainedChanges ||= node.kind !== "insert" && details.hiddenOptions?.enable_fine_grained_mutations;
     }
   }
 
@@ -203,25 +226,6 @@ export class QueryJob {
     if (node.kind !== "createSchema" || this.catalog.findDataset({ project, dataset })) return;
     const location = node.options.find(({ name }) => name.name.toLowerCase() === "location")?.value.value;
     this.catalog.createDataset({ project, dataset }, { location: location ?? this.location });
-  }
-
-  recordAccess({ construct, range }, details) {
-    const tokens = tokenize(this.config.query.slice(range.start, range.end));
-    const members = tokens
-      .filter(({ kind, text }) => kind === "string" && text.includes(":"))
-      .map(({ text }) => text.slice(1, -1));
-    if (construct === "GRANT") details.grants.push({ role: tokens[1].text.slice(1, -1), members });
-    if (construct === "DROP ALL ROW ACCESS POLICIES") details.rowPolicies = [];
-    if (construct !== "CREATE ROW ACCESS POLICY") return;
-    const name = tokens[tokens.findIndex(({ key }) => key === "ON") - 1].text;
-    const mayExist = tokens.some(({ key }) => key === "REPLACE" || key === "EXISTS");
-    const others = details.rowPolicies.filter((policy) => policy.name !== name);
-    demand(
-      mayExist || others.length === details.rowPolicies.length,
-      `Already Exists: Row access policy ${name} on ${shown(details.table)}`,
-      "duplicate",
-    );
-    details.rowPolicies = [...others, { name, members }];
   }
 
   refusalFor(error) {

@@ -1,5 +1,5 @@
 import { quoteTable } from "../../../compiler/base/table-name.js";
-import { shown } from "./catalog.js";
+import { merged, shown } from "./catalog.js";
 import { defineTable, nameIn } from "./table-jobs.js";
 import { demand, wirePage, wireRoutine } from "./wire.js";
 
@@ -10,9 +10,7 @@ const TABLE = `${DATASET}/tables/(?<name>[^/:]+)`;
 /** These are answered while jobs run. */
 const JOB_ROUTES = {
   [`POST ${PROJECT}/jobs`]: ({ jobs }, { project }, request) => jobs.insert(project, request),
-  [`GET ${PROJECT}/jobs`]: ({ jobList }, _, { query }) => ({
-    jobs: jobList.filter(({ status }) => status.state === query.stateFilter.toUpperCase()),
-  }),
+  [`GET ${PROJECT}/jobs`]: ({ jobs }, _, { query }) => jobs.list(query),
   [`GET ${PROJECT}/jobs/(?<id>[^/]+)`]: ({ jobs }, { id }, { query }) => jobs.find({ id, query }).resource,
   [`POST ${PROJECT}/jobs/(?<id>[^/]+)/cancel`]: ({ jobs }, { id }, { query }) => jobs.cancel(jobs.find({ id, query })),
   [`GET ${PROJECT}/queries/(?<id>[^/]+)`]: ({ jobs }, { id }, { query }) =>
@@ -23,6 +21,7 @@ const CATALOG_ROUTES = {
   [`POST ${PROJECT}/datasets`]: ({ catalog }, { project }, { body }) =>
     catalog.createDataset({ project, dataset: body.datasetReference.datasetId }, body),
   [`GET ${PROJECT}/datasets`]: ({ catalog }, { project }) => ({
+    kind: "bigquery#datasetList",
     datasets: [...catalog.datasets.values()].filter(({ datasetReference }) => datasetReference.projectId === project),
   }),
   async [`DELETE ${DATASET}`]({ catalog }, { project, dataset }, { query }) {
@@ -33,18 +32,27 @@ const CATALOG_ROUTES = {
     catalog.datasets.delete(`${project}.${dataset}`);
   },
   [`GET ${DATASET}`]: ({ catalog }, name) => catalog.dataset(name),
-  [`PATCH ${DATASET}`]: ({ catalog }, name, { body }) => Object.assign(catalog.dataset(name), body),
+  [`PATCH ${DATASET}`]: ({ catalog }, name, { body }) => {
+    const patched = merged(catalog.dataset(name), body);
+    catalog.datasets.set(`${name.project}.${name.dataset}`, patched);
+    return patched;
+  },
 
   [`GET ${DATASET}/tables`]({ catalog, pageSize }, { project, dataset }, { query }) {
     catalog.dataset({ project, dataset });
     const tables = catalog.entries().filter(({ table }) => table.project === project && table.dataset === dataset);
     const start = Number(query.pageToken ?? 0);
     const page = tables.slice(start, start + pageSize).map(({ table }) => {
-      const { tableReference, type, timePartitioning } = catalog.resource(table);
-      return { tableReference, type, timePartitioning };
+      const { kind, creationTime, tableReference, type, timePartitioning } = catalog.resource(table);
+      return { kind, creationTime, tableReference, type, timePartitioning };
     });
     const nextPageToken = start + pageSize < tables.length ? String(start + pageSize) : undefined;
-    return { tables: page.length > 0 ? page : undefined, nextPageToken };
+    return {
+      kind: "bigquery#tableList",
+      tables: page.length > 0 ? page : undefined,
+      nextPageToken,
+      totalItems: tables.length,
+    };
   },
 
   async [`POST ${DATASET}/tables`]({ catalog }, dataset, { body }) {
@@ -83,7 +91,12 @@ const CATALOG_ROUTES = {
   async [`GET ${TABLE}/data`]({ catalog, pageSize }, table, { query }) {
     demand(catalog.resource(table).type === "TABLE", "Cannot list a table of type VIEW.");
     demand(catalog.get(table).rowPolicies.length === 0, `Access Denied: Table ${shown(table)}`, "accessDenied");
-    return wirePage(await catalog.sql(`SELECT * FROM ${quoteTable(table)}`), query, pageSize);
+    demand(
+      !catalog.get(table).hiddenOptions?.enable_fine_grained_mutations,
+      "Cannot list a table with fine-grained DML.",
+    );
+    const rows = await catalog.sql(`SELECT ${query.selectedFields ?? "*"} FROM ${quoteTable(table)}`);
+    return { kind: "bigquery#tableDataList", ...wirePage(rows, query, pageSize) };
   },
 
   [`GET ${TABLE}/rowAccessPolicies`]({ catalog }, table) {
@@ -123,6 +136,8 @@ const ROUTES = [
     (handle) => (standIn, names, request) => standIn.inTurn(() => handle(standIn, names, request)),
   ),
 ];
+
+export const serves = ({ method, path }) => ROUTES.some(([pattern]) => pattern.test(`${method} ${path}`));
 
 export function route(standIn, request) {
   for (const [pattern, handle] of ROUTES) {

@@ -24,7 +24,8 @@ export const JOB_FAULTS = ["slow job", "failed job"];
 
 /**
  * A loopback server that speaks BigQuery's REST API and runs SQL on the local engine. It is written from Google's
- * documentation, and is no proof of how BigQuery behaves. It enforces neither access nor quotas.
+ * documentation, and is no proof of how BigQuery behaves. It enforces neither access nor quotas. With
+ * `catalog.isSandbox` it is a project without billing.
  */
 export class StandIn {
   /** Each request so far: `{ method, path, query, body }`. */
@@ -33,10 +34,12 @@ export class StandIn {
   bugs = [];
   /** Small, so that ordinary results have several pages. */
   pageSize = 50;
-  /** Given a request and its number, may name a fault: one of those above, "denied", "not served" or "401". */
+  /** Given a request and its number, may name a fault: one of those above, "denied", "not served", "401", "proxy page" or "conflict". */
   faultFor;
   /** How long a job takes, besides its work. */
   jobMs = () => 0;
+  /** Given its number, whether a quick query is done by the time that its insertion is answered. */
+  answersDone = (number) => number % 2 === 0;
   /** Awaited after each job, before anything else happens. It may look at the tables with `catalog.sql`. */
   afterJob;
   catalog;
@@ -109,13 +112,15 @@ export class StandIn {
       const request = await readRequest(incoming);
       fault = this.faultFor?.(request, this.requests.length);
       this.requests.push(request);
+      if (fault === "proxy page")
+        return void response.writeHead(407, { "Content-Type": "text/html" }).end("<h1>No</h1>");
       if (fault in REFUSALS) throw REFUSALS[fault]();
       if (fault !== "reset") reply = await route(this, { ...request, fault });
     } catch (error) {
       if (incoming.errored) return;
       const refusal = this.asRefusal(error);
       status = refusal.status;
-      reply = { error: { code: status, message: refusal.message, errors: [refusal.proto] } };
+      reply = refusal.body;
     }
     if (fault === "reset" || fault === "lost reply") return void incoming.socket.resetAndDestroy();
     response.writeHead(reply ? status : 204, reply && { "Content-Type": "application/json; charset=UTF-8" });

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { quoteTable } from "../../../compiler/base/table-name.js";
 import { shown } from "./catalog.js";
-import { layoutText } from "./ddl.js";
+import { encryptionWith, layoutText } from "./ddl.js";
 import { demand, Refusal, typeText } from "./wire.js";
 
 export const nameIn = ({ projectId, datasetId, tableId }) => ({
@@ -15,9 +15,10 @@ export const nameIn = ({ projectId, datasetId, tableId }) => ({
 
 /**
  * Where BigQuery's behaviour is not documented, this takes the worse case: the source's expiry travels with a copy, its
- * other settings do not, and the clustering must match.
+ * other settings do not, the table keeps only those that Google says it does, and its layout must match in every way.
  */
-export async function copyTable(catalog, { sourceTable, destinationTable, writeDisposition }, location) {
+export async function copyTable(catalog, job, location) {
+  const { sourceTable, destinationTable, writeDisposition, destinationEncryptionConfiguration } = job;
   const [from, to] = [nameIn(sourceTable), nameIn(destinationTable)];
   for (const table of [from, to]) catalog.dataset(table, location);
   const source = catalog.get(from);
@@ -30,25 +31,48 @@ export async function copyTable(catalog, { sourceTable, destinationTable, writeD
   }
   demand(!old || writeDisposition === "WRITE_TRUNCATE", `Already Exists: Table ${shown(to)}`, "duplicate");
   demand(
-    !old || layoutText(old.settings) === layoutText(source.settings),
+    !old || specificationOf(old.settings) === specificationOf(source.settings),
     "Incompatible table partitioning specification.",
   );
+  demand(!source.hasFineGrainedChanges, `${shown(from)} has fine-grained mutations, and cannot be copied.`);
+  const key = destinationEncryptionConfiguration?.kmsKeyName;
+  demand(!key?.includes("/cryptoKeyVersions/"), "A key is named without its version.");
   await catalog.sql(`CREATE OR REPLACE TABLE ${quoteTable(to)} COPY ${quoteTable(from)}`);
   const { timePartitioning, rangePartitioning, clustering, expirationTime } = source.settings;
   const settings = {
     ...(old?.settings ?? { timePartitioning, rangePartitioning, clustering }),
     ...(expirationTime && { expirationTime }),
+    encryptionConfiguration: encryptionWith(key),
+    futureSetting: undefined,
+    futureReport: undefined,
   };
-  catalog.register(to, settings, { notes: source.notes, rowPolicies: source.rowPolicies, grants: old?.grants ?? [] });
-  if (old) catalog.get(to).settings.creationTime = old.settings.creationTime;
+  catalog.register(to, settings, {
+    notes: source.notes,
+    rowPolicies: source.rowPolicies,
+    grants: old?.grants ?? [],
+    indexes: old?.indexes,
+  });
+  if (!old) return;
+  const { creationTime, timePartitioning: partitioning } = old.settings;
+  Object.assign(catalog.get(to).settings, { creationTime, timePartitioning: partitioning });
 }
 
-/** Loads JSON Lines into an empty table that exists. */
-export async function loadTable(catalog, { destinationTable, sourceFormat, writeDisposition }, bytes) {
+const specificationOf = (settings) =>
+  JSON.stringify([
+    layoutText(settings),
+    settings.timePartitioning?.expirationMs,
+    Boolean(settings.requirePartitionFilter),
+  ]);
+
+/** Loads JSON Lines into a table that exists. */
+export async function loadTable(catalog, job, bytes) {
+  const { destinationTable, sourceFormat, writeDisposition, destinationEncryptionConfiguration } = job;
   const table = nameIn(destinationTable);
-  const { schema, numRows } = catalog.resource(table);
+  const { schema, numRows, encryptionConfiguration } = catalog.resource(table);
+  const needsKey = encryptionConfiguration && !catalog.dataset(table).defaultEncryptionConfiguration;
+  demand(!needsKey || destinationEncryptionConfiguration, "A load into an encrypted table must name its key.");
   demand(sourceFormat === "NEWLINE_DELIMITED_JSON", "The stand-in loads only JSON Lines.");
-  demand(writeDisposition === "WRITE_EMPTY" && numRows === "0", `Already Exists: Table ${shown(table)}`, "duplicate");
+  demand(writeDisposition === "WRITE_APPEND" || numRows === "0", `Already Exists: Table ${shown(table)}`, "duplicate");
   const isGzipped = bytes[0] === 0x1f && bytes[1] === 0x8b;
   // Our reader wants to have seen each field once, so a row of NULLs comes first and is taken out again.
   const marker = JSON.stringify({
@@ -57,7 +81,8 @@ export async function loadTable(catalog, { destinationTable, sourceFormat, write
   });
   const folder = mkdtempSync(join(tmpdir(), "sqlxc-stand-in-"));
   const path = join(folder, "upload.jsonl");
-  const draft = await catalog.engine.draft(table);
+  const loaded = { ...table, name: "upload_" };
+  const draft = await catalog.engine.draft(loaded);
   try {
     writeFileSync(path, `${marker}\n${isGzipped ? gunzipSync(bytes) : bytes}`);
     const fields = [
@@ -65,19 +90,18 @@ export async function loadTable(catalog, { destinationTable, sourceFormat, write
       { name: "is_marker_", type: "BOOL" },
     ];
     await draft.load([{ path, bytes: statSync(path).size, modifiedMs: 0 }], { from: path, fields, encoding: "utf-8" });
-    const name = quoteTable(table);
-    await draft.execute({
-      text: `CREATE OR REPLACE TABLE ${name} AS SELECT * EXCEPT (is_marker_) FROM ${name} WHERE is_marker_ IS NULL`,
-      origins: [],
-    });
     await draft.publish({ provenance: {}, columns: [] });
+    await catalog.sql(
+      `INSERT ${quoteTable(table)} SELECT * EXCEPT (is_marker_) FROM ${quoteTable(loaded)} WHERE is_marker_ IS NULL; DROP TABLE ${quoteTable(loaded)}`,
+    );
   } catch (error) {
     throw error.diagnostics ? new Refusal("invalid", `Error while reading data: ${error.message}`) : error;
   } finally {
     await draft.discard();
     rmSync(folder, { recursive: true });
   }
-  catalog.touch(table);
+  catalog.touch(table, { isDml: true });
+  catalog.get(table).updates++;
 }
 
 /** tables.insert, and a patch that gives a view another query. */

@@ -4,7 +4,22 @@ import { valueToText } from "../../../compiler/base/value-text.js";
 // How BigQuery writes schemas, rows and errors. None of this is shared with the engine under test.
 
 const OLD_NAMES = { INT64: "INTEGER", FLOAT64: "FLOAT", BOOL: "BOOLEAN", STRUCT: "RECORD" };
-const STATUSES = { notFound: 404, duplicate: 409, accessDenied: 403, rateLimitExceeded: 403, backendError: 503 };
+const STATUSES = {
+  notFound: 404,
+  duplicate: 409,
+  accessDenied: 403,
+  billingNotEnabled: 403,
+  rateLimitExceeded: 403,
+  backendError: 503,
+};
+
+const STATUS_NAMES = {
+  400: "INVALID_ARGUMENT",
+  401: "UNAUTHENTICATED",
+  403: "PERMISSION_DENIED",
+  404: "NOT_FOUND",
+  409: "ALREADY_EXISTS",
+};
 
 /** A refused request, or a failed job. */
 export class Refusal extends Error {
@@ -18,7 +33,14 @@ export class Refusal extends Error {
   }
 
   get proto() {
-    return { reason: this.reason, message: this.message };
+    return { reason: this.reason, message: this.message, ...(this.reason === "invalidQuery" && { location: "query" }) };
+  }
+
+  /** The body of the reply, where it is a request that is refused. */
+  get body() {
+    const { status: code, message, proto } = this;
+    const own = { ...proto, domain: "global", ...(proto.location && { location: "q", locationType: "parameter" }) };
+    return { error: { code, message, errors: [own], status: STATUS_NAMES[code] ?? "UNAVAILABLE" } };
   }
 }
 
@@ -53,7 +75,7 @@ export function typeText({ type, mode, fields, rangeElementType }) {
 
 /** One page of rows, as the request's parameters ask. */
 export function wirePage({ columns, rows }, query, pageSize) {
-  const start = Number(query.pageToken ?? 0);
+  const start = Number(query.pageToken ?? query.startIndex ?? 0);
   const end = start + Math.min(Number(query.maxResults ?? pageSize), pageSize);
   const isExact = query["formatOptions.useInt64Timestamp"] === "true";
   const page = rows.slice(start, end).map((row) => wireStruct(row, columns, isExact));

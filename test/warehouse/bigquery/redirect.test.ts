@@ -38,7 +38,7 @@ test.each([
   ],
   [
     "CREATE OR REPLACE TABLE d.t OPTIONS (a = 1) AS (SELECT 1 AS n)",
-    "CREATE OR REPLACE TABLE S OPTIONS (X, a = 1) AS (SELECT 1 AS n)",
+    "CREATE OR REPLACE TABLE S OPTIONS (X, a = 1) AS (SELECT 1 AS n) | later ALTER TABLE `p.d.t` SET OPTIONS (a = 1)",
   ],
   [
     "CREATE OR REPLACE VIEW d.t OPTIONS () AS WITH w AS (SELECT 1) FROM w",
