@@ -8,6 +8,8 @@ vars:
   dataDir: ""
   # DMY or MDY, for files whose dates do not show whether the day or the month comes first.
   dateOrder: ""
+  # Such as windows-1252, for files that are not UTF-8.
+  encoding: ""
   # What the assertions allow.
   firstDate: "2009-12-01"
   lastDate: "2011-12-09"

@@ -12,7 +12,7 @@ const fields = {
   InvoicedAt: { type: "DATETIME", headers: ["InvoiceDate"] },
 };
 
-const { dataDir, dateOrder } = dataform.projectConfig.vars;
+const { dataDir, dateOrder, encoding } = dataform.projectConfig.vars;
 const folder = dataDir || "data";
 
 /** How to load the lines of two years: from their CSV file, or else from their sheet of the published workbook. */
@@ -24,6 +24,9 @@ function source(firstYear, secondYear) {
     sample: !dataDir,
     fields,
     otherColumns: "skip",
+    encoding: encoding || undefined,
+    encodingHint:
+      "Set the var encoding to the one that the files were saved in. For Excel in Britain, that is --vars=encoding=windows-1252.",
     dateOrder: dateOrder || undefined,
     dateOrderHint: "Set the var dateOrder: --vars=dateOrder=DMY if the day is first, or MDY if the month is.",
   };

@@ -11,7 +11,18 @@ import { addEngineFlags } from "./engine-flags.js";
 import { printJson, printLines, withJsonErrors } from "./output.js";
 import { addProjectFlags, type ProjectFlags } from "./project-flags.js";
 
-type FileFlags = Pick<LoadSource, "delimiter" | "encoding" | "decimalSeparator" | "dateOrder" | "totalRow" | "sheet">;
+type FileFlags = Pick<
+  LoadSource,
+  | "delimiter"
+  | "encoding"
+  | "decimalSeparator"
+  | "dateOrder"
+  | "sheet"
+  | "header"
+  | "totalRow"
+  | "noteRow"
+  | "repeatedHeader"
+>;
 
 interface ProfileFlags extends ProjectFlags, EngineOptions, FileFlags {
   readonly json?: boolean;
@@ -25,8 +36,11 @@ const FLAG_HINTS: Readonly<Record<string, string>> = {
   "no-files": "A path is absolute, or starts at the current folder. Quote a glob, as in 'exports/*.csv'.",
   "total-row": "Pass --total-row skip to leave it out, or --total-row keep if it is data.",
   "unknown-sheet": "Name one with --sheet.",
-  "unknown-encoding": "Save it as UTF-8, or name its encoding, as in --encoding windows-1252.",
-  "no-header": "Add a row of column names above it.",
+  "unknown-encoding": "Save it as UTF-8, or pass --encoding with the one that it was saved in.",
+  "no-header": "Pass --no-header if the file has none, or --header if this row is one.",
+  "note-row": "Pass --note-row skip to leave it out, or --note-row keep if it is data.",
+  "repeated-header": "Pass --repeated-header skip to leave it out, or --repeated-header keep if it is data.",
+  "several-tables": "Give each table a file of its own.",
   "ambiguous-date": "It is profiled as text. To read it as dates, pass --date-order DMY, MDY or YMD.",
   "ambiguous-number": "It is profiled as text. To read it as numbers, pass --decimal-separator with . or , after it.",
 };
@@ -41,7 +55,11 @@ export function addProfileCommand(program: Command): void {
     .optionsGroup("For a file that leaves it in doubt:")
     .addOption(new Option("--date-order <order>", "the order of a date's parts").choices(["DMY", "MDY", "YMD"]))
     .addOption(new Option("--decimal-separator <mark>", "the character before a fraction").choices([".", ","]))
-    .addOption(new Option("--total-row <use>", "what to do with a last row of totals").choices(["keep", "skip"]))
+    .addOption(new Option("--total-row <use>", "what to do with rows of totals").choices(["keep", "skip"]))
+    .addOption(new Option("--note-row <use>", "what to do with notes below the table").choices(["keep", "skip"]))
+    .addOption(new Option("--repeated-header <use>", "what to do with a second header").choices(["keep", "skip"]))
+    .option("--header", "the first row is the header, though it looks like data")
+    .option("--no-header", "the first row is data")
     .option("--sheet <name>", "the sheet of a workbook")
     .option("--delimiter <character>", "the character between cells")
     .option("--encoding <name>", "the text's encoding, such as windows-1252");
@@ -60,8 +78,9 @@ async function profile(subject: string, folder: string, flags: ProfileFlags): Pr
 
 async function profileOfFile(from: string, flags: FileFlags): Promise<NamedProfile> {
   const { profileFiles } = await import("../quality/profile/subject.js");
-  const { delimiter, encoding, decimalSeparator, dateOrder, totalRow, sheet } = flags;
-  const source = { from, fields: [], delimiter, encoding, decimalSeparator, dateOrder, totalRow, sheet };
+  const { delimiter, encoding, decimalSeparator, dateOrder, sheet, header, totalRow, noteRow, repeatedHeader } = flags;
+  const rows = { header, totalRow, noteRow, repeatedHeader };
+  const source = { from, fields: [], delimiter, encoding, decimalSeparator, dateOrder, sheet, ...rows };
   try {
     const { doubts, ...result } = await profileFiles(source, resolve("."));
     printDiagnostics(doubts.map(withFlagHint));

@@ -198,6 +198,8 @@ export interface LoadSource {
   readonly changedFiles?: "replace" | "append";
   /** What to tell the user when the order of day and month is in doubt. */
   readonly dateOrderHint?: string;
+  /** What to tell the user when a file is not in the encoding. */
+  readonly encodingHint?: string;
   /** Whether columns that `fields` does not list are loaded. */
   readonly otherColumns?: "keep" | "skip";
   /** A value that cannot be read is no failure: the rows come with their original texts and the reason. */
@@ -212,8 +214,12 @@ export interface LoadSource {
   readonly delimiter?: string;
   /** How many lines lie above the header. */
   readonly skipRows?: number;
-  /** Whether a last row that is labelled as a total is data, or is left out. */
+  /** Whether the first row holds the names of the columns. */
+  readonly header?: boolean;
+  /** Whether rows that look like totals are data, or are left out. The next two say so of notes and of headers. */
   readonly totalRow?: "keep" | "skip";
+  readonly noteRow?: "keep" | "skip";
+  readonly repeatedHeader?: "keep" | "skip";
   readonly decimalSeparator?: "." | ",";
   readonly dateOrder?: "DMY" | "MDY" | "YMD";
   /** Cells that mean NULL, besides empty ones. */

@@ -49,7 +49,8 @@ export function evaluateProject(files: ProjectFiles, settings: Settings, options
   evaluation.loadIncludes(layout.includes);
   evaluation.loadActionLists(layout.actionLists);
   evaluation.loadDefinitions(layout.definitions);
-  return evaluation.evaluateSql();
+  const evaluated = evaluation.evaluateSql();
+  return { ...evaluated, diagnostics: [...layout.warnings, ...evaluated.diagnostics] };
 }
 
 /** SQL is evaluated in Dataform's order, since project code can carry state from one action to the next. */

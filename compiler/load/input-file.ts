@@ -1,5 +1,6 @@
 import { createReadStream, createWriteStream } from "node:fs";
 import { open } from "node:fs/promises";
+import { tmpdir } from "node:os";
 import { pipeline, type Readable } from "node:stream";
 import { pipeline as pipe } from "node:stream/promises";
 import { createGunzip } from "node:zlib";
@@ -12,6 +13,7 @@ const GZIP_MAGIC = "\x1f\x8b";
 const ZIP_MAGIC = "PK\x03\x04";
 const OLD_WORKBOOK_MAGIC = "\xd0\xcf\x11\xe0";
 const MAGIC_BYTES = 4;
+const USUAL_PIECE_BYTES = 2 ** 15;
 
 /** Finds out from its first bytes how a file is packed. */
 export async function inspectFile(
@@ -50,10 +52,10 @@ export async function inspectFile(
   });
 }
 
-/** A file's bytes, unpacked. */
-export async function* bytesOf(file: InputFile): AsyncGenerator<Buffer> {
-  const raw = createReadStream(file.path, { signal: file.signal });
-  const stream: Readable = file.gzipped ? pipeline(raw, createGunzip(), () => {}) : raw;
+/** A file's bytes, unpacked, in pieces of at most `pieceBytes`. */
+export async function* bytesOf(file: InputFile, pieceBytes = USUAL_PIECE_BYTES): AsyncGenerator<Buffer> {
+  const raw = createReadStream(file.path, { signal: file.signal, highWaterMark: pieceBytes });
+  const stream: Readable = file.gzipped ? pipeline(raw, createGunzip({ chunkSize: pieceBytes }), () => {}) : raw;
   try {
     yield* stream as AsyncIterable<Buffer>;
   } catch (error) {
@@ -69,8 +71,19 @@ export async function* bytesOf(file: InputFile): AsyncGenerator<Buffer> {
 
 /** Where a file that cannot be read from start to end lies unpacked. */
 export async function unpackedPath(job: Job, file: InputFile): Promise<string> {
-  if (!file.gzipped) return file.path;
+  return file.gzipped ? writeScratch(job, bytesOf(file)) : file.path;
+}
+
+/** Writes a file that is removed when the job ends, and gives its path. */
+export async function writeScratch(job: Job, contents: AsyncIterable<string | Buffer>): Promise<string> {
   const path = job.scratchFile();
-  await pipe(bytesOf(file), createWriteStream(path));
+  await pipe(contents, createWriteStream(path)).catch((error: unknown) => {
+    if (!["ENOSPC", "EDQUOT", "EFBIG"].includes((error as NodeJS.ErrnoException).code ?? "")) throw error;
+    throw new UserError({
+      code: "disk-full",
+      message: `There is no room in ${tmpdir()} for a working copy of the file.`,
+      hint: "Free some space, or set TMPDIR to a folder that has more.",
+    });
+  });
   return path;
 }

@@ -2,6 +2,7 @@ import { UserError, type Diagnostic } from "../base/diagnostic.js";
 import type { Place } from "../base/source.js";
 import { formatType, type Field, type SqlType } from "../base/types.js";
 import type { Connection } from "../duckdb/connection.js";
+import type { EngineError } from "../duckdb/errors.js";
 import type { LoadSource } from "../evaluate/action.js";
 import type { Translation } from "../translate/translation.js";
 
@@ -59,6 +60,9 @@ export type Consume<T> = (rows: FileRows) => Promise<T>;
 
 export type Reader = <T>(job: Job, consume: Consume<T>) => Promise<T>;
 
+/** The most that one row may hold, as on BigQuery. */
+export const MOST_ROW_BYTES = 100 * 2 ** 20;
+
 const LONGEST_VALUE_SHOWN = 80;
 
 export function showValue(text: string): string {
@@ -84,6 +88,10 @@ export function badValue({ place, column, value, type, manner = "", hint }: BadV
     place,
   });
 }
+
+/** Whether the file is to blame, rather than the machine. */
+export const isDataError = ({ diagnostics }: EngineError): boolean =>
+  diagnostics.every(({ code }) => !["out-of-memory", "disk-full", "interrupted"].includes(code));
 
 /** DuckDB reads every path as a glob. */
 export const literalPath = (path: string): string => path.replace(/[*?[]/g, "[$&]");

@@ -1,86 +1,89 @@
-import { createInterface } from "node:readline";
-import { Readable } from "node:stream";
+import { isUtf8 } from "node:buffer";
 import iconv from "iconv-lite";
 import { UserError } from "../base/diagnostic.js";
 import { bytesOf } from "./input-file.js";
-import type { InputFile } from "./reader.js";
+import type { InputFile, Job } from "./reader.js";
 
 export const UTF8 = "utf-8";
 
-/** What a file may be in without saying so. */
-const USUAL = ["utf-8", "utf-8-sig", "utf-16", "utf-32", "windows-1252"];
+/** Each mark has one character a byte. That of UTF-32 comes first, since it starts like that of UTF-16. */
+const BYTE_ORDER_MARKS = [
+  ["\xef\xbb\xbf", UTF8],
+  ["\xff\xfe\0\0", "utf-32le"],
+  ["\0\0\xfe\xff", "utf-32be"],
+  ["\xff\xfe", "utf-16le"],
+  ["\xfe\xff", "utf-16be"],
+] as const;
 
-/**
- * These are too easily taken for each other to be read on a guess, so the user is asked. Big5 shows as
- * GB18030, and is left out because the detector takes many Western words for it.
- */
-const OTHERS = "cp1250 cp1251 cp1253 cp1254 cp1255 cp1256 cp932 cp949 gb18030".split(" ");
+/** What iconv gives for bytes that mean nothing in their encoding. */
+const REPLACEMENT = "\uFFFD";
 
-/** In the detector's confidence, a smaller lead is noise. */
-const CLEAR_LEAD = 0.01;
-
-const SAMPLE_LENGTH = 2 ** 16;
-
-/** A file's encoding as `jschardet` sees it, or undefined if its first `lineCount` lines are plain ASCII. */
-export async function encodingOf(file: InputFile, lineCount = Infinity): Promise<string | undefined> {
-  const sample = await linesBeyondAscii(file, lineCount);
-  if (sample === "") return undefined;
-  const { detectAll } = await import("jschardet");
-  const guesses = detectAll(sample, { detectEncodings: [...USUAL, ...OTHERS], minimumThreshold: 0 });
-  const [best] = guesses;
-  const usual = guesses.find(({ encoding }) => USUAL.includes(encoding?.toLowerCase() ?? ""));
-  if (best && usual?.encoding && best.confidence - usual.confidence < CLEAR_LEAD)
-    return usual.encoding.toLowerCase().replace("-sig", "");
-  throw notInEncoding(file, `UTF-8, UTF-16 or Windows-1252${best?.encoding ? `: it may be ${best.encoding}` : ""}`);
+export interface TextFile {
+  readonly job: Job;
+  readonly file: InputFile;
+  readonly encoding: string;
 }
 
-/** One character a byte. */
-async function linesBeyondAscii(file: InputFile, lineCount: number): Promise<string> {
-  const input = Readable.from(textOf(file, "latin1"));
-  let sample = "";
-  let linesRead = 0;
-  try {
-    for await (const line of createInterface({ input })) {
-      if (/[\x80-\xff]/.test(line)) sample += `${line}\n`;
-      if (sample.length >= SAMPLE_LENGTH || ++linesRead >= lineCount) break;
-    }
-    return sample;
-  } finally {
-    input.destroy();
-  }
-}
-
-/** A file's text, without a byte order mark. */
-export async function* textOf(file: InputFile, encoding: string): AsyncGenerator<string> {
-  if (!iconv.encodingExists(encoding)) {
+/** Text is UTF-8, unless its byte order mark or else the load's `encoding` says otherwise. Nothing is guessed. */
+export async function openText(job: Job, file: InputFile): Promise<TextFile> {
+  const { encoding: named = UTF8 } = job.options;
+  if (!iconv.encodingExists(named)) {
     throw new UserError({
       code: "unknown-encoding",
-      message: `"${String(encoding)}" is not the name of an encoding.`,
+      message: `"${String(named)}" is not the name of an encoding.`,
       hint: 'Use one such as "utf-8", "utf-16le", "windows-1252" or "shift_jis".',
     });
   }
-  // Unlike iconv, this refuses a byte that is out of place.
-  if (/^utf-?8$/i.test(encoding)) return yield* strictUtf8(file);
-  const decoder = iconv.getDecoder(encoding);
-  for await (const bytes of bytesOf(file)) yield decoder.write(bytes);
-  yield decoder.end() ?? "";
+  let start = "";
+  for await (const bytes of bytesOf(file)) if ((start += bytes.toString("latin1", 0, 4)).length >= 4) break;
+  const marked = BYTE_ORDER_MARKS.find(([mark]) => start.startsWith(mark))?.[1];
+  return { job, file, encoding: marked ?? (/^utf-?8$/i.test(named) ? UTF8 : named) };
 }
 
-async function* strictUtf8(file: InputFile): AsyncGenerator<string, void> {
-  const decoder = new TextDecoder(UTF8, { fatal: true });
-  try {
-    for await (const bytes of bytesOf(file)) yield decoder.decode(bytes, { stream: true });
-    yield decoder.decode();
-  } catch (error) {
-    const isBadByte = (error as NodeJS.ErrnoException).code === "ERR_ENCODING_INVALID_ENCODED_DATA";
-    throw isBadByte ? notInEncoding(file, "UTF-8 throughout") : error;
+/** A file's text in pieces, without a byte order mark. It fails at bytes that are not of its encoding. */
+export async function* textOf(text: TextFile): AsyncGenerator<string> {
+  const decoder = iconv.getDecoder(text.encoding);
+  // Unicode can also hold the replacement character itself.
+  let isValid = text.encoding !== UTF8 && /^(utf|ucs)/i.test(text.encoding);
+  const checked = async (piece = ""): Promise<string> => {
+    if (isValid || !piece.includes(REPLACEMENT)) return piece;
+    const line = await firstBadLine(text);
+    if (line !== undefined) throw notInEncoding(text, line);
+    isValid = true;
+    return piece;
+  };
+  for await (const bytes of bytesOf(text.file)) yield await checked(decoder.write(bytes));
+  yield await checked(decoder.end());
+}
+
+async function firstBadLine({ file, encoding }: TextFile): Promise<number | undefined> {
+  const isBad = (line: string): boolean => {
+    if (!/[\x80-\xff]/.test(line)) return false;
+    const bytes = Buffer.from(line, "latin1");
+    return encoding === UTF8 ? !isUtf8(bytes) : iconv.decode(bytes, encoding).includes(REPLACEMENT);
+  };
+  let [linesRead, rest] = [0, ""];
+  for await (const bytes of bytesOf(file)) {
+    const piece = bytes.toString("latin1");
+    rest += piece;
+    if (!/[\r\n]/.test(piece)) continue;
+    const lines = rest.split(/\r\n|\n|\r(?!$)/);
+    rest = lines.pop() ?? "";
+    const bad = lines.findIndex(isBad);
+    if (bad >= 0) return linesRead + bad + 1;
+    linesRead += lines.length;
   }
+  return isBad(rest) ? linesRead + 1 : undefined;
 }
 
-const notInEncoding = (file: InputFile, expected: string): UserError =>
-  new UserError({
+function notInEncoding({ job, file, encoding }: TextFile, line: number): UserError {
+  const usualHint = job.isFixture
+    ? "Save the file as UTF-8: a fixture has no key encoding, as a load has."
+    : "Save the file as UTF-8, or set encoding in the load's config to the one that it was saved in.";
+  return new UserError({
     code: "unknown-encoding",
-    message: `The file does not seem to be ${expected}.`,
-    hint: 'Save it as UTF-8, or name its encoding in the load, as in encoding: "windows-1252".',
-    place: { file: file.shown },
+    message: `The line holds bytes that are not ${encoding === UTF8 ? "UTF-8" : encoding} text.`,
+    hint: `${job.options.encodingHint ?? usualHint} If the file's other lines are right, correct this one instead.`,
+    place: { file: file.shown, line },
   });
+}

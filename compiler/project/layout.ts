@@ -1,3 +1,4 @@
+import type { Diagnostic } from "../base/diagnostic.js";
 import type { ProjectFiles } from "./files.js";
 
 const INCLUDES_FOLDER = "includes";
@@ -11,6 +12,8 @@ export interface Layout {
   /** The actions.yaml files. */
   readonly actionLists: readonly string[];
   readonly definitions: readonly string[];
+  /** About files that are left out, though their author can hardly mean them to be. */
+  readonly warnings: readonly Diagnostic[];
 }
 
 export function findLayout(files: ProjectFiles): Layout {
@@ -20,7 +23,23 @@ export function findLayout(files: ProjectFiles): Layout {
     includes: withoutBuiltTypeScript(includes.filter(isScript).sort()),
     actionLists: definitions.filter((path) => path.endsWith("/actions.yaml")),
     definitions: withoutBuiltTypeScript(definitions.filter((path) => path.endsWith(".sqlx") || isScript(path))),
+    warnings: [...includes, ...definitions].flatMap(warningOfCase),
   };
+}
+
+/** Dataform passes over `orders.SQLX`, so the compiled graph must too. */
+function warningOfCase(path: string): Diagnostic[] {
+  const [ending = ""] = /(\.sqlx|\.[jt]s|(?<=\/)actions\.yaml)$/i.exec(path) ?? [];
+  if (ending === ending.toLowerCase()) return [];
+  return [
+    {
+      code: "ignored-file",
+      severity: "warning",
+      message: `The file is left out of the project, as in Dataform, because "${ending}" is not in lower case.`,
+      hint: `Rename it to ${path.slice(0, -ending.length)}${ending.toLowerCase()}.`,
+      place: { file: path },
+    },
+  ];
 }
 
 const isScript = (path: string): boolean => /\.[jt]s$/.test(path) && !path.endsWith(".d.ts");

@@ -52,7 +52,8 @@ describe("a file as people save it gives the same table", () => {
       "a delimiter after every line": CLEAN.replaceAll("\n", ",\n"),
       "a delimiter after the rows": CLEAN.replace(/(1|,)\n/g, "$1,\n"),
       "other headers": CLEAN.replace("SKU", " sku").replace("SoldOn", "Sold on"),
-      "Windows-1252": iconv.encode(CLEAN, "windows-1252"),
+      "a tab after a closing quote": CLEAN.replace('pipe"', 'pipe"\t').replace("1234.5", '"1,234.5" '),
+      "more titles than rows": `${"# A line, of notes\n#\n".repeat(70)}${CLEAN}`,
       "UTF-16": iconv.encode(CLEAN, "utf-16"),
       "days first": dated("1/3/2024", "21/3/2024"),
       "months first": dated("03/01/24", "03/21/24"),
@@ -72,12 +73,6 @@ describe("a file as people save it gives the same table", () => {
       ["1", "2", "x"],
       ["3", "4", "y"],
     ]));
-
-  test("Windows-1252 that shows only far into the file", async () => {
-    const text = `id,name\n${"1,plain text of the usual kind\n".repeat(9000)}2,Price in £\n`;
-    const { rows } = await load({ "a.csv": iconv.encode(text, "windows-1252") });
-    expect(rows.at(-1)).toEqual(["2", "Price in £"]);
-  });
 });
 
 test("a clean file is read where it lies, in one pass", async () => {
@@ -110,6 +105,15 @@ describe("types are inferred from all rows", () => {
     ["1 2817722496551184128", "STRING"],
     ["1 22E3", "STRING"],
     ["+4412 +4413", "STRING"],
+    ["+33.612345678 +33.712345678", "STRING"],
+    ["+5 -3", "INT64"],
+    ["+5.25 (3.10) 2.00-", "FLOAT64"],
+    ["$9 -$2.50 3", "NUMERIC"],
+    ["$9.00 €2.50", "STRING"],
+    ["22.02.25 03.03.25", "DATE"],
+    ["22-02-25 03-03-25", "DATE"],
+    ["20-03-18 20-03-18", "STRING"],
+    ["1.2.10 1.3.11", "STRING"],
     ["1 0x1f", "STRING"],
     ["true FALSE", "BOOL"],
     ["y n", "STRING"],
@@ -159,6 +163,26 @@ describe("types are inferred from all rows", () => {
     expect(await load(files, { nullMarkers: ["n/a"] })).toMatchObject({ columns: "a INT64, b STRING", warnings: [] });
   });
 
+  test("amounts and short dates are read in a load, and stay text in a fixture", async () => {
+    const files = { "a.csv": 'day,fee,balance\n22.02.25,"$1,200",+1200.25\n03.03.25,-$3,(0.50)\n' };
+    await check(files, {}, "day DATE, fee NUMERIC, balance FLOAT64", [
+      ["2025-02-22", "1200", 1200.25],
+      ["2025-03-03", "-3", -0.5],
+    ]);
+    expect((await load(files, { isFixture: true })).columns).toBe("day STRING, fee STRING, balance STRING");
+  });
+
+  test.each([
+    ["€1.200 €15", "decimalSeparator"],
+    ["25.02.22 25.02.23 25.02.24", "dateOrder"],
+  ])("%s could go either way", async (values, option) => {
+    expect(await failureOf(load({ "a.csv": `x\n${values.replaceAll(" ", "\n")}` }))).toContain(option);
+  });
+
+  test("dashes are a word for no value", async () => {
+    expect((await load({ "a.csv": "a,b\nx,5\ny, --\nz,2\n" })).warnings).toEqual([expect.stringContaining('" --"')]);
+  });
+
   test("a total that is skipped has no say", () =>
     check({ "a.csv": "a,b\n1,2\nTotal,2\n\n" }, { totalRow: "skip" }, "a INT64, b INT64", [["1", "2"]]));
 
@@ -191,6 +215,12 @@ test("backslashed quotes far into a file join no rows", async () => {
   const contents = `a,b\n${"plain text of the usual kind,x\n".repeat(5000)}"7\\"",x\n"8\\"",x\n`;
   const { rows } = await load({ "a.csv": contents });
   expect(rows.slice(-2).map(([text]) => text)).toEqual(['7"', '8"']);
+});
+
+test.each(["a.csv", "a.csv.gz"])("a last row of 9 MB in %s is loaded", async (name) => {
+  const text = `id,body\n${"1,short\n".repeat(9000)}2,${"x".repeat(9e6)}\n`;
+  const { rows } = await load({ [name]: name.endsWith("gz") ? gzipSync(text) : text });
+  expect([rows.length, rows.at(-1)[1].length]).toEqual([9001, 9e6]);
 });
 
 describe("several files", () => {
@@ -270,7 +300,6 @@ describe("what cannot be loaded is named, with its line", () => {
     ["1,Ann\n2,Bo\n", {}, /^a.csv:1: .* looks like data/],
     ["name\nLee, Ann\nKim, Bo\nRoe, Cy\n", {}, /^a.csv:2: The row has 2 values, but the header has 1/],
     ["PK\x03\x04", {}, /^a.csv: The workbook is damaged or cut short/],
-    [iconv.encode("id,name\n1,Привет мир\n2,Москва\n", "windows-1251"), {}, /^a.csv: .* may be Windows-1251/],
     [gzipSync(`a,b\n${"x,1\n".repeat(50)}`).subarray(0, -12), {}, /^a.csv: The file cannot be read to its end/],
     ["a\n1\n", { a: "NUMBER" }, /^The field a has the type "NUMBER"/],
     ["a\n1\n", { a: "ARRAY<INT64>" }, /a CSV file cannot hold/],
@@ -280,7 +309,7 @@ describe("what cannot be loaded is named, with its line", () => {
 
   test("a fixture's total, unless there are no other rows", async () => {
     const loading = load({ "a.csv": "a,b\nx,1\nTotal,1\n" }, { isFixture: true });
-    expect(await failureOf(loading)).toMatch(/^a.csv:3: .* move it above another/);
+    expect(await failureOf(loading)).toMatch(/^a.csv:3: .* as JSON Lines/);
     await check({ "a.csv": "a,b\nTotal,1\n" }, { isFixture: true }, "a STRING, b INT64", [["Total", "1"]]);
   });
 
@@ -298,7 +327,12 @@ describeWithShared("retail files as other people saved them", () => {
     for (const [from, expected] of Object.entries(JSON.parse(readFileSync(`${folder}/expected.json`, "utf8")))) {
       // The dates of this one do not show their order.
       const dateOrder = from.startsWith("semicolons") ? "DMY" : undefined;
-      const { columns, rows } = await loadFrom(folder, { from, fields, dateOrder });
+      const { columns, rows } = await loadFrom(folder, {
+        from,
+        fields,
+        dateOrder,
+        encoding: expected.encoding.replace("-bom", ""),
+      });
       const column = (name) =>
         rows.map((row) => row[columns.split(", ").findIndex((text) => text.startsWith(`${name} `))]);
       const prices = column("Price");

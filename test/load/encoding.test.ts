@@ -15,34 +15,39 @@ async function check(names, encoding, config?) {
 }
 
 test.each([
-  [["£10"]],
-  [["€", "“x” –", "½"]],
-  [["José Núñez", "España"]],
-  [["Århus", "København"]],
-  [["Köln", "Straße"]],
-])("%s is read from Windows-1252 and from UTF-8 alike", async (names) => {
-  await check(names, "windows-1252");
-  await check(names, "utf-8");
-});
-
-test.each([
-  [["Иван Петров", "Москва"], "windows-1251"],
-  [["Plzeň", "České Budějovice", "Jiří Dvořák"], "windows-1250"],
-  [["台北市", "高雄市", "台中市", "新竹縣"], "big5"],
-  [["田中", "東京都", "マグカップ"], "shift_jis"],
-])("%s in %s is not guessed at", async (names, encoding) => {
-  expect(await failureOf(load(fileOf(names, encoding)))).toMatch(/does not seem to be UTF-8.* name its encoding/);
+  [["£10", "€", "“x” –"], "windows-1252"],
+  [["Köln", "Straße"], "macintosh"],
+  [["Şişli", "Iğdır"], "windows-1254"],
+  [["Plzeň", "Jiří Dvořák"], "windows-1250"],
+  [["Москва"], "windows-1251"],
+  [["田中", "マグカップ"], "shift_jis"],
+])("%s in %s is not guessed at, and is read once it is named", async (names, encoding) => {
+  const failure = await failureOf(load(fileOf(names, encoding)));
+  expect(failure).toMatch(/^a.csv:2: The line holds bytes that are not UTF-8 text\..* set encoding/);
+  expect(failure).not.toContain("1252");
   await check(names, encoding, { encoding });
 });
 
-test("a single word of Windows-1252 is enough", async () => {
-  const { rows } = await load({
-    "a.csv": iconv.encode("id,day,name,price\n100,2024-03-21,München,0.50\n", "windows-1252"),
-  });
-  expect(rows[0]).toContain("München");
+test.each(["utf-8", "utf-16le", "utf-16be", "utf-32le"])(
+  "a byte order mark says %s, whatever the key",
+  async (name) => {
+    const files = { "a.csv": iconv.encode("name\nZoë\n", name, { addBOM: true }) };
+    expect(await load(files, { encoding: "windows-1252" })).toMatchObject({ columns: "name STRING", rows: [["Zoë"]] });
+  },
+);
+
+test.each([
+  ["a.csv", "name\r\n", (name) => `${name}\r\n`],
+  ["a.jsonl", "\n", (name) => `{"name":"${name}"}\n`],
+])("one stray byte far into %s is named by its line", async (path, first, lineOf) => {
+  const many = Buffer.from(lineOf("Café \uFFFD").repeat(15_000));
+  const file = Buffer.concat([Buffer.from(first), many, Buffer.from(lineOf("Zoë"), "latin1"), many]);
+  expect(await failureOf(load({ [path]: file }))).toMatch(`${path}:15002: The line holds bytes`);
 });
 
-test("a file that changes its encoding on the way is refused", async () => {
-  const file = Buffer.concat([Buffer.from(`name\n${"Zoë\n".repeat(2000)}`), iconv.encode("Zoë\n", "windows-1252")]);
-  expect(await failureOf(load({ "a.csv": file }))).toMatch("does not seem to be UTF-8 throughout");
+test("a replacement character that the file really holds is text", () => check(["Caf\uFFFD"], "utf-8"));
+
+test("bytes that the named encoding lacks are refused too", async () => {
+  const loading = load({ "a.csv": Buffer.from("name\nok\n\x81\n", "latin1") }, { encoding: "windows-1252" });
+  expect(await failureOf(loading)).toMatch("a.csv:3: The line holds bytes that are not windows-1252 text.");
 });

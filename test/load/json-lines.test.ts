@@ -34,6 +34,18 @@ test("fields convert what they name", () =>
     [["12", "2024-03-21", '{"a":"1","b":1}', "5", "1e40"]],
   ));
 
+test("one array of records is read, however it is cut into pieces", async () => {
+  const records = Array.from({ length: 2000 }, (_, id) => ({ id, text: 'a "], {\\', tags: ["x"] }));
+  const { rows } = await load({ "a.json": JSON.stringify(records, null, 2) });
+  expect(rows).toEqual(records.map(({ id, text, tags }) => [String(id), text, tags]));
+});
+
+test("a time that is marked as UTC is a TIMESTAMP", async () => {
+  const row = { a: "2024-05-01 23:30:00 UTC", b: { c: ["2024-05-01T23:30:00+00:00"] }, d: "2024-05-01T23:30:00" };
+  const { columns } = await load({ "a.jsonl": JSON.stringify(row) });
+  expect(columns).toBe("a TIMESTAMP, b STRUCT<c ARRAY<TIMESTAMP>>, d DATETIME");
+});
+
 test("more rows than one chunk holds", async () => {
   const lines = Array.from({ length: 5000 }, (_, id) => JSON.stringify({ id, tags: [`tag number ${id} of many`] }));
   const { rows } = await load({ "a.jsonl": lines.join("\n") });
@@ -47,7 +59,10 @@ test.each([
   ['{"a":[1,null]}', {}, /^a.jsonl:1: .* cannot hold null/],
   ['{"a":1,"A":2}', {}, /^a.jsonl:1: The row has A twice/],
   ['{"a":1}\n{"a":', {}, /^a.jsonl:2: The line is not one whole JSON object/],
-  ['[\n{"a":1}\n]', {}, /^a.jsonl:1: .* no array around them/],
+  ['[\n{"a":1},\n{\n"a":"x"}]', { a: "INT64" }, /^a.jsonl:3: Column a holds "x"/],
+  ['[\n{"a":1},\n{"a":2}', {}, /^a.jsonl:3: The JSON array is never closed/],
+  ['[{"a":1}]\n[{"a":2}]', {}, /^a.jsonl:2: More text follows/],
+  ['[{"a":1} {"a":2}]', {}, /^a.jsonl:1: The array's element is not one whole JSON object/],
   ['{"a":1}', { b: "INT64" }, /has no column b/],
   [`{"a":${"[".repeat(600)}${"]".repeat(600)}}`, {}, /nested more than 500/],
   ["", {}, /has no rows/],

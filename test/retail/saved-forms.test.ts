@@ -72,6 +72,16 @@ test("dates that do not show their order stop the run, until the var says it", a
   expect(await rowsIn(folder, firstDay)).toEqual([["2009-12-01"]]);
 });
 
+test("a file that is not UTF-8 stops the run, until the var names its encoding", async () => {
+  const folder = copyOfRetail();
+  const path = join(folder, FILES[0]);
+  const [header, first, ...rest] = readFileSync(path, "utf8").split("\n");
+  writeFileSync(path, [header, first.replace(/[A-Z]{3}/, "£"), ...rest].join("\n"), "latin1");
+  const [problem] = actionIn(await stage(folder), "retail_raw_2009_2010").diagnostics;
+  expect(problem).toMatchObject({ place: { line: 2 }, hint: expect.stringContaining("--vars=encoding=") });
+  expect(JSON.stringify(await linesIn(folder, { encoding: "windows-1252" }))).toContain("£");
+});
+
 describeWithShared("the retail data as other people saved it", () => {
   test("each form gives its own figures", async () => {
     const samples = JSON.parse(readFileSync(sharedPath("data/as-saved/expected.json"), "utf8"));
@@ -79,7 +89,7 @@ describeWithShared("the retail data as other people saved it", () => {
       const folder = copyOfRetail();
       for (const file of FILES) cpSync(sharedPath(`data/as-saved/${name}`), join(folder, file));
       const vars = { maxGuestShare: "1", maxReturnShare: "1", dateOrder: name.startsWith("semicolons") ? "DMY" : "" };
-      await linesIn(folder, vars);
+      await linesIn(folder, { ...vars, encoding: sample.encoding.replace("-bom", "") });
       const figures = `SELECT COUNT(*), SUM(Quantity), SUM(Revenue), DATE(MIN(InvoiceDate)), DATE(MAX(InvoiceDate)),
         COUNTIF(IsGuest), COUNTIF(LENGTH(CustomerID) != 5) FROM detleng_retail.retail_staging WHERE Source = '2009_2010'`;
       const { rows, sumQuantity, sumRevenue, firstDate, lastDate, nullCustomers } = sample;

@@ -6,6 +6,8 @@ import type { CsvFile } from "./csv-file.js";
 /** Something like a date, of whose first two numbers one is above 12. */
 const MAY_TELL_ORDER = /(?:1[3-9]|[23]\d)[-/.]\d\d?[-/.]\d|\d[-/](?:1[3-9]|[23]\d)[-/]\d/;
 
+const ROWS_TRIED = 60;
+
 /**
  * The spelling of a column of dates, if some value can be read in no other. Should that spelling then read every row,
  * it is the one that a survey of them all would choose, and that pass is spared.
@@ -20,9 +22,9 @@ export async function presumeDateOrder(
     const [only, second] = spellings.filter((spelling) => readSpelled(text, spelling) !== undefined);
     return !only || second || isOnlyARival(only, job.options) ? undefined : only;
   };
-  const sample = file.layout
-    .firstRows()
-    .map((row) => row[index] ?? "")
+  const sample = file.sample
+    .slice(0, ROWS_TRIED)
+    .map(({ cells }) => cells[index] ?? "")
     .filter((text) => text.trim() !== "");
   if (sample.length === 0) return spellings[0];
   const proven = sample.map(provenBy).find((spelling) => spelling !== undefined);

@@ -43,7 +43,7 @@ export async function decideColumns(
   const findingsByFile: (Finding | undefined)[][] = [];
   for (const [position, file] of files.entries()) {
     const columns = planned.map(({ type, sources: { [position]: index } }, column) => {
-      const survey = new ColumnSurvey(type, job.options);
+      const survey = new ColumnSurvey(type, job);
       for (const earlier of findingsByFile) survey.keepTo(earlier[column]?.survey.currency);
       return index === undefined ? undefined : { index, survey };
     });
@@ -123,6 +123,8 @@ function inferredType(findings: readonly Finding[]): SqlType {
     return forms.length > 0 && (type !== INT64 || narrowed(finding, FLOAT64).every(({ form }) => forms.includes(form)));
   };
   if (findings.length === 0) return STRING;
+  // A file whose amounts have no currency sign may come before one whose amounts have.
+  for (const { survey } of findings) survey.keepTo(findings.at(-1)?.survey.currency);
   return INFERRED_TYPES.find((type) => findings.every((finding) => fits(finding, type))) ?? STRING;
 }
 
@@ -139,6 +141,10 @@ function narrowed({ survey, marks, usesSemicolons }: Finding, type: SqlType): Sp
   const spellings = survey.spellings(type);
   if (!isNumber(type) || spellings.length < 2) return spellings;
   if (marks.size === 1) return spellings.filter(({ form }) => marks.has(form));
+  if (spellings[0]?.isInferred && survey.currency && survey.hasMarks) {
+    // $1,200 is over a thousand, but €1.200 and $3.459 could go either way.
+    return survey.hasCommas && "$£¥₹".includes(survey.currency) && !usesSemicolons ? spellings.slice(0, 1) : spellings;
+  }
   // With nothing against it, 1.234 is what it is in GoogleSQL.
   const isPlain = !survey.hasMarks || (!survey.hasCommas && !usesSemicolons && marks.size === 0);
   return isPlain ? spellings.slice(0, 1) : spellings;

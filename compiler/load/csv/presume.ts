@@ -43,11 +43,11 @@ export async function presumeColumns(
 function presumeType(job: Job, files: readonly CsvFile[], { sources }: PlannedColumn): SqlType | undefined {
   if (job.wantsOnlyColumns) return undefined;
   const surveys = files.flatMap((file, position) => {
-    const [index, survey] = [sources[position], new ColumnSurvey(undefined, job.options)];
+    const [index, survey] = [sources[position], new ColumnSurvey(undefined, job)];
     if (index !== undefined) surveySample(job, file, { index, survey });
     return survey.hasValues ? [survey] : [];
   });
-  if (surveys.length === 0) return undefined;
+  if (surveys.length === 0 || surveys.some(({ currency, isText }) => currency && !isText)) return undefined;
   if (surveys.every(({ isText }) => isText)) return STRING;
   const isUsual = ({ form }: Spelling): boolean => form !== "," || job.options.decimalSeparator === ",";
   return INFERRED_TYPES.find((type) => surveys.every((survey) => survey.spellings(type).some(isUsual)));

@@ -5,12 +5,11 @@ import type { Translation } from "../../translate/translation.js";
 import { duckType } from "../../translate/types.js";
 import { planColumns } from "../headers.js";
 import { hasOriginal } from "../originals.js";
-import type { Consume, FileRows, Job } from "../reader.js";
+import { isDataError, type Consume, type FileRows, type Job } from "../reader.js";
 import { convertText } from "../spelling/convert.js";
 import { cellName, CsvFile } from "./csv-file.js";
 import { decideColumns, type DecidedColumn, type Decision } from "./decide.js";
 import { presumeColumns } from "./presume.js";
-import { isDataError } from "./survey-file.js";
 
 /** The files are loaded in one pass if their first rows allow a bet on the rest. If it is lost, all are surveyed first. */
 export async function readCsv<T>(job: Job, consume: Consume<T>): Promise<T> {

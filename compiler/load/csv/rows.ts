@@ -1,92 +1,73 @@
 import { finished } from "node:stream/promises";
 import { CsvError, parse } from "csv-parse";
 import { UserError } from "../../base/diagnostic.js";
-import { showValue, type InputFile, type Job } from "../reader.js";
-import { textOf } from "../text-file.js";
-import { isBlank, linesOf, MOST_ROW_BYTES, parserOptions, type Layout } from "./layout.js";
+import { MOST_ROW_BYTES, type InputFile } from "../reader.js";
+import { textOf, type TextFile } from "../text-file.js";
+import { isBlank } from "./cells.js";
+import { linesOf, parserOptions } from "./dialect.js";
+import type { CsvRow } from "./row-judge.js";
+import { RowSieve, type CsvTable } from "./row-sieve.js";
 
-/** How spreadsheets label a row of sums. Loaded as data, it would double every total. */
-export const TOTAL_LABELS = ["Total", "Totals", "Grand Total", "Grand total", "Sum"].flatMap((label) => [
-  label,
-  label.toUpperCase(),
-  `${label}:`,
-]);
+export type CsvText = CsvTable & TextFile;
 
-export interface CsvRow {
-  readonly cells: readonly string[];
-  /** Where it starts, from 1. */
-  readonly line: number;
-}
+/** Enough of the first rows for most columns to show their type. */
+export const SAMPLE_ROWS = 1000;
+const SAMPLE_LENGTH = 2 ** 20;
 
-interface CsvText {
-  readonly job: Job;
-  readonly file: InputFile;
-  readonly layout: Layout;
-  readonly encoding: string;
-}
-
-/** The rows below the header that are not empty, each as wide as the header. */
-export async function* rowsOf(csv: CsvText): AsyncGenerator<CsvRow> {
-  let last: CsvRow | undefined;
-  let count = 0;
-  for await (const row of recordsOf(csv)) {
-    if (last) yield fitted(last, csv);
-    last = row;
-    count++;
+/** The rows of data, in batches, each as wide as the header. */
+export async function* rowsOf(csv: CsvText): AsyncGenerator<CsvRow[]> {
+  const records = recordsOf(csv);
+  try {
+    const { rows } = await firstRows(records);
+    const sieve = new RowSieve(csv, rows.slice(0, SAMPLE_ROWS));
+    yield rows.flatMap((row) => sieve.push(row));
+    for await (const batch of records) yield batch.flatMap((row) => sieve.push(row));
+    yield sieve.finish();
+  } finally {
+    await records.return();
   }
-  if (!last) return;
-  const { totalRow } = csv.job.options;
-  // A lone row is the sum of no others.
-  if (totalRow === "keep" || (count === 1 && !totalRow) || !TOTAL_LABELS.includes(labelOf(last)))
-    yield fitted(last, csv);
-  else if (totalRow !== "skip") throw possibleTotal(csv, last);
 }
 
-const labelOf = ({ cells }: CsvRow): string => cells.find((cell) => cell !== "") ?? "";
+/** Takes batches until they make a sample, and leaves the rest to be read. */
+export async function firstRows(records: AsyncGenerator<CsvRow[], void>): Promise<{ rows: CsvRow[]; areAll: boolean }> {
+  const rows: CsvRow[] = [];
+  for (let length = 0; rows.length <= SAMPLE_ROWS && length < SAMPLE_LENGTH;) {
+    const { done, value } = await records.next();
+    if (done) return { rows, areAll: true };
+    for (const row of value) {
+      rows.push(row);
+      for (const cell of row.cells) length += cell.length;
+    }
+  }
+  return { rows, areAll: false };
+}
 
-async function* recordsOf({ file, layout, encoding }: CsvText): AsyncGenerator<CsvRow> {
-  let line = layout.headerLine;
+/** Every row below the header that is not empty, in batches. */
+export async function* recordsOf(csv: CsvText): AsyncGenerator<CsvRow[], void> {
+  const { file, layout } = csv;
+  let line = layout.firstLine;
+  let isSetApart = false;
   // Driven by hand, since a stream that fails drops the rows that it holds, and with them the count of lines.
   const parsed: CsvRow[] = [];
-  const parser = parse({
-    ...parserOptions(layout),
-    on_record(cells: string[]) {
-      if (line > layout.headerLine && !cells.every(isBlank)) parsed.push({ cells, line });
+  const parser = parse(
+    parserOptions(layout, (cells) => {
+      const isEmpty = cells.every(isBlank);
+      if (!isEmpty && (line > layout.firstLine || !layout.hasHeader)) parsed.push({ cells, line, isSetApart });
+      isSetApart = isEmpty;
       line += linesOf(cells);
-      return null;
-    },
-  });
+    }),
+  );
   const ended = finished(parser.resume()).catch((error: unknown) => error);
-  for await (const text of fromLine(textOf(file, encoding), layout.headerLine)) {
+  for await (const text of fromLine(textOf(csv), layout.firstLine)) {
     const failure = await new Promise((resolve) => parser.write(text, resolve));
-    yield* parsed.splice(0);
+    yield parsed.splice(0);
     if (failure) break;
   }
   // Padding is known by the line end after it.
   parser.end(parser.writable ? "\n" : undefined);
   const failure = await ended;
-  yield* parsed;
+  yield parsed;
   if (failure) throw failure instanceof CsvError ? brokenQuote(file, line, failure) : failure;
-}
-
-/** A delimiter at the end of the rows but not of the header, or the other way round, is of no account. */
-function fitted({ cells, line }: CsvRow, { file, layout }: CsvText): CsvRow {
-  const { header } = layout;
-  if (cells.length === header.length) return { cells, line };
-  if (cells.slice(header.length).every(isBlank) && header.slice(cells.length).every(isBlank)) {
-    return { cells: header.map((_, index) => cells[index] ?? ""), line };
-  }
-  const delimiter = layout.delimiter.slice(0, 1);
-  const row = showValue(cells.join(delimiter));
-  throw new UserError({
-    code: "bad-row",
-    message: `The row has ${cells.length} value${cells.length === 1 ? "" : "s"}, but the header has ${header.length}: ${row}.`,
-    hint:
-      cells.length > header.length
-        ? `Put quotes around any value that holds a ${JSON.stringify(delimiter)}. If line ${layout.headerLine} is not the header, set skipRows.`
-        : "Complete or remove the row. If it is the last, the file may have been cut short.",
-    place: { file: file.shown, line },
-  });
 }
 
 /** The text from a line on. What lies above the header need not be CSV. */
@@ -114,13 +95,3 @@ function brokenQuote(file: InputFile, line: number, { code }: CsvError): UserErr
     place: { file: file.shown, line },
   });
 }
-
-const possibleTotal = ({ job, file }: CsvText, row: CsvRow): UserError =>
-  new UserError({
-    code: "total-row",
-    message: `The last row is labelled "${labelOf(row)}", so it may be a sum of the others.`,
-    hint: job.isFixture
-      ? "Remove the row or, if it is data, move it above another."
-      : `Add totalRow: "skip" to the load's config to leave it out, or totalRow: "keep" if it is data.`,
-    place: { file: file.shown, line: row.line },
-  });

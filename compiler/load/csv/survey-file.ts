@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { INT64, STRING } from "../../base/types.js";
 import { EngineError } from "../../duckdb/errors.js";
 import { readColumns } from "../../duckdb/read-vector.js";
-import type { Job } from "../reader.js";
+import { isDataError, type Job } from "../reader.js";
 import type { ColumnSurvey } from "../spelling/survey.js";
 import { cellName, type CsvFile } from "./csv-file.js";
 
@@ -12,12 +12,8 @@ export interface Surveyed {
   readonly survey: ColumnSurvey;
 }
 
-/** Whether the file is to blame, rather than the machine. */
-export const isDataError = ({ diagnostics }: EngineError): boolean =>
-  diagnostics.every(({ code }) => !["out-of-memory", "disk-full", "interrupted"].includes(code));
-
 export function surveySample({ options }: Job, file: CsvFile, { index, survey }: Surveyed): void {
-  for (const cell of new Set(file.longSample.map((row) => row[index] ?? ""))) {
+  for (const cell of new Set(file.sample.map(({ cells }) => cells[index] ?? ""))) {
     if (!options.nullMarkers?.includes(cell)) survey.see(cell);
   }
 }
@@ -25,6 +21,7 @@ export function surveySample({ options }: Job, file: CsvFile, { index, survey }:
 /** Shows the surveys every distinct value of their columns. Afterwards DuckDB is known to be able to read the file. */
 export async function surveyFile(job: Job, file: CsvFile, columns: readonly Surveyed[]): Promise<void> {
   const { connection } = job;
+  await file.prepare();
   // Most columns of text give themselves away at once, which spares DuckDB finding their distinct values.
   for (const column of columns) surveySample(job, file, column);
   const open = columns.filter(({ survey }) => !survey.isText);

@@ -7,28 +7,23 @@ import { duckName } from "../../translate/names.js";
 import { duckType } from "../../translate/types.js";
 import { asStored, columnName, freeName, matchesOf, missingColumn } from "../headers.js";
 import { hasOriginal } from "../originals.js";
-import type { Consume, InputFile, Job } from "../reader.js";
-import { encodingOf, UTF8 } from "../text-file.js";
+import type { Consume, Job } from "../reader.js";
+import { openText, type TextFile } from "../text-file.js";
 import { structConverter, type KeyedField } from "./convert.js";
 import { recordsOf } from "./records.js";
 import { Shape } from "./shape.js";
-
-interface Input {
-  readonly file: InputFile;
-  readonly encoding: string;
-}
 
 /**
  * One pass finds the keys and their types, and a second converts the rows. DuckDB's JSON reader is not used, since it
  * rounds long decimals to floats, and knows no line numbers.
  */
 export async function readJsonLines<T>(job: Job, consume: Consume<T>): Promise<T> {
-  const inputs: Input[] = [];
+  const inputs: TextFile[] = [];
   const shape = new Shape();
   for (const file of job.files) {
-    const encoding = job.options.encoding ?? (await encodingOf(file)) ?? UTF8;
-    inputs.push({ file, encoding });
-    for await (const { record } of recordsOf(file, encoding)) shape.see(record);
+    const input = await openText(job, file);
+    inputs.push(input);
+    for await (const { record } of recordsOf(input)) shape.see(record);
   }
   const fields = fieldsOf(job, shape);
   const tables: string[] = [];
@@ -82,7 +77,7 @@ function withOriginals(fields: readonly KeyedField[]): KeyedField[] {
   ];
 }
 
-async function fill(job: Job, table: string, input: Input & { fields: readonly KeyedField[] }): Promise<void> {
+async function fill(job: Job, table: string, input: TextFile & { fields: readonly KeyedField[] }): Promise<void> {
   const { connection, options } = job;
   const fields = options.keepsOriginals ? withOriginals(input.fields) : input.fields;
   const types = fields.map(({ type }) => type);
@@ -92,7 +87,7 @@ async function fill(job: Job, table: string, input: Input & { fields: readonly K
   const rows: (readonly Value[])[] = [];
   const flush = (): Promise<void> =>
     connection.appendRows({ catalog: "temp", schema: "main", name: table }, types, rows.splice(0));
-  for await (const { record, place } of recordsOf(input.file, input.encoding)) {
+  for await (const { record, place } of recordsOf(input)) {
     if (rows.push(convert(record, place) as readonly Value[]) === CHUNK_ROWS) await flush();
   }
   if (rows.length > 0) await flush();

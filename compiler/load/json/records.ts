@@ -2,8 +2,9 @@ import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
 import { UserError } from "../../base/diagnostic.js";
 import type { Place } from "../../base/source.js";
-import { showValue, type InputFile } from "../reader.js";
-import { textOf } from "../text-file.js";
+import { showValue } from "../reader.js";
+import { textOf, type TextFile } from "../text-file.js";
+import { elementsOf, type RecordText } from "./array.js";
 
 /** Parsed JSON, in which a number is a string that starts with `NUMBER_MARK`, so that no digit is lost. */
 export type Json = null | boolean | string | readonly Json[] | JsonObject;
@@ -54,37 +55,49 @@ export interface JsonRecord {
   readonly place: Place;
 }
 
-/** The object on each line that is not blank. */
-export async function* recordsOf(file: InputFile, encoding: string): AsyncGenerator<JsonRecord> {
-  const input = Readable.from(textOf(file, encoding));
+/** The objects of a file: one on each line that is not blank, or the elements of one array. */
+export async function* recordsOf(source: TextFile): AsyncGenerator<JsonRecord> {
+  const isOneArray = await startsWithBracket(source);
+  for await (const { text, line } of isOneArray ? elementsOf(textOf(source), source.file) : linesOf(source)) {
+    const place = { file: source.file.shown, line };
+    const record = parse(text);
+    if (record === undefined || !isObject(record)) throw notAnObject(text, place, isOneArray);
+    if (text.length > MOST_LEVELS && isTooDeep(record, MOST_LEVELS)) {
+      throw new UserError({
+        code: "bad-row",
+        message: `The row is nested more than ${MOST_LEVELS} levels deep.`,
+        place,
+      });
+    }
+    yield { record, place };
+  }
+}
+
+async function startsWithBracket(source: TextFile): Promise<boolean> {
+  for await (const piece of textOf(source)) if (piece.trim() !== "") return piece.trimStart().startsWith("[");
+  return false;
+}
+
+async function* linesOf(source: TextFile): AsyncGenerator<RecordText> {
+  const input = Readable.from(textOf(source));
   let line = 0;
   try {
     for await (const text of createInterface({ input, crlfDelay: Infinity })) {
-      const place = { file: file.shown, line: ++line };
-      if (text.trim() === "") continue;
-      const record = parse(text);
-      if (record === undefined || !isObject(record)) throw notAnObject(text, place);
-      if (text.length > MOST_LEVELS && isTooDeep(record, MOST_LEVELS)) {
-        throw new UserError({
-          code: "bad-row",
-          message: `The row is nested more than ${MOST_LEVELS} levels deep.`,
-          place,
-        });
-      }
-      yield { record, place };
+      line++;
+      if (text.trim() !== "") yield { text, line };
     }
   } finally {
     input.destroy();
   }
 }
 
-function notAnObject(text: string, place: Place): UserError {
-  const isDocument = /^\s*(\[|\{\s*$)/.test(text);
+function notAnObject(text: string, place: Place, isElement: boolean): UserError {
+  const isDocument = isElement || /^\s*\{\s*$/.test(text);
   return new UserError({
     code: "bad-row",
-    message: `The line is not one whole JSON object: ${showValue(text.trim())}.`,
+    message: `The ${isElement ? "array's element" : "line"} is not one whole JSON object: ${showValue(text.trim())}.`,
     hint: isDocument
-      ? "JSON Lines has one object on each line, and no array around them. `jq -c '.[]'` turns an array into that."
+      ? "The file must be one array of objects, or have one object on each line, as `jq -c` writes them."
       : "Correct or remove the line. If it is the last, the file may have been cut short.",
     place,
   });

@@ -105,7 +105,8 @@ export class Shape {
     this.kinds.add("string");
     if (this.stringTypes.length === 0) return;
     this.stringTypes = this.stringTypes.filter(
-      ([type, pattern]) => pattern.test(text) && readSpelled(text, { type, form: "plain" }) !== undefined,
+      ([type, pattern]) =>
+        pattern.test(text) && readSpelled(text, { type, form: "plain", isInferred: true }) !== undefined,
     );
   }
 }

@@ -6,7 +6,7 @@ import type { RoutineUse, Translation } from "../../translate/translation.js";
 import { duckField, duckStruct, duckType } from "../../translate/types.js";
 import { matchesOf, planColumns } from "../headers.js";
 import { hasOriginal } from "../originals.js";
-import { badValue, literalPath, showValue, type Consume, type InputFile, type Job } from "../reader.js";
+import { badValue, isDataError, literalPath, showValue, type Consume, type InputFile, type Job } from "../reader.js";
 import { convertText, UNREADABLE } from "../spelling/convert.js";
 import { isDate, isNumber } from "../spelling/spelling.js";
 import { unpackedPath } from "../input-file.js";
@@ -16,6 +16,8 @@ interface ParquetFile {
   readonly file: InputFile;
   /** What follows FROM to read it, with the columns named by position. */
   readonly source: string;
+  /** Its path, as a literal. */
+  readonly path: string;
   readonly columns: readonly Field[];
 }
 
@@ -56,7 +58,11 @@ export async function readParquet<T>(job: Job, consume: Consume<T>): Promise<T> 
   try {
     return await consume({ columns: columns.map(({ name, type }) => ({ name, type })), queries });
   } catch (error) {
-    if (!(error instanceof EngineError && error.message.startsWith(UNREADABLE))) throw error;
+    if (!(error instanceof EngineError)) throw error;
+    if (!error.message.startsWith(UNREADABLE)) {
+      if (isDataError(error)) for (const file of files) await nameUnreadableColumn(job, file);
+      throw error;
+    }
     for (const [position, file] of files.entries()) await nameBadValue(job, file, converted[position] ?? []);
     throw error;
   }
@@ -77,6 +83,7 @@ async function openParquet(job: Job, file: InputFile): Promise<ParquetFile> {
   }
   return {
     file,
+    path,
     source: `${reader} AS parquet(${described.map((_, index) => `c${index}`).join(", ")})`,
     columns: described.map((column) => ({ name: column.name, type: typeOfParquet(column.type) })),
   };
@@ -151,6 +158,22 @@ async function nameBadValue(
       const shown = `${showValue(error.message.slice(UNREADABLE.length))} in row ${String(position)}`;
       throw badValue({ place: { file: file.shown }, column: name, value: shown, type });
     });
+  }
+}
+
+/** Reads the columns one by one, to find one that DuckDB cannot decode. */
+async function nameUnreadableColumn({ connection }: Job, { file, path, source, columns }: ParquetFile): Promise<void> {
+  for (const [index, { name }] of columns.entries()) {
+    try {
+      await connection.read(`SELECT CAST(max(hash(c${index})) AS VARCHAR) FROM ${source}`, [STRING]);
+    } catch (error) {
+      if (!(error instanceof EngineError && isDataError(error))) throw error;
+      const stored = `SELECT string_agg(DISTINCT encodings, ', ') FROM parquet_metadata(${path})
+        WHERE split_part(path_in_schema, ', ', 1) = ${duckString(name)}`;
+      const [[encodings] = []] = await connection.read(stored, [STRING]);
+      const message = `Column ${name} cannot be read: it is damaged, or its encoding (${String(encodings)}) is not supported for its type.`;
+      throw problem(file, message, "Export the file again, with the PLAIN or the dictionary encoding for that column.");
+    }
   }
 }
 

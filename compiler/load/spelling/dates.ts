@@ -32,7 +32,7 @@ const FORMS: Readonly<Record<DateOrder | "plain", readonly RegExp[]>> = {
   ),
   DMY: dates(String.raw`${DAY}${MARK}${MONTH}\k<mark>${YEAR}`),
   MDY: dates(String.raw`${MONTH}(?<mark>[-/])${DAY}\k<mark>${YEAR}`),
-  YMD: dates(String.raw`(?<year>\d\d)(?<mark>[-/])${MONTH}\k<mark>${DAY}`),
+  YMD: dates(String.raw`(?<year>\d\d)(?<mark>[-/.])${MONTH}\k<mark>${DAY}`),
 };
 
 export const UTC = "Z";
@@ -91,5 +91,9 @@ function zoneOf(zone: string): string {
   return /[1-9]/.test(`${hours}${minutes}`) ? `${hours}:${minutes}` : UTC;
 }
 
-/** Whether a date that nobody declared is more likely something else: `20240101`, `1.2.10` or `10-11-12`. */
-export const looksLikeNumbers = (text: string): boolean => /^(\d+|\d\d?[.-] ?\d\d?[.-] ?\d\d)$/.test(text);
+/** Whether a date may as well be a version or a bank's code: `1.2.10` or `10-11-12`. */
+export const isShortDate = (text: string): boolean => /^\d\d?[.-] ?\d\d?[.-] ?\d\d$/.test(text);
+
+/** Whether a short date shows that its column holds dates: it has a leading zero, or a day above 12. */
+export const showsDates = (text: string): boolean =>
+  /^(0\d[.-]\d\d|\d\d?[.-]0\d|(1[3-9]|[23]\d)[.-] ?\d\d?|1[0-2]-(1[3-9]|[23]\d))[.-] ?\d\d$/.test(text);

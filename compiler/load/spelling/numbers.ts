@@ -51,6 +51,15 @@ export function wholeNumber(numeral: string): string | undefined {
 export const MOST_DIGITS = 16;
 const LONG_ID = new RegExp(`\\d{${MOST_DIGITS + 1}}`);
 
+/** Whether a number is written as in accounts: with a currency, a plus, brackets, a last minus or spaces in it. */
+export const hasAmountSigns = (text: string): boolean => /^[+(]|-$|\d \d|\p{Sc}/u.test(text);
+
+/** Whether a number shows that its column holds amounts, and not phone numbers: it has a currency, a minus or cents. */
+export const showsAmounts = (text: string): boolean => /\p{Sc}|^[-\u2212]|\d[.,]\d\d?[)-]?$/u.test(text);
+
+/** The digits and marks of an amount. */
+export const withoutAmountSigns = (text: string): string => text.replace(/^[+(]|[-)]$|[\s\p{Sc}]/gu, "");
+
 /** Whether a number that nobody declared is more likely a code: `007`, `+4412`, `22E3`, `(12)` or a long id. */
 export function looksLikeCode(text: string): boolean {
   const [whole = ""] = text.split(/[.,]/);

@@ -2,8 +2,15 @@ import { formatType, type SqlType } from "../../base/types.js";
 import { parseValue } from "../../base/value-text.js";
 import { ValueError, type Value } from "../../base/values.js";
 import type { LoadOptions } from "../reader.js";
-import { looksLikeNumbers, respellDate, respellSerial, respellTime, UTC, type DateOrder } from "./dates.js";
-import { looksLikeCode, respellNumber, wholeNumber, withoutCurrency, type DecimalMark } from "./numbers.js";
+import { isShortDate, respellDate, respellSerial, respellTime, UTC, type DateOrder } from "./dates.js";
+import {
+  looksLikeCode,
+  respellNumber,
+  wholeNumber,
+  withoutAmountSigns,
+  withoutCurrency,
+  type DecimalMark,
+} from "./numbers.js";
 
 /** One way in which a file may write the values of a type. */
 export interface Spelling {
@@ -14,6 +21,8 @@ export interface Spelling {
   readonly currency?: string;
   /** Nobody asked for the type, so it takes only text that is plainly of it. */
   readonly isInferred?: boolean;
+  /** Though inferred, it takes amounts such as `+12.50` and short dates such as `22.02.25`. */
+  readonly isLenient?: boolean;
 }
 
 const NUMBER_KINDS = ["INT64", "FLOAT64", "NUMERIC", "BIGNUMERIC"];
@@ -60,11 +69,11 @@ export function readSpelled(text: string, spelling: Spelling): Value | undefined
   }
 }
 
-function isPlainly(text: string, { type, form }: Spelling): boolean {
+function isPlainly(text: string, { type, form, isLenient }: Spelling): boolean {
   if (type.kind === "BOOL") return /^(true|false)$/i.test(text);
-  if (isNumber(type) && looksLikeCode(text)) return false;
+  if (isNumber(type) && looksLikeCode(isLenient ? withoutAmountSigns(text) : text)) return false;
   if (type.kind === "INT64") return !text.includes(form === "," ? "," : ".") && !/e/i.test(text);
-  return !isDate(type) || (form !== "serial" && !looksLikeNumbers(text));
+  return !isDate(type) || (form !== "serial" && !/^\d+$/.test(text) && (isLenient === true || !isShortDate(text)));
 }
 
 function respell(text: string, spelling: Spelling): string | undefined {
@@ -105,7 +114,13 @@ const FORM_NAMES: Readonly<Record<Spelling["form"], string>> = {
 };
 
 /** Tells spellings apart, in characters that may stand in a function's name. */
-export function spellingName({ type, form, currency, isInferred }: Spelling): string {
-  const parts = [formatType(type), FORM_NAMES[form], currency?.codePointAt(0), isInferred && "inferred"];
+export function spellingName({ type, form, currency, isInferred, isLenient }: Spelling): string {
+  const parts = [
+    formatType(type),
+    FORM_NAMES[form],
+    currency?.codePointAt(0),
+    isInferred && "inferred",
+    isLenient && "lenient",
+  ];
   return parts.filter(Boolean).join("_").replace(/\W+/g, "_").toLowerCase();
 }

@@ -1,9 +1,7 @@
-import { createWriteStream } from "node:fs";
-import { pipeline } from "node:stream/promises";
 import { UserError } from "../../base/diagnostic.js";
 import { readCsv } from "../csv/read-csv.js";
 import { showValue, type Consume, type InputFile, type Job } from "../reader.js";
-import { unpackedPath } from "../input-file.js";
+import { unpackedPath, writeScratch } from "../input-file.js";
 import { UTF8 } from "../text-file.js";
 import { Archive } from "./archive.js";
 import { findSheet } from "./book.js";
@@ -17,7 +15,6 @@ export async function readWorkbook<T>(job: Job, consume: Consume<T>): Promise<T>
   let { decimalSeparator } = job.options;
   const files: InputFile[] = [];
   for (const file of job.files) {
-    const path = job.scratchFile();
     const archive = await Archive.open(file, await unpackedPath(job, file));
     try {
       const sheet = await findSheet(archive, job.options.sheet);
@@ -25,13 +22,13 @@ export async function readWorkbook<T>(job: Job, consume: Consume<T>): Promise<T>
         is1904: sheet.is1904,
         decimalSeparator: decimalSeparator ?? ".",
       });
-      await pipeline(csvOf(file, listener.rows, archive.stream(sheet.part, listener)), createWriteStream(path));
+      const path = await writeScratch(job, csvOf(file, listener.rows, archive.stream(sheet.part, listener)));
+      files.push({ ...file, path, gzipped: false });
       // Otherwise numbers typed as text may have either mark.
       if (listener.hasDoubtfulNumber) decimalSeparator ??= ".";
     } finally {
       archive.close();
     }
-    files.push({ ...file, path, gzipped: false });
   }
   const options = { ...job.options, decimalSeparator, delimiter: ",", encoding: UTF8 };
   return readCsv({ ...job, files, options }, consume);

@@ -65,8 +65,13 @@ function partOf(action: Action, isWanted: (key: string) => boolean): object {
 
 function configOf(action: Action): object {
   const config = partOf(action, (key) => ![SQL_KEYS, NOTE_KEYS, IDLE_KEYS].some((keys) => keys.includes(key)));
-  // Why a rule exists and who owns it changes no row.
-  return { ...config, rules: action.rules?.map((rule) => ({ ...rule, reason: undefined, owner: undefined })) };
+  // Why a rule exists and who owns it changes no row, and nor does the wording of a load's error.
+  const source = action.kind === "load" ? { source: { ...action.source, encodingHint: undefined } } : {};
+  return {
+    ...config,
+    ...source,
+    rules: action.rules?.map((rule) => ({ ...rule, reason: undefined, owner: undefined })),
+  };
 }
 
 /** Whether a later run of an incremental table would do anything else than its first. */
