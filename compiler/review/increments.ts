@@ -118,7 +118,6 @@ async function tryOnBase(pairing: Pairing, data: DataChange | undefined, builds:
 
   const rowsAtStart = await refill(head.site, pairing, earliestRows(stored.from, pairing));
   const filled = await runOne(action, head.site);
-  if (filled?.status === "failed") return failed(filled);
   if (old.kind === "incremental") {
     await refill(base.site, pairing, earliestRows(wholeTable(base.site.nameOf(old.target), old.storage), pairing));
     const result = await runOne(old, base.site);
@@ -128,6 +127,8 @@ async function tryOnBase(pairing: Pairing, data: DataChange | undefined, builds:
       };
     }
   }
+  // Only now, since SQL that can't cope with the rows taken out would have failed on the base's side too.
+  if (filled?.status === "failed") return failed(filled);
   const steady = (table: BuiltTable | undefined): BuiltTable | undefined =>
     table && { ...table, columns: table.columns.filter((column) => !data?.varyingColumns.includes(column.name)) };
   const before = steady(await base.site.read(old.target, old.storage));

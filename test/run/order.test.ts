@@ -63,6 +63,17 @@ test("a table is filled after it is made, and read after it is filled, which wid
   expect(["reader", "refill"].map((name) => parentsOf(byReads, name))).toEqual([["zones"], []]);
 });
 
+test("a reader waits for the action that calls a procedure which fills its table", () => {
+  const { byEffects } = findRunOrder(
+    graphOf({
+      reader: table("SELECT n FROM raw.zones"),
+      refill: "CALL analytics.refill_zones()",
+      setup: "CREATE PROCEDURE analytics.refill_zones() BEGIN INSERT raw.zones VALUES (1); END",
+    }),
+  );
+  expect(byEffects.actions.map(({ target }) => target.name)).toEqual(["setup", "refill", "reader"]);
+});
+
 test("an audit that names another table stays an audit, and its table waits", () => {
   const { byReads } = findRunOrder(
     graphOf({

@@ -5,7 +5,7 @@ import type { Action } from "../../evaluate/action.js";
 import { isTemporary } from "../../googlesql/statements/names.js";
 import { nodesIn } from "../../googlesql/syntax/table-mentions.js";
 import type { Node } from "../../googlesql/syntax/tree/index.js";
-import { mentionsIn, parseScriptOrExpression, sqlOf, type Mention } from "./action-sql.js";
+import { mentionsIn, parseScriptOrExpression, sqlOf } from "./action-sql.js";
 
 /** The lasting tables and routines that an action's SQL names, with `ref` or without. */
 export interface Footprint {
@@ -14,11 +14,13 @@ export interface Footprint {
   readonly changes: readonly TableName[];
   /** Those of the changed tables that it gives rows or values, as opposed to only removing some. */
   readonly fills: readonly TableName[];
+  /** Those of the created names that are procedures. What their bodies do is listed as the action's own. */
+  readonly procedures: readonly TableName[];
   /** Where one of these very names stands in the project's files. */
   placeOf(name: TableName): Place | undefined;
 }
 
-export const NO_FOOTPRINT: Footprint = { reads: [], creates: [], changes: [], fills: [], placeOf: () => undefined };
+export const NO_FOOTPRINT: Footprint = { reads: [], creates: [], changes: [], fills: [], procedures: [], placeOf: () => undefined };
 
 const footprints = new WeakMap<Action, Footprint>();
 
@@ -33,8 +35,8 @@ function parseFootprint(action: Action): Footprint {
   const mentions = sqlOf(action).flatMap((sql) => {
     const { tree } = parseScriptOrExpression(sql);
     const lasting = mentionsIn(tree).filter(({ name }) => !isTemporary(name));
-    const filled = lasting.some(({ use }) => use === "change") ? filledIn(tree) : [];
-    return lasting.map((mention) => ({ ...mention, sql, fills: filled.includes(mention.path) }));
+    const statements = statementsIn(lasting.some(({ use }) => use !== "read") ? tree : []);
+    return lasting.map((mention) => ({ ...mention, sql, statement: statements.get(mention.path) }));
   });
   const namesOf = (isWanted: (mention: (typeof mentions)[number]) => boolean): TableName[] =>
     mentions.filter(isWanted).map(({ name }) => name);
@@ -42,7 +44,8 @@ function parseFootprint(action: Action): Footprint {
     reads: namesOf(({ use }) => use === "read"),
     creates: namesOf(({ creates }) => creates),
     changes: namesOf(({ use, creates }) => use === "change" || (use === "define" && !creates)),
-    fills: namesOf(({ fills }) => fills),
+    fills: namesOf(({ statement }) => statement === "insert" || statement === "update" || statement === "merge"),
+    procedures: namesOf(({ statement }) => statement === "createProcedure"),
     placeOf(name) {
       const mention = mentions.find((one) => one.name === name);
       return mention && placeInSql(mention.sql, mention.path.range);
@@ -50,10 +53,14 @@ function parseFootprint(action: Action): Footprint {
   };
 }
 
-function filledIn(tree: Node | readonly Node[]): Mention["path"][] {
-  return nodesIn(tree).flatMap((node) =>
-    (node.kind === "insert" || node.kind === "update" || node.kind === "merge") && "target" in node ? node.target : [],
-  );
+/** The kind of the statement that writes to each name. */
+function statementsIn(tree: Node | readonly Node[]): Map<unknown, string> {
+  const statements = new Map<unknown, string>();
+  for (const node of nodesIn(tree)) {
+    if ("target" in node) statements.set(node.target, node.kind);
+    else if (node.kind === "createProcedure") statements.set(node.name, node.kind);
+  }
+  return statements;
 }
 
 /** Whether SQL that names `mention`, perhaps as a wildcard, reaches the table that is `dataset.table`. */

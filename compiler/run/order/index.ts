@@ -58,14 +58,7 @@ function missingRef({ action, on, name }: Use, ordered: Graph): Diagnostic {
 
 function findUses(graph: Graph): Record<"reads" | "changes" | "readsOfFilled", Use[]> {
   const enabled = graph.actions.filter(({ disabled, kind }) => !disabled && kind !== "declaration");
-  const [makers, fillers] = [new Writers(), new Writers()];
-  for (const action of enabled) {
-    if (hasOutput(action) || action.kind === "assertion") makers.add(action.target, action);
-    if (!hasOperations(action)) continue;
-    for (const name of footprintOf(action).creates) makers.add(name, action);
-    for (const name of footprintOf(action).fills) fillers.add(name, action);
-  }
-
+  const { makers, fillers } = findWriters(enabled);
   const usesOf = (action: Action, names: readonly TableName[], writers: Writers): Use[] => {
     const known = new Set([action, ...graph.dependenciesOf(action)]);
     return names.flatMap((name) => {
@@ -84,6 +77,30 @@ function findUses(graph: Graph): Record<"reads" | "changes" | "readsOfFilled", U
     changes: users.flatMap((action) => usesOf(action, footprintOf(action).changes, makers)),
     readsOfFilled: users.flatMap((action) => usesOf(action, footprintOf(action).reads, fillers)),
   };
+}
+
+function findWriters(actions: readonly Action[]): Record<"makers" | "fillers", Writers> {
+  const [makers, fillers, procedures] = [new Writers(), new Writers(), new Writers()];
+  for (const action of actions) if (hasOutput(action) || action.kind === "assertion") makers.add(action.target, action);
+  const scripts = actions.filter(hasOperations);
+  for (const action of scripts) {
+    const footprint = footprintOf(action);
+    for (const name of footprint.creates) makers.add(name, action);
+    for (const name of footprint.fills) fillers.add(name, action);
+    for (const name of footprint.procedures) procedures.add(name, action);
+  }
+  // A procedure writes when it is called, and may call others.
+  for (const caller of scripts) {
+    const called = new Set([caller]);
+    for (const one of called) {
+      for (const definer of footprintOf(one).reads.flatMap((name) => procedures.of(name))) called.add(definer);
+    }
+    called.delete(caller);
+    for (const { creates, fills, procedures: defined } of [...called].map(footprintOf)) {
+      for (const name of [...creates, ...fills]) if (!defined.includes(name)) fillers.add(name, caller);
+    }
+  }
+  return { makers, fillers };
 }
 
 function hasOperations(action: Action): boolean {
