@@ -20,7 +20,14 @@ export interface Footprint {
   placeOf(name: TableName): Place | undefined;
 }
 
-export const NO_FOOTPRINT: Footprint = { reads: [], creates: [], changes: [], fills: [], procedures: [], placeOf: () => undefined };
+export const NO_FOOTPRINT: Footprint = {
+  reads: [],
+  creates: [],
+  changes: [],
+  fills: [],
+  procedures: [],
+  placeOf: () => undefined,
+};
 
 const footprints = new WeakMap<Action, Footprint>();
 
