@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import type { Command } from "commander";
 import { isError } from "../base/diagnostic.js";
 import { EXIT_FAILURE } from "./exit-codes.js";
@@ -28,13 +29,15 @@ async function check(folder: string, flags: CheckFlags, command: Command): Promi
   const { compileFolder } = await import("./project.js");
   const { selectActions } = await import("../graph/select.js");
   const { Checker, readSources } = await import("../quality/check/index.js");
+  const { storedIncrementalColumns } = await import("../run/stored-columns.js");
   const { checkJson, checkSummary } = await import("../report/check.js");
   const { printDiagnostics } = await import("../report/diagnostics.js");
 
   const compilation = compileFolder(folder, flags);
-  const { graph } = compilation;
+  const { graph, settings } = compilation;
   const wanted = selection.actions || selection.tags ? new Set(selectActions(graph, selection)) : undefined;
-  const result = new Checker(compilation, await readSources(graph, folder)).checkAll({ lineage: flags.json }, wanted);
+  const stored = await storedIncrementalColumns(graph, { settings, projectFolder: resolve(folder) });
+  const result = new Checker(compilation, await readSources(graph, folder)).checkAll({ lineage: flags.json, stored }, wanted);
 
   const problems = result.diagnostics.filter(({ severity }) => severity !== "note");
   printDiagnostics(problems);

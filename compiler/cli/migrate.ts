@@ -5,7 +5,14 @@ import type { MigrationOptions } from "../shapes/plan-migration.js";
 import { addEngineFlags } from "./engine-flags.js";
 import { EXIT_FAILURE } from "./exit-codes.js";
 import { printJson, printLines, setOutputStakes, withJsonErrors } from "./output.js";
-import { addProjectFlags, addSelectionFlags, collect, selectionOf, type ProjectFlags } from "./project-flags.js";
+import {
+  addProjectFlags,
+  addSelectionFlags,
+  collect,
+  compileOptionsOf,
+  selectionOf,
+  type ProjectFlags,
+} from "./project-flags.js";
 
 interface MigrateFlags extends ProjectFlags, EngineOptions, MigrationOptions {
   readonly plan?: boolean;
@@ -18,7 +25,7 @@ export function addMigrateCommand(program: Command): void {
     .description("create and change datasets, sources and incremental tables, to match what the project declares")
     .argument("[dir]", "the project's folder", ".")
     .option("--plan", "show the changes, and make none")
-    .option("--allow-data-loss <table>", "let this table lose rows or columns; can be repeated", collect)
+    .option("--allow-data-loss <table>", "let this table lose rows or columns, or be dropped though protected; can be repeated", collect)
     .option("--drop <table>", "drop this table, which the project does not define; can be repeated", collect)
     .option("--json", "print the changes as JSON");
   addEngineFlags(addSelectionFlags(addProjectFlags(command))).action((folder: string, flags: MigrateFlags) => {
@@ -39,7 +46,7 @@ async function migrate(folder: string, flags: MigrateFlags): Promise<void> {
   const request = { ...flags, projectFolder: resolve(folder), settings: compilation.settings, readOnly: flags.plan };
   await withWarehouse(request, async (warehouse) => {
     if (!flags.plan) await warehouse.lock?.();
-    const migration = await planMigration(compilation, warehouse, flags);
+    const migration = await planMigration(compilation, warehouse, { ...flags, overrides: compileOptionsOf(flags).overrides });
     if (!flags.json) printLines(formatChanges(migration));
     const applies = !flags.plan && migration.refusals.length === 0;
     if (applies) await applyMigration(migration, warehouse);

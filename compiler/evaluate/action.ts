@@ -165,6 +165,8 @@ export interface IncrementalAction extends ActionBase {
   readonly protected: boolean;
   readonly strategy?: "MERGE" | "INSERT_OVERWRITE";
   readonly onSchemaChange: "IGNORE" | "FAIL" | "EXTEND" | "SYNCHRONIZE";
+  /** The config leaves `onSchemaChange` unset. That compiles to IGNORE, but a column that the SQL names is added. */
+  readonly addsNamedColumns: boolean;
   readonly updatePartitionFilter?: string;
   readonly incrementalPredicates: readonly string[];
 }
@@ -230,6 +232,8 @@ export interface LoadAction extends ActionBase {
   readonly kind: "load";
   readonly errors?: Errors;
   readonly source: LoadSource;
+  /** A load that appends keeps its rows even on a full refresh. */
+  readonly protected?: boolean;
   readonly storage: Storage;
 }
 

@@ -55,6 +55,11 @@ const RULES: readonly Rule[] = [
     broken: (options, type) => type !== "load" && options.fields?.some(({ headers }) => headers),
     message: "Only the fields of a load can have headers.",
   },
+  {
+    key: "protected",
+    broken: (options, type) => type === "load" && !options.append,
+    message: "Only a load with append: true can be protected, as any other replaces its rows on each change.",
+  },
   { key: "changedFiles", broken: (options) => !options.append, message: "changedFiles needs append: true." },
   {
     key: "otherColumns",

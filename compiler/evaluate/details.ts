@@ -98,7 +98,7 @@ function tableDetails(table: TableBuilder, names: Names): Details {
     table.report({ code: `sql-in-${table.kind}`, message: `A ${table.kind} ${origin}, so it has no SQL.`, hint });
   }
   if (table.kind === "source") return { kind: table.kind, fields: fields ?? [], storage, location: locationOf(table) };
-  return { kind: "load", source: loadSourceOf(options, fields ?? []), storage };
+  return { kind: "load", source: loadSourceOf(options, fields ?? []), storage, protected: options.protected };
 }
 
 function locationOf(source: TableBuilder): string | undefined {
@@ -132,6 +132,7 @@ function incrementalDetails(table: TableBuilder, query: Sql, context: Context, i
     protected: options.protected ?? false,
     strategy: options.incrementalStrategy,
     onSchemaChange: options.onSchemaChange ?? "IGNORE",
+    addsNamedColumns: options.onSchemaChange === undefined,
     updatePartitionFilter: options.updatePartitionFilter || undefined,
     incrementalPredicates: options.incrementalPredicates ?? [],
   };

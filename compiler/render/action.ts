@@ -1,7 +1,7 @@
 import { joinSql, type Sql } from "../base/sql.js";
 import type { Action } from "../evaluate/action.js";
 import { renderCreate, type QueryAction } from "./create.js";
-import { isMerged, renderKeyCheck } from "./incremental.js";
+import { isMerged, renderKeyCheck, type KeyCheckOptions } from "./incremental.js";
 import { wholeTable } from "./partition-filter.js";
 import { isPartitionedJob, renderPartitions, SAMPLE_PERIOD } from "./partitions.js";
 import { fromConfig, scriptOf } from "./script.js";
@@ -32,9 +32,9 @@ export function renderAction(action: Action): Sql | undefined {
 }
 
 /** One script that makes the table or view anew, so that its parts share their variables. */
-export function renderBuild(action: QueryAction): Sql {
+export function renderBuild(action: QueryAction, options: KeyCheckOptions = {}): Sql {
   const { preOperations, postOperations } = action.body;
   const isKeyed = action.kind === "incremental" && isMerged(action);
-  const checks = isKeyed ? [fromConfig(action, renderKeyCheck(action, wholeTable(action.target, action.storage)))] : [];
+  const checks = isKeyed ? [fromConfig(action, renderKeyCheck(action, wholeTable(action.target, action.storage), options))] : [];
   return scriptOf([...preOperations, renderCreate(action), ...checks, ...postOperations]);
 }

@@ -1,7 +1,6 @@
 import type { Place } from "../base/source.js";
 import { joinSql, placeInSql, type Sql } from "../base/sql.js";
 import { shortName, type TableName } from "../base/table-name.js";
-import type { Field } from "../base/types.js";
 import type { Body, IncrementalAction } from "../evaluate/action.js";
 import { partsOf, tableNameOf } from "../googlesql/statements/names.js";
 import { parseScript } from "../googlesql/syntax/index.js";
@@ -9,8 +8,9 @@ import { tableMentions } from "../googlesql/syntax/table-mentions.js";
 import type { Path, Statement } from "../googlesql/syntax/tree/index.js";
 import { rowIdentity } from "./append.js";
 import { excerpt } from "./edit.js";
-import { isMerged, newRowsQuery } from "./incremental.js";
+import { isMerged, newRowsAsStored, newRowsQuery } from "./incremental.js";
 import { wholeTable } from "./partition-filter.js";
+import type { ColumnChange } from "./schema-change.js";
 import { fromConfig, scriptOf } from "./script.js";
 
 /** A script that changes nothing and gives no rows, but has the columns of the action's new rows. */
@@ -20,15 +20,15 @@ export function renderColumnProbe(action: IncrementalAction): Sql {
 }
 
 /** A script that changes nothing, and gives a row unless storing the action's new rows would leave the table as it is. */
-export function renderNewsProbe(action: IncrementalAction, columns: readonly Field[]): Sql {
-  const row = rowIdentity(columns.map(({ name }) => name));
+export function renderNewsProbe(action: IncrementalAction, change: ColumnChange): Sql {
+  const row = rowIdentity(change.columns.map(({ name }) => name));
   const stored = `SELECT ${row} FROM ${wholeTable(action.target, action.storage)}`;
   // A merge leaves a row that is there already, but refuses one that comes twice.
   const mayRepeat = isMerged(action) && !action.updatePartitionFilter && action.incrementalPredicates.length === 0;
   const isNew = `sqlxc_row NOT IN (${stored})`;
   const closing = mayRepeat ? `) GROUP BY sqlxc_row HAVING COUNT(*) > 1 OR ${isNew}` : ")";
   const opening = `SELECT 1 FROM (SELECT ${row} AS sqlxc_row FROM (\n`;
-  const query = joinSql([fromConfig(action, opening), newRowsQuery(action), `\n)${closing} LIMIT 1`]);
+  const query = joinSql([fromConfig(action, opening), newRowsAsStored(action, change), `\n)${closing} LIMIT 1`]);
   return renderQueryAlone({ ...action.incrementalBody, query });
 }
 

@@ -16,6 +16,8 @@ export interface MigrationReport {
     "method" | "changes" | "losses" | "statements"
   >)[];
   readonly drops: readonly string[];
+  /** For each dropped table that holds rows which no run could make again, what is lost. */
+  readonly dropLosses: Readonly<Record<string, readonly string[]>>;
   readonly leftovers: readonly string[];
   readonly unbuilt: readonly string[];
   readonly diagnostics: readonly Diagnostic[];
@@ -37,7 +39,8 @@ export function migrationReport(migration: Migration, applied: boolean): Migrati
       losses,
       statements,
     })),
-    drops: migration.drops.map(shortName),
+    drops: migration.drops.map(({ table }) => shortName(table)),
+    dropLosses: Object.fromEntries(migration.drops.flatMap(({ table, losses }) => (losses.length > 0 ? [[shortName(table), losses]] : []))),
     leftovers: migration.leftovers.map(shortName),
     unbuilt: migration.unbuilt.map(({ target }) => shortName(target)),
     diagnostics: migration.refusals,
@@ -46,6 +49,8 @@ export function migrationReport(migration: Migration, applied: boolean): Migrati
 
 const INDENT = "    ";
 const MOST_UNBUILT_NAMED = 5;
+
+const formatLoss = (loss: string): string => INDENT + colours.red(`loses ${printable(loss)}`);
 
 export function formatChanges({ datasets, tables, drops }: Migration): string[] {
   return [
@@ -56,9 +61,9 @@ export function formatChanges({ datasets, tables, drops }: Migration): string[] 
     ...tables.flatMap(({ action, method, changes, losses }) => [
       `${(method === "create" ? colours.green : colours.yellow)(method)} table ${printable(shortName(action.target))}`,
       ...changes.map((change) => INDENT + printable(change)),
-      ...losses.map((loss) => INDENT + colours.red(`loses ${printable(loss)}`)),
+      ...losses.map(formatLoss),
     ]),
-    ...drops.map((table) => `${colours.red("drop")} ${printable(shortName(table))}`),
+    ...drops.flatMap(({ table, losses }) => [`${colours.red("drop")} ${printable(shortName(table))}`, ...losses.map(formatLoss)]),
   ];
 }
 

@@ -1,8 +1,9 @@
 import { colours } from "./colours.js";
+import type { Diagnostic } from "../base/diagnostic.js";
 import type { Action } from "../evaluate/action.js";
 import { actionsOf, type Plan } from "../run/plan.js";
 import type { ActionResult, RunListener } from "../run/result.js";
-import { formatNeeds, nameOf, resultFormatter } from "./run-text.js";
+import { diagnosticLines, formatNeeds, nameOf, resultFormatter } from "./run-text.js";
 import { formatDuration } from "./text.js";
 
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
@@ -14,6 +15,7 @@ export class Progress implements RunListener {
   private readonly format: (result: ActionResult) => string[];
   private readonly total: number;
   private readonly running = new Set<Action>();
+  private readonly shown = new Set<Diagnostic>();
   private readonly startedAt = Date.now();
   private readonly timer?: NodeJS.Timeout;
   private done = 0;
@@ -33,10 +35,16 @@ export class Progress implements RunListener {
     this.running.add(action);
   }
 
+  warned(_action: Action, warnings: readonly Diagnostic[]): void {
+    for (const warning of warnings) this.shown.add(warning);
+    this.print(diagnosticLines(warnings));
+  }
+
   finished(results: readonly ActionResult[]): void {
     for (const { action } of results) this.running.delete(action);
     this.done += results.length;
-    this.print(results.flatMap(this.format));
+    const unseen = ({ diagnostics }: ActionResult): Diagnostic[] => diagnostics.filter((one) => !this.shown.has(one));
+    this.print(results.flatMap((result) => this.format({ ...result, diagnostics: unseen(result) })));
   }
 
   end(): void {

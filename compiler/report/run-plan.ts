@@ -3,14 +3,14 @@ import type { Diagnostic } from "../base/diagnostic.js";
 import { shortName } from "../base/table-name.js";
 import type { Action } from "../evaluate/action.js";
 import { renderAction } from "../render/action.js";
-import type { ColumnDifference } from "../run/forecast/columns.js";
+import type { ColumnOutlook } from "../run/forecast/columns.js";
 import type { Forecasts } from "../run/forecast/estimate.js";
 import { actionsOf, type Plan, type Step } from "../run/plan.js";
 import type { Prediction, Predictions } from "../run/forecast/prediction.js";
 import { colours } from "./colours.js";
 import { bytesOf, forecastReport, formatForecast, formatForecastTotal, problemsOf } from "./forecast.js";
 import { explain, formatPartitions } from "./run-reasons.js";
-import { formatNeeds, nameOf, nameWidthOf } from "./run-text.js";
+import { diagnosticLines, formatNeeds, nameOf, nameWidthOf } from "./run-text.js";
 import { printable } from "./text.js";
 
 /** All that is known of a run before it starts. */
@@ -38,7 +38,7 @@ export function formatPlan(prospect: Prospect): string[] {
   const nameWidth = nameWidthOf(plan);
   const lines = plan.steps.flatMap((step) =>
     actionsOf(step).flatMap((action) => {
-      const { outlook, reason, columns = [], partitions } = predictionOf(action, prospect);
+      const { outlook, reason, columns = [], partitions, warnings = [] } = predictionOf(action, prospect);
       const kind = (action === step.action ? action.kind : action.kind === "assertion" ? "  audit" : "  errors").padEnd(
         KIND_WIDTH,
       );
@@ -47,7 +47,7 @@ export function formatPlan(prospect: Prospect): string[] {
       const details = [...(partitions ? [formatPartitions(partitions)] : []), ...columns.map(formatDifference)];
       return [
         `${head}${why}${formatForecast(forecasts.get(action))}`.trimEnd(),
-        ...details.map((line) => DETAIL_INDENT + printable(line)),
+        ...[...details.map(printable), ...diagnosticLines(warnings)].map((line) => (DETAIL_INDENT + line).trimEnd()),
       ];
     }),
   );
@@ -61,7 +61,7 @@ export function formatPlan(prospect: Prospect): string[] {
   ];
 }
 
-function formatDifference({ name, before, after }: ColumnDifference): string {
+function formatDifference({ name, before, after }: ColumnOutlook): string {
   if (before === undefined) return `+ ${name} ${after}`;
   return after === undefined ? `- ${name} ${before}` : `~ ${name} ${before} -> ${after}`;
 }
@@ -87,7 +87,7 @@ export function planReport(prospect: Prospect): object {
 }
 
 function actionReport(action: Action, step: Step, prospect: Prospect): object {
-  const { outlook, reason, columns, partitions } = predictionOf(action, prospect);
+  const { outlook, reason, columns, partitions, warnings } = predictionOf(action, prospect);
   const isAudit = action !== step.action && action.kind === "assertion";
   return {
     name: shortName(action.target),
@@ -96,6 +96,7 @@ function actionReport(action: Action, step: Step, prospect: Prospect): object {
     reason: reason && explain(reason),
     columnChanges: columns,
     partitions,
+    warnings: warnings?.length ? warnings : undefined,
     ...(isAudit && { audited: shortName(step.action.target) }),
     ...(action === step.action && { neededBecause: step.need }),
     ...(action === step.action &&

@@ -1,4 +1,5 @@
 import { counted, grouped } from "../base/counts.js";
+import type { Diagnostic } from "../base/diagnostic.js";
 import { colours } from "./colours.js";
 import { shortName } from "../base/table-name.js";
 import type { Action } from "../evaluate/action.js";
@@ -89,9 +90,12 @@ function detailsOf(result: ActionResult, projectFolder: string): string[] {
     if (unseen === failingRows.count) lines.push(`To see them, query ${nameOf(action)}, or pass --show-failing-rows.`);
     else if (unseen > 0) lines.push(`and ${counted(unseen, "more row")}, kept in ${nameOf(action)} for sqlxc query`);
   }
-  if (diagnostics.length > 0)
-    lines.push(...formatDiagnostics(diagnostics, { colour: colours.isColorSupported }).trimEnd().split("\n"));
-  return lines;
+  return [...lines, ...diagnosticLines(diagnostics)];
+}
+
+export function diagnosticLines(diagnostics: readonly Diagnostic[]): string[] {
+  if (diagnostics.length === 0) return [];
+  return formatDiagnostics(diagnostics, { colour: colours.isColorSupported }).trimEnd().split("\n");
 }
 
 export function formatPreview(preview: Preview): string[] {

@@ -1,8 +1,8 @@
 import type { AssertionAction } from "../evaluate/action.js";
 import { renderAssertion } from "../render/partition-filter.js";
 import type { Session } from "../warehouse/warehouse.js";
-import { refuseToLoseRows } from "./history.js";
 import type { Inquiry } from "./inquiry.js";
+import { announceLosses } from "./losses.js";
 import type { Plan } from "./plan.js";
 import { attempt, type ActionResult, type Outcome } from "./result.js";
 import { judgeAssertion } from "./skipping/verdict.js";
@@ -44,7 +44,7 @@ async function runAssertion(action: AssertionAction, session: Session, inquiry: 
   const { plan, warehouse } = inquiry;
   const provenance = await warehouse.recall(action.target);
   // Its failing rows would take the place of a table that has its name.
-  if (provenance?.incremental) refuseToLoseRows(action, await warehouse.describe(action.target), plan);
+  if (provenance?.incremental) await announceLosses(action, inquiry);
   if (provenance?.build || provenance?.heldBack)
     await warehouse.remember(action.target, { hasFailed: provenance.hasFailed });
   const outcome = await evaluateAssertion(action, session, plan);

@@ -1,15 +1,26 @@
-import { UserError } from "../base/diagnostic.js";
+// Some tables hold rows that building them again might not give: incremental tables, sources, loads that append, and
+// the error tables of these. Their provenance says so, and outlasts their config. Only `--full-refresh` lets a run make
+// such a table anew, and not while it is `protected`.
+
+import type { Diagnostic } from "../base/diagnostic.js";
 import { shortName } from "../base/table-name.js";
 import type { Action, IncrementalAction, LoadAction } from "../evaluate/action.js";
+import { fullRefreshHint } from "../render/schema-change.js";
+import type { Provenance } from "../warehouse/provenance.js";
 import type { StoredTable } from "../warehouse/warehouse.js";
 import { isRefreshed, type Plan } from "./plan.js";
-
-// Some tables hold rows that building them again might not give.
+import { fingerprintsOf } from "./skipping/recipe.js";
+import { recordIn } from "./skipping/record.js";
 
 export const appendsFiles = (action: Action): action is LoadAction =>
   action.kind === "load" && Boolean(action.source.append);
 
 export const keepsEarlierRows = (action: Action): boolean => action.kind === "incremental" || appendsFiles(action);
+
+const isProtected = (action: Action): boolean => "protected" in action && action.protected === true;
+
+/** Whether the run may discard the rows that the action's table has gathered. */
+export const startsAnew = (action: Action, plan: Plan): boolean => isRefreshed(action, plan) && !isProtected(action);
 
 /** Whether the run adds to the stored table, rather than making it anew. */
 export function addsRows(
@@ -17,15 +28,43 @@ export function addsRows(
   stored: StoredTable | undefined,
   plan: Plan,
 ): stored is StoredTable {
-  return stored?.kind === "table" && (!isRefreshed(action, plan) || action.protected);
+  return stored?.kind === "table" && !startsAnew(action, plan);
 }
 
-/** Throws if the action would replace such a table unasked. */
-export function refuseToLoseRows(action: Action, stored: StoredTable | undefined, plan: Plan): void {
-  if (!stored?.provenance?.incremental || keepsEarlierRows(action) || isRefreshed(action, plan)) return;
-  throw new UserError({
-    code: "would-lose-rows",
-    message: `${shortName(action.target)} was built as an incremental table, a source or a load that appends, and replacing it may lose rows for good.`,
-    hint: `To replace it all the same, run with --actions ${action.target.name} --full-refresh.`,
-  });
+type History = Pick<Provenance, "incremental" | "protected" | "hasOlderRows">;
+
+/** What the table's provenance says of its rows once the action has run. */
+export function historyOf(action: Action, stored: StoredTable | undefined, plan: Plan): History {
+  if (keepsEarlierRows(action)) {
+    const hasOlderRows = keepsOlderRows(action, stored, plan);
+    return { incremental: true, protected: isProtected(action), ...(hasOlderRows && { hasOlderRows }) };
+  }
+  // An operation that took over such a table was let run only because it keeps the rows.
+  const inherits = action.kind === "operations" && stored?.provenance?.incremental && !isRefreshed(action, plan);
+  return inherits ? { incremental: true, protected: stored.provenance?.protected } : { incremental: false };
+}
+
+function keepsOlderRows(action: Action, stored: StoredTable | undefined, plan: Plan): boolean {
+  if (action.kind !== "incremental" || !addsRows(action, stored, plan) || stored.rowCount === 0) return false;
+  const { provenance } = stored;
+  const record = recordIn(provenance);
+  if (provenance?.hasOlderRows || !record) return provenance?.hasOlderRows === true;
+  // A plain table that becomes incremental was built by what is now the first run's SQL.
+  const builder = provenance?.incremental ? action : { ...action, incrementalBody: undefined, kind: "table" as const };
+  return record.sql !== fingerprintsOf(builder).sql;
+}
+
+/** What the user should know of the stored rows that the run keeps. */
+export function keptRowsNotes(action: Action, stored: StoredTable | undefined, plan: Plan): Diagnostic[] {
+  const name = shortName(action.target);
+  const notes: Diagnostic[] = [];
+  if (stored?.kind === "table" && isProtected(action) && isRefreshed(action, plan)) {
+    const message = `${name} is protected, so --full-refresh keeps its rows and only adds new ones.`;
+    notes.push({ code: "not-refreshed", severity: "note", message });
+  }
+  if (action.kind === "incremental" && keepsOlderRows(action, stored, plan)) {
+    const message = `${name} keeps rows that came from older SQL. The current SQL applies only to new rows.`;
+    notes.push({ code: "older-sql", severity: "note", message, hint: fullRefreshHint(action) });
+  }
+  return notes;
 }

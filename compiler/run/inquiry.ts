@@ -1,3 +1,5 @@
+import type { Diagnostic } from "../base/diagnostic.js";
+import type { Action } from "../evaluate/action.js";
 import type { Warehouse } from "../warehouse/warehouse.js";
 import type { Plan } from "./plan.js";
 import type { Snapshot } from "./skipping/snapshot.js";
@@ -8,4 +10,6 @@ export interface Inquiry {
   readonly warehouse: Warehouse;
   readonly snapshot: Snapshot;
   readonly signal?: AbortSignal;
+  /** Tells the user at once of what the action is about to remove. Absent where nothing is run. */
+  readonly warn?: (action: Action, warnings: readonly Diagnostic[]) => void;
 }

@@ -4,7 +4,7 @@ import type { Provenance } from "../warehouse/provenance.js";
 import type { Draft, StoredTable } from "../warehouse/warehouse.js";
 import { checkPublished, rememberPass } from "./assertion.js";
 import { withDraft, type Build } from "./build.js";
-import { keepsEarlierRows } from "./history.js";
+import { historyOf } from "./history.js";
 import type { Outcome } from "./result.js";
 import { countRules } from "./rules.js";
 import type { BuildRecord } from "./skipping/record.js";
@@ -36,8 +36,8 @@ async function publish(draft: Draft, provenance: Provenance, build: Build): Prom
   return published;
 }
 
-function provenanceOf({ step: { action }, plan }: Build, record: BuildRecord | undefined): Provenance {
-  return { ...plan.sources.behind(action), incremental: keepsEarlierRows(action), build: record };
+function provenanceOf({ step: { action }, stored, plan }: Build, record: BuildRecord | undefined): Provenance {
+  return { ...plan.sources.behind(action), ...historyOf(action, stored, plan), build: record };
 }
 
 /** Leaves the table's rows as they are, and brings the rest up to date: its record, its descriptions, its audits. */

@@ -26,7 +26,7 @@ export async function runPlan(plan: Plan, warehouse: Warehouse, options: RunOpti
 
   async function runWithRetries(step: Step): Promise<ActionResult[]> {
     for (let retriesLeft = options.actionRetryLimit ?? 0; ; retriesLeft--) {
-      const outcome = await runStep(step, { plan, warehouse, signal });
+      const outcome = await runStep(step, { plan, warehouse, signal }, listener);
       if (retriesLeft === 0 || signal?.aborted || !mayBeRetried(step, outcome)) {
         return outcome.map((result) => explainDisabled(result, graph));
       }

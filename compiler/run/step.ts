@@ -1,17 +1,37 @@
+import type { Diagnostic } from "../base/diagnostic.js";
+import { fullName } from "../base/table-name.js";
 import { isRoutine, type Action } from "../evaluate/action.js";
 import { ensureSource } from "../shapes/source.js";
 import { checkPublished } from "./assertion.js";
+import { keptRowsNotes } from "./history.js";
 import type { Inquiry } from "./inquiry.js";
+import { announceLosses, forgetHistory } from "./losses.js";
 import type { BuildStep, SourceStep, Step } from "./plan.js";
-import { attempt, blocked, isFailure, type ActionResult } from "./result.js";
+import { attempt, blocked, isFailure, type ActionResult, type RunListener } from "./result.js";
 import { updateRoutine } from "./routine.js";
 import { Snapshot } from "./skipping/snapshot.js";
 import { bringUpToDate } from "./table.js";
 import { runOperation } from "./write.js";
 
 /** Gives the result of the step's action, then those of its error table and its audits. */
-export async function runStep(step: Step, surroundings: Omit<Inquiry, "snapshot">): Promise<ActionResult[]> {
-  const inquiry = { ...surroundings, snapshot: new Snapshot(surroundings.warehouse) };
+export async function runStep(
+  step: Step,
+  surroundings: Omit<Inquiry, "snapshot" | "warn">,
+  listener?: RunListener,
+): Promise<ActionResult[]> {
+  const warned = new Map<string, readonly Diagnostic[]>();
+  const warningsOf = ({ target }: Action): readonly Diagnostic[] => warned.get(fullName(target)) ?? [];
+  const warn: Inquiry["warn"] = (action, warnings) => {
+    warned.set(fullName(action.target), [...warningsOf(action), ...warnings]);
+    if (warnings.length > 0) listener?.warned?.(action, warnings);
+  };
+  const results = await resultsOf(step, { ...surroundings, warn, snapshot: new Snapshot(surroundings.warehouse) });
+  return results.map((result) =>
+    isFailure(result) ? result : { ...result, diagnostics: [...warningsOf(result.action), ...result.diagnostics] },
+  );
+}
+
+async function resultsOf(step: Step, inquiry: Inquiry): Promise<ActionResult[]> {
   switch (step.kind) {
     case "assert":
       return [await checkPublished(step.action, inquiry)];
@@ -51,14 +71,22 @@ async function runBuild(step: BuildStep, inquiry: Inquiry): Promise<ActionResult
     return withAuditsAfter(result, step, { ...inquiry, snapshot: new Snapshot(inquiry.warehouse) });
   }
   if (action.kind === "operations" && !needsDraft(step)) {
-    const session = inquiry.warehouse.sessionFor(action);
-    return [await attempt(action, async () => ({ status: "built", ...(await runOperation(action, session)) }))];
+    const result = await attempt(action, async () => {
+      await announceLosses(action, inquiry);
+      const written = await runOperation(action, inquiry.warehouse.sessionFor(action));
+      await forgetHistory(action, inquiry);
+      return { status: "built", ...written };
+    });
+    return [result];
   }
   if (inquiry.plan.sources.keepsRealRows(action)) return keepRealRows(step, inquiry);
   const audits: ActionResult[] = [];
   const result = await attempt(action, async () => {
     const stored = await inquiry.snapshot.describe(action.target);
-    return bringUpToDate({ ...inquiry, step, stored, audits });
+    await announceLosses(action, inquiry);
+    const outcome = await bringUpToDate({ ...inquiry, step, stored, audits });
+    const notes = outcome.status === "built" ? keptRowsNotes(action, stored, inquiry.plan) : [];
+    return { ...outcome, diagnostics: [...(outcome.diagnostics ?? []), ...notes] };
   });
   const errors = step.errors ? [await errorsResult(step.errors, result, inquiry.snapshot)] : [];
   return [result, ...errors, ...audits, ...step.audits.slice(audits.length).map((audit) => blocked(audit, action))];

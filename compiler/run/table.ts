@@ -2,7 +2,7 @@ import type { Diagnostic } from "../base/diagnostic.js";
 import { isPartitionedJob } from "../render/partitions.js";
 import { notPublished, passesAudits } from "./audit.js";
 import { withDraft, type Build } from "./build.js";
-import { addsRows, keepsEarlierRows, refuseToLoseRows } from "./history.js";
+import { addsRows, keepsEarlierRows } from "./history.js";
 import { withIntake } from "./intake/intake.js";
 import { buildPartitions } from "./partitions/build.js";
 import { foresee, keepRows, publishRows } from "./publish.js";
@@ -26,7 +26,6 @@ const NOTHING_ADDED: Diagnostic = {
 /** Decides whether the table needs new rows, and either keeps or builds it. */
 export async function bringUpToDate(build: Build): Promise<Outcome> {
   const { action } = build.step;
-  refuseToLoseRows(action, build.stored, build.plan);
   if (action.kind === "operations") return writeAuditPublish(build);
 
   const verdict = await judgeTable(action, build);

@@ -1,13 +1,12 @@
 import type { Diagnostic } from "../base/diagnostic.js";
-import type { Field } from "../base/types.js";
 import type { IncrementalAction, OperationAction } from "../evaluate/action.js";
 import { renderBuild } from "../render/action.js";
-import { renderColumnProbe } from "../render/column-probe.js";
 import { renderIncrement, withNoNewRows } from "../render/incremental.js";
-import { changeColumns, keepColumns, type ColumnChange } from "../render/schema-change.js";
+import { droppedWarnings, keepColumns } from "../render/schema-change.js";
 import { isBlank } from "../render/script.js";
 import type { Draft, ScriptResult, Session } from "../warehouse/warehouse.js";
 import type { Build, Written } from "./build.js";
+import { columnNotes, findColumnChange, uncomparedWarning } from "./columns.js";
 import { addsRows } from "./history.js";
 import type { BuildStep } from "./plan.js";
 
@@ -21,7 +20,7 @@ export async function write(action: BuildStep["action"], draft: Draft, build: Bu
     case "operations":
       return runOperation(action, draft);
     case "incremental":
-      return { diagnostics: noticesOf(await increment(action, draft, build)) };
+      return { diagnostics: await increment(action, draft, build) };
     default:
       return { diagnostics: noticesOf(await draft.execute(renderBuild(action))) };
   }
@@ -35,21 +34,15 @@ export async function runOperation({ queries }: OperationAction, session: Sessio
   return { diagnostics };
 }
 
-async function increment(action: IncrementalAction, draft: Draft, build: Build): Promise<ScriptResult> {
-  const { stored, plan, warehouse, addsNothing } = build;
-  if (!addsRows(action, stored, plan)) return draft.execute(renderBuild(action));
-  const change = await findColumnChange(action, stored.columns, warehouse.sessionFor(action));
-  return draft.execute(renderIncrement(addsNothing ? withNoNewRows(action) : action, change));
-}
-
-/** What adding the action's new rows does to the stored columns. */
-export async function findColumnChange(
-  action: IncrementalAction,
-  stored: readonly Field[],
-  session: Session,
-): Promise<ColumnChange> {
-  if (action.onSchemaChange === "IGNORE") return keepColumns(stored);
-  return changeColumns(action, stored, (await session.execute(renderColumnProbe(action))).columns);
+async function increment(action: IncrementalAction, draft: Draft, build: Build): Promise<Diagnostic[]> {
+  const { stored, plan, addsNothing } = build;
+  const options = { namesKey: !plan.hidesFailingRows };
+  if (!addsRows(action, stored, plan)) return noticesOf(await draft.execute(renderBuild(action, options)));
+  const found = await findColumnChange(action, stored.columns, build);
+  const change = found ?? keepColumns(stored.columns);
+  build.warn?.(action, droppedWarnings(action, change));
+  const result = await draft.execute(renderIncrement(addsNothing ? withNoNewRows(action) : action, change, options));
+  return [...(found ? columnNotes(action, found) : [uncomparedWarning(action)]), ...noticesOf(result)];
 }
 
 export function noticesOf({ notices }: ScriptResult): Diagnostic[] {

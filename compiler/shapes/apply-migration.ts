@@ -20,7 +20,7 @@ export async function applyMigration(migration: Migration, warehouse: Warehouse)
     else for (const statement of change.statements) await warehouse.execute(fromConfig(change.action, statement));
     if (change.action.kind === "source") await annotateSource(change.action, warehouse);
   }
-  for (const table of migration.drops) await drop(table, warehouse);
+  for (const { table } of migration.drops) await drop(table, warehouse);
 }
 
 /** Through a draft, so that the table is wholly old or wholly new. */

@@ -1,3 +1,4 @@
+import { counted } from "../base/counts.js";
 import { UserError, type Diagnostic } from "../base/diagnostic.js";
 import { fullName, shortName, type TableName } from "../base/table-name.js";
 import type { Action } from "../evaluate/action.js";
@@ -7,20 +8,28 @@ import { selectActions, type Selection } from "../graph/select.js";
 import { didYouMean } from "../project/shape.js";
 import type { Warehouse } from "../warehouse/warehouse.js";
 import { missingDatasets, surveyDatasets, type NewDataset } from "./datasets.js";
-import { findLeftovers } from "./leftovers.js";
+import { findLeftovers, type Naming } from "./leftovers.js";
 import { planChange, planCreation, type KeptAction, type TableChange } from "./table-change.js";
 
-export interface MigrationOptions extends Selection {
+export interface MigrationOptions extends Selection, Pick<Naming, "overrides"> {
   /** The tables that may lose rows or columns. */
   readonly allowDataLoss?: readonly string[];
   /** The tables to drop, of those that the project does not define. */
   readonly drop?: readonly string[];
 }
 
+/** A table that the project does not define, and that `--drop` names. */
+export interface Drop {
+  readonly table: TableName;
+  /** Rows that no run could make again, completing "This loses ...". */
+  readonly losses: readonly string[];
+  readonly isProtected: boolean;
+}
+
 export interface Migration {
   readonly datasets: readonly NewDataset[];
   readonly tables: readonly TableChange[];
-  readonly drops: readonly TableName[];
+  readonly drops: readonly Drop[];
   /** Tables that the project does not define, and that stay. */
   readonly leftovers: readonly TableName[];
   /** Missing tables that are a run's to build: made empty now, they would show their readers a wrong answer. */
@@ -39,13 +48,14 @@ export async function planMigration(
   const datasets = await surveyDatasets(graph.actions, warehouse);
   const used = datasets.filter(({ actions }) => actions.some((action) => chosen.has(action)));
   const newDatasets = missingDatasets(used, settings.defaultLocation);
-  const leftovers = await findLeftovers(graph, datasets, warehouse);
-  const drops = tablesNamed(options.drop, leftovers, "--drop takes only a table that the project does not define");
+  const leftovers = await findLeftovers({ graph, settings, overrides: options.overrides }, datasets, warehouse);
+  const named = tablesNamed(options.drop, leftovers, "--drop takes only a table that the project does not define, of those that migrate lists");
+  const drops = await Promise.all(named.map((table) => planDrop(table, warehouse)));
   const keptTables = graph.actions.filter(isKept).map(({ target }) => target);
   const mayLose = tablesNamed(
     options.allowDataLoss,
-    keptTables,
-    "--allow-data-loss takes a source, or an incremental table with fields",
+    [...keptTables, ...named],
+    "--allow-data-loss takes a source, an incremental table with fields, or a table that --drop names",
   );
 
   const tables: TableChange[] = [];
@@ -60,11 +70,28 @@ export async function planMigration(
     datasets: newDatasets,
     tables,
     drops,
-    leftovers: leftovers.filter((table) => !drops.includes(table)),
+    leftovers: leftovers.filter((table) => !named.includes(table)),
     unbuilt: [...chosen].filter(
       (action) => buildsTable(action) && action.kind !== "source" && !existing.has(fullName(action.target)),
     ),
-    refusals: tables.filter(({ action, losses }) => losses.length > 0 && !mayLose.includes(action.target)).map(refusal),
+    refusals: [...tables.filter(({ action, losses }) => losses.length > 0 && !mayLose.includes(action.target)).map(refusal), ...drops.filter(({ table, isProtected }) => isProtected && !mayLose.includes(table)).map(dropRefusal)],
+  };
+}
+
+async function planDrop(table: TableName, warehouse: Warehouse): Promise<Drop> {
+  const { provenance, rowCount = 0 } = (await warehouse.describe(table)) ?? {};
+  if (!provenance?.incremental) return { table, losses: [], isProtected: false };
+  // Release 0.1.0 did not record whether a table that it built was protected.
+  const isProtected = provenance.protected ?? provenance.build !== undefined;
+  return { table, losses: [`${counted(rowCount, "row")} that no run can make again`], isProtected };
+}
+
+function dropRefusal({ table, losses }: Drop): Diagnostic {
+  return {
+    code: "would-lose-data",
+    severity: "error",
+    message: `${shortName(table)} counts as protected, and dropping it would lose ${losses.join(", and ")}.`,
+    hint: `To drop it all the same, add --allow-data-loss ${shortName(table)}.`,
   };
 }
 

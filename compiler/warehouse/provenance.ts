@@ -26,6 +26,10 @@ export interface Provenance {
   readonly sample?: boolean;
   /** The table holds rows that its query alone might not give again. */
   readonly incremental?: boolean;
+  /** Its config was `protected`. Absent if it holds no such rows, or was last built by release 0.1.0. */
+  readonly protected?: boolean;
+  /** Some of those rows came from other SQL than the latest run's. */
+  readonly hasOlderRows?: boolean;
   /** For a source, a hash of the descriptions and policy tags that it was last given. */
   readonly sourceNotes?: string;
   /** For an assertion: it failed on published rows, and has not passed since. */

@@ -30,6 +30,7 @@ export interface StoredShape extends Shape {
   readonly kind: "table" | "view" | "materialized view" | "fixture";
   /** We may not see all of its rows, and replacing it would lift the policies. */
   readonly hasRowPolicies?: boolean;
+  readonly hasPolicyTags?: boolean;
 }
 
 export type DatasetName = Omit<TableName, "name">;

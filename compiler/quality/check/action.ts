@@ -1,23 +1,22 @@
-import { isError, UserError, type Diagnostic } from "../../base/diagnostic.js";
+import { isError, type Diagnostic } from "../../base/diagnostic.js";
 import { formatPlace } from "../../base/source.js";
 import type { Sql } from "../../base/sql.js";
 import { fullName, quoteTable, type TableName } from "../../base/table-name.js";
 import type { Field } from "../../base/types.js";
-import { isHosted, type Action, type IncrementalAction } from "../../evaluate/action.js";
+import { isHosted, type Action } from "../../evaluate/action.js";
 import { UNSUPPORTED, type Catalog, type CatalogTable, type Listener } from "../../googlesql/analysis/index.js";
 import { fold } from "../../googlesql/analysis/names.js";
 import { holdsUnknown } from "../../googlesql/analysis/type-rules.js";
 import type { ColumnSource } from "../../googlesql/lineage/index.js";
 import { pathOf } from "../../googlesql/statements/names.js";
-import { analyseScript, type ScriptAnalysis } from "../../googlesql/statements/script.js";
+import { analyseScript } from "../../googlesql/statements/script.js";
 import { renderAction } from "../../render/action.js";
-import { newRowsQuery, renderIncrement } from "../../render/incremental.js";
 import { renderRuleCounts } from "../../render/rules.js";
-import { changeColumns, keepColumns } from "../../render/schema-change.js";
 import { scriptOf } from "../../render/script.js";
 import { fieldProblems } from "../../shapes/columns.js";
 import { chartProblems } from "./charts.js";
 import { sourceScript, underContract } from "./declared.js";
+import { checkAgainstStored, checkIncrement } from "./increment.js";
 import type { Products } from "./project-catalog.js";
 import { scriptLineage } from "./script-lineage.js";
 import type { Sources } from "./sources.js";
@@ -43,6 +42,8 @@ export interface ActionCheck {
 
 export interface CheckOptions {
   readonly lineage?: boolean;
+  /** The columns that incremental tables have now, by full name. */
+  readonly stored?: ReadonlyMap<string, readonly Field[]>;
   /** Given each script of the action before it is analysed; the ranges that the listener hears are in that script. */
   readonly listenTo?: (script: Sql) => Listener | undefined;
 }
@@ -106,15 +107,17 @@ function checkScripts(action: Action, surroundings: Surroundings): ActionCheck {
   const own = tables.find(({ table }) => fullName(table) === fullName(action.target));
   const later =
     action.kind === "incremental"
-      ? checkIncrement(action, { stored: own, isSound: !first.diagnostics.some(isError) }, surroundings)
+      ? checkIncrement(action, { built: own, isSound: !first.diagnostics.some(isError) }, surroundings)
       : { scripts: [], problems: [] };
 
   const { table: promised, breaches } = underContract(action, own);
   const scripts = [first, ...later.scripts];
+  const found = [...scripts.flatMap((analysed) => analysed.diagnostics), ...later.problems];
+  const stored = found.some(isError) ? undefined : surroundings.stored?.get(fullName(action.target));
   const diagnostics = distinctDiagnostics(
     [
-      ...scripts.flatMap((analysed) => analysed.diagnostics),
-      ...later.problems,
+      ...found,
+      ...(stored && action.kind === "incremental" ? checkAgainstStored(action, stored, catalog) : []),
       ...(first.diagnostics.some(isError) ? [] : [...breaches, ...chartProblems(action, promised)]),
     ].map(asFinding),
   );
@@ -142,44 +145,6 @@ function scriptFor(action: Action): Sql | undefined {
   if (action.kind === "test")
     return scriptOf([...(action.subject?.inputs ?? [action]).map(({ query }) => query), action.expected]);
   return action.kind === "source" ? sourceScript(action) : renderAction(action);
-}
-
-/** Later runs of an incremental table find it as the first one made it. */
-function checkIncrement(
-  action: IncrementalAction,
-  { stored, isSound }: { stored?: CatalogTable; isSound: boolean },
-  { catalog: earlier, listenTo }: Surroundings,
-): { scripts: ScriptAnalysis[]; problems: readonly Diagnostic[] } {
-  const catalog: Catalog = {
-    ...earlier,
-    table(path) {
-      const found = earlier.table(path);
-      return stored && found?.kind === "table" && fullName(found.table) === fullName(stored.table) ? stored : found;
-    },
-  };
-  const analyse = (script: Sql): ScriptAnalysis => analyseScript(script, catalog, listenTo?.(script));
-  // After an error in the first run, the statements that store new rows would only echo it.
-  const columns = isSound && !stored?.incomplete ? stored?.columns : undefined;
-  // Nearly always the new rows have the stored columns, and nothing is wrong.
-  const usual = columns && analyse(renderIncrement(action, keepColumns(columns)));
-  if (usual && !usual.diagnostics.some(isError)) return { scripts: [usual], problems: [] };
-
-  const { preOperations, postOperations } = action.incrementalBody;
-  const query = newRowsQuery(action);
-  const plain = analyse(scriptOf([...preOperations, query, ...postOperations]));
-  const queryEnd = scriptOf([...preOperations, query]).text.length;
-  const batch = plain.steps.findLast(({ node }) => node.range.start < queryEnd)?.effect;
-  if (!columns || batch?.kind !== "query" || batch.undescribed || plain.diagnostics.some(isError)) {
-    return { scripts: [plain], problems: [] };
-  }
-  // With all columns known, the statements that store the new rows can be checked too.
-  try {
-    const change = changeColumns(action, columns, batch.columns);
-    return { scripts: [analyse(renderIncrement(action, change))], problems: [] };
-  } catch (error) {
-    if (!(error instanceof UserError)) throw error;
-    return { scripts: [plain], problems: error.diagnostics };
-  }
 }
 
 function tableIn(catalog: Catalog, { project, dataset, name }: TableName): CatalogTable | undefined {

@@ -1,11 +1,15 @@
 import { UserError, type Diagnostic } from "../../base/diagnostic.js";
 import { fullName, type TableName } from "../../base/table-name.js";
-import { isRoutine, type Action, type RoutineAction } from "../../evaluate/action.js";
+import { isRoutine, type Action, type LoadAction, type RoutineAction } from "../../evaluate/action.js";
+import type { QueryAction } from "../../render/create.js";
 import { isPartitionedJob, type PartitionedJob } from "../../render/partitions.js";
 import { inspectSource } from "../../shapes/source.js";
 import type { Warehouse } from "../../warehouse/warehouse.js";
-import { keepsEarlierRows, refuseToLoseRows } from "../history.js";
+import { WarehouseCatalog } from "../catalog.js";
+import { appendsFiles, keepsEarlierRows, keptRowsNotes } from "../history.js";
 import type { Inquiry } from "../inquiry.js";
+import { chooseBatch } from "../intake/batch.js";
+import { lossesOf } from "../losses.js";
 import { actionsOf, writerOf, type Plan } from "../plan.js";
 import { problemsOf } from "../result.js";
 import { schedule } from "../schedule.js";
@@ -13,7 +17,7 @@ import type { Skippable } from "../skipping/recipe.js";
 import { judgeRoutine, onlyDefines } from "../skipping/routine.js";
 import { Snapshot } from "../skipping/snapshot.js";
 import { judgeAssertion, judgeTable, readsNoRows, type Reason, type Verdict } from "../skipping/verdict.js";
-import { ColumnForecast, type ColumnDifference } from "./columns.js";
+import { forecastColumns, type ColumnOutlook } from "./columns.js";
 import { predictPartitions } from "./partitions.js";
 
 /** What a run would do with an action. */
@@ -22,13 +26,15 @@ export interface Prediction {
   readonly outlook: "run" | "maybe" | "skip";
   readonly reason?: Reason;
   /** Absent unless the table exists, and its new columns can be worked out. */
-  readonly columns?: readonly ColumnDifference[];
+  readonly columns?: readonly ColumnOutlook[];
   /** The labels of the partitions concerned, if they can be told yet. */
   readonly partitions?: readonly string[];
   /** A partitioned job is made anew, so it also loses the partitions that it should not have. */
   readonly recreates?: boolean;
   /** Why it would fail before it began. */
   readonly diagnostics?: readonly Diagnostic[];
+  /** What it would remove or leave out, and what else its user should know beforehand. */
+  readonly warnings?: readonly Diagnostic[];
 }
 
 export type Predictions = ReadonlyMap<Action, Prediction>;
@@ -47,12 +53,12 @@ const SKIP: Prediction = { outlook: "skip" };
 
 class Predictor {
   readonly predictions = new Map<Action, Prediction>();
-  private readonly columns: ColumnForecast;
+  private readonly catalog: WarehouseCatalog;
   /** An operation may change any table, so whatever comes after one may have to run. */
   private readonly operationAbove = new Map<Action, Action>();
 
   constructor(private readonly inquiry: Inquiry) {
-    this.columns = new ColumnForecast(inquiry);
+    this.catalog = new WarehouseCatalog(inquiry);
   }
 
   async visit(action: Action, isPlanned: boolean): Promise<void> {
@@ -65,6 +71,8 @@ class Predictor {
     const prediction = await this.predict(action).catch((error: unknown): Prediction => {
       if (!(error instanceof UserError)) throw error;
       const diagnostics = problemsOf(action, error);
+      // Its readers should not be judged by columns that it may not keep.
+      this.catalog.expect(action.target, undefined);
       return { outlook: "run", diagnostics };
     });
     this.predictions.set(action, prediction);
@@ -80,8 +88,11 @@ class Predictor {
     if (this.inquiry.plan.sources.keepsRealRows(action)) return SKIP;
     if (isRoutine(action)) return this.ofRoutine(action);
     switch (action.kind) {
-      case "assertion":
-        return this.outlookOf(action, await judgeAssertion(action, this.inquiry));
+      case "assertion": {
+        const replacesTable = (await this.inquiry.warehouse.recall(action.target))?.incremental;
+        const warnings = replacesTable ? await lossesOf(action, this.inquiry, this.catalog) : [];
+        return { ...this.outlookOf(action, await judgeAssertion(action, this.inquiry)), warnings };
+      }
       case "source":
         return (await inspectSource(action, this.inquiry.warehouse))
           ? SKIP
@@ -89,17 +100,33 @@ class Predictor {
       case "table":
       case "view":
       case "incremental":
-      case "load": {
-        refuseToLoseRows(action, await this.inquiry.snapshot.describe(action.target), this.inquiry.plan);
-        const verdict = await judgeTable(action, this.inquiry);
-        const outlook = this.outlookOf(action, verdict);
-        if (outlook === SKIP || outlook.reason?.code === "notes") return outlook;
-        const columns = await this.columns.differencesOf(action, verdict.reached);
-        return { ...(isPartitionedJob(action) ? await this.ofJob(action, verdict, outlook) : outlook), columns };
-      }
+      case "load":
+        return this.ofTable(action);
       default:
-        return { outlook: "run", reason: { code: "operation" } };
+        return { outlook: "run", reason: { code: "operation" }, warnings: await lossesOf(action, this.inquiry) };
     }
+  }
+
+  private async ofTable(action: QueryAction | LoadAction): Promise<Prediction> {
+    const { inquiry, catalog } = this;
+    const stored = await inquiry.snapshot.describe(action.target);
+    const losses = await lossesOf(action, inquiry, catalog);
+    const notes = keptRowsNotes(action, stored, inquiry.plan);
+    const verdict = await judgeTable(action, inquiry);
+    const outlook = this.outlookOf(action, verdict);
+    if (outlook === SKIP || outlook.reason?.code === "notes") return { ...outlook, warnings: notes };
+    const batch = stored && appendsFiles(action) ? await chooseBatch(action, { ...inquiry, stored }) : undefined;
+    const { columns, warnings } = await forecastColumns(action, catalog, inquiry).catch((error: unknown) => {
+      // An operation that runs first may put the columns right.
+      if (!(error instanceof UserError) || !this.operationAbove.has(action)) throw error;
+      catalog.expect(action.target, undefined);
+      return { columns: undefined, warnings: error.diagnostics.map((one): Diagnostic => ({ ...one, severity: "warning" })) };
+    });
+    return {
+      ...(isPartitionedJob(action) ? await this.ofJob(action, verdict, outlook) : outlook),
+      columns,
+      warnings: [...losses, ...(batch?.losses ?? []), ...warnings, ...notes],
+    };
   }
 
   private outlookOf(action: Skippable, { reason, reached, after }: Verdict): Prediction {

@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { counted } from "../../base/counts.js";
 import { UserError, type Diagnostic } from "../../base/diagnostic.js";
 import { quoteName } from "../../base/quote.js";
 import { shortName } from "../../base/table-name.js";
@@ -9,7 +10,7 @@ import { wholeTable } from "../../render/partition-filter.js";
 import { fromConfig } from "../../render/script.js";
 import type { LoadedFile, StoredTable } from "../../warehouse/warehouse.js";
 import type { Build } from "../build.js";
-import { isRefreshed } from "../plan.js";
+import { startsAnew } from "../history.js";
 
 /** The files that a load reads in this run. */
 export interface Batch {
@@ -19,6 +20,8 @@ export interface Batch {
   /** The digests of files whose rows give way to those of their new versions. */
   readonly replaced: readonly string[];
   readonly notes: readonly Diagnostic[];
+  /** Warnings that name the files whose stored rows go, and cannot be read again. */
+  readonly losses: readonly Diagnostic[];
 }
 
 interface Taken {
@@ -26,15 +29,25 @@ interface Taken {
   readonly digest: string;
 }
 
+interface Stored extends Taken {
+  readonly rows: number;
+}
+
+/** What choosing a batch needs of a build, so that a plan can choose one too. */
+type Outset = Pick<Build, "plan" | "stored" | "warehouse" | "signal">;
+
+const FILES_NAMED = 10;
+
 /** A file is known by its contents, so that neither a new name nor gzip makes it new. */
-export async function chooseBatch(action: LoadAction, build: Build): Promise<Batch> {
+export async function chooseBatch(action: LoadAction, build: Outset): Promise<Batch> {
   const { plan, stored } = build;
   const { source } = action;
-  if (!source.append) return { files: plan.sources.filesOf(action), replaced: [], notes: [] };
-  const joins = isRefreshed(action, plan) ? undefined : stored;
+  if (!source.append) return { files: plan.sources.filesOf(action), replaced: [], notes: [], losses: [] };
+  const joins = startsAnew(action, plan) ? undefined : stored;
   const named = plan.sources.filesOf(action);
   const found = await withDigests(named.length > 0 || joins ? named : findFiles(source, plan.projectFolder), build);
-  const taken = joins ? await filesIn(joins, action, build) : [];
+  const inTable = stored && (joins || showsItsFiles(action, stored)) ? await filesIn(stored, action, build) : [];
+  const taken = joins ? inTable : [];
 
   const names = new Map(taken.map(({ name, digest }) => [digest, name]));
   const notes: string[] = found.length === 0 ? [`No file matches ${source.from}.`] : [];
@@ -50,17 +63,32 @@ export async function chooseBatch(action: LoadAction, build: Build): Promise<Bat
   const freshNames = new Set(fresh.map(({ name }) => unpackedName(name)));
   const changed = taken.filter(({ name, digest }) => freshNames.has(unpackedName(name)) && !present.has(digest));
   if (changed[0] && !source.changedFiles) throw changedFile(changed[0].name);
+  const replaced = source.changedFiles === "replace" ? changed : [];
+  const lost = joins ? replaced : inTable.filter(({ digest }) => !present.has(digest));
   return {
     files: fresh.map(({ file, digest }) => ({ ...file, digest })),
     joins,
-    replaced: source.changedFiles === "replace" ? changed.map(({ digest }) => digest) : [],
+    replaced: replaced.map(({ digest }) => digest),
+    losses: lost.length > 0 ? [lostFiles(action, lost, joins !== undefined)] : [],
     notes: notes.map((message) => ({ code: "notice", severity: "note", message })),
   };
 }
 
+function lostFiles({ target }: LoadAction, files: readonly Stored[], areReplaced: boolean): Diagnostic {
+  const rows = counted(files.reduce((sum, file) => sum + file.rows, 0), "row");
+  const names = [...new Set(files.map(({ name }) => name))].toSorted();
+  const more = names.length > FILES_NAMED ? ` and ${counted(names.length - FILES_NAMED, "more file")}` : "";
+  const list = names.slice(0, FILES_NAMED).join(", ") + more;
+  const message = areReplaced
+    ? `${shortName(target)} gives up the ${rows} from the earlier contents of ${list}, as changedFiles is "replace".`
+    : `--full-refresh discards ${rows} of ${shortName(target)} for good, as the load can no longer read what it took from ${list}.`;
+  const hint = areReplaced ? undefined : "With protected: true, a load keeps its rows on --full-refresh.";
+  return { code: "loses-rows", severity: "warning", message, hint };
+}
+
 const unpackedName = (name: string): string => name.replace(/\.gz$/, "");
 
-async function withDigests(files: readonly LoadedFile[], build: Build): Promise<(Taken & { file: LoadedFile })[]> {
+async function withDigests(files: readonly LoadedFile[], build: Outset): Promise<(Taken & { file: LoadedFile })[]> {
   const { projectFolder } = build.plan;
   const { bytesOf, inspectFile } = await import("../../load/input-file.js");
   const digested = [];
@@ -73,9 +101,15 @@ async function withDigests(files: readonly LoadedFile[], build: Build): Promise<
   return digested;
 }
 
+const fileColumnsOf = ({ source }: LoadAction): string[] => [source.sourceFileColumn ?? "", DIGEST_COLUMN];
+
+export function showsItsFiles(action: LoadAction, { columns }: StoredTable): boolean {
+  return fileColumnsOf(action).every((name) => columns.some((column) => column.name === name));
+}
+
 /** The rows themselves say which files were taken, so no record kept beside them can fall behind. */
-async function filesIn(stored: StoredTable, action: LoadAction, { warehouse }: Build): Promise<Taken[]> {
-  const wanted = [action.source.sourceFileColumn ?? "", DIGEST_COLUMN];
+async function filesIn(stored: StoredTable, action: LoadAction, { warehouse }: Outset): Promise<Stored[]> {
+  const wanted = fileColumnsOf(action);
   const missing = wanted.find((name) => !stored.columns.some((column) => column.name === name));
   if (missing !== undefined) {
     throw new UserError({
@@ -84,9 +118,9 @@ async function filesIn(stored: StoredTable, action: LoadAction, { warehouse }: B
       hint: `To replace its rows with those of the files that are there now, run with --actions ${action.target.name} --full-refresh.`,
     });
   }
-  const query = `SELECT DISTINCT ${wanted.map(quoteName).join(", ")} FROM ${wholeTable(action.target, action.storage)}`;
+  const query = `SELECT ${wanted.map(quoteName).join(", ")}, COUNT(*) FROM ${wholeTable(action.target, action.storage)} GROUP BY 1, 2`;
   const { rows } = await warehouse.sessionFor(action).execute(fromConfig(action, query));
-  return rows.map(([name, digest]) => ({ name: String(name), digest: String(digest) }));
+  return rows.map(([name, digest, count]) => ({ name: String(name), digest: String(digest), rows: Number(count) }));
 }
 
 const changedFile = (name: string): UserError =>

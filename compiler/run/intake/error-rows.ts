@@ -11,7 +11,7 @@ import { fromConfig } from "../../render/script.js";
 import { usingDraft } from "../../warehouse/using-draft.js";
 import type { StoredTable } from "../../warehouse/warehouse.js";
 import type { Build } from "../build.js";
-import { addsRows, keepsEarlierRows } from "../history.js";
+import { addsRows, historyOf, keepsEarlierRows } from "../history.js";
 import type { Inquiry } from "../inquiry.js";
 import type { Batch } from "./batch.js";
 import type { Incoming } from "./incoming.js";
@@ -54,7 +54,7 @@ export async function publishErrors(
     warehouse.draft(table, { action: errors, audited: true, guardedLike: action.target }),
     async (draft) => {
       await draft.execute(script);
-      const provenance = { ...plan.sources.behind(action), incremental: keepsEarlierRows(action) };
+      const provenance = { ...plan.sources.behind(action), ...historyOf(action, undefined, plan) };
       const published = await draft.publish({ provenance, description: errors.description, columns: errors.columns });
       snapshot.update(table, published);
       return published;

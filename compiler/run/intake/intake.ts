@@ -20,6 +20,7 @@ export async function withIntake<T>(build: Build, work: (build: Build) => Promis
   const { action } = build.step;
   if (!hasErrorTable(action) && !appendsFiles(action)) return work(build);
   const batch = action.kind === "load" ? await chooseBatch(action, build) : undefined;
+  build.warn?.(action, batch?.losses ?? []);
   const incoming = await Incoming.receive(action, batch, build);
   const screened = hasErrorTable(action) ? action : undefined;
   let isKept = false;

@@ -5,7 +5,7 @@ import type { IncrementalAction } from "../../evaluate/action.js";
 import { selectFromBatch, selectFromTable, sharedColumns, valueList, type BatchColumn } from "../../render/batch.js";
 import type { Session, StoredTable } from "../../warehouse/warehouse.js";
 import type { Build } from "../build.js";
-import { findColumnChange } from "../write.js";
+import { findColumnChange } from "../columns.js";
 import { countAndDigest } from "./digest.js";
 import type { BatchRecord } from "./record.js";
 
@@ -32,7 +32,7 @@ export async function compareWithLast(
   const queried = (await session.execute(selectFromBatch(action, " LIMIT 0")("*"))).columns;
   const shared = sharedColumns(queried, stored.columns);
   const isSameShape = [queried, stored.columns].every((side) => typesOf(sharedColumns(side, side)) === typesOf(shared));
-  const change = isSameShape ? undefined : await findColumnChange(action, stored.columns, session);
+  const change = isSameShape ? undefined : await findColumnChange(action, stored.columns, build);
   const columnsAfter = change?.columns ?? stored.columns;
   const kept = sharedColumns(queried, columnsAfter);
   const hasSameColumns = hashOf(columnsAfter) === hashOf(stored.columns);

@@ -2,8 +2,8 @@ import { renderNewsProbe } from "../../render/column-probe.js";
 import { wholeTableIn } from "../../render/partition-filter.js";
 import type { Draft } from "../../warehouse/warehouse.js";
 import type { Build } from "../build.js";
+import { findColumnChange } from "../columns.js";
 import { addsRows } from "../history.js";
-import { findColumnChange } from "../write.js";
 import { isKeyless } from "./appending.js";
 import { digestOf } from "./digest.js";
 import { incrementDiffers } from "./recipe.js";
@@ -32,9 +32,9 @@ export async function findsNothingNew(verdict: Verdict, build: Build): Promise<b
   if (!isSettling(verdict) || action.kind !== "incremental" || !stored) return false;
   if (verdict.recipe.changesItself || warehouse.digest || isKeyless(action)) return false;
   const session = warehouse.sessionFor(action);
-  const { added, dropped } = await findColumnChange(action, stored.columns, session);
-  if (added.length + dropped.length > 0) return false;
-  return (await session.execute(renderNewsProbe(action, stored.columns))).rows.length === 0;
+  const change = await findColumnChange(action, stored.columns, build);
+  if (!change || change.added.length + change.dropped.length > 0) return false;
+  return (await session.execute(renderNewsProbe(action, change))).rows.length === 0;
 }
 
 /** True where the engine can show for free that the draft has the published rows, even if it deleted and added them. */

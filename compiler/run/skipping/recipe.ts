@@ -47,6 +47,7 @@ const IDLE_KEYS = [
   "metadata",
   "charts",
   "protected",
+  "addsNamedColumns",
   "severity",
 ];
 

@@ -17,6 +17,7 @@ export async function shapeOf(session: LocalSession, table: TableName): Promise<
     clusterBy,
     partitionExpirationDays: Number(valueOf(options?.partition_expiration_days)) || undefined,
     requirePartitionFilter: valueOf(options?.require_partition_filter) === true,
+    hasPolicyTags: entry.notes?.some(({ policyTags }) => policyTags?.length),
   };
 }
 

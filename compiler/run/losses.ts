@@ -1,0 +1,148 @@
+// Names the rows and columns that an action is about to remove and that no run could make again, and refuses to remove
+// them unasked. `plan` and `run` both ask here, before anything is written. The columns that `onSchemaChange` drops are
+// named in columns.ts, and the rows of a load's files in intake/batch.ts.
+
+import { counted } from "../base/counts.js";
+import { UserError, type Diagnostic } from "../base/diagnostic.js";
+import { diffColumns, findColumn } from "../base/schema-diff.js";
+import type { Sql } from "../base/sql.js";
+import { fullName, shortName, type TableName } from "../base/table-name.js";
+import type { Action } from "../evaluate/action.js";
+import { hasErrorTable } from "../evaluate/error-table.js";
+import { errorTableOf } from "../evaluate/screening.js";
+import { isTemporary, partsOf, tableNameOf } from "../googlesql/statements/names.js";
+import { parseScript } from "../googlesql/syntax/index.js";
+import { nodesIn } from "../googlesql/syntax/table-mentions.js";
+import type { Path } from "../googlesql/syntax/tree/index.js";
+import { columnsCalled } from "../render/schema-change.js";
+import { scriptOf } from "../render/script.js";
+import type { StoredTable } from "../warehouse/warehouse.js";
+import { unlessRefused, WarehouseCatalog } from "./catalog.js";
+import { appendsFiles, keepsEarlierRows, startsAnew } from "./history.js";
+import type { Inquiry } from "./inquiry.js";
+import { showsItsFiles } from "./intake/batch.js";
+import { isRefreshed } from "./plan.js";
+import { isSameTable } from "./skipping/reading.js";
+
+/** What a statement of the user's takes from a table. */
+interface Removal {
+  readonly table: TableName;
+  /** Absent if all of its rows go. */
+  readonly columns?: readonly string[];
+}
+
+/** Gives a warning for each loss. Throws if the action would replace its own table's history unasked. */
+export async function lossesOf(
+  action: Action,
+  inquiry: Inquiry,
+  catalog = new WarehouseCatalog(inquiry),
+): Promise<Diagnostic[]> {
+  const { removals, isOpaque } = removalsBy(scriptsOf(action));
+  const isOwn = ({ table, columns }: Removal): boolean => isSameTable(table, action.target) && !columns;
+  const mayReplace = action.kind !== "operations" || removals.some(isOwn) || (isOpaque && action.hasOutput);
+  // A table's own operations clear rows on every run, for its query to give them again.
+  const others = removals.filter((removal) => !isOwn(removal));
+  return [...(mayReplace ? await ownLosses(action, inquiry, catalog) : []), ...(await namedLosses(others, inquiry))];
+}
+
+export async function announceLosses(action: Action, inquiry: Inquiry): Promise<void> {
+  const losses = await lossesOf(action, inquiry);
+  inquiry.warn?.(action, losses);
+}
+
+async function ownLosses(action: Action, inquiry: Inquiry, catalog: WarehouseCatalog): Promise<Diagnostic[]> {
+  const { plan, snapshot } = inquiry;
+  const stored = await snapshot.describe(action.target);
+  if (stored?.kind !== "table" || !hasHistory(stored, action)) return [];
+  if (!startsAnew(action, plan)) {
+    if (keepsEarlierRows(action)) return [];
+    throw wouldLoseRows(action, stored);
+  }
+  if (stored.rowCount === 0) return [];
+
+  const errors = hasErrorTable(action) ? await snapshot.describe(errorTableOf(action.target)) : undefined;
+  const setAside = errors?.rowCount ? [rowLoss(errors, "Only those that are set aside again come back.")] : [];
+  // Such a load can tell, file by file, which rows it will read again.
+  if (appendsFiles(action) && showsItsFiles(action, stored)) return setAside;
+  const columns = "body" in action ? await catalog.columnsOfBuild(action) : undefined;
+  const dropped = diffColumns(stored.columns, columns ?? stored.columns).filter(({ kind }) => kind === "drop");
+  const rest = dropped.length > 0 ? `, without the ${columnsCalled(dropped)}` : "";
+  return [rowLoss(stored, `Only those that its action gives now come back${rest}.`), ...setAside];
+}
+
+/** A table that has no provenance was built by others, such as Dataform, and only its config says what it holds. */
+function hasHistory({ provenance }: StoredTable, maker: Action | undefined): boolean {
+  if (provenance) return provenance.incremental === true;
+  return maker !== undefined && (keepsEarlierRows(maker) || maker.kind === "source");
+}
+
+function rowLoss({ table, rowCount = 0 }: StoredTable, sequel: string): Diagnostic {
+  const message = `--full-refresh discards the ${counted(rowCount, "row")} that ${shortName(table)} has gathered. ${sequel}`;
+  return { code: "loses-rows", severity: "warning", message };
+}
+
+function wouldLoseRows({ target }: Action, { rowCount = 0 }: StoredTable): UserError {
+  return new UserError({
+    code: "would-lose-rows",
+    message: `${shortName(target)} was built as an incremental table, a source or a load that appends, and replacing it may lose rows for good. It has ${counted(rowCount, "row")}.`,
+    hint: `To replace it all the same, run with --actions ${target.name} --full-refresh.`,
+  });
+}
+
+async function namedLosses(removals: readonly Removal[], { plan, snapshot }: Inquiry): Promise<Diagnostic[]> {
+  const warnings = new Map<string, Diagnostic>();
+  for (const { table, columns } of removals) {
+    const stored = await unlessRefused(snapshot.describe(table));
+    if (!stored?.rowCount || !hasHistory(stored, plan.graph.find(table))) continue;
+    const paths = columns?.flatMap((name) => (findColumn(stored.columns, name) ? { path: [name] } : []));
+    if (paths?.length === 0) continue;
+    const lost = paths ? columnsCalled(paths) : counted(stored.rowCount, "row");
+    const message = `Its SQL removes the ${lost} of ${shortName(table)}, which a run may not be able to make again.`;
+    warnings.set(`${fullName(table)} ${lost}`, { code: paths ? "loses-columns" : "loses-rows", severity: "warning", message });
+  }
+  return [...warnings.values()];
+}
+
+/** An operation that has replaced a table with a history leaves an ordinary one. */
+export async function forgetHistory(action: Action, { plan, warehouse }: Inquiry): Promise<void> {
+  if (isRefreshed(action, plan) && (await warehouse.recall(action.target))?.incremental)
+    await warehouse.remember(action.target, {});
+}
+
+function scriptsOf(action: Action): readonly Sql[] {
+  if (action.kind === "operations") return action.queries;
+  const bodies = action.kind === "incremental" ? [action.body, action.incrementalBody] : "body" in action ? [action.body] : [];
+  return bodies.flatMap(({ preOperations, postOperations }) => [preOperations, postOperations].filter(({ length }) => length > 0).map(scriptOf));
+}
+
+/** A script is opaque if it may do more than its statements show. */
+function removalsBy(scripts: readonly Sql[]): { removals: Removal[]; isOpaque: boolean } {
+  const parsed = scripts.map((script) => parseScript(script));
+  const nodes = parsed.flatMap(({ tree }) => nodesIn(tree));
+  const from = (path: Path, columns?: string[]): Removal[] => [{ table: tableNameOf(partsOf(path)), columns }];
+  const removals = nodes.flatMap((node): Removal[] => {
+    switch (node.kind) {
+      case "createTable":
+      case "createView":
+        return node.ifExists === "replace" && !node.temporary ? from(node.name) : [];
+      case "drop":
+        return "object" in node && node.object === "TABLE" ? from(node.name) : [];
+      case "truncate":
+        return from(node.target);
+      case "delete":
+        return "target" in node && node.where?.kind === "literal" && node.where.value === true ? from(node.target) : [];
+      case "alter": {
+        const dropped = node.actions.flatMap((one) => (one.kind === "column" && one.change.kind === "drop" ? one.name.name : []));
+        return dropped.length > 0 ? from(node.name, dropped) : [];
+      }
+      default:
+        return [];
+    }
+  });
+  const isUnseen = (node: (typeof nodes)[number]): boolean =>
+    node.kind === "execute" || (node.kind === "call" && !("safe" in node) && !("call" in node));
+  return {
+    removals: removals.filter(({ table }) => !isTemporary(table)),
+    isOpaque: nodes.some(isUnseen) || parsed.some(({ diagnostics }) => diagnostics.length > 0),
+  };
+}
