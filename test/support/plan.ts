@@ -1,0 +1,18 @@
+import { compileProject } from "../../compiler/graph/compile.js";
+import { diskFiles } from "../../compiler/project/disk.js";
+import { planReport } from "../../compiler/report/run-plan.js";
+import { predictRun } from "../../compiler/run/forecast/prediction.js";
+import { planRun } from "../../compiler/run/plan.js";
+
+/** What `sqlxc plan --json` gives, but for its costs, in this process, on a project from `projectOn`. */
+export function planned({ folder, options: { overrides }, open }, options = {}) {
+  const { graph } = compileProject(diskFiles(folder), { overrides });
+  return open(async (warehouse) => {
+    const plan = await planRun(graph, warehouse, { ...options, projectFolder: folder });
+    return planReport({ plan, predictions: await predictRun(plan, warehouse), forecasts: new Map() });
+  });
+}
+
+/** All that the diagnostics say. */
+export const wordsOf = (diagnostics = []) =>
+  diagnostics.map(({ message, hint = "" }) => `${message} ${hint}`).join("\n");
