@@ -37,7 +37,10 @@ async function check(folder: string, flags: CheckFlags, command: Command): Promi
   const { graph, settings } = compilation;
   const wanted = selection.actions || selection.tags ? new Set(selectActions(graph, selection)) : undefined;
   const stored = await storedIncrementalColumns(graph, { settings, projectFolder: resolve(folder) });
-  const result = new Checker(compilation, await readSources(graph, folder)).checkAll({ lineage: flags.json, stored }, wanted);
+  const result = new Checker(compilation, await readSources(graph, folder)).checkAll(
+    { lineage: flags.json, stored },
+    wanted,
+  );
 
   const problems = result.diagnostics.filter(({ severity }) => severity !== "note");
   printDiagnostics(problems);

@@ -25,7 +25,11 @@ export function addMigrateCommand(program: Command): void {
     .description("create and change datasets, sources and incremental tables, to match what the project declares")
     .argument("[dir]", "the project's folder", ".")
     .option("--plan", "show the changes, and make none")
-    .option("--allow-data-loss <table>", "let this table lose rows or columns, or be dropped though protected; can be repeated", collect)
+    .option(
+      "--allow-data-loss <table>",
+      "let this table lose rows or columns, or be dropped though protected; can be repeated",
+      collect,
+    )
     .option("--drop <table>", "drop this table, which the project does not define; can be repeated", collect)
     .option("--json", "print the changes as JSON");
   addEngineFlags(addSelectionFlags(addProjectFlags(command))).action((folder: string, flags: MigrateFlags) => {
@@ -46,7 +50,10 @@ async function migrate(folder: string, flags: MigrateFlags): Promise<void> {
   const request = { ...flags, projectFolder: resolve(folder), settings: compilation.settings, readOnly: flags.plan };
   await withWarehouse(request, async (warehouse) => {
     if (!flags.plan) await warehouse.lock?.();
-    const migration = await planMigration(compilation, warehouse, { ...flags, overrides: compileOptionsOf(flags).overrides });
+    const migration = await planMigration(compilation, warehouse, {
+      ...flags,
+      overrides: compileOptionsOf(flags).overrides,
+    });
     if (!flags.json) printLines(formatChanges(migration));
     const applies = !flags.plan && migration.refusals.length === 0;
     if (applies) await applyMigration(migration, warehouse);

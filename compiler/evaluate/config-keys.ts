@@ -136,7 +136,12 @@ export const CONFIG_KEYS = {
   postOperations: { on: QUERIED, shape: texts, about: "Statements to run after the query." },
   materialized: { on: ["view"], shape: flag, about: "Makes a materialized view." },
   uniqueKey: { ...INCREMENTAL_ONLY, shape: texts, about: "The columns on which new rows are merged into the table." },
-  protected: { ...INCREMENTAL_ONLY, on: ["incremental", "load"], shape: flag, about: "Keeps the table's rows even on --full-refresh." },
+  protected: {
+    ...INCREMENTAL_ONLY,
+    on: ["incremental", "load"],
+    shape: flag,
+    about: "Keeps the table's rows even on --full-refresh.",
+  },
   onSchemaChange: {
     on: ["incremental"],
     shape: oneOf("IGNORE", "FAIL", "EXTEND", "SYNCHRONIZE"),

@@ -35,6 +35,8 @@ export function renderAction(action: Action): Sql | undefined {
 export function renderBuild(action: QueryAction, options: KeyCheckOptions = {}): Sql {
   const { preOperations, postOperations } = action.body;
   const isKeyed = action.kind === "incremental" && isMerged(action);
-  const checks = isKeyed ? [fromConfig(action, renderKeyCheck(action, wholeTable(action.target, action.storage), options))] : [];
+  const checks = isKeyed
+    ? [fromConfig(action, renderKeyCheck(action, wholeTable(action.target, action.storage), options))]
+    : [];
   return scriptOf([...preOperations, renderCreate(action), ...checks, ...postOperations]);
 }

@@ -34,8 +34,15 @@ function withOwnColumns(catalog: Catalog, { target }: IncrementalAction, columns
   };
 }
 
-export function analyseIncrement(action: IncrementalAction, stored: readonly Field[], catalog: Catalog): IncrementAnalysis {
-  const { steps, tables, diagnostics } = analyseScript(scriptUpToNewRows(action), withOwnColumns(catalog, action, stored));
+export function analyseIncrement(
+  action: IncrementalAction,
+  stored: readonly Field[],
+  catalog: Catalog,
+): IncrementAnalysis {
+  const { steps, tables, diagnostics } = analyseScript(
+    scriptUpToNewRows(action),
+    withOwnColumns(catalog, action, stored),
+  );
   const errors = diagnostics.filter(isError);
   const batch = steps.at(-1)?.effect;
   if (errors.length > 0 || batch?.kind !== "query" || batch.undescribed) return { errors };
@@ -45,7 +52,9 @@ export function analyseIncrement(action: IncrementalAction, stored: readonly Fie
     const known = holdsUnknown(column.type) && findColumn(altered, column.name);
     return known && nestedColumns(known).length === 0 ? known : column;
   });
-  return queried.some(({ type }) => holdsUnknown(type)) ? { errors } : { columns: { stored: altered, queried }, errors };
+  return queried.some(({ type }) => holdsUnknown(type))
+    ? { errors }
+    : { columns: { stored: altered, queried }, errors };
 }
 
 /** For errors in SQL that would be sound if only the table had the columns of a new build. */

@@ -89,7 +89,9 @@ function alterColumns(action: IncrementalAction, change: ColumnChange): string[]
     const head = [`CREATE OR REPLACE TABLE ${quoteTable(target)}`, ...storageClauses(storage)].join("\n");
     return [`${head} AS\nSELECT ${convertColumns(stored, columns, ROW)} FROM ${wholeTable(target, storage)} AS ${ROW}`];
   }
-  const additions = added.map(({ path, type }) => `ADD COLUMN IF NOT EXISTS ${quoteName(path.join("."))} ${typeSql(type)}`);
+  const additions = added.map(
+    ({ path, type }) => `ADD COLUMN IF NOT EXISTS ${quoteName(path.join("."))} ${typeSql(type)}`,
+  );
   const drops = dropped.map(({ path }) => `DROP COLUMN IF EXISTS ${quoteName(path.join("."))}`);
   return [additions, drops]
     .filter((clauses) => clauses.length > 0)

@@ -96,7 +96,9 @@ function ofOperator(operator: syntax.TableOperator): string[] {
   const values = operator.values.flatMap((one) =>
     !one.alias && one.value.kind === "literal" ? fold(String(one.value.value)) : nameOf(one),
   );
-  return operator.aggregates.flatMap(({ alias }) => values.map((value) => (alias ? `${fold(alias.name)}_${value}` : value)));
+  return operator.aggregates.flatMap(({ alias }) =>
+    values.map((value) => (alias ? `${fold(alias.name)}_${value}` : value)),
+  );
 }
 
 function afterPipe(pipe: syntax.PipeOperator, names: readonly string[], scope: Scope): readonly string[] {

@@ -95,7 +95,10 @@ function withColumn(columns: readonly Field[], path: readonly string[], type: Sq
   if (rest.length === 0) return columns.filter((column) => column !== found);
   const fields = nestedColumns(found).map((field) => ({ name: field.name, type: field.type }));
   const record = structOf(withColumn(fields, rest, type));
-  return columns.with(columns.indexOf(found), { ...found, type: found.type.kind === "ARRAY" ? arrayOf(record) : record });
+  return columns.with(columns.indexOf(found), {
+    ...found,
+    type: found.type.kind === "ARRAY" ? arrayOf(record) : record,
+  });
 }
 
 export const listColumns = (columns: readonly Pick<ColumnAt, "path">[]): string =>

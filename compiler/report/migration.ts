@@ -40,7 +40,9 @@ export function migrationReport(migration: Migration, applied: boolean): Migrati
       statements,
     })),
     drops: migration.drops.map(({ table }) => shortName(table)),
-    dropLosses: Object.fromEntries(migration.drops.flatMap(({ table, losses }) => (losses.length > 0 ? [[shortName(table), losses]] : []))),
+    dropLosses: Object.fromEntries(
+      migration.drops.flatMap(({ table, losses }) => (losses.length > 0 ? [[shortName(table), losses]] : [])),
+    ),
     leftovers: migration.leftovers.map(shortName),
     unbuilt: migration.unbuilt.map(({ target }) => shortName(target)),
     diagnostics: migration.refusals,
@@ -63,7 +65,10 @@ export function formatChanges({ datasets, tables, drops }: Migration): string[] 
       ...changes.map((change) => INDENT + printable(change)),
       ...losses.map(formatLoss),
     ]),
-    ...drops.flatMap(({ table, losses }) => [`${colours.red("drop")} ${printable(shortName(table))}`, ...losses.map(formatLoss)]),
+    ...drops.flatMap(({ table, losses }) => [
+      `${colours.red("drop")} ${printable(shortName(table))}`,
+      ...losses.map(formatLoss),
+    ]),
   ];
 }
 

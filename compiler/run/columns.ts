@@ -65,11 +65,16 @@ async function analyseColumns(
   const catalog = await warehouse.catalogFor(scriptUpToNewRows(action), action);
   const { columns, errors } = analyseIncrement(action, stored, catalog);
   const rebuilt = errors.length > 0 && (await warehouse.columnsOfBuild(action));
-  if (rebuilt && analyseIncrement(action, rebuilt, catalog).errors.length === 0) throw storedTableIsBehind(action, errors);
+  if (rebuilt && analyseIncrement(action, rebuilt, catalog).errors.length === 0)
+    throw storedTableIsBehind(action, errors);
   return columns;
 }
 
-async function decideColumns(action: IncrementalAction, columns: Columns, { warehouse }: Inquiry): Promise<ColumnChange> {
+async function decideColumns(
+  action: IncrementalAction,
+  columns: Columns,
+  { warehouse }: Inquiry,
+): Promise<ColumnChange> {
   const unguarded = changeColumns(action, columns);
   if (unguarded.added.length + unguarded.dropped.length === 0) return unguarded;
   const shape = await warehouse.describeShape(action.target);

@@ -98,7 +98,11 @@ async function namedLosses(removals: readonly Removal[], { plan, snapshot }: Inq
     if (paths?.length === 0) continue;
     const lost = paths ? columnsCalled(paths) : counted(stored.rowCount, "row");
     const message = `Its SQL removes the ${lost} of ${shortName(table)}, which a run may not be able to make again.`;
-    warnings.set(`${fullName(table)} ${lost}`, { code: paths ? "loses-columns" : "loses-rows", severity: "warning", message });
+    warnings.set(`${fullName(table)} ${lost}`, {
+      code: paths ? "loses-columns" : "loses-rows",
+      severity: "warning",
+      message,
+    });
   }
   return [...warnings.values()];
 }
@@ -111,8 +115,11 @@ export async function forgetHistory(action: Action, { plan, warehouse }: Inquiry
 
 function scriptsOf(action: Action): readonly Sql[] {
   if (action.kind === "operations") return action.queries;
-  const bodies = action.kind === "incremental" ? [action.body, action.incrementalBody] : "body" in action ? [action.body] : [];
-  return bodies.flatMap(({ preOperations, postOperations }) => [preOperations, postOperations].filter(({ length }) => length > 0).map(scriptOf));
+  const bodies =
+    action.kind === "incremental" ? [action.body, action.incrementalBody] : "body" in action ? [action.body] : [];
+  return bodies.flatMap(({ preOperations, postOperations }) =>
+    [preOperations, postOperations].filter(({ length }) => length > 0).map(scriptOf),
+  );
 }
 
 /** A script is opaque if it may do more than its statements show. */
@@ -132,7 +139,9 @@ function removalsBy(scripts: readonly Sql[]): { removals: Removal[]; isOpaque: b
       case "delete":
         return "target" in node && node.where?.kind === "literal" && node.where.value === true ? from(node.target) : [];
       case "alter": {
-        const dropped = node.actions.flatMap((one) => (one.kind === "column" && one.change.kind === "drop" ? one.name.name : []));
+        const dropped = node.actions.flatMap((one) =>
+          one.kind === "column" && one.change.kind === "drop" ? one.name.name : [],
+        );
         return dropped.length > 0 ? from(node.name, dropped) : [];
       }
       default:

@@ -49,7 +49,11 @@ export async function planMigration(
   const used = datasets.filter(({ actions }) => actions.some((action) => chosen.has(action)));
   const newDatasets = missingDatasets(used, settings.defaultLocation);
   const leftovers = await findLeftovers({ graph, settings, overrides: options.overrides }, datasets, warehouse);
-  const named = tablesNamed(options.drop, leftovers, "--drop takes only a table that the project does not define, of those that migrate lists");
+  const named = tablesNamed(
+    options.drop,
+    leftovers,
+    "--drop takes only a table that the project does not define, of those that migrate lists",
+  );
   const drops = await Promise.all(named.map((table) => planDrop(table, warehouse)));
   const keptTables = graph.actions.filter(isKept).map(({ target }) => target);
   const mayLose = tablesNamed(
@@ -74,7 +78,10 @@ export async function planMigration(
     unbuilt: [...chosen].filter(
       (action) => buildsTable(action) && action.kind !== "source" && !existing.has(fullName(action.target)),
     ),
-    refusals: [...tables.filter(({ action, losses }) => losses.length > 0 && !mayLose.includes(action.target)).map(refusal), ...drops.filter(({ table, isProtected }) => isProtected && !mayLose.includes(table)).map(dropRefusal)],
+    refusals: [
+      ...tables.filter(({ action, losses }) => losses.length > 0 && !mayLose.includes(action.target)).map(refusal),
+      ...drops.filter(({ table, isProtected }) => isProtected && !mayLose.includes(table)).map(dropRefusal),
+    ],
   };
 }
 

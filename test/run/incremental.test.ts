@@ -19,10 +19,7 @@ const rows = (...pairs) => `SELECT * FROM UNNEST(ARRAY<STRUCT<id INT64, v STRING
 const days = (...pairs) => `SELECT * FROM UNNEST(ARRAY<STRUCT<day DATE, v STRING>>[${pairs.join(", ")}])`;
 
 test("appends by column name", async () => {
-  expect((await afterRuns("", [rows("(1, 'a')"), "SELECT 'b' AS v, 2 AS id"])).rows).toEqual([
-    "1 a",
-    "2 b",
-  ]);
+  expect((await afterRuns("", [rows("(1, 'a')"), "SELECT 'b' AS v, 2 AS id"])).rows).toEqual(["1 a", "2 b"]);
 });
 
 test("merges on the key, where NULL matches NULL", async () => {

@@ -24,7 +24,10 @@ describe.each(ENGINES)("on %s", (engine) => {
   async function built(files) {
     const shop = await projectOn(engine, files);
     expect((await shop.run()).ok).toBe(true);
-    return { ...shop, count: async (name) => Number((await shop.rows(`SELECT COUNT(*) FROM analytics.${name}`))[0][0]) };
+    return {
+      ...shop,
+      count: async (name) => Number((await shop.rows(`SELECT COUNT(*) FROM analytics.${name}`))[0][0]),
+    };
   }
 
   test("a full refresh names the rows and columns that go, also on a change of kind", async () => {

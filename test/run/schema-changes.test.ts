@@ -35,7 +35,8 @@ describe.each(ENGINES)("on %s", (engine) => {
       { id: 2, score: 5 },
     ]);
     expect(plan.columnChanges).toEqual([{ name: "score", after: "INT64" }]);
-    for (const words of [said, wordsOf(plan.warnings)]) expect(words).toMatch(/gains the column score.*column passport/s);
+    for (const words of [said, wordsOf(plan.warnings)])
+      expect(words).toMatch(/gains the column score.*column passport/s);
   });
 
   test.each([
@@ -172,8 +173,13 @@ test("check foresees what a second run, and what the local table, would refuse",
   expect(sqlxc(shop.folder, ["check"])).toMatchObject({ status: 1, output: expect.stringContaining("drops s.a") });
   shop.write({ log: log("", "SELECT 1 AS id, 1 AS v") });
   await shop.run();
-  shop.write({ log: log("", "SELECT 1 AS id, 1 AS v, 2 AS seen ${when(incremental(), `FROM ${self()} WHERE seen > 1`)}") });
-  expect(sqlxc(shop.folder, ["check"])).toMatchObject({ status: 1, output: expect.stringContaining("as it is stored") });
+  shop.write({
+    log: log("", "SELECT 1 AS id, 1 AS v, 2 AS seen ${when(incremental(), `FROM ${self()} WHERE seen > 1`)}"),
+  });
+  expect(sqlxc(shop.folder, ["check"])).toMatchObject({
+    status: 1,
+    output: expect.stringContaining("as it is stored"),
+  });
   expect(wordsOf(actionIn(await shop.run(), "log").diagnostics)).toContain("as it is stored");
 });
 

@@ -120,7 +120,10 @@ class Predictor {
       // An operation that runs first may put the columns right.
       if (!(error instanceof UserError) || !this.operationAbove.has(action)) throw error;
       catalog.expect(action.target, undefined);
-      return { columns: undefined, warnings: error.diagnostics.map((one): Diagnostic => ({ ...one, severity: "warning" })) };
+      return {
+        columns: undefined,
+        warnings: error.diagnostics.map((one): Diagnostic => ({ ...one, severity: "warning" })),
+      };
     });
     return {
       ...(isPartitionedJob(action) ? await this.ofJob(action, verdict, outlook) : outlook),

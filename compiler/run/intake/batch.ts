@@ -75,7 +75,10 @@ export async function chooseBatch(action: LoadAction, build: Outset): Promise<Ba
 }
 
 function lostFiles({ target }: LoadAction, files: readonly Stored[], areReplaced: boolean): Diagnostic {
-  const rows = counted(files.reduce((sum, file) => sum + file.rows, 0), "row");
+  const rows = counted(
+    files.reduce((sum, file) => sum + file.rows, 0),
+    "row",
+  );
   const names = [...new Set(files.map(({ name }) => name))].toSorted();
   const more = names.length > FILES_NAMED ? ` and ${counted(names.length - FILES_NAMED, "more file")}` : "";
   const list = names.slice(0, FILES_NAMED).join(", ") + more;

@@ -1,9 +1,10 @@
 import type { ColumnRules } from "../../googlesql/statements/definitions.js";
 import type { Partitioning, StoredDataset, StoredShape } from "../shape.js";
 import { STATUS, unless } from "./errors.js";
+import { guardsIn } from "./properties.js";
 import { datasetPath, type Dataset, type FieldSchema, type FullName, type Table } from "./resources.js";
 import { hasRowPolicies } from "./row-policies.js";
-import { columnsOf, policyTagsIn } from "./schema.js";
+import { columnsOf } from "./schema.js";
 import type { Service } from "./service.js";
 
 const MILLISECONDS_A_DAY = 86_400_000;
@@ -20,7 +21,7 @@ export async function shapeOf(service: Service, name: FullName): Promise<StoredS
     partitionExpirationDays: Number(timePartitioning?.expirationMs) / MILLISECONDS_A_DAY || undefined,
     requirePartitionFilter: table.requirePartitionFilter ?? false,
     hasRowPolicies: await hasRowPolicies(service, name, table),
-    hasPolicyTags: policyTagsIn(fields).length > 0,
+    hasPolicyTags: guardsIn(fields).length > 0,
   };
 }
 
