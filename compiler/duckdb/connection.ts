@@ -40,6 +40,9 @@ export interface CountedQuery {
 /** DuckDB forgets an interrupt that comes just before a statement starts, so it is repeated. */
 const INTERRUPT_EVERY_MS = 50;
 
+/** The changes are in the log. Only moving them from there into the file has failed, which can wait. */
+const COMMITTED_ALL_THE_SAME = /^[\w ]+ Error: Transaction COMMIT succeeded and is durable/;
+
 const asTranslation = (statement: Statement): Translation =>
   typeof statement === "string" ? { sql: statement, routines: [] } : statement;
 
@@ -156,7 +159,9 @@ export class Connection {
   async commit(): Promise<void> {
     // Committing a transaction that an error has aborted would roll it back without a word.
     if (this.transaction?.abortedBy) throw this.transaction.abortedBy;
-    await this.run("COMMIT");
+    await this.run("COMMIT").catch((error: unknown) => {
+      if (!(error instanceof EngineError && COMMITTED_ALL_THE_SAME.test(error.original))) throw error;
+    });
     this.transaction = undefined;
   }
 

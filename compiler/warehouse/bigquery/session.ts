@@ -29,8 +29,9 @@ const DEFINITIONS: readonly Kind[] = [
   "alter",
   "drop",
 ];
+const DML: readonly Kind[] = ["insert", "update", "delete", "merge", "truncate"];
 /** One of these takes effect wholly or not at all. A failed script keeps what it did before it failed. */
-const ATOMIC: readonly Kind[] = [...DEFINITIONS, "query", "insert", "update", "delete", "merge", "truncate"];
+const ATOMIC: readonly Kind[] = [...DEFINITIONS, "query", ...DML];
 
 const NO_ROWS: ScriptResult = { columns: [], rows: [], notices: [] };
 
@@ -53,7 +54,15 @@ export class BigQuerySession implements Session {
     });
     // Nobody looks at what an operation selects, and it may be a great deal.
     if (action?.kind === "operations" || (last && DEFINITIONS.includes(last.kind))) return NO_ROWS;
-    const result = await rowsOfJob(service.api, job);
+    const changesRows = last !== undefined && DML.includes(last.kind);
+    const result = await rowsOfJob(service.api, job).catch((error: unknown) => {
+      if (changesRows && error instanceof UserError) return error;
+      throw error;
+    });
+    // The job has committed, so to report a failure would invite the user to run it twice.
+    if (result instanceof UserError) {
+      return { ...NO_ROWS, notices: [`The rows were changed, but their number could not be read. ${result.message}`] };
+    }
     const { affectedRows, columns } = result;
     return affectedRows === undefined
       ? { columns, rows: await allRows(result), notices: [] }
