@@ -27,7 +27,8 @@ export function runQuery(text: string, request: WarehouseRequest): Promise<Scrip
 function changesKept(script: Sql, { diagnostics: [failure] }: UserError): Diagnostic[] {
   const { tree, diagnostics } = parseScript(script);
   const failedAt = failure?.place;
-  if (diagnostics.length > 0 || !failedAt || failedAt.file !== placeInSql(script, { start: 0, end: 0 })?.file) return [];
+  if (diagnostics.length > 0 || !failedAt || failedAt.file !== placeInSql(script, { start: 0, end: 0 })?.file)
+    return [];
   const endsEarlier = ({ range }: Statement): boolean => {
     const { line = 0, column = 0 } = placeInSql(script, { start: range.end, end: range.end }) ?? {};
     return (line - (failedAt.line ?? 0) || column - (failedAt.column ?? 0)) <= 0;
@@ -35,7 +36,9 @@ function changesKept(script: Sql, { diagnostics: [failure] }: UserError): Diagno
   const changed = new Set<string>();
   let uncommitted: string[] | undefined;
   for (const statement of tree.filter(endsEarlier)) {
-    const tables = ["insert", "update", "delete", "merge", "truncate"].includes(statement.kind) ? tablesChangedBy(statement) : [];
+    const tables = ["insert", "update", "delete", "merge", "truncate"].includes(statement.kind)
+      ? tablesChangedBy(statement)
+      : [];
     if (statement.kind === "transaction") {
       if (statement.step === "commit") for (const table of uncommitted ?? []) changed.add(table);
       uncommitted = statement.step === "begin" ? [] : undefined;
@@ -44,10 +47,14 @@ function changesKept(script: Sql, { diagnostics: [failure] }: UserError): Diagno
   }
   if (changed.size === 0) return [];
   const message = `The statements before that one ran, and their changes to ${[...changed].join(", ")} are stored.`;
-  return [{ code: "notice", severity: "note", message, hint: "Run only the rest of the script, or they are repeated." }];
+  return [
+    { code: "notice", severity: "note", message, hint: "Run only the rest of the script, or they are repeated." },
+  ];
 }
 
 function tablesChangedBy(statement: Statement): string[] {
-  const tables = tableMentions(statement).flatMap(({ use, path }) => (use === "change" ? [tableNameOf(partsOf(path))] : []));
+  const tables = tableMentions(statement).flatMap(({ use, path }) =>
+    use === "change" ? [tableNameOf(partsOf(path))] : [],
+  );
   return tables.filter((table) => !isTemporary(table)).map(shortName);
 }

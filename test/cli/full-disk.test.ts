@@ -45,4 +45,14 @@ if (!hasFullDevice) console.warn("There is no /dev/full here, so the tests of a 
     await rowsIn(shop, `CREATE TABLE d.t AS ${NUMBERS}`);
     expect([shell(shop, line).status, await rowsIn(shop, "SELECT COUNT(*) FROM d.t")]).toEqual([status, [[count]]]);
   });
+
+  test("so does a script's, when a commit sets off a checkpoint that fails", async () => {
+    const shop = scratchProject({ "workflow_settings.yaml": "defaultDataset: d\n" });
+    const noise = (rows) =>
+      `SELECT SHA512(CAST(n AS STRING)) || SHA512(CAST(-n AS STRING)) AS b FROM UNNEST(GENERATE_ARRAY(1, ${rows})) AS n`;
+    await rowsIn(shop, `CREATE TABLE d.wide AS ${noise(110000)}; CREATE TABLE d.t (n INT64)`);
+    const fill = `INSERT d.wide ${noise(65000)}`;
+    const { status } = shell(shop, `ulimit -f 20000; sqlxc query "${fill}; ${fill}; INSERT d.t VALUES (1)"`);
+    expect([status, await rowsIn(shop, "SELECT COUNT(*) FROM d.t")]).toEqual([0, [["1"]]]);
+  });
 });

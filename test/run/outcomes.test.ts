@@ -17,7 +17,10 @@ describe.each(ENGINES)("on %s", (engine) => {
       apart: 'config { type: "table" }\nSELECT 1 AS n',
     });
     await made.run();
-    return { ...made, request: { ...made.options, projectFolder: made.folder, settings: compile(made.folder).settings } };
+    return {
+      ...made,
+      request: { ...made.options, projectFolder: made.folder, settings: compile(made.folder).settings },
+    };
   }
 
   test("export names the tables that a failure left behind, until it is mended", async () => {
@@ -54,7 +57,8 @@ describe.each(ENGINES)("on %s", (engine) => {
 test("an INSERT that BigQuery has committed is no failure, though its result cannot be read", async () => {
   const { rows, open, standIn } = await projectOn("stand-in", {});
   await rows("CREATE SCHEMA d; CREATE TABLE d.t (n INT64)");
-  standIn.faultFor = ({ path, query }) => (path.includes("/queries/") && query.maxResults !== "0" ? "denied" : undefined);
+  standIn.faultFor = ({ path, query }) =>
+    path.includes("/queries/") && query.maxResults !== "0" ? "denied" : undefined;
   const { notices } = await open((warehouse) => warehouse.execute(sqlFromText("INSERT d.t VALUES (1)")));
   standIn.faultFor = undefined;
   expect([notices, await rows("FROM d.t")]).toEqual([[expect.stringContaining("The rows were changed")], [["1"]]]);
