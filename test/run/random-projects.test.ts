@@ -60,9 +60,11 @@ const nameOf = (name, omitsRef) => (omitsRef ? `analytics.${name}` : `\${ref("${
 
 function fileOf({ kind, first, whole, added, fails, hasMoreColumns, callsFunction, omitsRef }, position) {
   const [input, other] = [first, whole ?? 0].map((choice) => `t${choice % position}`);
-  const extra = whole === null ? "0" : `(SELECT COUNT(*) FROM ${nameOf(other, omitsRef)})`;
-  const value = fails === "query" && kind !== "view" ? `IF(n >= ${POISON}, ERROR('poison'), n)` : "n";
   const isJob = kind === "job" || kind === "window";
+  // Only a ref is cut to a job's window.
+  const tableAt = (name) => nameOf(name, omitsRef && !(isJob && name === input));
+  const extra = whole === null ? "0" : `(SELECT COUNT(*) FROM ${tableAt(other)})`;
+  const value = fails === "query" && kind !== "view" ? `IF(n >= ${POISON}, ERROR('poison'), n)` : "n";
   const window = kind === "window" ? '{ column: "day", before: 1, after: 1 }' : '"day"';
   const config = [
     `name: "t${position}", type: "${isJob ? "table" : kind}"`,
@@ -71,7 +73,7 @@ function fileOf({ kind, first, whole, added, fails, hasMoreColumns, callsFunctio
   ];
   const constant = callsFunction ? `${nameOf("with_fee", omitsRef)}(${added})` : added;
   const columns = `SUM(${value}) + ${extra} + ${constant} AS n${hasMoreColumns ? ", 1 AS more" : ""}`;
-  const from = nameOf(input, omitsRef && !isJob);
+  const from = tableAt(input);
   return kind === "window"
     ? `config { ${config} }\nSELECT @partition_start AS day, ${columns} FROM ${from}`
     : `config { ${config} }\nSELECT day, ${columns} FROM ${from} GROUP BY day`;
