@@ -1,5 +1,5 @@
 import { expect, test } from "@jest/globals";
-import { SETTINGS } from "../support/command.js";
+import { SETTINGS, sqlxc } from "../support/command.js";
 import { actionIn, project, statusesOf } from "../support/project.js";
 
 const chain = (more = {}) =>
@@ -77,4 +77,15 @@ test("a notebook is named, and nothing runs", async () => {
 test("a stopped run starts nothing more", async () => {
   const report = await chain().run({ signal: AbortSignal.abort() });
   expect([report.ok, statusesOf(report)]).toEqual([false, { raw: "blocked", staged: "blocked", total: "blocked" }]);
+});
+
+test("a plan follows a name that has no project, and is unsure of a view whose input is missing", async () => {
+  const shop = chain({
+    named: 'config { type: "table" }\nSELECT n FROM analytics.staged',
+    shown: 'config { type: "view" }\nSELECT n FROM ${ref("total")}',
+  });
+  await shop.run();
+  await shop.rows("DELETE analytics.raw WHERE TRUE; DROP TABLE analytics.total");
+  const plan = JSON.parse(sqlxc(shop.folder, ["plan", "--json"]).stdout);
+  expect(["named", "shown"].map((name) => actionIn(plan, name).outlook)).toEqual(["run", "maybe"]);
 });

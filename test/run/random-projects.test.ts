@@ -112,7 +112,8 @@ async function withSource(statements, work) {
   }
 }
 
-const rowsOf = (warehouse, name, list = "*") => execute(warehouse, `SELECT ${list} FROM analytics.${name} ORDER BY day, n`);
+const rowsOf = (warehouse, name, list = "*") =>
+  execute(warehouse, `SELECT ${list} FROM analytics.${name} ORDER BY day, n`);
 const isRed = (name, results) =>
   results.some((one) => [one.action.target, one.action.parent].some((table) => table?.name === name) && isFailure(one));
 

@@ -1,5 +1,5 @@
 import { UserError, type Diagnostic } from "../../base/diagnostic.js";
-import { fullName, type TableName } from "../../base/table-name.js";
+import { fullName, shortName, type TableName } from "../../base/table-name.js";
 import { isRoutine, type Action, type LoadAction, type RoutineAction } from "../../evaluate/action.js";
 import type { QueryAction } from "../../render/create.js";
 import { isPartitionedJob, type PartitionedJob } from "../../render/partitions.js";
@@ -17,7 +17,7 @@ import type { Skippable } from "../skipping/recipe.js";
 import { judgeRoutine, onlyDefines } from "../skipping/routine.js";
 import { Snapshot } from "../skipping/snapshot.js";
 import { judgeAssertion, judgeTable, readsNoRows, type Reason, type Verdict } from "../skipping/verdict.js";
-import { forecastColumns, type ColumnOutlook } from "./columns.js";
+import { ColumnForecast, forecastColumns, type ColumnOutlook } from "./columns.js";
 import { predictPartitions } from "./partitions.js";
 
 /** What a run would do with an action. */
@@ -56,9 +56,12 @@ class Predictor {
   private readonly catalog: WarehouseCatalog;
   /** An operation may change any table, so whatever comes after one may have to run. */
   private readonly operationAbove = new Map<Action, Action>();
+  /** SQL that names a table without `ref` may leave the project out. */
+  private readonly byShortName: ReadonlyMap<string, Action>;
 
   constructor(private readonly inquiry: Inquiry) {
     this.catalog = new WarehouseCatalog(inquiry);
+    this.byShortName = new Map(inquiry.plan.graph.actions.map((action) => [shortName(action.target), action]));
   }
 
   async visit(action: Action, isPlanned: boolean): Promise<void> {
@@ -141,13 +144,15 @@ class Predictor {
     if (certain && after.contents === undefined)
       return { outlook: "run", reason: { code: "upstream", name: fullName(certain.target) } };
     const cause = changing[0] ?? this.operationAbove.get(action);
-    if (reason) return { outlook: "run", reason };
+    // A view needs nothing if its missing input comes back with the same columns.
+    const awaitsInput = reason?.code === "unknown" && readsNoRows(action) && changing.length > 0;
+    if (reason && !awaitsInput) return { outlook: "run", reason };
     return cause ? { outlook: "maybe", reason: { code: "upstream", name: fullName(cause.target) } } : SKIP;
   }
 
   /** The action that may give the table other rows in this run or, if only those matter, other columns. */
   private changing(table: TableName, onlyColumns = false): Action | undefined {
-    const action = this.inquiry.plan.graph.find(table);
+    const action = table.project ? this.inquiry.plan.graph.find(table) : this.byShortName.get(shortName(table));
     const { outlook = "skip", reason, columns } = (action && this.predictions.get(action)) ?? {};
     if (outlook === "skip" || reason?.code === "notes" || (onlyColumns && columns?.length === 0)) return undefined;
     return action;
