@@ -97,7 +97,7 @@ test("a moment or a random id makes each batch new, and a clock that changes no 
   expect(await (await stamped("CURRENT_DATE() > '2000-01-01'")).after()).toBe("1,2");
 });
 
-test("a column or a field that comes or goes makes no batch new, but its values do from then on", async () => {
+test("a column that comes or goes makes no batch new, but its values do from then on", async () => {
   const query = (list) => log(`SELECT n${list} FROM \${ref("inbox")}`, 'onSchemaChange: "SYNCHRONIZE"');
   const shop = await started("local", { log: query(", 'x' AS old") });
   expect(await shop.after({ log: query(", 'x' AS old, 1 AS edition") })).toBe("1,2");
@@ -109,6 +109,15 @@ test("a column or a field that comes or goes makes no batch new, but its values 
     ["1", null],
     ["1", "2"],
   ]);
+});
+
+test("fields that are added or reordered, also within an array, make no batch new", async () => {
+  const query = (fields) => log(`SELECT n, STRUCT(${fields}) AS box, [STRUCT(${fields})] AS boxes FROM \${ref("inbox")}`);
+  const shop = await started("local", { log: query("1 AS a, 2 AS b") });
+  expect(await shop.after({ log: query("2 AS b, 1 AS a") })).toBe("1,2");
+  expect(await shop.after({ log: query("1 AS a, 2 AS b, 3 AS c") })).toBe("1,2");
+  expect(await shop.after({}, FORCE)).toBe("1,2");
+  expect(await shop.after({ log: query("1 AS a, 2 AS b, 4 AS c") })).toBe("1,1,2,2");
 });
 
 test("a column that is left out has no say", async () => {

@@ -17,7 +17,7 @@ import type { Skippable } from "../skipping/recipe.js";
 import { judgeRoutine, onlyDefines } from "../skipping/routine.js";
 import { Snapshot } from "../skipping/snapshot.js";
 import { judgeAssertion, judgeTable, readsNoRows, type Reason, type Verdict } from "../skipping/verdict.js";
-import { ColumnForecast, forecastColumns, type ColumnOutlook } from "./columns.js";
+import { forecastColumns, type ColumnOutlook } from "./columns.js";
 import { predictPartitions } from "./partitions.js";
 
 /** What a run would do with an action. */
