@@ -1,7 +1,7 @@
 import { describe, expect, test } from "@jest/globals";
 import { sqlxc } from "../support/command.js";
 import { ENGINES, projectOn } from "../support/engines.js";
-import { actionIn, project } from "../support/project.js";
+import { actionIn } from "../support/project.js";
 
 const inbox = (numbers, more = "") =>
   `config { type: "table" }\nSELECT n${more} FROM UNNEST(ARRAY<INT64>[${numbers}]) AS n`;
@@ -112,7 +112,8 @@ test("a column that comes or goes makes no batch new, but its values do from the
 });
 
 test("fields that are added or reordered, also within an array, make no batch new", async () => {
-  const query = (fields) => log(`SELECT n, STRUCT(${fields}) AS box, [STRUCT(${fields})] AS boxes FROM \${ref("inbox")}`);
+  const query = (fields) =>
+    log(`SELECT n, STRUCT(${fields}) AS box, [STRUCT(${fields})] AS boxes FROM \${ref("inbox")}`);
   const shop = await started("local", { log: query("1 AS a, 2 AS b") });
   expect(await shop.after({ log: query("2 AS b, 1 AS a") })).toBe("1,2");
   expect(await shop.after({ log: query("1 AS a, 2 AS b, 3 AS c") })).toBe("1,2");
