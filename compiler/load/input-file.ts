@@ -13,7 +13,8 @@ const GZIP_MAGIC = "\x1f\x8b";
 const ZIP_MAGIC = "PK\x03\x04";
 const OLD_WORKBOOK_MAGIC = "\xd0\xcf\x11\xe0";
 const MAGIC_BYTES = 4;
-const USUAL_PIECE_BYTES = 2 ** 15;
+const USUAL_PIECE_BYTES = 2 ** 16;
+const COPIED_PIECE_BYTES = 2 ** 20;
 
 /** Finds out from its first bytes how a file is packed. */
 export async function inspectFile(
@@ -52,7 +53,7 @@ export async function inspectFile(
   });
 }
 
-/** A file's bytes, unpacked, in pieces of at most `pieceBytes`. */
+/** A file's bytes, unpacked. */
 export async function* bytesOf(file: InputFile, pieceBytes = USUAL_PIECE_BYTES): AsyncGenerator<Buffer> {
   const raw = createReadStream(file.path, { signal: file.signal, highWaterMark: pieceBytes });
   const stream: Readable = file.gzipped ? pipeline(raw, createGunzip({ chunkSize: pieceBytes }), () => {}) : raw;
@@ -71,7 +72,7 @@ export async function* bytesOf(file: InputFile, pieceBytes = USUAL_PIECE_BYTES):
 
 /** Where a file that cannot be read from start to end lies unpacked. */
 export async function unpackedPath(job: Job, file: InputFile): Promise<string> {
-  return file.gzipped ? writeScratch(job, bytesOf(file)) : file.path;
+  return file.gzipped ? writeScratch(job, bytesOf(file, COPIED_PIECE_BYTES)) : file.path;
 }
 
 /** Writes a file that is removed when the job ends, and gives its path. */

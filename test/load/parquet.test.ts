@@ -1,3 +1,4 @@
+import { readFileSync, writeFileSync } from "node:fs";
 import { expect, test } from "@jest/globals";
 import { scratchFolder } from "../support/command.js";
 import { failureOf, load, loadFrom, runDuck } from "./support.js";
@@ -55,6 +56,14 @@ test("what cannot be loaded is named", async () => {
   expect(await failureOf(loadQueries(["SELECT [[1]] AS n"]))).toMatch(/a type that BigQuery lacks/);
   expect(await failureOf(load({ "a.parquet": "a,b\n1,2\n" }))).toMatch(/^a.parquet: The file is not Parquet/);
   expect(await failureOf(load({ "a.parquet": "", "b.csv": "" }))).toMatch(/one format/);
+});
+
+test("a column that cannot be decoded is named, with its file and encoding", async () => {
+  const folder = scratchFolder();
+  const path = `${folder}/a.parquet`;
+  await runDuck(`COPY (SELECT range AS price, 1 AS id FROM range(500)) TO '${path}'`);
+  writeFileSync(path, readFileSync(path).fill(0xff, 4, 40));
+  expect(await failureOf(loadFrom(folder))).toMatch(/^a.parquet: Column price cannot be read: .* encoding \(PLAIN\)/);
 });
 
 test("for an error table, a value that cannot be converted comes with its text and the reason", async () => {

@@ -8,6 +8,16 @@ import { readSettings } from "../../compiler/project/settings.js";
 import { scratchProject } from "../support/command.js";
 import { problemsOf } from "../support/compile.js";
 
+test("a file whose ending is in capitals is left out, as in Dataform, with a warning", () => {
+  const files = memoryFiles({
+    "workflow_settings.yaml": "defaultProject: p\ndefaultLocation: EU",
+    "definitions/a.SQLX": "SELECT 1",
+  });
+  expect(compileProject(files).diagnostics).toMatchObject([
+    { code: "ignored-file", severity: "warning", hint: "Rename it to definitions/a.sqlx." },
+  ]);
+});
+
 test("both settings files give the same settings", () => {
   const yaml = memoryFiles({ "workflow_settings.yaml": "\uFEFFdefaultProject: p\r\ndatasetSuffix: s\r\n" });
   const json = memoryFiles({

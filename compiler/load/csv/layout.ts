@@ -41,18 +41,25 @@ export function layoutOf(head: string, file: InputFile, job: Job): Layout {
   // Excel reads the delimiter from a first line like `sep=;`.
   const announced = /^"?sep=(.)"?[,;\t|]*[\r\n]/i.exec(head)?.[1];
   const skipped = options.skipRows ?? (announced ? 1 : 0);
-  const lines = head.split(/\r\n?|\n/).slice(skipped);
-  const text = skipped > 0 ? lines.join("\n") : head;
+  const text =
+    skipped > 0
+      ? head
+          .split(/\r\n?|\n/)
+          .slice(skipped)
+          .join("\n")
+      : head;
   const escape = escapeIn(text) ?? '"';
 
   const usual = /\.tsv(\.gz)?$/i.test(file.path) ? ["\t"] : [];
   const given = options.delimiter ?? announced;
-  const delimiters = given ? [given] : [...new Set([...usual, ...DELIMITERS])];
+  const [likeliest = ",", ...others] = new Set([...usual, ...DELIMITERS]);
+  const delimiters = given ? [given] : [likeliest, ...others.filter((delimiter) => text.includes(delimiter))];
   const split = (count: number): Split =>
     mostRegular(delimiters, (delimiter) => rowsIn(text, { delimiter, escape, padding: "" }, count));
   const short = split(ROWS_EXAMINED);
-  const isAllTitles = !short.rows.some((row) => filledCells(row).length > 2);
-  const { delimiter: mark, rows } = isAllTitles && lines.length > ROWS_EXAMINED ? split(MOST_TITLE_LINES) : short;
+  const mayBeAllTitles =
+    short.rows.length === ROWS_EXAMINED && short.rows.slice(-2).some((row) => filledCells(row).length <= 2);
+  const { delimiter: mark, rows } = mayBeAllTitles ? split(MOST_TITLE_LINES) : short;
   const first = rows.findIndex((row) => filledCells(row).length > 0);
   if (first < 0) throw noHeader(file);
 

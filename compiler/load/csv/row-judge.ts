@@ -129,6 +129,8 @@ export class RowJudge {
   private isHeader(cells: readonly string[]): boolean {
     const { names } = this;
     if (!names.some(Boolean)) return false;
+    // Most rows start with a digit where the header has none, which spares them the rest.
+    if (/^\d/.test(cells[0] ?? "") && !/^\d/.test(names[0] ?? "")) return false;
     return names.every((name, at) => looseName(cells[at] ?? "") === name) && !cells.slice(names.length).some(isFilled);
   }
 

@@ -12,6 +12,8 @@ export type CsvText = CsvTable & TextFile;
 
 /** Enough of the first rows for most columns to show their type. */
 export const SAMPLE_ROWS = 1000;
+/** Small, so that a reader who wants only the first rows has few more parsed. */
+const PIECE_BYTES = 2 ** 13;
 const SAMPLE_LENGTH = 2 ** 20;
 
 /** The rows of data, in batches, each as wide as the header. */
@@ -29,9 +31,12 @@ export async function* rowsOf(csv: CsvText): AsyncGenerator<CsvRow[]> {
 }
 
 /** Takes batches until they make a sample, and leaves the rest to be read. */
-export async function firstRows(records: AsyncGenerator<CsvRow[], void>): Promise<{ rows: CsvRow[]; areAll: boolean }> {
+export async function firstRows(
+  records: AsyncGenerator<CsvRow[], void>,
+  count = SAMPLE_ROWS,
+): Promise<{ rows: CsvRow[]; areAll: boolean }> {
   const rows: CsvRow[] = [];
-  for (let length = 0; rows.length <= SAMPLE_ROWS && length < SAMPLE_LENGTH;) {
+  for (let length = 0; rows.length <= count && length < SAMPLE_LENGTH;) {
     const { done, value } = await records.next();
     if (done) return { rows, areAll: true };
     for (const row of value) {
@@ -58,7 +63,7 @@ export async function* recordsOf(csv: CsvText): AsyncGenerator<CsvRow[], void> {
     }),
   );
   const ended = finished(parser.resume()).catch((error: unknown) => error);
-  for await (const text of fromLine(textOf(csv), layout.firstLine)) {
+  for await (const text of inSmallPieces(fromLine(textOf(csv), layout.firstLine))) {
     const failure = await new Promise((resolve) => parser.write(text, resolve));
     yield parsed.splice(0);
     if (failure) break;
@@ -68,6 +73,13 @@ export async function* recordsOf(csv: CsvText): AsyncGenerator<CsvRow[], void> {
   const failure = await ended;
   yield parsed;
   if (failure) throw failure instanceof CsvError ? brokenQuote(file, line, failure) : failure;
+}
+
+async function* inSmallPieces(texts: AsyncIterable<string>): AsyncGenerator<Buffer> {
+  for await (const text of texts) {
+    const bytes = Buffer.from(text);
+    for (let start = 0; start < bytes.length; start += PIECE_BYTES) yield bytes.subarray(start, start + PIECE_BYTES);
+  }
 }
 
 /** The text from a line on. What lies above the header need not be CSV. */

@@ -11,10 +11,17 @@ const WORDS =
 export const TOTAL_LABEL = String.raw`^\s*(((grand|sub)[ -]?)?totals?\s*:.*|((grand|sub|sous)[ -]?)?(${WORDS})( (général|general|geral|generale))?\s*:?\s*)$`;
 
 /** A word that hints at a total, though a name such as `Total Fitness` may have it too. */
-export const TOTAL_WORD = String.raw`(^|[^\pL])(${WORDS}|ergebnis|all|overall|altogether|combined|average|mean)([^\pL]|$)`;
+export const TOTAL_WORD = String.raw`(^|[^\p{L}])(${WORDS}|ergebnis|all|overall|altogether|combined|average|mean)([^\p{L}]|$)`;
 
-const pattern = (source: string): RegExp => new RegExp(source.replaceAll("\\pL", "\\p{L}"), "iu");
-const [LABEL, WORD] = [pattern(TOTAL_LABEL), pattern(TOTAL_WORD)];
+/** The commonest labels, for where a pattern would cost too much. */
+export const USUAL_LABELS = ["Total", "Subtotal", "Grand Total", "Sum"].flatMap((label) => [
+  label,
+  label.toUpperCase(),
+  label.toLowerCase(),
+  `${label}:`,
+]);
+
+const [LABEL, WORD] = [new RegExp(TOTAL_LABEL, "iu"), new RegExp(TOTAL_WORD, "iu")];
 
 export const isTotalLabel = (cell: string): boolean => LABEL.test(cell);
 export const hasTotalWord = (cell: string): boolean => WORD.test(cell);
@@ -43,7 +50,10 @@ export class Sums {
   numbersOf(cells: readonly string[]): number[] {
     const numbers: number[] = [];
     for (const column of this.columns) {
-      for (const mark of MARKS) numbers.push(Number(numeralIn(cells[column] ?? "", mark) ?? 0));
+      const cell = cells[column] ?? "";
+      // A point before other than three digits can't set off thousands.
+      if (/^-?\d*(\.\d\d?)?$/.test(cell)) numbers.push(Number(cell) || 0, cell.includes(".") ? 0 : Number(cell) || 0);
+      else for (const mark of MARKS) numbers.push(Number(numeralIn(cell, mark) ?? 0));
     }
     return numbers;
   }

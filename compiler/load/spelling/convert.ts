@@ -46,6 +46,9 @@ function slashedDate(text: string, { type, form }: Spelling): string {
     const isShaped = String.raw`regexp_full_match(${text}, '\d\d?/\d\d?/[12]\d{3}${pattern}')`;
     return `WHEN ${isShaped} THEN try_strptime(${text}, '${format}${time}')`;
   });
+  // The commonest form of all is known without the cost of a pattern. A short year would leave two spaces.
+  const isPadded = `${text} LIKE '__/__/2___ __:__' AND NOT contains(${text}, '  ')`;
+  if (type.kind !== "DATE") cases.unshift(`WHEN ${isPadded} THEN try_strptime(${text}, '${format} %H:%M')`);
   return `CAST(CASE ${cases.join(" ")} END AS ${duckType(type)})`;
 }
 
