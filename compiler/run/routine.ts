@@ -1,18 +1,44 @@
 import { UserError } from "../base/diagnostic.js";
-import { shortName } from "../base/table-name.js";
-import type { RoutineAction } from "../evaluate/action.js";
+import { quoteTable, shortName } from "../base/table-name.js";
+import type { AssertionAction, RoutineAction } from "../evaluate/action.js";
+import { fromConfig } from "../render/script.js";
+import { checkDraft, checkPublished, rememberPass } from "./assertion.js";
 import type { Inquiry } from "./inquiry.js";
-import type { Outcome } from "./result.js";
+import { attempt, blocked, isFailure, type ActionResult, type Outcome } from "./result.js";
 import { judgeRoutine } from "./skipping/routine.js";
+import { Snapshot } from "./skipping/snapshot.js";
 import { runOperation } from "./write.js";
 
-/** Defines a function or a procedure unless it is unchanged, then gives it its description and its record. */
-export async function updateRoutine(action: RoutineAction, inquiry: Inquiry): Promise<Outcome> {
+// No engine has a draft of a routine. So a new definition is audited in place, before any of its callers is built, and
+// the old one is put back if it fails.
+
+/** Gives the result of a function or a procedure, then those of its audits. */
+export async function runRoutine(
+  action: RoutineAction,
+  audits: readonly AssertionAction[],
+  inquiry: Inquiry,
+): Promise<ActionResult[]> {
+  const audited: ActionResult[] = [];
+  const result = await attempt(action, () => update(action, { audits, audited }, inquiry));
+  for (const audit of audits.slice(audited.length)) {
+    audited.push(isFailure(result) ? blocked(audit, action) : await checkPublished(audit, inquiry));
+  }
+  return [result, ...audited];
+}
+
+interface Auditing {
+  readonly audits: readonly AssertionAction[];
+  /** Receives the result of each audit that sees a new definition. */
+  readonly audited: ActionResult[];
+}
+
+async function update(action: RoutineAction, { audits, audited }: Auditing, inquiry: Inquiry): Promise<Outcome> {
   const { warehouse } = inquiry;
   const { target, routine: kind, description } = action;
-  const { reason, after } = await judgeRoutine(action, inquiry);
+  const { reason, stored: before, after } = await judgeRoutine(action, inquiry);
   if (!reason) return { status: "unchanged" };
-  const written = reason.code === "notes" ? {} : await runOperation(action, warehouse.sessionFor(action));
+  const session = warehouse.sessionFor(action);
+  const written = reason.code === "notes" ? {} : await runOperation(action, session);
   const stored = await warehouse.describeRoutine(target, kind);
   if (!stored) {
     throw new UserError({
@@ -21,7 +47,22 @@ export async function updateRoutine(action: RoutineAction, inquiry: Inquiry): Pr
       hint: "Create it on every path through the script, or take hasOutput out of the config.",
     });
   }
+
+  // The step's own snapshot may have seen the routine as it was.
+  const now = { ...inquiry, snapshot: new Snapshot(warehouse) };
+  for (const audit of audits) audited.push(await checkDraft(audit, warehouse.sessionFor(audit), now));
+  const failed = audited.filter(isFailure).map((one) => one.action.target.name);
+  if (failed.length > 0) {
+    if (before) await before.restore();
+    else await session.execute(fromConfig(action, `DROP ${kind.toUpperCase()} ${quoteTable(target)}`));
+    const consequence = before ? `The old ${kind} stays.` : "It was dropped again.";
+    const message = `${shortName(target)} was not published, as it failed ${failed.join(" and ")}. ${consequence}`;
+    return { status: "failed", diagnostics: [{ code: "audit-failed", severity: "error", message }] };
+  }
+
   const build = { ...after, definition: stored.stamp };
   await warehouse.publishRoutine(target, kind, { provenance: { build }, description });
+  for (const [index, audit] of audits.entries())
+    if (audited[index]?.status === "passed") await rememberPass(audit, now);
   return { ...written, status: "built", reason };
 }

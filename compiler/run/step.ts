@@ -8,7 +8,7 @@ import type { Inquiry } from "./inquiry.js";
 import { announceLosses, forgetHistory } from "./losses.js";
 import type { BuildStep, SourceStep, Step } from "./plan.js";
 import { attempt, blocked, isFailure, type ActionResult, type RunListener } from "./result.js";
-import { updateRoutine } from "./routine.js";
+import { runRoutine } from "./routine.js";
 import { Snapshot } from "./skipping/snapshot.js";
 import { bringUpToDate } from "./table.js";
 import { runOperation } from "./write.js";
@@ -51,7 +51,7 @@ async function runSource(step: SourceStep, inquiry: Inquiry): Promise<ActionResu
   return withAuditsAfter(result, step, inquiry);
 }
 
-/** A source or a routine has no new rows to hold back, so its audits read it as it is, and guard what depends on it. */
+/** With no new rows to hold back, the audits read the table itself, and guard what depends on it. */
 async function withAuditsAfter(
   result: ActionResult,
   { action, audits }: SourceStep | BuildStep,
@@ -65,11 +65,7 @@ async function withAuditsAfter(
 
 async function runBuild(step: BuildStep, inquiry: Inquiry): Promise<ActionResult[]> {
   const { action } = step;
-  if (isRoutine(action)) {
-    const result = await attempt(action, () => updateRoutine(action, inquiry));
-    // The step's snapshot may have seen the routine as it was.
-    return withAuditsAfter(result, step, { ...inquiry, snapshot: new Snapshot(inquiry.warehouse) });
-  }
+  if (isRoutine(action)) return runRoutine(action, step.audits, inquiry);
   if (action.kind === "operations" && !needsDraft(step)) {
     const result = await attempt(action, async () => {
       await announceLosses(action, inquiry);

@@ -62,6 +62,8 @@ export interface StoredRoutine {
   readonly description?: string;
   /** Absent unless a run defined the routine. */
   readonly provenance?: Provenance;
+  /** Makes the routine what it was when it was described. */
+  restore(): Promise<void>;
 }
 
 export interface Publication {

@@ -120,3 +120,15 @@ test("the fence lets nothing through that writes outside, whoever asks", async (
   await expect(warehouse.draft(outside)).rejects.toThrow("live.t");
   expect(sent).toEqual([harmless, harmless, harmless]);
 });
+
+test("a changed function is defined in the review's dataset, and production keeps its own", async () => {
+  const rate = (factor) =>
+    `config { type: "operations", hasOutput: true, description: "Times ${factor}." }\nCREATE OR REPLACE FUNCTION \${self()}(n INT64) AS (n * ${factor})`;
+  const folder = branch({ rate: rate(2), paid: table('SELECT ${ref("rate")}(5) AS n'), ".gitignore": ".sqlxc" });
+  const shop = await folderOn("stand-in", folder);
+  await shop.run();
+  writeFiles(folder, { "definitions/rate.sqlx": rate(3) });
+  const report = await reportOf(folder, shop.options);
+  expect(byName(report.tables).paid.totals).toEqual([{ column: "n", before: "10", after: "15", change: "5" }]);
+  expect([report.ok, await shop.rows("SELECT analytics.rate(1)")]).toEqual([true, [["2"]]]);
+});

@@ -67,16 +67,24 @@ describe.each(ENGINES)("routines on %s", (engine) => {
     expect(existsSync(join(out, "bills.csv"))).toBe(true);
   });
 
-  test("a failed assertion on a function blocks its callers, and other statements run every time", async () => {
-    const { statuses } = await projectOn(engine, {
+  test("a function that fails its assertion is not kept, and other statements run every time", async () => {
+    const { statuses, write, rows } = await projectOn(engine, {
       ...FILES,
       adds_six: 'config { type: "assertion" }\nSELECT 1 AS wrong FROM UNNEST([1]) WHERE ${ref("fee")}(0) != 6',
       noisy: routine(
         "CREATE OR REPLACE FUNCTION ${self()}() AS (1); CREATE OR REPLACE TABLE analytics.log AS SELECT 1 AS n",
       ),
     });
-    expect(await statuses()).toMatchObject({ fee: "built", adds_six: "failed", bills: "blocked" });
-    expect(await statuses()).toMatchObject({ fee: "unchanged", adds_six: "failed", bills: "blocked", noisy: "built" });
+    const refused = { fee: "failed", adds_six: "failed", bills: "blocked", noisy: "built" };
+    expect(await statuses()).toMatchObject(refused);
+    await expect(rows("SELECT analytics.fee(0)")).rejects.toThrow();
+    write({ fee: fee(6) });
+    expect(await statuses()).toMatchObject({ fee: "built", adds_six: "passed", bills: "built" });
+    write({ fee: fee(7) });
+    expect(await statuses()).toMatchObject(refused);
+    expect(await rows("SELECT analytics.fee(0)")).toEqual([["6"]]);
+    write({ fee: fee(6) });
+    expect(await statuses()).toMatchObject({ fee: "unchanged", adds_six: "passed", bills: "unchanged" });
   });
 });
 

@@ -86,6 +86,7 @@ export function fenced(warehouse: Warehouse, isOwn: IsOwn): Warehouse {
   };
   return fence(warehouse, {
     sessionFor: (action) => fence(warehouse.sessionFor(action)),
+    publishRoutine: async (name, ...rest) => warehouse.publishRoutine(own(name), ...rest),
     draft: async (table, purpose) => fence(await warehouse.draft(own(table), purpose)),
   });
 }

@@ -3,6 +3,7 @@ import { partsOf, tableNameOf } from "../../googlesql/statements/names.js";
 import { parseScript } from "../../googlesql/syntax/index.js";
 import type { Statement } from "../../googlesql/syntax/tree/index.js";
 import { scriptOf } from "../../render/script.js";
+import type { StoredRoutine } from "../../warehouse/warehouse.js";
 import type { Inquiry } from "../inquiry.js";
 import { isForced } from "../plan.js";
 import { isSameTable, readSql } from "./reading.js";
@@ -20,6 +21,7 @@ interface RoutineRecord extends BuildRecord {
 export interface RoutineVerdict {
   /** Absent if the action can be skipped. */
   readonly reason?: Reason;
+  readonly stored?: StoredRoutine;
   /** The record to store once the action has run. */
   readonly after: BuildRecord;
   /** The tables and functions that its body names. */
@@ -50,7 +52,7 @@ export async function judgeRoutine(action: RoutineAction, inquiry: Inquiry): Pro
     // To lose its description, a routine is defined anew.
     return before.notes === notes ? undefined : { code: action.description ? "notes" : "config" };
   }
-  return { reason: reasonToRun(), after, reached };
+  return { reason: reasonToRun(), stored, after, reached };
 }
 
 /** A procedure's body finds its tables only when it is called, and may well make them itself. */

@@ -22,17 +22,21 @@ export class Routines {
 
   async describe(name: FullName): Promise<StoredRoutine | undefined> {
     const [routine, record] = await Promise.all([this.get(name), this.state.get(recordName(name))]);
-    return routine && { stamp: stampOf(routine), description: routine.description, provenance: record?.provenance };
+    if (!routine) return undefined;
+    const restore = (): Promise<void> => this.put(name, routine);
+    return { stamp: stampOf(routine), description: routine.description, provenance: record?.provenance, restore };
   }
 
   async publish(name: FullName, { provenance, description }: Omit<Publication, "columns">): Promise<void> {
     const routine = description ? await this.get(name) : undefined;
-    // BigQuery has no patch for a routine, so the whole of it is sent back.
-    if (routine && routine.description !== description) {
-      const request = { method: "PUT", path: routinePath(name), body: { ...routine, description } } as const;
-      await this.service.api.send(request);
-    }
+    if (routine && routine.description !== description) await this.put(name, { ...routine, description });
     this.state.put(recordName(name), { provenance });
+  }
+
+  /** BigQuery has no patch for a routine, so the whole of it is sent, without what BigQuery sets itself. */
+  private async put(name: FullName, routine: Routine): Promise<void> {
+    const body = { ...routine, etag: undefined, creationTime: undefined, lastModifiedTime: undefined };
+    await this.service.api.send({ method: "PUT", path: routinePath(name), body });
   }
 
   private get(name: FullName): Promise<Routine | undefined> {

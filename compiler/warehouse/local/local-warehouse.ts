@@ -70,15 +70,13 @@ export class LocalWarehouse implements Warehouse {
     return this.inSession(async (session) => session.findObject<CatalogFunction>("function", name));
   }
 
-  async describeRoutine(name: TableName, kind: RoutineKind): Promise<StoredRoutine | undefined> {
-    const entry = this.routineEntry(name, objectKindOf(kind));
-    return (
-      entry && {
-        stamp: hashOf(JSON.stringify(entry.definition)),
-        description: entry.description,
-        provenance: entry.provenance,
-      }
-    );
+  async describeRoutine(name: TableName, routine: RoutineKind): Promise<StoredRoutine | undefined> {
+    const kind = objectKindOf(routine);
+    const entry = this.routineEntry(name, kind);
+    if (!entry) return undefined;
+    const { definition, description, provenance } = entry;
+    const restore = (): Promise<void> => this.inSession(({ state }) => state.record({ kind, name: entry.name, entry }));
+    return { stamp: hashOf(JSON.stringify(definition)), description, provenance, restore };
   }
 
   async publishRoutine(

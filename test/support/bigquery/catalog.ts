@@ -48,6 +48,7 @@ export class Catalog {
   engine;
   datasets = new Map();
   details = new Map();
+  routineVersions = new Map();
   clock = 0;
   /** The project has no billing: no DML, and nothing lasts over 60 days. */
   isSandbox = false;

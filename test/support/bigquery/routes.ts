@@ -69,11 +69,13 @@ const CATALOG_ROUTES = {
     return routineResource(catalog, name);
   },
 
-  /** Of the whole routine that it must be sent, only the description may differ here. */
+  /** It takes only a definition that the routine has been seen to have, with any description. */
   async [`PUT ${DATASET}/routines/(?<name>[^/]+)`]({ catalog }, name, { body }) {
-    const { definitionBody, routineType } = await routineResource(catalog, name);
-    demand(body.definitionBody === definitionBody && body.routineType === routineType, "The routine is incomplete.");
-    const kind = routineType === "PROCEDURE" ? "procedure" : "function";
+    await routineResource(catalog, name);
+    const version = catalog.routineVersions.get(versionKey(name, body));
+    demand(version, "The routine is incomplete.");
+    await version.restore();
+    const kind = body.routineType === "PROCEDURE" ? "procedure" : "function";
     await catalog.engine.publishRoutine(name, kind, { provenance: {}, description: body.description });
     return routineResource(catalog, name);
   },
@@ -117,12 +119,15 @@ const CATALOG_ROUTES = {
   },
 };
 
-async function routineResource({ engine }, name) {
+const versionKey = (name, routine) => JSON.stringify([shown(name), { ...routine, description: undefined }]);
+
+async function routineResource({ engine, routineVersions }, name) {
   const definition = await engine.describeFunction(name);
   const stored = await engine.describeRoutine(name, definition ? "function" : "procedure");
   demand(stored, `Not found: Routine ${shown(name)}`, "notFound");
   // A procedure's stamp stands for its body, which nothing reads.
   const resource = definition ? wireRoutine(definition) : { routineType: "PROCEDURE", definitionBody: stored.stamp };
+  routineVersions.set(versionKey(name, resource), stored);
   return { ...resource, description: stored.description };
 }
 
