@@ -1,4 +1,4 @@
-import { statSync, accessSync, constants } from "node:fs";
+import { accessSync, constants } from "node:fs";
 import { join } from "node:path";
 import { globSync } from "tinyglobby";
 import { UserError, type Diagnostic } from "../base/diagnostic.js";
