@@ -16,6 +16,7 @@ import { nodesIn } from "../googlesql/syntax/table-mentions.js";
 import type { Path } from "../googlesql/syntax/tree/index.js";
 import { columnsCalled } from "../render/schema-change.js";
 import { scriptOf } from "../render/script.js";
+import type { DatasetName } from "../warehouse/shape.js";
 import type { StoredTable } from "../warehouse/warehouse.js";
 import { unlessRefused, WarehouseCatalog } from "./catalog.js";
 import { appendsFiles, keepsEarlierRows, startsAnew } from "./history.js";
@@ -37,7 +38,12 @@ export async function lossesOf(
   inquiry: Inquiry,
   catalog = new WarehouseCatalog(inquiry),
 ): Promise<Diagnostic[]> {
-  const { removals, isOpaque } = removalsBy(scriptsOf(action));
+  const { datasets, isOpaque, ...named } = removalsBy(scriptsOf(action));
+  const removals = [...named.removals];
+  for (const dataset of datasets) {
+    const { tables = [] } = (await unlessRefused(inquiry.warehouse.describeDataset(dataset))) ?? {};
+    removals.push(...tables.map((name) => ({ table: { ...dataset, name } })));
+  }
   const isOwn = ({ table, columns }: Removal): boolean => isSameTable(table, action.target) && !columns;
   const mayReplace = action.kind !== "operations" || removals.some(isOwn) || (isOpaque && action.hasOutput);
   // A table's own operations clear rows on every run, for its query to give them again.
@@ -122,8 +128,15 @@ function scriptsOf(action: Action): readonly Sql[] {
   );
 }
 
-/** A script is opaque if it may do more than its statements show. */
-function removalsBy(scripts: readonly Sql[]): { removals: Removal[]; isOpaque: boolean } {
+interface Removals {
+  readonly removals: readonly Removal[];
+  /** Those that are dropped with all that is in them. */
+  readonly datasets: readonly DatasetName[];
+  /** The scripts may do more than their statements show. */
+  readonly isOpaque: boolean;
+}
+
+function removalsBy(scripts: readonly Sql[]): Removals {
   const parsed = scripts.map((script) => parseScript(script));
   const nodes = parsed.flatMap(({ tree }) => nodesIn(tree));
   const from = (path: Path, columns?: string[]): Removal[] => [{ table: tableNameOf(partsOf(path)), columns }];
@@ -148,10 +161,16 @@ function removalsBy(scripts: readonly Sql[]): { removals: Removal[]; isOpaque: b
         return [];
     }
   });
+  const datasets = nodes.flatMap((node): DatasetName[] => {
+    if (node.kind !== "drop" || !("object" in node) || node.object !== "SCHEMA" || !node.cascade) return [];
+    const [dataset = "", project] = partsOf(node.name).toReversed();
+    return [project ? { project, dataset } : { dataset }];
+  });
   const isUnseen = (node: (typeof nodes)[number]): boolean =>
     node.kind === "execute" || (node.kind === "call" && !("safe" in node) && !("call" in node));
   return {
     removals: removals.filter(({ table }) => !isTemporary(table)),
+    datasets,
     isOpaque: nodes.some(isUnseen) || parsed.some(({ diagnostics }) => diagnostics.length > 0),
   };
 }

@@ -3,11 +3,11 @@ import { UserError } from "../base/diagnostic.js";
 import { fullName } from "../base/table-name.js";
 import type { Field } from "../base/types.js";
 import type { Graph } from "../graph/graph.js";
-import { localFileOf, withWarehouse, type WarehouseRequest } from "./open-warehouse.js";
+import { chooseEngine, localFileOf, withWarehouse, type WarehouseRequest } from "./open-warehouse.js";
 
 /**
  * The columns that the project's incremental tables have in its local warehouse, by full name. There are none if there
- * is no such file or it cannot be read just now, as `check` must work anywhere, and beside a run.
+ * is no such file, if the next run would not use it, or if it cannot be read just now: `check` must work beside a run.
  */
 export async function storedIncrementalColumns(
   graph: Graph,
@@ -17,7 +17,8 @@ export async function storedIncrementalColumns(
   const actions = graph.actions.filter(({ kind, disabled }) => kind === "incremental" && !disabled);
   if (actions.length === 0 || !existsSync(localFileOf(request))) return columns;
   try {
-    await withWarehouse({ ...request, engine: "local", readOnly: true }, async (warehouse) => {
+    if (chooseEngine(request) !== "local") return columns;
+    await withWarehouse({ ...request, readOnly: true }, async (warehouse) => {
       for (const { target } of actions) {
         const stored = await warehouse.describe(target);
         if (stored?.kind === "table") columns.set(fullName(target), stored.columns);

@@ -49,9 +49,9 @@ describe.each(ENGINES)("on %s", (engine) => {
     expect([(await shop.run()).ok, await shop.count("log")]).toEqual([true, 1]);
   });
 
-  test("an operation that empties another action's history is named", async () => {
+  test.each(['TRUNCATE TABLE ${ref("log")}', "DROP SCHEMA analytics CASCADE"])("%s names the history that it takes", async (sql) => {
     const shop = await built({ log: LOG });
-    shop.write({ tidy: 'config { type: "operations" }\nTRUNCATE TABLE ${ref("log")}' });
+    shop.write({ tidy: `config { type: "operations", dependencies: ["log"] }\n${sql}` });
     expect(await planAndRun(shop, "tidy")).toEqual(both(/removes the 3 rows of analytics.log/));
   });
 

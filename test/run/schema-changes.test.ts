@@ -195,3 +195,13 @@ test.each([
 ])("whether %s names x", (query, isNamed) => {
   expect(namesColumn({ preOperations: [], query: sqlFromText(query), postOperations: [] })(["x"])).toBe(isNamed);
 });
+
+test("a unit test's second run matches fields by name too", () => {
+  const shop = project({
+    log: log("", 'SELECT 2 AS id, STRUCT(${when(incremental(), "20 AS h, 10 AS w", "10 AS w, 20 AS h")}) AS size'),
+    second: `config { type: "test", dataset: "log" }
+input "log" { SELECT 2 AS id, STRUCT(1 AS w, 2 AS h) AS size }
+SELECT 2 AS id, STRUCT(10 AS w, 20 AS h) AS size`,
+  });
+  expect(sqlxc(shop.folder, ["test"])).toMatchObject({ status: 0, output: expect.stringContaining("1 passed") });
+});

@@ -5,9 +5,9 @@ import { quoteTable } from "../../base/table-name.js";
 import { formatType, type Field } from "../../base/types.js";
 import type { IncrementalAction, TestSubject } from "../../evaluate/action.js";
 import { TESTED_TABLE } from "../../evaluate/test-subject.js";
-import { renderQueryAlone } from "../../render/column-probe.js";
+import { renderColumnProbe, renderQueryAlone, unseenPreOperation } from "../../render/column-probe.js";
 import { renderIncrement } from "../../render/incremental.js";
-import { keepColumns } from "../../render/schema-change.js";
+import { changeColumns, keepColumns } from "../../render/schema-change.js";
 import { fromConfig, scriptOf } from "../../render/script.js";
 import type { Rows, Session } from "../../warehouse/warehouse.js";
 import { indexOfColumn } from "./compare.js";
@@ -31,10 +31,13 @@ export async function runSecondTime(
   const create = joinSql([fromConfig(table, `CREATE TEMP TABLE ${TESTED_TABLE.name} AS\n`), rows]);
   const incrementalBody = testedBody(body, inputs);
   const action = { ...table, target: TESTED_TABLE, incrementalBody, where: withInputs(where, inputs) };
-  const increment = renderIncrement(action, keepColumns(columns));
   const readAll = fromConfig(table, `SELECT * FROM ${quoteTable(TESTED_TABLE)}`);
   // In a block, the pre-operations may still begin by declaring variables.
-  return session.execute(scriptOf([create, joinSql(["BEGIN\n", increment, "END"]), readAll]));
+  const onStoredRows = (script: Sql): Sql[] => [create, joinSql(["BEGIN\n", script, "END"])];
+  const probe = unseenPreOperation(incrementalBody, TESTED_TABLE) ? undefined : onStoredRows(renderColumnProbe(action));
+  const queried = probe && (await session.execute(scriptOf(probe))).columns;
+  const change = queried ? changeColumns(table, { stored: columns, queried }) : keepColumns(columns);
+  return session.execute(scriptOf([...onStoredRows(renderIncrement(action, change)), readAll]));
 }
 
 /** The given rows with the table's columns and types. Columns that they leave out are NULL. */
