@@ -49,11 +49,14 @@ describe.each(ENGINES)("on %s", (engine) => {
     expect([(await shop.run()).ok, await shop.count("log")]).toEqual([true, 1]);
   });
 
-  test.each(['TRUNCATE TABLE ${ref("log")}', "DROP SCHEMA analytics CASCADE"])("%s names the history that it takes", async (sql) => {
-    const shop = await built({ log: LOG });
-    shop.write({ tidy: `config { type: "operations", dependencies: ["log"] }\n${sql}` });
-    expect(await planAndRun(shop, "tidy")).toEqual(both(/removes the 3 rows of analytics.log/));
-  });
+  test.each(['TRUNCATE TABLE ${ref("log")}', "DROP SCHEMA analytics CASCADE"])(
+    "%s names the history that it takes",
+    async (sql) => {
+      const shop = await built({ log: LOG });
+      shop.write({ tidy: `config { type: "operations", dependencies: ["log"] }\n${sql}` });
+      expect(await planAndRun(shop, "tidy")).toEqual(both(/removes the 3 rows of analytics.log/));
+    },
+  );
 
   test("a load names the files that it cannot read again, and keeps their rows if it is protected", async () => {
     const load = (more) => ({ raw: `config { type: "load", from: "*.csv", append: true, ${more} }` });

@@ -128,6 +128,18 @@ describe.each(ENGINES)("on %s", (engine) => {
   });
 
   if (engine !== "stand-in") return;
+  test("adding a field keeps the table's policy tags", async () => {
+    const tag = "projects/p/locations/eu/taxonomies/1/policyTags/2";
+    const config = `onSchemaChange: "EXTEND", columns: { email: { bigqueryPolicyTags: ["${tag}"] } }`;
+    const { shop, rows } = await change(
+      { log: log(config, "SELECT 1 AS id, 'a' AS email, STRUCT(1 AS w) AS s") },
+      { log: log(config, "SELECT 2 AS id, 'b' AS email, STRUCT(2 AS w, 3 AS h) AS s") },
+    );
+    expect(rows.map(({ s }) => s.h)).toEqual([null, 3]);
+    const { schema } = shop.standIn.catalog.resource({ project: "shop", dataset: "analytics", name: "log" });
+    expect(schema.fields[1].policyTags).toEqual({ names: [tag] });
+  });
+
   test("row access policies that the config does not show keep a new column out", async () => {
     const { said, rows } = await change(
       { log: log("", "SELECT 1 AS id") },
@@ -203,5 +215,5 @@ test("a unit test's second run matches fields by name too", () => {
 input "log" { SELECT 2 AS id, STRUCT(1 AS w, 2 AS h) AS size }
 SELECT 2 AS id, STRUCT(10 AS w, 20 AS h) AS size`,
   });
-  expect(sqlxc(shop.folder, ["test"])).toMatchObject({ status: 0, output: expect.stringContaining("1 passed") });
+  expect(sqlxc(shop.folder, ["test"])).toMatchObject({ status: 0, output: expect.stringContaining("1 of 1") });
 });

@@ -46,7 +46,8 @@ test("a table keeps its key and its tags however it is published, and no staged 
     { t: 'config { type: "load", from: "t.csv" }', "t.csv": "n\n5\n" },
   ]) {
     shop.write(files);
-    expect(await shop.problems({ fullRefresh: files.t.includes("load") })).toEqual([]);
+    const fullRefresh = files.t.includes("load");
+    expect((await shop.problems({ fullRefresh })).map(({ code }) => code)).toEqual(fullRefresh ? ["loses-rows"] : []);
     expect([keyOf(shop.resource("t")), shop.resource("t").resourceTags]).toEqual([KEY, resourceTags]);
   }
   expect([await shop.numbers(), seen()]).toEqual([[5], [[KEY, resourceTags]]]);

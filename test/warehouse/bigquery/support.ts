@@ -16,6 +16,10 @@ export async function onStandIn(files) {
     details: (name) => catalog.get(nameOf(name)),
     stages: () => catalog.entries().flatMap(({ table }) => (table.name.startsWith("sqlxc_stage_") ? [table] : [])),
     numbers: async () => (await catalog.sql("SELECT n FROM shop.analytics.t ORDER BY n")).rows.flat().map(Number),
-    problems: async (options?) => (await shop.run(options)).actions.flatMap(({ diagnostics }) => diagnostics),
+    // These tests edit the SQL to get new rows, so the note that stored rows came from older SQL is no problem.
+    problems: async (options?) =>
+      (await shop.run(options)).actions
+        .flatMap(({ diagnostics }) => diagnostics)
+        .filter(({ code }) => code !== "older-sql"),
   };
 }
