@@ -226,6 +226,7 @@ test(
           expect(await contentsAfter(results, warehouse)).toEqual(await freshContents(world));
           expectAsPredicted(results, predictions);
           expect((await runWorld(world)).filter(({ status }) => status === "built")).toEqual([]);
+          if (!isRed("log", results)) await runWorld(world, { actions: ["log"], force: true });
         }
       });
     });
