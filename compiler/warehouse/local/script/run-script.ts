@@ -162,6 +162,7 @@ async function stepTransaction(run: Run, { step }: syntax.Transaction): Promise<
   const { session } = run;
   if (step !== "begin") {
     if (!session.inTransaction) throw failure(`There is no transaction to ${step === "commit" ? step : "roll back"}.`);
+    run.transactionStart = undefined;
     return session[step]();
   }
   if (session.inTransaction) throw failure("A transaction is open already, and they cannot be nested.");

@@ -51,8 +51,8 @@ export class Run {
   readonly procedureBodies = new Map<string, Sql>();
   /** That of the last query, DML or DDL. */
   result: Omit<ScriptResult, "notices"> = NO_ROWS;
-  /** BigQuery's clock stands still during a transaction. */
-  transactionStart = 0n;
+  /** BigQuery's clock stands still during a transaction of the script's own. */
+  transactionStart?: bigint;
 
   constructor(readonly session: LocalSession) {
     this.system = new Map<string, Value>([
@@ -103,7 +103,7 @@ export function translate(
   return translateQuery(query, {
     source: sql,
     probes,
-    now: session.inTransaction ? run.transactionStart : nowInMicros(),
+    now: run.transactionStart ?? nowInMicros(),
     table: (scan) => tableSql?.(scan) ?? session.tableSql(scan.table),
     variable({ name, type }) {
       const constant = variables.get(name)?.value ?? caught?.variables.get(name) ?? run.system.get(name) ?? null;

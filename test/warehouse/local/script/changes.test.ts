@@ -170,3 +170,12 @@ test("scripts that write to one table at the same time take turns", async () => 
   await Promise.all([1, 2, 3, 4].map((n) => run(log(n))));
   await check("SELECT SUM(n) FROM d.log", ["-10"], run);
 });
+
+test.each([
+  "INSERT d.t VALUES (CURRENT_TIMESTAMP())",
+  "INSERT d.t VALUES (NULL); UPDATE d.t SET seen = CURRENT_TIMESTAMP() WHERE TRUE",
+  "MERGE d.t USING (SELECT 1) ON FALSE WHEN NOT MATCHED THEN INSERT VALUES (CURRENT_TIMESTAMP())",
+  "BEGIN TRANSACTION; INSERT d.t VALUES (CURRENT_TIMESTAMP()); COMMIT",
+])("DML reads the real clock: %s", (statement) =>
+  check(`CREATE TABLE d.t (seen TIMESTAMP); ${statement}; SELECT seen >= @@script.creation_time FROM d.t`, ["true"]),
+);
