@@ -1,7 +1,7 @@
 import type { SourceFile } from "../base/source.js";
-import { parseYaml } from "../project/data.js";
 import { anything, didYouMean, isRecord, listOf, record } from "../project/shape.js";
 import { siteOfKey, startOf, type Site } from "../project/site.js";
+import { parseYaml } from "../project/yaml.js";
 import type { ActionType } from "./config-keys.js";
 import type { Definer } from "./definer.js";
 import type { Problems } from "./problems.js";

@@ -1,15 +1,17 @@
 import { isBuiltin } from "node:module";
-import nodePath, { posix } from "node:path";
+import nodePath from "node:path";
+import { posix } from "node:path";
 import { UserError } from "../base/diagnostic.js";
 import type { SourceFile } from "../base/source.js";
-import { parseJson, parseYaml } from "../project/data.js";
+import { parseJson } from "../project/data.js";
 import { readSource, type ProjectFiles } from "../project/files.js";
 import { startOf, type Site } from "../project/site.js";
+import { parseYaml } from "../project/yaml.js";
 import { findModule } from "./find-module.js";
 import type { Problems } from "./problems.js";
 import type { Sandbox } from "./sandbox.js";
-import type { Compiled } from "./script.js";
 import { compileModule } from "./script-module.js";
+import type { Compiled } from "./script.js";
 import { compileSqlx, sqlxOptionsOf, type CompiledSqlx, type SqlxExports } from "./sqlx-module.js";
 
 /** The release of Dataform's core whose behaviour we match. */

@@ -1,9 +1,10 @@
 import { isError, UserError, type Diagnostic } from "../base/diagnostic.js";
 import type { SourceFile } from "../base/source.js";
-import { parseJson, parseYaml } from "./data.js";
+import { parseJson } from "./data.js";
 import { readSource, type ProjectFiles } from "./files.js";
 import { anything, flag, isRecord, mapOf, record, text, type Keys, type ReadKeys } from "./shape.js";
 import { diagnosticAt, siteOfKey, startOf } from "./site.js";
+import { parseYaml } from "./yaml.js";
 
 const SETTINGS_FILE = "workflow_settings.yaml";
 const OLD_SETTINGS_FILE = "dataform.json";

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "@jest/globals";
-import { load as parse } from "js-yaml";
+import { parse } from "yaml";
 import { git, startBranch } from "../review/support.js";
 import { scratchFolder, SETTINGS, sqlxc } from "../support/command.js";
 import { codeBlocks, typeIn } from "../support/manual.js";
