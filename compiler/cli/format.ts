@@ -19,8 +19,7 @@ export function addFormatCommand(program: Command): void {
 async function format(folder: string, flags: FormatOptions): Promise<void> {
   // It reports failures of the project's asynchronous code, which runs when formatting compares compiled SQL.
   await import("./project.js");
-  const { formatProject } = await import("../format/project.js");
-  const { describeOutcomes } = await import("../format/summary.js");
+  const { describeOutcomes, formatProject } = await import("../format/project.js");
   const { printDiagnostics } = await import("../report/diagnostics.js");
 
   const outcomes = await formatProject(folder, flags);

@@ -1,9 +1,14 @@
+// The formatter. It cuts a file into sections, gives JavaScript to Prettier, and lays out SQL from its tokens (`sql/`),
+// since a `${}` may stand for any part of a query and so there is no tree. It changes only layout and the case of
+// keywords: each result is compared with the old text (`compare.ts`), and a file that would differ otherwise is left
+// alone, with the reason. Formatting a formatted file changes nothing.
+
 import { grouped } from "../base/counts.js";
 import { UserError, type Diagnostic } from "../base/diagnostic.js";
 import type { SourceFile } from "../base/source.js";
+import { meaningOfSections } from "./compare.js";
 import { formatScript, meaningOfCode } from "./javascript.js";
 import { leaveAlone } from "./left-alone.js";
-import { meaningOfSections } from "./meaning.js";
 import { formatSqlx, sectionsOfFile } from "./sqlx.js";
 
 export interface Formatted {

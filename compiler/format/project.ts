@@ -1,14 +1,17 @@
 import { accessSync, constants } from "node:fs";
 import { join } from "node:path";
 import { globSync } from "tinyglobby";
+import { counted } from "../base/counts.js";
 import { UserError, type Diagnostic } from "../base/diagnostic.js";
 import { diskFiles } from "../project/disk.js";
 import type { ProjectFiles } from "../project/files.js";
-import { writeWhole } from "../project/write-whole.js";
-import { SOURCE_FOLDERS, stemOf } from "../project/layout.js";
+import { isSqlx, SOURCE_FOLDERS, stemOf } from "../project/layout.js";
 import { SETTINGS_FILES } from "../project/settings.js";
 import { didYouMean } from "../project/shape.js";
-import { findAlteredSql } from "./compiled.js";
+import { writeWhole } from "../project/write-whole.js";
+import { printable } from "../report/text.js";
+import { isScript } from "../sqlx/regions.js";
+import { findAlteredSql } from "./compare.js";
 import { formatFile } from "./index.js";
 
 export interface FormatOptions {
@@ -61,7 +64,7 @@ async function propose(files: ProjectFiles, path: string): Promise<Proposal> {
 
 function chooseFiles(files: ProjectFiles, { actions = [], ignoreJsFiles }: FormatOptions): string[] {
   const isWanted = (path: string): boolean =>
-    (path.endsWith(".sqlx") || (!ignoreJsFiles && /\.[jt]s$/.test(path))) && !path.split("/").includes("node_modules");
+    (isSqlx(path) || (!ignoreJsFiles && isScript(path))) && !path.split("/").includes("node_modules");
   const all = SOURCE_FOLDERS.flatMap((folder) => files.list(folder)).filter(isWanted);
   const chosen = actions.flatMap((pattern) => {
     const matches = [
@@ -86,4 +89,22 @@ function replaceFile({ root }: ProjectFiles, path: string, text: string): Diagno
     const message = `The file cannot be written (${(error as NodeJS.ErrnoException).code}), and is as it was.`;
     return { code: "unwritable-file", severity: "error", message, place: { file: path } };
   }
+}
+
+export function describeOutcomes(outcomes: readonly FileOutcome[], { check }: FormatOptions): string[] {
+  const labels = {
+    changed: check ? "not formatted" : "formatted",
+    unchanged: "already formatted",
+    leftAlone: "left alone",
+  };
+  const counts = Object.entries(labels).flatMap(([status, label]) => {
+    const { length } = outcomes.filter((outcome) => outcome.status === status);
+    return length > 0 ? `${counted(length, "file")} ${label}` : [];
+  });
+  const changed = outcomes.filter(({ status }) => status === "changed");
+  const advice = check && changed.length > 0 ? " Run sqlxc format." : "";
+  return [
+    ...changed.map(({ path }) => `${labels.changed} ${printable(path)}`),
+    counts.length > 0 ? `${counts.join(", ")}.${advice}` : "There are no files to format.",
+  ];
 }

@@ -4,7 +4,7 @@ import { splitSqlx } from "../sqlx/split.js";
 import type { Hole, JavaScriptBlock, Separator, SqlBlock, SqlxNode, Text } from "../sqlx/syntax.js";
 import { formatJavaScriptBlock } from "./javascript.js";
 import { leaveAlone } from "./left-alone.js";
-import { foldBrackets } from "./sql/brackets.js";
+import { foldBrackets } from "./sql/clauses.js";
 import { isLineComment, piecesOf } from "./sql/pieces.js";
 import { layOutStatements } from "./sql/statements.js";
 import { tokensOf, type SqlToken } from "./sql/tokens.js";

@@ -1,76 +1,80 @@
 import type { Hover, MarkupContent } from "vscode-languageserver";
+import { isError } from "../base/diagnostic.js";
+import { formatPlace } from "../base/source.js";
 import type { Sql } from "../base/sql.js";
 import { shortName } from "../base/table-name.js";
 import type { Action } from "../evaluate/action.js";
 import { visible } from "../googlesql/analysis/names.js";
 import { FUNCTIONS } from "../googlesql/functions/index.js";
-import { describeFunction, describeKey, describeTable, spellField } from "./descriptions.js";
-import { code, markdown, plain } from "./markdown.js";
-import type { Snapshot } from "./project/snapshot.js";
-import { regionsOf, type Region } from "./script/regions.js";
-import { describeColumn } from "./sql/columns.js";
-import type { Mention } from "./sql/reading.js";
-import { subjectAt, type Subject } from "./subject.js";
+import { renderAction } from "../render/action.js";
+import { newRowsQuery } from "../render/incremental.js";
+import { scriptOf } from "../render/script.js";
+import { regionsOf, type Region } from "../sqlx/regions.js";
+import { describeColumn } from "./columns.js";
+import { code, describeFunction, describeKey, describeTable, formatField, markdown, plain } from "./markdown.js";
+import { symbolAt, type ProjectSymbol } from "./navigation.js";
+import type { Occurrence } from "./occurrences.js";
+import type { Snapshot } from "./snapshot.js";
 import { lineRangeOf, textAt, type Cursor } from "./text.js";
 
 export function hover(snapshot: Snapshot, cursor: Cursor): Hover | undefined {
   const { file, offset } = cursor;
-  const subject = subjectAt(snapshot, cursor);
+  const symbol = symbolAt(snapshot, cursor);
   const hole = regionsOf(file).find(({ kind, start, end }) => kind === "hole" && start <= offset && offset < end);
   const contents = markdown(
-    subject && describe(snapshot, subject)?.value,
+    symbol && describe(snapshot, symbol)?.value,
     hole && describeHole(snapshot.actionsIn(file.path), hole),
   );
-  const range = hole ?? subject?.range;
+  const range = hole ?? symbol?.range;
   return range && contents.value ? { contents, range: lineRangeOf({ file, range }) } : undefined;
 }
 
-function describe(snapshot: Snapshot, subject: Subject): MarkupContent | undefined {
-  switch (subject.kind) {
+function describe(snapshot: Snapshot, symbol: ProjectSymbol): MarkupContent | undefined {
+  switch (symbol.kind) {
     case "action":
-      return describeTable(snapshot, subject.action);
+      return describeTable(snapshot, symbol.action);
     case "key":
-      return describeKey(subject.key);
+      return describeKey(symbol.key);
     case "sql":
-      return describeMention(snapshot, subject.mention);
+      return describeOccurrence(snapshot, symbol.occurrence);
     case "var": {
-      const value = JSON.stringify(snapshot.compilation.settings.vars[subject.name]) as string | undefined;
-      return markdown(value ? code(`${subject.name}: ${value}`, "yaml") : "The settings have no such var.");
+      const value = JSON.stringify(snapshot.compilation.settings.vars[symbol.name]) as string | undefined;
+      return markdown(value ? code(`${symbol.name}: ${value}`, "yaml") : "The settings have no such var.");
     }
     default:
       return undefined;
   }
 }
 
-function describeMention(snapshot: Snapshot, mention: Mention): MarkupContent | undefined {
-  const { meaning, site } = mention;
+function describeOccurrence(snapshot: Snapshot, occurrence: Occurrence): MarkupContent | undefined {
+  const { meaning, site } = occurrence;
   switch (meaning.kind) {
     case "value": {
-      const note = describeColumn(snapshot, mention);
-      const sources = mention.reading
-        .sourcesOf(mention)
+      const note = describeColumn(snapshot, occurrence);
+      const sources = occurrence.scriptIndex
+        .sourcesOf(occurrence)
         .map(({ table, path }) => [shortName(table), ...path].join("."));
       return markdown(
-        code(spellField({ name: textAt(site), type: meaning.value.type })),
+        code(formatField({ name: textAt(site), type: meaning.value.type })),
         note && plain(note),
         sources.length > 0 && `From ${plain(sources.join(", "))}`,
       );
     }
     case "rangeVariable": {
-      const columns = visible(meaning.variable.names).map(({ name, value }) => spellField({ name, type: value.type }));
+      const columns = visible(meaning.variable.names).map(({ name, value }) => formatField({ name, type: value.type }));
       return markdown(columns.length > 0 && code(columns.join("\n")));
     }
     case "namedQuery":
-      return markdown(meaning.columns.length > 0 && code(meaning.columns.map(spellField).join("\n")));
+      return markdown(meaning.columns.length > 0 && code(meaning.columns.map(formatField).join("\n")));
     case "function": {
       const definition = FUNCTIONS.get(meaning.name);
       return definition && describeFunction(meaning.name, definition);
     }
     case "table": {
-      const found = mention.reading.columnsAt(mention);
+      const found = occurrence.scriptIndex.columnsAt(occurrence);
       return markdown(
         `**${plain(shortName(meaning.table))}**`,
-        found.length > 0 && code(found.map(spellField).join("\n")),
+        found.length > 0 && code(found.map(formatField).join("\n")),
       );
     }
   }
@@ -104,4 +108,30 @@ function renderedIn({ text, origins }: Sql, hole: Region): string[] {
       "range" in origin && !origin.verbatim && origin.range.start === hole.start && origin.range.end === hole.end;
     return isHole ? [text.slice(origin.offset, origins[index + 1]?.offset)] : [];
   });
+}
+
+const comment = (text: string): string => `-- ${text.replace(/[\r\n]/g, " ")}\n`;
+
+/** The SQL of each action that the file defines, or comments that say why there is none. */
+export function compiledSqlOf(snapshot: Snapshot, path: string): string {
+  const actions = snapshot.actionsIn(path);
+  const errors = snapshot.compilation.diagnostics.filter(isError);
+  const own = errors.filter(({ place }) => place?.file === path);
+  const causes = own.length > 0 || actions.length > 0 ? own : errors;
+  if (causes.length > 0) {
+    return causes.map(({ place, message }) => comment(place ? `${formatPlace(place)}: ${message}` : message)).join("");
+  }
+  return actions.flatMap(sectionsOf).join("\n") || comment("This file defines no action.");
+}
+
+function sectionsOf(action: Action): string[] {
+  const section = (remark: string, sql = ""): string =>
+    comment(`${shortName(action.target)} (${remark}${action.disabled ? ", disabled" : ""})`) +
+    (sql && `${sql.trim()}\n`);
+  if (action.kind === "test") return [section("test", action.query.text), section("expected", action.expected.text)];
+  const first = section(action.kind, renderAction(action)?.text);
+  if (action.kind !== "incremental") return [first];
+  const { preOperations, postOperations } = action.incrementalBody;
+  const later = scriptOf([...preOperations, newRowsQuery(action), ...postOperations]);
+  return [first, section("the new rows of a later run", later.text)];
 }

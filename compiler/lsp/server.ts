@@ -1,4 +1,10 @@
+// The language server. A `Workspace` finds the `Project` of each open document, and a project turns its files and the
+// editor's unsaved text into a `Snapshot`: one compile, checked only as far as an answer needs. Every request is a
+// function of a snapshot and a cursor. The server has no analysis of its own, since it listens to the one that `check`
+// runs, so the two never disagree. It writes no file and opens no warehouse.
+
 import { setFlagsFromString } from "node:v8";
+import type { TextEdit } from "vscode-languageserver";
 import {
   createConnection,
   MessageType,
@@ -9,14 +15,15 @@ import {
   type TextDocumentIdentifier,
   type TextDocumentPositionParams,
 } from "vscode-languageserver/node";
+import type { Diagnostic } from "../base/diagnostic.js";
 import type { CompileOptions } from "../graph/compile.js";
+import { isSqlx } from "../project/layout.js";
 import type { Site } from "../project/site.js";
-import { compiledSqlOf } from "./compiled-sql.js";
+import { isScript } from "../sqlx/regions.js";
 import { complete } from "./completion.js";
-import { formatDocument } from "./formatting.js";
-import { hover } from "./hover.js";
+import { compiledSqlOf, hover } from "./hover.js";
 import { definitionsAt, referencesAt } from "./navigation.js";
-import type { Snapshot } from "./project/snapshot.js";
+import type { Snapshot } from "./snapshot.js";
 import { cursorAt, lineRangeOf, type Cursor } from "./text.js";
 import { Workspace } from "./workspace.js";
 
@@ -64,9 +71,7 @@ export function serve(options: CompileOptions): void {
     atCursor(request, (snapshot, cursor) => locationsOf(snapshot, referencesAt(snapshot, cursor, request.context))),
   );
   connection.onDocumentFormatting(async ({ textDocument }) => {
-    const document = workspace.documents.get(textDocument.uri);
-    if (!document) return [];
-    const { edits, problem } = await formatDocument(document, workspace);
+    const { edits, problem } = await formatDocument(textDocument.uri, workspace);
     if (problem) {
       const message = problem.place?.line ? `Line ${problem.place.line}: ${problem.message}` : problem.message;
       await connection.sendNotification(ShowMessageNotification.type, { type: MessageType.Warning, message });
@@ -78,4 +83,22 @@ export function serve(options: CompileOptions): void {
     return { sql: found ? compiledSqlOf(found.snapshot, found.path) : "-- This file is in no project.\n" };
   });
   connection.listen();
+}
+
+/** The edit that formats a document, or why it is left alone. It need not be in a project. */
+async function formatDocument(uri: string, workspace: Workspace): Promise<{ edits: TextEdit[]; problem?: Diagnostic }> {
+  const document = workspace.documents.get(uri);
+  if (!document || !(isSqlx(uri) || isScript(uri))) return { edits: [] };
+  const before = document.getText();
+  const { formatFile } = await import("../format/index.js");
+  const { findAlteredSql } = await import("../format/compare.js");
+  const { text, problem } = await formatFile({ path: uri, text: before });
+  if (text === before) return { edits: [], problem };
+
+  const found = await workspace.find(uri);
+  // An edit of text that has changed meanwhile would undo what was typed.
+  if (document.getText() !== before) return { edits: [] };
+  const [altered] = found ? findAlteredSql(found.snapshot.files, { [found.path]: text }) : [];
+  const range = { start: document.positionAt(0), end: document.positionAt(before.length) };
+  return altered ? { edits: [], problem: altered } : { edits: [{ range, newText: text }] };
 }

@@ -10,8 +10,6 @@ export interface Cursor {
   readonly offset: number;
 }
 
-export const isScript = (path: string): boolean => /\.[jt]s$/.test(path);
-
 /** A cursor just after a word is still at it. */
 export const touches = ({ start, end }: Range, offset: number): boolean => start <= offset && offset <= end;
 
@@ -37,10 +35,7 @@ function linesOf(file: SourceFile): TextDocument {
   return lines;
 }
 
-export const cursorAt = (file: SourceFile, position: Position): Cursor => ({
-  file,
-  offset: linesOf(file).offsetAt(position),
-});
+export const cursorAt = (file: SourceFile, at: Position): Cursor => ({ file, offset: linesOf(file).offsetAt(at) });
 
 export function lineRangeOf({ file, range }: Site): LineRange {
   return { start: linesOf(file).positionAt(range.start), end: linesOf(file).positionAt(range.end) };

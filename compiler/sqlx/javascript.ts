@@ -1,3 +1,9 @@
+// The one scanner of JavaScript. It knows only enough to tell code from strings, templates, comments and regular
+// expressions, and it takes any text, however broken, in linear time. Compiling uses it to find where a block or a `${}`
+// ends, and the editor uses it to split code into tokens.
+
+import type { Range } from "../base/source.js";
+
 export const MAX_NESTING = 250;
 
 const CODE_MARKS = /[{}`'"/]/g;
@@ -7,6 +13,16 @@ const DOUBLE_QUOTE_MARKS = /\\\r\n|\\[^]|["\n]/g;
 const REGEXP_MARKS = /\\.|[[\]/\n]/g;
 const BEFORE_REGEXP = /(?:[(,=:[!&|?{;*%<>~^]|\b(?:return|typeof|case|in|of))$/;
 const LONGEST_WORD_BEFORE_REGEXP = " return".length;
+const NAME_OR_SYMBOL = /([\p{L}\p{N}_$]+)|\S/gu;
+
+/** A `template` is the text from a backtick or a substitution up to the next of either, with those marks. */
+export interface Token extends Range {
+  readonly kind: "name" | "symbol" | "string" | "template" | "comment" | "regexp";
+  readonly text: string;
+}
+
+/** Hears of each token that is neither a name nor a symbol. */
+type LiteralListener = (kind: Token["kind"], start: number, end: number) => void;
 
 export function nextMatch(pattern: RegExp, text: string, from: number): RegExpExecArray | null {
   pattern.lastIndex = from;
@@ -18,45 +34,83 @@ export function endOfLine(text: string, from: number): number {
   return end < 0 ? text.length : end;
 }
 
+export function tokenizeJavaScript(source: string, range: Range): Token[] {
+  const text = source.slice(0, range.end);
+  const tokens: Token[] = [];
+  let at = range.start;
+  const addCodeUpTo = (end: number): void => {
+    for (const { 0: written, 1: name, index } of text.slice(at, end).matchAll(NAME_OR_SYMBOL)) {
+      tokens.push({
+        kind: name ? "name" : "symbol",
+        text: written,
+        start: at + index,
+        end: at + index + written.length,
+      });
+    }
+  };
+  const addLiteral: LiteralListener = (kind, start, end) => {
+    addCodeUpTo(start);
+    tokens.push({ kind, text: text.slice(start, end), start, end });
+    at = end;
+  };
+  // A brace that closes nothing is only a symbol.
+  let close = findClosingBrace(text, at, addLiteral);
+  while (typeof close === "number") close = findClosingBrace(text, close + 1, addLiteral);
+  addCodeUpTo(text.length);
+  return tokens;
+}
+
 /** The offset of the `}` that ends the JavaScript starting at `start`. */
-export function findClosingBrace(text: string, start: number): number | "unclosed" | "too-deep" {
+export function findClosingBrace(
+  text: string,
+  start: number,
+  hear?: LiteralListener,
+): number | "unclosed" | "too-deep" {
   const open = ["{"];
   let at = start;
   // A slash that starts no regular expression was searched to its line's end. Doing so once a line keeps time linear.
   let noRegExpBefore = 0;
   while (open.length <= MAX_NESTING) {
-    const inTemplate = open[open.length - 1] === "`";
-    const match = nextMatch(inTemplate ? TEMPLATE_MARKS : CODE_MARKS, text, at);
+    const match = nextMatch(CODE_MARKS, text, at);
     if (!match) return "unclosed";
-    const mark = match[0];
-    at = match.index + mark.length;
-    if (mark === "}" || (mark === "`" && inTemplate)) {
-      open.pop();
-      if (open.length === 0) return match.index;
-    } else if (mark === "{" || mark === "${" || mark === "`") {
+    const { 0: mark, index } = match;
+    at = index + 1;
+    if (mark === "{") {
       open.push(mark);
-    } else if (mark === "'" || mark === '"') {
-      at = endOfString(text, at, mark === "'" ? SINGLE_QUOTE_MARKS : DOUBLE_QUOTE_MARKS);
-    } else if (mark === "/" && text[at] === "/") {
-      at = endOfLine(text, at);
-    } else if (mark === "/" && text[at] === "*") {
-      const close = text.indexOf("*/", at + 1);
-      if (close < 0) return "unclosed";
-      at = close + "*/".length;
-    } else if (mark === "/" && at > noRegExpBefore && mayStartRegExp(text, match.index)) {
+    } else if (mark === "`" || (mark === "}" && open.pop() === "${")) {
+      const end = firstUnescaped(TEMPLATE_MARKS, text, at);
+      if (end?.[0] === "${") open.push("${");
+      at = end ? end.index + end[0].length : text.length;
+      hear?.("template", index, at);
+    } else if (mark === "}") {
+      if (open.length === 0) return index;
+    } else if (mark !== "/") {
+      // A string that is never closed ends with its line, and is left for the JavaScript engine to report.
+      const end = firstUnescaped(mark === "'" ? SINGLE_QUOTE_MARKS : DOUBLE_QUOTE_MARKS, text, at);
+      at = end ? end.index + Number(end[0] === mark) : text.length;
+      hear?.("string", index, at);
+    } else if (text[at] === "/" || text[at] === "*") {
+      at = text[at] === "/" ? endOfLine(text, at) : endOfComment(text, at + 1);
+      hear?.("comment", index, at);
+    } else if (at > noRegExpBefore && mayStartRegExp(text, index)) {
       const end = endOfRegExp(text, at);
       if (end === undefined) noRegExpBefore = endOfLine(text, at);
-      else at = end;
+      else hear?.("regexp", index, end);
+      at = end ?? at;
     }
   }
   return "too-deep";
 }
 
-/** A string that is never closed ends with its line, and is left for the JavaScript engine to report. */
-function endOfString(text: string, from: number, marks: RegExp): number {
+function firstUnescaped(marks: RegExp, text: string, from: number): RegExpExecArray | null {
   let match = nextMatch(marks, text, from);
   while (match?.[0].startsWith("\\")) match = marks.exec(text);
-  return match ? match.index + 1 : text.length;
+  return match;
+}
+
+function endOfComment(text: string, from: number): number {
+  const close = text.indexOf("*/", from);
+  return close < 0 ? text.length : close + "*/".length;
 }
 
 function mayStartRegExp(text: string, slash: number): boolean {

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "@jest/globals";
+import { meaningOfSections } from "../../compiler/format/compare.js";
 import { formatFile } from "../../compiler/format/index.js";
-import { meaningOfSections } from "../../compiler/format/meaning.js";
 import { sectionsOfFile } from "../../compiler/format/sqlx.js";
 
 const lines = (...all) => all.map((line) => `${line}\n`).join("");

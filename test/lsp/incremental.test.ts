@@ -1,7 +1,7 @@
 import { expect, test } from "@jest/globals";
 import fc from "fast-check";
 import { compileProject } from "../../compiler/graph/compile.js";
-import { Compiler } from "../../compiler/lsp/project/compiler.js";
+import { Compiler } from "../../compiler/lsp/snapshot.js";
 import { memoryFiles } from "../../compiler/project/files.js";
 import { Checker, CheckMemory } from "../../compiler/quality/check/index.js";
 import { SETTINGS } from "../support/command.js";

@@ -1,9 +1,24 @@
-import { builders } from "prettier/doc";
-import { conditionsIn, expression, itemsIn, list, valueList } from "./expressions.js";
-import { adjacent, gap, separator, startsLine } from "./gaps.js";
-import { asKeyword, phraseLength, type Doc, type Piece, type Run } from "./pieces.js";
+import { builders, utils } from "prettier/doc";
+import type { SourceFile } from "../../base/source.js";
+import { leaveAlone } from "../left-alone.js";
+import {
+  adjacent,
+  asKeyword,
+  breakBefore,
+  commentsBefore,
+  endsOperand,
+  gap,
+  phraseLength,
+  separator,
+  spaced,
+  splitBefore,
+  startsLine,
+  type Doc,
+  type Piece,
+  type Run,
+} from "./pieces.js";
 
-const { group, indent, line } = builders;
+const { fill, group, indent, line, softline } = builders;
 
 export interface Clause {
   /** Its keywords, such as `LEFT JOIN`. What comes before the first keyword has none. */
@@ -41,7 +56,7 @@ const HUGGING = new Set(["FROM", "WITH", "WINDOW", "LIMIT", "ROWS", "RANGE", "US
 /** These give several items a line each. */
 const STACKING = new Set(["WITH", "SET", "UPDATE", "VALUES"]);
 
-export const kindOf = ({ head }: Clause): string => (head.at(-1)?.key === "JOIN" ? "JOIN" : (head[0]?.key ?? ""));
+const kindOf = ({ head }: Clause): string => (head.at(-1)?.key === "JOIN" ? "JOIN" : (head[0]?.key ?? ""));
 
 /** `verb` is the first word of the statement, if the pieces are its top level. */
 export function clausesIn(pieces: readonly Piece[], verb = ""): Clause[] {
@@ -129,4 +144,154 @@ function join(head: readonly Piece[], body: Run): Doc {
   if (!condition[0]) return joined;
   const shouldBreak = conditionsIn(condition).length >= MANY_CONDITIONS;
   return [joined, group(indent([gap(condition[0], line), list(condition)]), { shouldBreak })];
+}
+
+const MAX_NESTING = 250;
+const CLOSERS: Readonly<Record<string, string>> = { "(": ")", "[": "]", "<": ">", CASE: "END" };
+/** A query in brackets after one of these is a table, and always gets lines of its own. */
+const BEFORE_TABLE = new Set(["AS", "FROM", "JOIN", "USING"]);
+/** SELECT, FROM and WHERE. */
+const MOST_CLAUSES_ON_A_LINE = 3;
+
+const isBracket = ({ key, token }: Piece): boolean => token.isAngle === true || (key !== "<" && key !== ">");
+
+/**
+ * Makes one piece of each pair of brackets, and of each CASE with its END, from the inside out. A bracket whose partner
+ * lies in a `${}` stays a piece of its own, and so does the CASE of a script.
+ */
+export function foldBrackets(pieces: readonly Piece[], file: SourceFile): Piece[] {
+  const folded: Piece[] = [];
+  let open: { readonly at: number; readonly closer: string }[] = [];
+  for (const piece of pieces) {
+    if (piece.key === ";") open = [];
+    const closer = isBracket(piece) ? CLOSERS[piece.key] : undefined;
+    if (closer) open.push({ at: folded.length, closer });
+    if (open.length > MAX_NESTING)
+      leaveAlone(file, `its SQL is nested more than ${MAX_NESTING} levels deep`, piece.token);
+    const depth = isBracket(piece) ? open.findLastIndex((one) => one.closer === piece.key) : -1;
+    const [opener, ...contents] = depth < 0 ? [] : folded.splice(open.splice(depth)[0]?.at ?? 0);
+    folded.push(opener ? enclose(opener, contents, piece) : piece);
+  }
+  return folded;
+}
+
+function enclose(opener: Piece, contents: readonly Piece[], closer: Piece): Piece {
+  const around = (inside: Doc, edge: Doc, shouldBreak: boolean): Doc =>
+    group([opener.doc, indent([inside, commentsBefore(closer)]), breakBefore(closer, edge), closer.doc], {
+      shouldBreak,
+    });
+  const [first] = contents;
+  if (opener.key === "CASE") {
+    const branches = contents.filter(({ key }) => key === "WHEN").length;
+    return { ...opener, doc: around(caseBody(contents), line, branches > 1) };
+  }
+  if (!first) return { ...opener, doc: around("", "", false) };
+  const before = opener.previous?.key ?? "";
+  const clauses = clausesIn(contents);
+  const isQuery = clauses.some((clause) => kindOf(clause) === "SELECT" || kindOf(clause) === "|>");
+  const opening = before === "IN" || opener.key === "[" ? valueList : list;
+  const inside = [gap(first, softline), layOutClauses(clauses, line, opening)];
+  const isLarge = BEFORE_TABLE.has(before) || clauses.length > MOST_CLAUSES_ON_A_LINE;
+  return { ...opener, isQuery, doc: around(inside, softline, isQuery && isLarge) };
+}
+
+/** Where a long calculation may break, loosest first. */
+const OPERATORS = [
+  ["+", "-", "||"],
+  ["*", "/"],
+];
+const CONTINUING = new Set(["AND", "OR", "AS", "THEN", "IS", "IN", "BETWEEN", "LIKE"]);
+const LITERALS = new Set(["integer", "float", "string"]);
+
+function calculation(pieces: readonly Piece[], level = 0): Doc {
+  const operators = OPERATORS[level];
+  if (!operators) return adjacent(pieces);
+  // A number alone, as in `* 100`, is not worth a line.
+  const terms = splitBefore(pieces, ({ key, previous }, index) => {
+    const next = pieces[index + 1]?.token.kind;
+    return (
+      operators.includes(key) && endsOperand(previous) && next !== undefined && next !== "integer" && next !== "float"
+    );
+  });
+  if (terms.length <= 1) return calculation(pieces, level + 1);
+  const docs = terms.map((term) => calculation(term, level + 1));
+  // Beside a term of several lines, more line ends would not help the reader.
+  const isTall = docs.some((doc) => utils.willBreak(doc));
+  return group(
+    terms.map(([operator], index) => {
+      const doc = docs[index] ?? "";
+      if (index === 0) return doc;
+      return isTall ? [indent(gap(operator, " ")), doc] : indent([gap(operator, line), doc]);
+    }),
+  );
+}
+
+/** Cuts before each AND and OR, but not the AND of a BETWEEN. */
+function conditionsIn(pieces: readonly Piece[]): Run[] {
+  let awaitsAnd = false;
+  return splitBefore(pieces, ({ key, previous }) => {
+    const isConnective = key === "AND" ? !awaitsAnd : key === "OR" && previous?.key !== "CREATE";
+    if (key === "BETWEEN" || key === "AND") awaitsAnd = key === "BETWEEN";
+    return isConnective;
+  });
+}
+
+/** Its conditions each get a line when the group around them breaks. */
+function conditions(pieces: readonly Piece[]): Doc[] {
+  return spaced(
+    conditionsIn(pieces),
+    (first) => separator(first, line),
+    (run) => calculation(run),
+  );
+}
+
+export function expression(pieces: readonly Piece[]): Doc {
+  const [first = "", ...rest] = conditions(pieces);
+  return rest.length > 0 ? group([first, indent(rest)]) : first;
+}
+
+/** A `${}` may be a whole item, comma and all, unless what is on the next line plainly continues it. */
+function standsApart({ before, key, token }: Piece): boolean {
+  const continues = token.kind === "symbol" ? key !== "," && key !== "(" : CONTINUING.has(key);
+  return before.isLoose && !continues;
+}
+
+/** Each item with its comma. A comma that a `${}` keeps from moving up leads the next item instead. */
+export function itemsIn(pieces: readonly Piece[]): Run[] {
+  return splitBefore(pieces, (piece, index) => {
+    const left = pieces[index - 1];
+    return standsApart(piece) || (left?.key === "," && !left.before.isLoose);
+  });
+}
+
+/** Its items each get a line when the group around them breaks. */
+export function list(pieces: readonly Piece[]): Doc {
+  const print = pieces.some(({ key }) => key === ",") ? expression : conditions;
+  return spaced(itemsIn(pieces), (first) => separator(first, line), print);
+}
+
+/** As `list`, but plain values fill each line. */
+function valueList(pieces: readonly Piece[]): Doc {
+  if (!pieces.every(({ key, token }) => key === "," || key === "-" || LITERALS.has(token.kind))) return list(pieces);
+  return fill(
+    itemsIn(pieces).flatMap((item, index) =>
+      index === 0 ? [adjacent(item)] : [separator(item[0], line), adjacent(item)],
+    ),
+  );
+}
+
+/** What stands between CASE and END, with the gap before it. */
+function caseBody(pieces: readonly Piece[]): Doc {
+  return splitBefore(pieces, (piece) => piece.key === "WHEN" || piece.key === "ELSE" || standsApart(piece)).map(
+    (branch, index) => {
+      const [first] = branch;
+      const isOperand = index === 0 && first.key !== "WHEN";
+      const [test = branch, ...results] = splitBefore(branch, ({ key }) => key === "THEN");
+      const result = results.map((run) => indent([gap(run[0], line), expression(run)]));
+      return [
+        isOperand ? gap(first, " ") : index === 0 ? gap(first, line) : separator(first, line),
+        group([expression(test), result]),
+      ];
+    },
+  );
 }

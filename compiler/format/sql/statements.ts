@@ -1,8 +1,6 @@
 import { builders } from "prettier/doc";
-import { clausesIn, layOutClauses } from "./clauses.js";
-import { expression, itemsIn, list } from "./expressions.js";
-import { adjacent, commentsBefore, gap, separator } from "./gaps.js";
-import { asKeyword, phraseLength, type Doc, type Piece } from "./pieces.js";
+import { clausesIn, expression, itemsIn, layOutClauses, list } from "./clauses.js";
+import { adjacent, asKeyword, commentsBefore, gap, phraseLength, separator, type Doc, type Piece } from "./pieces.js";
 
 const { align, group, hardline, indent, line } = builders;
 

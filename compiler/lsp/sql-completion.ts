@@ -1,21 +1,22 @@
+// Completion in SQL. A marker word is put at the cursor, the file is compiled and analysed with it, and the names in
+// scope where the analyser meets the marker are offered. That works through `${}` and in half-written queries.
+
 import { CompletionItemKind, type CompletionItem } from "vscode-languageserver";
-import { quoteName } from "../../base/quote.js";
-import type { Range } from "../../base/source.js";
-import { formatType, type Field, type SqlType } from "../../base/types.js";
-import { writtenTarget, writtenName } from "../../evaluate/action.js";
-import type { Scope } from "../../googlesql/analysis/index.js";
-import { find, resolveName } from "../../googlesql/analysis/lookup.js";
-import { fold, type Entry, type Names } from "../../googlesql/analysis/names.js";
-import { FUNCTIONS } from "../../googlesql/functions/index.js";
-import { RESERVED_WORDS, tokenize, type Token } from "../../googlesql/syntax/index.js";
-import type * as syntax from "../../googlesql/syntax/tree/index.js";
-import { isSqlx } from "../../project/layout.js";
-import { describeFunction } from "../descriptions.js";
-import { canBeRead } from "../names.js";
-import type { Snapshot } from "../project/snapshot.js";
-import { withoutJavaScript } from "../script/regions.js";
-import { replaced, touches, wordAt, type Cursor } from "../text.js";
-import { nameListAround } from "./name-list.js";
+import { quoteName } from "../base/quote.js";
+import type { Range } from "../base/source.js";
+import { formatType, type Field, type SqlType } from "../base/types.js";
+import { writtenName, writtenTarget } from "../evaluate/action.js";
+import type { Scope } from "../googlesql/analysis/index.js";
+import { find, resolveName } from "../googlesql/analysis/lookup.js";
+import { fold, type Entry, type Names } from "../googlesql/analysis/names.js";
+import { FUNCTIONS } from "../googlesql/functions/index.js";
+import { RESERVED_WORDS, tokenize, type Token } from "../googlesql/syntax/index.js";
+import type * as syntax from "../googlesql/syntax/tree/index.js";
+import { isSqlx } from "../project/layout.js";
+import { withoutJavaScript } from "../sqlx/regions.js";
+import { describeFunction } from "./markdown.js";
+import { canBeRead, type Snapshot } from "./snapshot.js";
+import { replaced, touches, wordAt, type Cursor } from "./text.js";
 
 /** Put where the cursor is, it makes a half-written expression whole, and can be found again in the compiled SQL. */
 const MARKER = "sqlxc_cursor";
@@ -175,4 +176,34 @@ function tableItems({ compilation }: Snapshot, { file }: Cursor, before: readonl
     };
   });
   return [...queries, ...refs];
+}
+
+/** A list of bare column names. They are no expressions, so the analyser tells of no scope for them. */
+interface NameList {
+  /** The whole clause. */
+  readonly range: Range;
+  /** What lets an expression stand in the clause's place, and see the same columns. */
+  readonly lead: string;
+}
+
+const isListed = ({ kind, key }: Token): boolean => key === "," || kind === "word" || kind === "quoted";
+
+/** The `USING (...)` or `* EXCEPT (...)` that holds the word. The last of `tokens` stands for that word. */
+function nameListAround(sql: string, tokens: readonly Token[], word: Range): NameList | undefined {
+  const open = tokens.findLastIndex((token) => !isListed(token));
+  const [star, keyword] = [tokens[open - 2], tokens[open - 1]];
+  const isAtName = ["(", ","].includes(tokens.at(-2)?.key ?? "");
+  if (tokens[open]?.key !== "(" || !isAtName) return undefined;
+  const from = ({ start }: Token): Range => ({ start, end: word.end + lengthOfRest(sql.slice(word.end)) });
+  if (keyword?.key === "EXCEPT" && star?.key === "*") return { range: from(star), lead: " " };
+  // The USING of a MERGE opens a query, and has no JOIN before it.
+  const isJoin =
+    keyword?.key === "USING" && tokens.findLast(({ key }) => key === "JOIN" || key === "MERGE")?.key === "JOIN";
+  return isJoin ? { range: from(keyword), lead: "ON " } : undefined;
+}
+
+/** Up to the closing bracket, or nothing while that is not yet typed. */
+function lengthOfRest(rest: string): number {
+  const next = tokenize(rest).find((token) => !isListed(token));
+  return next?.key === ")" ? next.end : 0;
 }

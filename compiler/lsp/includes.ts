@@ -1,12 +1,12 @@
 import { posix } from "node:path";
-import { UserError } from "../../base/diagnostic.js";
-import type { SourceFile } from "../../base/source.js";
-import { findModule } from "../../evaluate/find-module.js";
-import { findLayout, stemOf } from "../../project/layout.js";
-import { startOf, type Site } from "../../project/site.js";
-import type { Snapshot } from "../project/snapshot.js";
-import { isScript } from "../text.js";
-import { codeOf, ownersOf, valueOf, type Token } from "./tokens.js";
+import { UserError } from "../base/diagnostic.js";
+import type { SourceFile } from "../base/source.js";
+import { findModule } from "../evaluate/find-module.js";
+import { findLayout, stemOf } from "../project/layout.js";
+import { startOf, type Site } from "../project/site.js";
+import type { Token } from "../sqlx/javascript.js";
+import { codeOf, isScript, ownersOf, valueOf } from "../sqlx/regions.js";
+import type { Snapshot } from "./snapshot.js";
 
 /** A file that code loads, or one of the things that it exports. */
 export interface Exported {
@@ -104,7 +104,7 @@ export function siteOfExport(snapshot: Snapshot, { path, member }: Exported): Si
   return range ? { file, range } : file && startOf(file);
 }
 
-/** Every mention of the file or its member in the project's own code. */
+/** Every use of the file or its member in the project's own code. */
 export function usesOfExport(snapshot: Snapshot, { path, member }: Exported): Site[] {
   const includes = includesOf(snapshot);
   const paths = [...snapshot.files.list("includes").filter(isScript), ...findLayout(snapshot.files).definitions];

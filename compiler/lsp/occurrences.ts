@@ -1,33 +1,33 @@
-import { lastIndexUpTo, type Range } from "../../base/source.js";
-import type { Sql } from "../../base/sql.js";
-import type { TableName } from "../../base/table-name.js";
-import type { Action } from "../../evaluate/action.js";
-import type { Listener, Meaning } from "../../googlesql/analysis/index.js";
-import { fold, type Output } from "../../googlesql/analysis/names.js";
-import { definitionsIn, type Definition } from "../../googlesql/lineage/definitions.js";
-import { Lineage, type ColumnSource } from "../../googlesql/lineage/index.js";
-import type { Column, Expression } from "../../googlesql/typed/expression.js";
-import { descendantsOf } from "../../googlesql/typed/rewrite.js";
-import type { Site } from "../../project/site.js";
-import type { Snapshot } from "../project/snapshot.js";
+import { lastIndexUpTo, type Range } from "../base/source.js";
+import type { Sql } from "../base/sql.js";
+import type { TableName } from "../base/table-name.js";
+import type { Action } from "../evaluate/action.js";
+import type { Listener, Meaning } from "../googlesql/analysis/index.js";
+import { fold, type Output } from "../googlesql/analysis/names.js";
+import { definitionsIn, type Definition } from "../googlesql/lineage/definitions.js";
+import { Lineage, type ColumnSource } from "../googlesql/lineage/index.js";
+import type { Column, Expression } from "../googlesql/typed/expression.js";
+import { descendantsOf } from "../googlesql/typed/rewrite.js";
+import type { Site } from "../project/site.js";
+import type { Snapshot } from "./snapshot.js";
 
 /** A name in an action's SQL. */
-export interface Mention {
+export interface Occurrence {
   /** In the script. */
   readonly range: Range;
   readonly site: Site;
   /** False if a `${}` or a config key at `site` produced it. */
   readonly verbatim: boolean;
   readonly meaning: Meaning;
-  readonly reading: Reading;
+  readonly scriptIndex: ScriptIndex;
 }
 
 /** Where a column got its name: in a stored table, or in the SQL. `path` leads on to a nested field. */
-export type Root =
+export type ColumnOrigin =
   | { readonly kind: "stored"; readonly table: TableName; readonly path: readonly string[] }
   | { readonly kind: "written"; readonly site: Site; readonly path: readonly string[] };
 
-interface HeardQuery {
+interface AnalysedQuery {
   readonly range: Range;
   readonly output: Output;
 }
@@ -36,13 +36,13 @@ const keyOf = ({ start, end }: Range): string => `${start}-${end}`;
 const covers = (outer: Range, inner: Range): boolean => outer.start <= inner.start && inner.end <= outer.end;
 
 /** What the analyser tells of one script of an action. */
-export class Reading implements Listener {
-  readonly mentions: Mention[] = [];
+export class ScriptIndex implements Listener {
+  readonly occurrences: Occurrence[] = [];
   /** Each after those inside it. */
-  private readonly queries: HeardQuery[] = [];
+  private readonly queries: AnalysedQuery[] = [];
   /** The range of each alias, by that of its value. */
   private readonly aliases = new Map<string, Range>();
-  private readonly definitions = new Map<HeardQuery, ReadonlyMap<number, Definition>>();
+  private readonly definitions = new Map<AnalysedQuery, ReadonlyMap<number, Definition>>();
 
   constructor(
     readonly action: Action,
@@ -51,7 +51,7 @@ export class Reading implements Listener {
 
   name(range: Range, meaning: Meaning): void {
     const found = this.locate(range);
-    if (found) this.mentions.push({ ...found, range, meaning, reading: this });
+    if (found) this.occurrences.push({ ...found, range, meaning, scriptIndex: this });
   }
 
   alias({ range }: { range: Range }, value: Expression): void {
@@ -64,32 +64,32 @@ export class Reading implements Listener {
   }
 
   /** Undefined for text that we wrote around the user's. */
-  locate({ start, end }: Range): Pick<Mention, "site" | "verbatim"> | undefined {
+  locate({ start, end }: Range): Pick<Occurrence, "site" | "verbatim"> | undefined {
     const { origins } = this.script;
-    const origin = origins[lastIndexUpTo(origins, start, ({ offset }) => offset)];
-    if (!origin || "place" in origin || start < origin.offset) return undefined;
-    const { file, range, verbatim } = origin;
+    const piece = origins[lastIndexUpTo(origins, start, ({ offset }) => offset)];
+    if (!piece || "place" in piece || start < piece.offset) return undefined;
+    const { file, range, verbatim } = piece;
     if (!verbatim) return { site: { file, range }, verbatim };
-    const shift = range.start - origin.offset;
+    const shift = range.start - piece.offset;
     const moved = { start: start + shift, end: Math.min(end + shift, range.end) };
     return moved.start < range.end ? { site: { file, range: moved }, verbatim } : undefined;
   }
 
-  /** The root of the column that a mention means. */
-  rootOf({ range, meaning }: Mention): Root | undefined {
+  /** The origin of the column that an occurrence means. */
+  originOf({ range, meaning }: Occurrence): ColumnOrigin | undefined {
     if (meaning.kind !== "value") return undefined;
-    // In `a AS b` the mention of a has the very range of the value that b names.
+    // In `a AS b` the occurrence of a has the very range of the value that b names.
     const isAlias = meaning.definition && this.aliases.has(keyOf(meaning.definition));
     return this.trace(meaning.value, range, !isAlias);
   }
 
-  sourcesOf({ range, meaning }: Mention): ColumnSource[] {
+  sourcesOf({ range, meaning }: Occurrence): ColumnSource[] {
     const query = this.outermostAround(range);
     return query && meaning.kind === "value" ? new Lineage(query.output.relation).sourcesOf(meaning.value) : [];
   }
 
-  /** The columns of the stored table that a mention reads. */
-  columnsAt({ range }: Mention): readonly Column[] {
+  /** The columns of the stored table that an occurrence reads. */
+  columnsAt({ range }: Occurrence): readonly Column[] {
     const query = this.outermostAround(range);
     const { relations } = descendantsOf({ relations: query ? [query.output.relation] : [] });
     return (
@@ -97,20 +97,20 @@ export class Reading implements Listener {
     );
   }
 
-  /** A column of the action's own table: the item of the select list that gives it, and its root. */
-  outputColumn(name: string): { site?: Site; root?: Root } | undefined {
+  /** A column of the action's own table: the item of the select list that gives it, and its origin. */
+  outputColumn(name: string): { site?: Site; origin?: ColumnOrigin } | undefined {
     const query = this.ownQuery();
     const columns = query?.output.relation.columns ?? [];
     const index = columns.findIndex((column) => fold(column.name) === fold(name));
     const column = columns[index];
     if (!query || !column) return undefined;
-    const root = this.trace(column, query.range, false);
+    const origin = this.trace(column, query.range, false);
     const item = query.output.written?.[index]?.range;
     const site = item && this.locate(this.aliases.get(keyOf(item)) ?? item)?.site;
-    return { site: site ?? (root?.kind === "written" ? root.site : undefined), root };
+    return { site: site ?? (origin?.kind === "written" ? origin.site : undefined), origin };
   }
 
-  private ownQuery(): HeardQuery | undefined {
+  private ownQuery(): AnalysedQuery | undefined {
     const { action, script } = this;
     const text = "body" in action ? action.body.query.text : script.text;
     const start = script.text.indexOf(text);
@@ -120,7 +120,7 @@ export class Reading implements Listener {
   }
 
   /** Columns are numbered anew in each statement. */
-  private outermostAround(range: Range): HeardQuery | undefined {
+  private outermostAround(range: Range): AnalysedQuery | undefined {
     return this.queries.findLast((query) => covers(query.range, range));
   }
 
@@ -131,10 +131,10 @@ export class Reading implements Listener {
   }
 
   /** Follows a value back through every query that merely passes it on. */
-  private trace(start: Column | Expression, within: Range, skipsOwnAlias: boolean): Root | undefined {
+  private trace(start: Column | Expression, within: Range, skipsOwnAlias: boolean): ColumnOrigin | undefined {
     const definitions = this.definitionsAround(within);
     const path: string[] = [];
-    const written = (range: Range): Root | undefined => {
+    const written = (range: Range): ColumnOrigin | undefined => {
       const site = this.locate(range)?.site;
       return site && { kind: "written", site, path };
     };
@@ -164,13 +164,13 @@ export class Reading implements Listener {
 }
 
 /** One for each script that is checked; an incremental table has two. */
-export function readingsOf(snapshot: Snapshot, actions: readonly Action[]): Reading[] {
-  const readings: Reading[] = [];
+export function indexesOf(snapshot: Snapshot, actions: readonly Action[]): ScriptIndex[] {
+  const indexes: ScriptIndex[] = [];
   for (const action of actions) {
     snapshot.listen(action, (script) => {
-      readings.push(new Reading(action, script));
-      return readings.at(-1);
+      indexes.push(new ScriptIndex(action, script));
+      return indexes.at(-1);
     });
   }
-  return readings;
+  return indexes;
 }

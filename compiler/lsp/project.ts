@@ -1,14 +1,14 @@
-import type { Diagnostic } from "../../base/diagnostic.js";
-import type { Compilation, CompileOptions } from "../../graph/compile.js";
-import { diskFiles } from "../../project/disk.js";
-import { overlayFiles, type ProjectFiles } from "../../project/files.js";
-import { isSqlx } from "../../project/layout.js";
-import { rememberFiles, type RememberedFiles } from "../../project/remembered.js";
-import { watchFolder } from "../../project/watch.js";
-import { Checker, CheckMemory } from "../../quality/check/index.js";
-import { Compiler } from "./compiler.js";
-import { DataFiles } from "./data-files.js";
-import { Snapshot } from "./snapshot.js";
+import { resolve } from "node:path";
+import type { Diagnostic } from "../base/diagnostic.js";
+import type { Compilation, CompileOptions } from "../graph/compile.js";
+import type { Graph } from "../graph/graph.js";
+import { diskFiles } from "../project/disk.js";
+import { overlayFiles, type ProjectFiles } from "../project/files.js";
+import { isSqlx } from "../project/layout.js";
+import { rememberFiles, type RememberedFiles } from "../project/remembered.js";
+import { watchFolder } from "../project/watch.js";
+import { Checker, CheckMemory, FIXTURES_FOLDER, readSources, type Sources } from "../quality/check/index.js";
+import { Compiler, Snapshot } from "./snapshot.js";
 
 /** After a pause this long, a whole compile confirms what was compiled file by file. */
 const PAUSE_MS = 1000;
@@ -108,5 +108,40 @@ export class Project {
     let compilation = this.snapshot?.compilation;
     for (const path of paths) compilation &&= this.compiler.patched(path, files, compilation);
     return compilation;
+  }
+}
+
+const FROM_FIRST_WILDCARD = /[*?[{(!].*/s;
+
+/** The columns of a project's fixtures and loads. ScriptIndex them takes long, so it waits for a change to one of them. */
+class DataFiles {
+  private known?: { readonly loads: string; readonly sources: Promise<Sources> };
+  /** What the location of a data file may start with. */
+  private prefixes: readonly string[] = [];
+
+  constructor(private readonly root: string) {}
+
+  sourcesOf(graph: Graph): Promise<Sources> {
+    const actions = graph.actions.filter((action) => action.kind === "load");
+    const loads = JSON.stringify(
+      actions.map(({ target, source, place, disabled }) => [target, source, place.file, place.line, disabled]),
+    );
+    if (this.known?.loads !== loads) {
+      const patterns = [
+        FIXTURES_FOLDER,
+        ...actions.flatMap(({ source }) => [source.from, source.orFrom ?? source.from]),
+      ];
+      this.prefixes = patterns.map((pattern) => resolve(this.root, pattern.replace(FROM_FIRST_WILDCARD, "")));
+      this.known = { loads, sources: readSources(graph, this.root) };
+    }
+    return this.known.sources;
+  }
+
+  /** Hears that a file has changed. True if it may be one of those that were read. */
+  forget(path: string): boolean {
+    const location = resolve(this.root, path);
+    const isData = this.prefixes.some((prefix) => location.startsWith(prefix));
+    if (isData) this.known = undefined;
+    return isData;
   }
 }

@@ -1,0 +1,137 @@
+import { UserError, type Diagnostic } from "../base/diagnostic.js";
+import type { SourceFile } from "../base/source.js";
+import type { Action } from "../evaluate/action.js";
+import type { CodeCache } from "../evaluate/modules.js";
+import { compileProject, type Compilation, type CompileOptions } from "../graph/compile.js";
+import { filesAround, patchCompilation } from "../graph/patch.js";
+import { overlayFiles, sourceIn, type ProjectFiles } from "../project/files.js";
+import { isSqlx } from "../project/layout.js";
+import type { Site } from "../project/site.js";
+import type { ActionCheck, Checker, CheckOptions } from "../quality/check/index.js";
+import { siteOfPlace } from "./text.js";
+
+/** The project at one moment. Its actions are checked in run order, and only as far as an answer needs. */
+export class Snapshot {
+  private readonly order: readonly Action[];
+  private readonly checks: ActionCheck[] = [];
+
+  constructor(
+    readonly files: ProjectFiles,
+    readonly compilation: Compilation,
+    private readonly tools: { readonly checker: Checker; readonly compiler: Compiler },
+  ) {
+    this.order = [...compilation.graph.actions, ...compilation.graph.tests];
+  }
+
+  /** Those found so far. */
+  get diagnostics(): Diagnostic[] {
+    return this.tools.checker.diagnosticsWith(this.checks);
+  }
+
+  source(path: string): SourceFile | undefined {
+    return sourceIn(this.files, path);
+  }
+
+  /** Where the action is defined. */
+  siteOf({ place }: Action): Site | undefined {
+    const file = this.source(place.file);
+    return file && siteOfPlace(file, place);
+  }
+
+  actionsIn(path: string): Action[] {
+    return this.order.filter((action) => isWrittenIn(action, path));
+  }
+
+  /** The actions that a file would define if it held this text. */
+  actionsIf({ path, text }: SourceFile): Action[] {
+    return this.tools.compiler.actionsIn(path, overlayFiles(this.files, { [path]: text }), this.compilation);
+  }
+
+  /** Checks one more action. False once all are checked. */
+  checkNext(): boolean {
+    const action = this.order[this.checks.length];
+    if (action) this.checks.push(this.tools.checker.check(action));
+    return action !== undefined;
+  }
+
+  /** The check of the action that has this one's name. */
+  checkOf(action: Action): ActionCheck | undefined {
+    const position = this.tools.checker.positionOf(action) ?? Infinity;
+    while (this.checks.length <= position && this.checkNext());
+    return this.checks[position];
+  }
+
+  /** Analyses an action for a listener, among the tables that come before it. */
+  listen(action: Action, listenTo: CheckOptions["listenTo"]): void {
+    this.checkOf(action);
+    this.tools.checker.examine(action, { listenTo });
+  }
+}
+
+/** Shorter than a command's, since a loop that is still being typed holds up every answer. */
+const TIMEOUT_MS = 2000;
+/** Past this many, the loop is in something that they all call. */
+const MOST_ENDLESS_FILES = 3;
+
+/** Compiles one project again and again, in whole or in part. */
+export class Compiler {
+  private readonly cache: CodeCache = new Map();
+  /** The files whose code never ended. They count as broken, so that the others can be compiled. */
+  private readonly endless = new Map<string, Diagnostic>();
+
+  constructor(private readonly options: CompileOptions) {}
+
+  /** Gives these files' code another chance. What is not SQLX may be called from any file. */
+  noteChanges(paths: readonly string[]): void {
+    if (!paths.every(isSqlx)) this.endless.clear();
+    for (const path of paths) this.endless.delete(path);
+  }
+
+  whole(files: ProjectFiles): Compilation {
+    for (;;) {
+      const compilation = this.compile(files);
+      const timeout = this.newTimeoutOf(compilation);
+      if (!timeout?.place || this.endless.size >= MOST_ENDLESS_FILES) return compilation;
+      this.endless.set(timeout.place.file, timeout);
+    }
+  }
+
+  /** The actions of one file, whatever its text now is. */
+  actionsIn(path: string, files: ProjectFiles, before: Compilation): Action[] {
+    const near = this.compile(filesAround(path, files, before));
+    const isOwn = (action: Action): boolean => isWrittenIn(action, path);
+    // A test holds the SQL of its subject, whose own refs lead further.
+    const isTest = near.defined.some((action) => isOwn(action) && action.kind === "test");
+    return (isTest ? this.compile(files) : near).defined.filter(isOwn);
+  }
+
+  patched(path: string, files: ProjectFiles, before: Compilation): Compilation | undefined {
+    return patchCompilation(before, { path, files }, (near) => {
+      const compilation = this.compile(near);
+      const timeout = this.newTimeoutOf(compilation);
+      if (timeout?.place?.file === path) this.endless.set(path, timeout);
+      return timeout ? undefined : compilation;
+    });
+  }
+
+  private newTimeoutOf({ diagnostics }: Compilation): Diagnostic | undefined {
+    return diagnostics.find(({ code, place }) => code === "timeout" && !this.endless.has(place?.file ?? ""));
+  }
+
+  private compile(files: ProjectFiles): Compilation {
+    const read = (path: string): string | undefined => {
+      const timeout = this.endless.get(path);
+      if (timeout) throw new UserError([timeout]);
+      return files.read(path);
+    };
+    const { options, cache } = this;
+    return compileProject({ ...files, read }, { ...options, timeoutMs: options.timeoutMs ?? TIMEOUT_MS, cache });
+  }
+}
+
+/** An entry of actions.yaml is written in two files: that one, and the one with its SQL. */
+const isWrittenIn = ({ fileName, place }: Action, path: string): boolean => place.file === path || fileName === path;
+
+export function canBeRead(action: Action): boolean {
+  return action.kind === "operations" ? action.hasOutput : action.kind !== "test" && action.kind !== "notebook";
+}
