@@ -5,25 +5,24 @@ const typescript = require("typescript-eslint");
 // The stages in the order that data flows. A folder imports only from earlier rows.
 const STAGES = [
   ["base"],
-  ["project"],
-  ["sqlx"],
+  ["model"],
   ["googlesql"],
-  ["evaluate"],
-  ["graph"],
-  ["render"],
+  ["dataform"],
+  ["lower"],
   ["translate"],
   ["duckdb"],
   ["load"],
+  ["analysis"],
   ["warehouse"],
-  ["shapes"],
   ["run"],
-  ["quality", "review"],
-  ["report", "format", "lsp"],
+  ["terminal"],
+  ["commands"],
+  ["format", "lsp"],
   ["page"],
   ["library", "cli"],
 ];
 const ORDER = STAGES.flat();
-const WITHOUT_IO = ORDER.slice(ORDER.indexOf("sqlx"), ORDER.indexOf("translate") + 1);
+const WITHOUT_IO = ["model", "googlesql", "lower", "translate"];
 
 function boundariesOf(stage) {
   const later = [...ORDER.slice(ORDER.indexOf(stage) + 1), "index"];

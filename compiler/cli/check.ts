@@ -27,11 +27,11 @@ export function addCheckCommand(program: Command): void {
 async function check(folder: string, flags: CheckFlags, command: Command): Promise<void> {
   const selection = selectionOf(flags, command);
   const { compileFolder } = await import("./project.js");
-  const { selectActions } = await import("../graph/select.js");
-  const { Checker, readSources } = await import("../quality/check/index.js");
+  const { selectActions } = await import("../model/select.js");
+  const { Checker, readSources } = await import("../analysis/index.js");
   const { storedIncrementalColumns } = await import("../run/stored-columns.js");
-  const { checkJson, checkSummary } = await import("../report/check.js");
-  const { printDiagnostics } = await import("../report/diagnostics.js");
+  const { checkJson, checkSummary } = await import("../commands/check.js");
+  const { printDiagnostics } = await import("../terminal/diagnostics.js");
 
   const compilation = compileFolder(folder, flags);
   const { graph, settings } = compilation;

@@ -2,21 +2,22 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { UserError } from "../base/diagnostic.js";
 import { shortName } from "../base/table-name.js";
-import { annotationsOf } from "../report/review/annotations.js";
-import { reviewReport } from "../report/review/json.js";
-import { junitOf } from "../report/review/junit.js";
-import { markdownOf } from "../report/review/markdown.js";
-import { summaryOf } from "../report/review/summary.js";
-import { defused, formatBlocks } from "../report/review/text.js";
-import { printable } from "../report/text.js";
-import { hasPassed, type Review } from "../review/result.js";
-import { reviewProject } from "../review/review.js";
+import { annotationsOf } from "../commands/ci/report/annotations.js";
+import { reviewReport } from "../commands/ci/report/json.js";
+import { junitOf } from "../commands/ci/report/junit.js";
+import { markdownOf } from "../commands/ci/report/markdown.js";
+import { summaryOf } from "../commands/ci/report/summary.js";
+import { defused, formatBlocks } from "../commands/ci/report/text.js";
+import { hasPassed, type Review } from "../commands/ci/result.js";
+import { reviewProject } from "../commands/ci/review.js";
 import type { EngineOptions } from "../run/engine.js";
 import type { RunListener } from "../run/result.js";
+import { printable } from "../terminal/text.js";
 import { EXIT_FAILURE } from "./exit-codes.js";
 import { untilInterrupted } from "./interrupt.js";
 import { printJson, printLines } from "./output.js";
 import { compileOptionsOf, type ProjectFlags } from "./project-flags.js";
+
 // This keeps a failed promise in the project's own code from ending the process.
 import "./project.js";
 

@@ -1,11 +1,11 @@
 import { counted } from "../base/counts.js";
 import { isError } from "../base/diagnostic.js";
 import { shortName } from "../base/table-name.js";
-import type { Action } from "../evaluate/action.js";
-import type { Compilation } from "../graph/compile.js";
-import { selectActions, type Selection } from "../graph/select.js";
-import { dataformJson } from "../report/dataform-json.js";
-import { formatDot } from "../report/dot.js";
+import { formatDot } from "../commands/compile/dot.js";
+import type { Compilation } from "../dataform/compile.js";
+import { dataformJson } from "../dataform/json.js";
+import type { Action } from "../model/action.js";
+import { selectActions, type Selection } from "../model/select.js";
 import { printJson } from "./output.js";
 import { requireSound } from "./project.js";
 

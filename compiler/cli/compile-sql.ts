@@ -2,10 +2,10 @@ import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { UserError } from "../base/diagnostic.js";
 import { shortName } from "../base/table-name.js";
-import type { Action } from "../evaluate/action.js";
-import { changedActions } from "../graph/changes.js";
-import { writeWhole } from "../project/write-whole.js";
-import { renderAction } from "../render/action.js";
+import { writeWhole } from "../base/write-whole.js";
+import { changedActions } from "../dataform/changes.js";
+import { renderAction } from "../lower/action.js";
+import type { Action } from "../model/action.js";
 
 /** Starts each file that `--out` writes, so that no other file is ever replaced. */
 const FILE_MARK = "-- Compiled by sqlxc.\n";

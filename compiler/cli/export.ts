@@ -1,8 +1,8 @@
 import { resolve } from "node:path";
 import { Option, type Command } from "commander";
 import { counted } from "../base/counts.js";
+import type { ExportOptions } from "../commands/export.js";
 import type { EngineOptions } from "../run/engine.js";
-import type { ExportOptions } from "../run/export.js";
 import { addEngineFlags } from "./engine-flags.js";
 import { untilInterrupted } from "./interrupt.js";
 import { printJson, printLines, withJsonErrors } from "./output.js";
@@ -29,10 +29,10 @@ export function addExportCommand(program: Command): void {
 async function exportFrom(folder: string, flags: ExportFlags): Promise<void> {
   const { compileOrFail } = await import("./project.js");
   const { withWarehouse } = await import("../run/open-warehouse.js");
-  const { exportTables } = await import("../run/export.js");
+  const { exportTables } = await import("../commands/export.js");
   const { readLastRun } = await import("../run/last-run.js");
-  const { printDiagnostics } = await import("../report/diagnostics.js");
-  const { printable } = await import("../report/text.js");
+  const { printDiagnostics } = await import("../terminal/diagnostics.js");
+  const { printable } = await import("../terminal/text.js");
   const { graph, settings } = compileOrFail(folder, flags);
   const request = { ...flags, settings, projectFolder: resolve(folder), readOnly: true };
   const files = await untilInterrupted((signal) =>

@@ -20,7 +20,7 @@ async function format(folder: string, flags: FormatOptions): Promise<void> {
   // It reports failures of the project's asynchronous code, which runs when formatting compares compiled SQL.
   await import("./project.js");
   const { describeOutcomes, formatProject } = await import("../format/project.js");
-  const { printDiagnostics } = await import("../report/diagnostics.js");
+  const { printDiagnostics } = await import("../terminal/diagnostics.js");
 
   const outcomes = await formatProject(folder, flags);
   const diagnostics = outcomes.flatMap(({ problem }) => problem ?? []);

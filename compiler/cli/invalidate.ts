@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Command } from "commander";
 import { shortName } from "../base/table-name.js";
-import type { Selection } from "../graph/select.js";
+import type { Selection } from "../model/select.js";
 import type { EngineOptions } from "../run/engine.js";
 import type { TimeRange } from "../run/partitions/range.js";
 import { addEngineFlags } from "./engine-flags.js";
@@ -25,7 +25,7 @@ export function addInvalidateCommand(program: Command): void {
 }
 
 async function invalidateNamed(words: readonly string[], given: InvalidateFlags, command: Command): Promise<void> {
-  const { SETTINGS_FILES } = await import("../project/settings.js");
+  const { SETTINGS_FILES } = await import("../dataform/project/settings.js");
   const [first = ".", ...rest] = words;
   const isFolder = statSync(first, { throwIfNoEntry: false })?.isDirectory();
   const isProject = isFolder && SETTINGS_FILES.some((name) => statSync(join(first, name), { throwIfNoEntry: false }));
@@ -40,7 +40,7 @@ async function invalidateIn(folder: string, flags: InvalidateFlags): Promise<voi
   const { compileOrFail } = await import("./project.js");
   const { withWarehouse } = await import("../run/open-warehouse.js");
   const { invalidate } = await import("../run/invalidate.js");
-  const { formatInvalidations } = await import("../report/run-text.js");
+  const { formatInvalidations } = await import("../commands/run/run-text.js");
   const { graph, settings } = compileOrFail(folder, flags);
   const request = { ...flags, settings, projectFolder: resolve(folder), exclusive: true };
   const marked = await withWarehouse(request, (warehouse) => invalidate(graph, warehouse, flags));

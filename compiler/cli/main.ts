@@ -6,18 +6,18 @@ import { UserError } from "../base/diagnostic.js";
 import { addCheckCommand } from "./check.js";
 import { addCiCommand } from "./ci.js";
 import { addCompileCommand } from "./compile.js";
-import { addDocsCommand } from "./docs.js";
 import { adviceFor, withPlainSwitches } from "./dataform-words.js";
+import { addDocsCommand } from "./docs.js";
 import { EXIT_FAILURE, EXIT_WRONG_CALL } from "./exit-codes.js";
 import { addExportCommand } from "./export.js";
 import { addFormatCommand } from "./format.js";
 import { addInitCommand } from "./init.js";
 import { addInvalidateCommand } from "./invalidate.js";
 import { addLspCommand } from "./lsp.js";
+import { addMigrateCommand } from "./migrate.js";
 import { watchOutput } from "./output.js";
 import { addPlanCommand } from "./plan.js";
 import { addProfileCommand } from "./profile.js";
-import { addMigrateCommand } from "./migrate.js";
 import { addPullCommand } from "./pull.js";
 import { addQueryCommand } from "./query.js";
 import { addRulesCommand } from "./rules.js";
@@ -66,7 +66,7 @@ async function main(): Promise<void> {
       return;
     }
     const { diagnostics } = asUserError(error);
-    const { printDiagnostics } = await import("../report/diagnostics.js");
+    const { printDiagnostics } = await import("../terminal/diagnostics.js");
     printDiagnostics(diagnostics);
     process.exitCode = diagnostics.some(({ code }) => WRONG_CALLS.includes(code)) ? EXIT_WRONG_CALL : EXIT_FAILURE;
   }

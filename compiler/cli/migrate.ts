@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import type { Command } from "commander";
+import type { MigrationOptions } from "../commands/migrate/plan-migration.js";
 import type { EngineOptions } from "../run/engine.js";
-import type { MigrationOptions } from "../shapes/plan-migration.js";
 import { addEngineFlags } from "./engine-flags.js";
 import { EXIT_FAILURE } from "./exit-codes.js";
 import { printJson, printLines, setOutputStakes, withJsonErrors } from "./output.js";
@@ -41,10 +41,10 @@ export function addMigrateCommand(program: Command): void {
 async function migrate(folder: string, flags: MigrateFlags): Promise<void> {
   const { compileOrFail } = await import("./project.js");
   const { withWarehouse } = await import("../run/open-warehouse.js");
-  const { planMigration } = await import("../shapes/plan-migration.js");
-  const { applyMigration } = await import("../shapes/apply-migration.js");
-  const { printDiagnostics } = await import("../report/diagnostics.js");
-  const { formatChanges, formatOutcome, migrationReport } = await import("../report/migration.js");
+  const { planMigration } = await import("../commands/migrate/plan-migration.js");
+  const { applyMigration } = await import("../commands/migrate/apply-migration.js");
+  const { printDiagnostics } = await import("../terminal/diagnostics.js");
+  const { formatChanges, formatOutcome, migrationReport } = await import("../commands/migrate/report.js");
 
   const compilation = compileOrFail(folder, flags);
   const request = { ...flags, projectFolder: resolve(folder), settings: compilation.settings, readOnly: flags.plan };

@@ -3,10 +3,10 @@ import { resolve } from "node:path";
 import { Option, type Command } from "commander";
 import { UserError, type Diagnostic } from "../base/diagnostic.js";
 import { shortName } from "../base/table-name.js";
-import type { LoadSource } from "../evaluate/action.js";
-import type { Profile } from "../quality/profile/index.js";
-import { printDiagnostics } from "../report/diagnostics.js";
+import type { Profile } from "../commands/profile/index.js";
+import type { LoadSource } from "../model/action.js";
 import type { EngineOptions } from "../run/engine.js";
+import { printDiagnostics } from "../terminal/diagnostics.js";
 import { addEngineFlags } from "./engine-flags.js";
 import { printJson, printLines, withJsonErrors } from "./output.js";
 import { addProjectFlags, type ProjectFlags } from "./project-flags.js";
@@ -72,12 +72,12 @@ async function profile(subject: string, folder: string, flags: ProfileFlags): Pr
   const isFile = LOOKS_LIKE_FILE.test(subject) || statSync(subject, { throwIfNoEntry: false })?.isFile();
   const result = isFile ? await profileOfFile(subject, flags) : await profileOfTable(subject, folder, flags);
   if (flags.json) return printJson(result);
-  const { formatProfile } = await import("../report/profile.js");
+  const { formatProfile } = await import("../commands/profile/report.js");
   printLines(formatProfile(result.name, result));
 }
 
 async function profileOfFile(from: string, flags: FileFlags): Promise<NamedProfile> {
-  const { profileFiles } = await import("../quality/profile/subject.js");
+  const { profileFiles } = await import("../commands/profile/subject.js");
   const { delimiter, encoding, decimalSeparator, dateOrder, sheet, header, totalRow, noteRow, repeatedHeader } = flags;
   const rows = { header, totalRow, noteRow, repeatedHeader };
   const source = { from, fields: [], delimiter, encoding, decimalSeparator, dateOrder, sheet, ...rows };
@@ -98,7 +98,7 @@ function withFlagHint(problem: Diagnostic): Diagnostic {
 async function profileOfTable(name: string, folder: string, flags: ProfileFlags): Promise<NamedProfile> {
   const { compileOrFail } = await import("./project.js");
   const { withWarehouse } = await import("../run/open-warehouse.js");
-  const { findTable, profileStored } = await import("../quality/profile/subject.js");
+  const { findTable, profileStored } = await import("../commands/profile/subject.js");
   const { graph, settings } = compileOrFail(folder, flags);
   const table = findTable(graph, name);
   const request = { ...flags, settings, projectFolder: resolve(folder), readOnly: true };

@@ -1,6 +1,6 @@
 import { InvalidArgumentError, Option, type Command } from "commander";
-import type { CompileOptions } from "../graph/compile.js";
-import type { Selection } from "../graph/select.js";
+import type { CompileOptions } from "../dataform/compile.js";
+import type { Selection } from "../model/select.js";
 
 export interface ProjectFlags {
   readonly defaultDatabase?: string;

@@ -1,7 +1,7 @@
 import { isError, UserError } from "../base/diagnostic.js";
-import { compileProject, type Compilation } from "../graph/compile.js";
-import { diskFiles } from "../project/disk.js";
-import { printDiagnostics } from "../report/diagnostics.js";
+import { compileProject, type Compilation } from "../dataform/compile.js";
+import { diskFiles } from "../dataform/project/disk.js";
+import { printDiagnostics } from "../terminal/diagnostics.js";
 import { compileOptionsOf, type ProjectFlags } from "./project-flags.js";
 
 // A promise of the project's own making is of the sandbox's class, not ours. Its failure is no bug of ours.

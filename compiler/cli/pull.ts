@@ -37,9 +37,9 @@ export function addPullCommand(program: Command): void {
 
 async function pull(folder: string, flags: PullFlags & { readonly signal: AbortSignal }): Promise<void> {
   const { compileOrFail } = await import("./project.js");
-  const { pullFixtures } = await import("../run/pull.js");
-  const { printDiagnostics } = await import("../report/diagnostics.js");
-  const { formatPulled } = await import("../report/pull.js");
+  const { pullFixtures } = await import("../commands/pull/pull.js");
+  const { printDiagnostics } = await import("../terminal/diagnostics.js");
+  const { formatPulled } = await import("../commands/pull/report.js");
   const { graph, settings } = compileOrFail(folder, flags);
   const tables = await pullFixtures(graph, { ...flags, settings, projectFolder: resolve(folder) });
   const ok = tables.every(({ status }) => status !== "failed");

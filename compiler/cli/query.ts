@@ -23,10 +23,10 @@ export function addQueryCommand(program: Command): void {
 }
 
 async function query(sql: string, flags: QueryFlags): Promise<void> {
-  const { diskFiles } = await import("../project/disk.js");
-  const { readSettings, SETTINGS_FILES } = await import("../project/settings.js");
-  const { onlyReads, runQuery } = await import("../run/query.js");
-  const { formatCsv, formatScriptResult, rowObjects } = await import("../report/rows.js");
+  const { diskFiles } = await import("../dataform/project/disk.js");
+  const { readSettings, SETTINGS_FILES } = await import("../dataform/project/settings.js");
+  const { onlyReads, runQuery } = await import("../commands/query.js");
+  const { formatCsv, formatScriptResult, rowObjects } = await import("../terminal/rows.js");
   const files = diskFiles(".");
   const overrides = { defaultDatabase: flags.defaultDatabase };
   // A warehouse that is named needs no project around it.

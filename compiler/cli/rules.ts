@@ -3,8 +3,13 @@ import type { Command } from "commander";
 import type { EngineOptions } from "../run/engine.js";
 import { addEngineFlags } from "./engine-flags.js";
 import { printJson, printLines, withJsonErrors } from "./output.js";
-import { addProjectFlags, addSelectionFlags, selectionOf } from "./project-flags.js";
-import type { ProjectFlags, SelectionFlags } from "./project-flags.js";
+import {
+  addProjectFlags,
+  addSelectionFlags,
+  selectionOf,
+  type ProjectFlags,
+  type SelectionFlags,
+} from "./project-flags.js";
 
 interface RulesFlags extends ProjectFlags, SelectionFlags, EngineOptions {
   readonly json?: boolean;
@@ -24,10 +29,10 @@ export function addRulesCommand(program: Command): void {
 
 async function listRules(folder: string, flags: RulesFlags): Promise<void> {
   const { compileOrFail } = await import("./project.js");
-  const { selectActions } = await import("../graph/select.js");
+  const { selectActions } = await import("../model/select.js");
   const { withWarehouse } = await import("../run/open-warehouse.js");
-  const { readRegister } = await import("../quality/rules.js");
-  const { formatRegister } = await import("../report/rules.js");
+  const { readRegister } = await import("../commands/rules/rules.js");
+  const { formatRegister } = await import("../commands/rules/report.js");
   const { graph, settings } = compileOrFail(folder, flags);
   const actions = selectActions(graph, flags);
   const request = { ...flags, settings, projectFolder: resolve(folder), readOnly: true };

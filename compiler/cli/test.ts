@@ -5,8 +5,13 @@ import { ENGINES, type EngineOptions } from "../run/engine.js";
 import { addBigQueryFlags } from "./engine-flags.js";
 import { EXIT_FAILURE } from "./exit-codes.js";
 import { printJson, printLines, withJsonErrors } from "./output.js";
-import { addProjectFlags, addSelectionFlags, selectionOf } from "./project-flags.js";
-import type { ProjectFlags, SelectionFlags } from "./project-flags.js";
+import {
+  addProjectFlags,
+  addSelectionFlags,
+  selectionOf,
+  type ProjectFlags,
+  type SelectionFlags,
+} from "./project-flags.js";
 
 interface TestFlags extends ProjectFlags, SelectionFlags, EngineOptions {
   readonly json?: boolean;
@@ -27,9 +32,9 @@ export function addTestCommand(program: Command): void {
 
 async function test(folder: string, flags: TestFlags): Promise<void> {
   const { compileOrFail } = await import("./project.js");
-  const { runUnitTests } = await import("../quality/unit-test/index.js");
-  const { selectTests } = await import("../quality/unit-test/select.js");
-  const { formatTests, testsReport } = await import("../report/unit-tests.js");
+  const { runUnitTests } = await import("../commands/test/index.js");
+  const { selectTests } = await import("../commands/test/select.js");
+  const { formatTests, testsReport } = await import("../commands/test/report.js");
   const compilation = compileOrFail(folder, flags);
   const tests = selectTests(compilation.graph, flags);
   if (tests.length === 0) {

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
-import type { Compilation } from "../graph/compile.js";
-import { runUnitTests } from "../quality/unit-test/index.js";
-import { formatTests, testsReport } from "../report/unit-tests.js";
+import { runUnitTests } from "../commands/test/index.js";
+import { formatTests, testsReport } from "../commands/test/report.js";
+import type { Compilation } from "../dataform/compile.js";
 import type { EngineOptions } from "../run/engine.js";
 import { EXIT_FAILURE } from "./exit-codes.js";
 import { printJson, printLines } from "./output.js";

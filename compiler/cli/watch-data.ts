@@ -1,6 +1,6 @@
 import { UserError } from "../base/diagnostic.js";
-import type { Graph } from "../graph/graph.js";
 import { findFiles, type DataFile } from "../load/find-files.js";
+import type { Graph } from "../model/graph.js";
 
 /** Data files are polled, since a glob may reach anywhere on the disk. */
 const POLL_MS = 400;

@@ -1,12 +1,12 @@
 import { UserError } from "../base/diagnostic.js";
-import { isSameCompilation } from "../graph/changes.js";
-import { compileProject, type Compilation } from "../graph/compile.js";
-import { patchCompilation } from "../graph/patch.js";
-import { diskFiles } from "../project/disk.js";
-import { isSqlx } from "../project/layout.js";
-import { rememberFiles } from "../project/remembered.js";
-import { watchFolder } from "../project/watch.js";
-import { printDiagnostics } from "../report/diagnostics.js";
+import { isSameCompilation } from "../dataform/changes.js";
+import { compileProject, type Compilation } from "../dataform/compile.js";
+import { patchCompilation } from "../dataform/patch.js";
+import { diskFiles } from "../dataform/project/disk.js";
+import { isSqlx } from "../dataform/project/layout.js";
+import { rememberFiles } from "../dataform/project/remembered.js";
+import { watchFolder } from "../dataform/project/watch.js";
+import { printDiagnostics } from "../terminal/diagnostics.js";
 import { compileOptionsOf, type ProjectFlags } from "./project-flags.js";
 
 export interface Watcher {

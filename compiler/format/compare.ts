@@ -1,10 +1,10 @@
 import type { Diagnostic } from "../base/diagnostic.js";
 import type { SourceFile } from "../base/source.js";
-import type { Action } from "../evaluate/action.js";
+import { compileProject } from "../dataform/compile.js";
+import { overlayFiles, type ProjectFiles } from "../dataform/project/files.js";
 import { tokenize } from "../googlesql/syntax/lexer.js";
 import { wordSet } from "../googlesql/syntax/reserved.js";
-import { compileProject } from "../graph/compile.js";
-import { overlayFiles, type ProjectFiles } from "../project/files.js";
+import type { Action } from "../model/action.js";
 import { codeOf, meaningOfCode } from "./javascript.js";
 import { leftAlone } from "./left-alone.js";
 import type { SqlToken } from "./sql/tokens.js";

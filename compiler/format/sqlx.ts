@@ -1,7 +1,7 @@
 import { builders, printer } from "prettier/doc";
 import type { SourceFile } from "../base/source.js";
-import { splitSqlx } from "../sqlx/split.js";
-import type { Hole, JavaScriptBlock, Separator, SqlBlock, SqlxNode, Text } from "../sqlx/syntax.js";
+import { splitSqlx } from "../dataform/sqlx/split.js";
+import type { Hole, JavaScriptBlock, Separator, SqlBlock, SqlxNode, Text } from "../dataform/sqlx/syntax.js";
 import { formatJavaScriptBlock } from "./javascript.js";
 import { leaveAlone } from "./left-alone.js";
 import { foldBrackets } from "./sql/clauses.js";

@@ -1,5 +1,5 @@
-import { compileProject, type Compilation, type CompileOptions } from "../graph/compile.js";
-import { diskFiles } from "../project/disk.js";
+import { compileProject, type Compilation, type CompileOptions } from "../dataform/compile.js";
+import { diskFiles } from "../dataform/project/disk.js";
 
 /** Compiles the project in `folder`. Whatever is wrong with it comes back in `diagnostics`. */
 export function compile(folder = ".", options: CompileOptions = {}): Compilation {

@@ -1,8 +1,8 @@
 import { isError, UserError } from "../base/diagnostic.js";
-import { compileProject, type CompileOptions } from "../graph/compile.js";
-import type { Selection } from "../graph/select.js";
-import { diskFiles } from "../project/disk.js";
-import type { RunReport } from "../report/run-json.js";
+import type { RunReport } from "../commands/run/run-json.js";
+import { compileProject, type CompileOptions } from "../dataform/compile.js";
+import { diskFiles } from "../dataform/project/disk.js";
+import type { Selection } from "../model/select.js";
 import type { EngineOptions } from "../run/engine.js";
 import type { TimeRange } from "../run/partitions/range.js";
 
@@ -38,7 +38,7 @@ export async function run(folder = ".", options: RunOptions = {}): Promise<RunRe
   const { planRun } = await import("../run/plan.js");
   const { runPlan } = await import("../run/run.js");
   const { recordRun } = await import("../run/last-run.js");
-  const { runReport } = await import("../report/run-json.js");
+  const { runReport } = await import("../commands/run/run-json.js");
   const request = { ...options, settings, projectFolder: files.root, exclusive: true };
   return withWarehouse(request, async (warehouse) => {
     const plan = await planRun(graph, warehouse, request);

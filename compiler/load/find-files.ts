@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { isAbsolute, relative, resolve, sep } from "node:path";
 import { globSync } from "tinyglobby";
 import { UserError } from "../base/diagnostic.js";
-import type { LoadSource } from "../evaluate/action.js";
+import type { LoadSource } from "../model/action.js";
 
 /** A data file, as it was when it was found. */
 export interface DataFile {

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { UserError } from "../base/diagnostic.js";
 import { quoteName } from "../base/quote.js";
-import type { FieldConfig } from "../evaluate/action.js";
+import type { FieldConfig } from "../model/action.js";
 
 /** A column as `bq show --schema` prints it. */
 interface SchemaField {

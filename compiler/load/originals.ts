@@ -1,5 +1,5 @@
 import { formatType, STRING, type Field } from "../base/types.js";
-import { originalOf, REASON_COLUMN, REASON_SEPARATOR } from "../evaluate/screening.js";
+import { originalOf, REASON_COLUMN, REASON_SEPARATOR } from "../model/quarantine.js";
 import { duckString } from "../translate/names.js";
 import type { FileRows } from "./reader.js";
 

@@ -1,8 +1,6 @@
 import { UserError } from "../base/diagnostic.js";
 import { sqlFromText } from "../base/sql.js";
 import { STRING, type Field } from "../base/types.js";
-import type { FieldConfig, LoadSource } from "../evaluate/action.js";
-import { REASON_COLUMN, REASON_SEPARATOR } from "../evaluate/screening.js";
 import { literal, reference } from "../googlesql/analysis/build.js";
 import { callBuiltIn } from "../googlesql/analysis/built-in.js";
 import { startAnalysis } from "../googlesql/analysis/index.js";
@@ -12,6 +10,8 @@ import { declaredType, enforce, exceeds, typeRules } from "../googlesql/statemen
 import type { ColumnRules } from "../googlesql/statements/definitions.js";
 import { parseType } from "../googlesql/syntax/index.js";
 import type { Expression } from "../googlesql/typed/expression.js";
+import type { FieldConfig, LoadSource } from "../model/action.js";
+import { REASON_COLUMN, REASON_SEPARATOR } from "../model/quarantine.js";
 import { locateFailure } from "../translate/failures.js";
 import { duckName } from "../translate/names.js";
 import { translateQuery } from "../translate/query.js";

@@ -3,7 +3,7 @@ import type { Place } from "../base/source.js";
 import { formatType, type Field, type SqlType } from "../base/types.js";
 import type { Connection } from "../duckdb/connection.js";
 import type { EngineError } from "../duckdb/errors.js";
-import type { LoadSource } from "../evaluate/action.js";
+import type { LoadSource } from "../model/action.js";
 import type { Translation } from "../translate/translation.js";
 
 export type LoadOptions = Omit<LoadSource, "from" | "fields">;

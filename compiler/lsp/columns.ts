@@ -1,9 +1,9 @@
+import { siteOfKey, type Site } from "../base/site.js";
 import { fullName } from "../base/table-name.js";
-import type { Action } from "../evaluate/action.js";
 import { fold } from "../googlesql/analysis/names.js";
-import { siteOfKey, type Site } from "../project/site.js";
+import type { Action } from "../model/action.js";
 import { noteOn } from "./markdown.js";
-import { indexesOf, type Occurrence, type ScriptIndex, type ColumnOrigin } from "./occurrences.js";
+import { indexesOf, type ColumnOrigin, type Occurrence, type ScriptIndex } from "./occurrences.js";
 import type { Snapshot } from "./snapshot.js";
 
 type StoredColumn = Extract<ColumnOrigin, { kind: "stored" }>;

@@ -1,8 +1,7 @@
 import { CompletionItemKind, type CompletionItem } from "vscode-languageserver";
 import type { Range, SourceFile } from "../base/source.js";
-import { writtenName, writtenTarget } from "../evaluate/action.js";
-import { isSqlx } from "../project/layout.js";
-import type { Token } from "../sqlx/javascript.js";
+import { isSqlx } from "../dataform/project/layout.js";
+import type { Token } from "../dataform/sqlx/javascript.js";
 import {
   codeOf,
   insideOf,
@@ -13,7 +12,8 @@ import {
   regionsOf,
   tokensIn,
   type Region,
-} from "../sqlx/regions.js";
+} from "../dataform/sqlx/regions.js";
+import { writtenName, writtenTarget } from "../model/action.js";
 import { findKey, isKeyPosition, keysAround, refSlotAt, type RefSlot } from "./config.js";
 import { declaredNames, includesOf } from "./includes.js";
 import { describeKey } from "./markdown.js";

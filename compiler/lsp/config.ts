@@ -1,9 +1,9 @@
-import { writtenTarget, type Action } from "../evaluate/action.js";
-import { CONFIG_KEYS, TEST_CONFIG, type ConfigKey } from "../evaluate/config-keys.js";
-import type { Graph } from "../graph/graph.js";
-import type { Key, Keys } from "../project/shape.js";
-import type { Token } from "../sqlx/javascript.js";
-import { openBracketsAt, keyBefore, valueOf } from "../sqlx/regions.js";
+import type { Key, Keys } from "../base/validate.js";
+import { CONFIG_KEYS, TEST_CONFIG, type ConfigKey } from "../dataform/config/config-keys.js";
+import type { Token } from "../dataform/sqlx/javascript.js";
+import { keyBefore, openBracketsAt, valueOf } from "../dataform/sqlx/regions.js";
+import { writtenTarget, type Action } from "../model/action.js";
+import type { Graph } from "../model/graph.js";
 
 /** The keys that the object around the token at `index` of a config block may have, if they are fixed. */
 export function keysAround(tokens: readonly Token[], index: number): Keys | undefined {

@@ -1,11 +1,11 @@
 import { posix } from "node:path";
 import { UserError } from "../base/diagnostic.js";
+import { startOf, type Site } from "../base/site.js";
 import type { SourceFile } from "../base/source.js";
-import { findModule } from "../evaluate/find-module.js";
-import { findLayout, stemOf } from "../project/layout.js";
-import { startOf, type Site } from "../project/site.js";
-import type { Token } from "../sqlx/javascript.js";
-import { codeOf, isScript, ownersOf, valueOf } from "../sqlx/regions.js";
+import { findLayout, stemOf } from "../dataform/project/layout.js";
+import { findModule } from "../dataform/sandbox/find-module.js";
+import type { Token } from "../dataform/sqlx/javascript.js";
+import { codeOf, isScript, ownersOf, valueOf } from "../dataform/sqlx/regions.js";
 import type { Snapshot } from "./snapshot.js";
 
 /** A file that code loads, or one of the things that it exports. */

@@ -1,10 +1,10 @@
 import type { MarkupContent } from "vscode-languageserver";
 import { shortName } from "../base/table-name.js";
 import { formatType, type Field } from "../base/types.js";
-import type { Action } from "../evaluate/action.js";
+import type { Key } from "../base/validate.js";
 import { fold } from "../googlesql/analysis/names.js";
 import type { FunctionDefinition } from "../googlesql/functions/definition.js";
-import type { Key } from "../project/shape.js";
+import type { Action } from "../model/action.js";
 import type { Snapshot } from "./snapshot.js";
 
 /** Past this, a hover is no longer read. */

@@ -1,13 +1,22 @@
+import { siteOfKey, startOf, type Site } from "../base/site.js";
 import type { Range, SourceFile } from "../base/source.js";
 import { fullName } from "../base/table-name.js";
-import { writtenName, type Action } from "../evaluate/action.js";
+import type { Key } from "../base/validate.js";
+import { findLayout } from "../dataform/project/layout.js";
+import { SETTINGS_FILES, SETTINGS_KEYS } from "../dataform/project/settings.js";
+import type { Token } from "../dataform/sqlx/javascript.js";
+import {
+  codeOf,
+  insideOf,
+  isScript,
+  ownersOf,
+  regionAt,
+  regionsOf,
+  valueOf,
+  type Region,
+} from "../dataform/sqlx/regions.js";
 import type { Meaning } from "../googlesql/analysis/index.js";
-import { findLayout } from "../project/layout.js";
-import { SETTINGS_FILES, SETTINGS_KEYS } from "../project/settings.js";
-import type { Key } from "../project/shape.js";
-import { siteOfKey, startOf, type Site } from "../project/site.js";
-import type { Token } from "../sqlx/javascript.js";
-import { codeOf, insideOf, isScript, ownersOf, regionAt, regionsOf, valueOf, type Region } from "../sqlx/regions.js";
+import { writtenName, type Action } from "../model/action.js";
 import { definitionOfColumn, usesOfColumn } from "./columns.js";
 import { actionsNamedAt, findKey, isKeyPosition, keysAround } from "./config.js";
 import { declarationOf, declaredNames, Imports, siteOfExport, usesOfExport, type Exported } from "./includes.js";

@@ -1,14 +1,14 @@
+import type { Site } from "../base/site.js";
 import { lastIndexUpTo, type Range } from "../base/source.js";
 import type { Sql } from "../base/sql.js";
 import type { TableName } from "../base/table-name.js";
-import type { Action } from "../evaluate/action.js";
 import type { Listener, Meaning } from "../googlesql/analysis/index.js";
 import { fold, type Output } from "../googlesql/analysis/names.js";
 import { definitionsIn, type Definition } from "../googlesql/lineage/definitions.js";
 import { Lineage, type ColumnSource } from "../googlesql/lineage/index.js";
 import type { Column, Expression } from "../googlesql/typed/expression.js";
 import { descendantsOf } from "../googlesql/typed/rewrite.js";
-import type { Site } from "../project/site.js";
+import type { Action } from "../model/action.js";
 import type { Snapshot } from "./snapshot.js";
 
 /** A name in an action's SQL. */

@@ -1,13 +1,13 @@
 import { resolve } from "node:path";
+import { Checker, CheckMemory, FIXTURES_FOLDER, readSources, type Sources } from "../analysis/index.js";
 import type { Diagnostic } from "../base/diagnostic.js";
-import type { Compilation, CompileOptions } from "../graph/compile.js";
-import type { Graph } from "../graph/graph.js";
-import { diskFiles } from "../project/disk.js";
-import { overlayFiles, type ProjectFiles } from "../project/files.js";
-import { isSqlx } from "../project/layout.js";
-import { rememberFiles, type RememberedFiles } from "../project/remembered.js";
-import { watchFolder } from "../project/watch.js";
-import { Checker, CheckMemory, FIXTURES_FOLDER, readSources, type Sources } from "../quality/check/index.js";
+import type { Compilation, CompileOptions } from "../dataform/compile.js";
+import { diskFiles } from "../dataform/project/disk.js";
+import { overlayFiles, type ProjectFiles } from "../dataform/project/files.js";
+import { isSqlx } from "../dataform/project/layout.js";
+import { rememberFiles, type RememberedFiles } from "../dataform/project/remembered.js";
+import { watchFolder } from "../dataform/project/watch.js";
+import type { Graph } from "../model/graph.js";
 import { Compiler, Snapshot } from "./snapshot.js";
 
 /** After a pause this long, a whole compile confirms what was compiled file by file. */

@@ -16,10 +16,10 @@ import {
   type TextDocumentPositionParams,
 } from "vscode-languageserver/node";
 import type { Diagnostic } from "../base/diagnostic.js";
-import type { CompileOptions } from "../graph/compile.js";
-import { isSqlx } from "../project/layout.js";
-import type { Site } from "../project/site.js";
-import { isScript } from "../sqlx/regions.js";
+import type { Site } from "../base/site.js";
+import type { CompileOptions } from "../dataform/compile.js";
+import { isSqlx } from "../dataform/project/layout.js";
+import { isScript } from "../dataform/sqlx/regions.js";
 import { complete } from "./completion.js";
 import { compiledSqlOf, hover } from "./hover.js";
 import { definitionsAt, referencesAt } from "./navigation.js";

@@ -1,13 +1,13 @@
+import type { ActionCheck, Checker, CheckOptions } from "../analysis/index.js";
 import { UserError, type Diagnostic } from "../base/diagnostic.js";
+import type { Site } from "../base/site.js";
 import type { SourceFile } from "../base/source.js";
-import type { Action } from "../evaluate/action.js";
-import type { CodeCache } from "../evaluate/modules.js";
-import { compileProject, type Compilation, type CompileOptions } from "../graph/compile.js";
-import { filesAround, patchCompilation } from "../graph/patch.js";
-import { overlayFiles, sourceIn, type ProjectFiles } from "../project/files.js";
-import { isSqlx } from "../project/layout.js";
-import type { Site } from "../project/site.js";
-import type { ActionCheck, Checker, CheckOptions } from "../quality/check/index.js";
+import { compileProject, type Compilation, type CompileOptions } from "../dataform/compile.js";
+import { filesAround, patchCompilation } from "../dataform/patch.js";
+import { overlayFiles, sourceIn, type ProjectFiles } from "../dataform/project/files.js";
+import { isSqlx } from "../dataform/project/layout.js";
+import type { CodeCache } from "../dataform/sandbox/modules.js";
+import type { Action } from "../model/action.js";
 import { siteOfPlace } from "./text.js";
 
 /** The project at one moment. Its actions are checked in run order, and only as far as an answer needs. */

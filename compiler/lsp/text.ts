@@ -1,7 +1,7 @@
-import type { Range as LineRange, Position } from "vscode-languageserver";
+import type { Position, Range as LineRange } from "vscode-languageserver";
 import { TextDocument } from "vscode-languageserver-textdocument";
+import type { Site } from "../base/site.js";
 import type { Place, Range, SourceFile } from "../base/source.js";
-import type { Site } from "../project/site.js";
 
 /** A position in a file. */
 export interface Cursor {

@@ -10,9 +10,9 @@ import {
 } from "vscode-languageserver";
 import { TextDocument } from "vscode-languageserver-textdocument";
 import type { Diagnostic } from "../base/diagnostic.js";
-import type { CompileOptions } from "../graph/compile.js";
-import { SETTINGS_FILES } from "../project/settings.js";
-import { pathIn } from "../project/watch.js";
+import type { CompileOptions } from "../dataform/compile.js";
+import { SETTINGS_FILES } from "../dataform/project/settings.js";
+import { pathIn } from "../dataform/project/watch.js";
 import { Project } from "./project.js";
 import type { Snapshot } from "./snapshot.js";
 import { lineRangeOfPlace } from "./text.js";

@@ -1,6 +1,6 @@
-import type { Action } from "../evaluate/action.js";
-import type { Graph } from "../graph/graph.js";
-import { selectActions } from "../graph/select.js";
+import type { Action } from "../model/action.js";
+import type { Graph } from "../model/graph.js";
+import { selectActions } from "../model/select.js";
 import type { StoredTable, Warehouse } from "../warehouse/warehouse.js";
 
 /** A profile takes a query for each column, and time for each cell. Past either limit it has to be asked for. */

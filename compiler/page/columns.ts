@@ -1,9 +1,9 @@
+import { Checker, readSources, type ActionCheck, type CheckedColumn } from "../analysis/index.js";
 import { fullName, shortName, type TableName } from "../base/table-name.js";
 import { formatType, type Field, type SqlType } from "../base/types.js";
-import type { Action } from "../evaluate/action.js";
+import type { Compilation } from "../dataform/compile.js";
 import { fold } from "../googlesql/analysis/names.js";
-import type { Compilation } from "../graph/compile.js";
-import { Checker, readSources, type ActionCheck, type CheckedColumn } from "../quality/check/index.js";
+import type { Action } from "../model/action.js";
 import type { Facts } from "./facts.js";
 import type { PageColumn, PageSource } from "./page-data.js";
 

@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { isError, UserError, type Diagnostic } from "../base/diagnostic.js";
 import { hashOf } from "../base/hash.js";
 import { formatPlace } from "../base/source.js";
-import type { Compilation } from "../graph/compile.js";
+import type { Compilation } from "../dataform/compile.js";
 import { lastRunFile } from "../run/last-run.js";
 import { chooseEngine, localFileOf } from "../run/open-warehouse.js";
 import { readFacts, type Facts } from "./facts.js";

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, isAbsolute } from "node:path";
-import type { Compilation } from "../graph/compile.js";
+import type { Compilation } from "../dataform/compile.js";
 import type { PageData } from "./page-data.js";
 
 const HIDDEN = "…";

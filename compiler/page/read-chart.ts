@@ -1,7 +1,7 @@
 import { grouped } from "../base/counts.js";
 import { quoteName } from "../base/quote.js";
 import { sqlFromText } from "../base/sql.js";
-import type { Chart } from "../evaluate/action.js";
+import type { Chart } from "../model/action.js";
 import type { Session } from "../warehouse/warehouse.js";
 import { cellOf } from "./cells.js";
 import type { ChartData, Reading } from "./page-data.js";

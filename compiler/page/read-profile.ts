@@ -1,4 +1,4 @@
-import { profileTable, type ColumnProfile } from "../quality/profile/index.js";
+import { profileTable, type ColumnProfile } from "../commands/profile/index.js";
 import type { Session } from "../warehouse/warehouse.js";
 import { plainText } from "./cells.js";
 import type { PageColumnProfile, PageProfile } from "./page-data.js";

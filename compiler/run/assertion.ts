@@ -1,5 +1,5 @@
-import type { AssertionAction } from "../evaluate/action.js";
-import { renderAssertion } from "../render/partition-filter.js";
+import { renderAssertion } from "../lower/partition-filter.js";
+import type { AssertionAction } from "../model/action.js";
 import type { Session } from "../warehouse/warehouse.js";
 import type { Inquiry } from "./inquiry.js";
 import { announceLosses } from "./losses.js";

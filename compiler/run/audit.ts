@@ -1,8 +1,8 @@
 import { shortName } from "../base/table-name.js";
-import { enforceContract } from "../shapes/contract.js";
 import type { Draft } from "../warehouse/warehouse.js";
 import { checkDraft } from "./assertion.js";
 import type { Build } from "./build.js";
+import { enforceContract } from "./contract.js";
 import { isFailure, type Outcome } from "./result.js";
 
 /** Throws if the draft breaks the contract of its fields, on which the audits may rely. */

@@ -1,8 +1,8 @@
-import type { QueryAction } from "../render/create.js";
-import { hasContract } from "../shapes/contract.js";
+import type { QueryAction } from "../lower/create.js";
 import type { Provenance } from "../warehouse/provenance.js";
 import { usingDraft } from "../warehouse/using-draft.js";
 import type { Draft, StoredTable } from "../warehouse/warehouse.js";
+import { hasContract } from "./contract.js";
 import type { Inquiry } from "./inquiry.js";
 import type { BuildStep } from "./plan.js";
 import type { ActionResult, Outcome } from "./result.js";

@@ -1,13 +1,12 @@
 // What a run does to the columns of an incremental table, and what it says about that. `plan` works from the SQL alone.
 // A run does too where that shows no difference, and otherwise asks the engine, whose word on types is final.
 
+import { differencesBetween } from "../analysis/differences.js";
 import { UserError, type Diagnostic } from "../base/diagnostic.js";
-import { diffColumns } from "../base/schema-diff.js";
 import { shortName } from "../base/table-name.js";
 import type { Field } from "../base/types.js";
-import type { IncrementalAction } from "../evaluate/action.js";
-import { renderColumnProbe, unseenPreOperation } from "../render/column-probe.js";
-import { analyseIncrement, scriptUpToNewRows, storedTableIsBehind } from "../render/increment-columns.js";
+import { renderColumnProbe, unseenPreOperation } from "../lower/column-probe.js";
+import { analyseIncrement, scriptUpToNewRows, storedTableIsBehind } from "../lower/increment-columns.js";
 import {
   changeColumns,
   columnsCalled,
@@ -16,10 +15,11 @@ import {
   needsRewrite,
   type ColumnChange,
   type Columns,
-} from "../render/schema-change.js";
-import { shapeFrom } from "../shapes/create.js";
-import { differencesBetween } from "../shapes/differences.js";
-import type { StoredShape } from "../warehouse/shape.js";
+} from "../lower/schema-change.js";
+import { shapeFrom } from "../lower/source.js";
+import type { StoredShape } from "../lower/stored-schema.js";
+import type { IncrementalAction } from "../model/action.js";
+import { diffColumns } from "../model/schema-diff.js";
 import type { Build } from "./build.js";
 import { WarehouseCatalog } from "./catalog.js";
 import type { Inquiry } from "./inquiry.js";

@@ -1,10 +1,10 @@
 // A full run blocks whatever lies below a failed assertion. A selection leaves most assertions out, so it takes along
 // those that stand between it and bad rows: its guards. Like any assertion, a guard is skipped while its last pass holds.
 
-import { isHosted, type Action, type AssertionAction } from "../evaluate/action.js";
-import { buildsTable } from "../graph/audits.js";
-import type { Dependency } from "../graph/extend.js";
-import { upstreamOf, type Graph } from "../graph/graph.js";
+import { isHosted, type Action, type AssertionAction } from "../model/action.js";
+import { buildsTable } from "../model/audits.js";
+import type { Dependency } from "../model/extend.js";
+import { upstreamOf, type Graph } from "../model/graph.js";
 import type { Warehouse } from "../warehouse/warehouse.js";
 
 export interface Guards {

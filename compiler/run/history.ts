@@ -4,8 +4,8 @@
 
 import type { Diagnostic } from "../base/diagnostic.js";
 import { shortName } from "../base/table-name.js";
-import type { Action, IncrementalAction, LoadAction } from "../evaluate/action.js";
-import { fullRefreshHint } from "../render/schema-change.js";
+import { fullRefreshHint } from "../lower/schema-change.js";
+import type { Action, IncrementalAction, LoadAction } from "../model/action.js";
 import type { Provenance } from "../warehouse/provenance.js";
 import type { StoredTable } from "../warehouse/warehouse.js";
 import { isRefreshed, type Plan } from "./plan.js";

@@ -1,5 +1,5 @@
 import type { Diagnostic } from "../base/diagnostic.js";
-import type { Action } from "../evaluate/action.js";
+import type { Action } from "../model/action.js";
 import type { Warehouse } from "../warehouse/warehouse.js";
 import type { Plan } from "./plan.js";
 import type { Snapshot } from "./skipping/snapshot.js";

@@ -1,10 +1,10 @@
 import { UserError } from "../base/diagnostic.js";
-import { isRoutine, type Action } from "../evaluate/action.js";
-import { hasOutput } from "../graph/audits.js";
-import type { Graph } from "../graph/graph.js";
-import { selectActions, type Selection } from "../graph/select.js";
-import { isPartitionedJob, type PartitionedJob } from "../render/partitions.js";
-import { periodsIn } from "../render/periods.js";
+import { isPartitionedJob, type PartitionedJob } from "../lower/partitions.js";
+import { periodsIn } from "../lower/periods.js";
+import { isRoutine, type Action } from "../model/action.js";
+import { hasOutput } from "../model/audits.js";
+import type { Graph } from "../model/graph.js";
+import { selectActions, type Selection } from "../model/select.js";
 import type { Provenance } from "../warehouse/provenance.js";
 import type { Warehouse } from "../warehouse/warehouse.js";
 import { STALE } from "./partitions/due.js";

@@ -2,9 +2,9 @@ import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { isError } from "../base/diagnostic.js";
 import { fullName } from "../base/table-name.js";
-import { isRecord } from "../project/shape.js";
-import { prepareFolder, WORK_FOLDER } from "../project/work-folder.js";
-import { writeWhole } from "../project/write-whole.js";
+import { isRecord } from "../base/validate.js";
+import { writeWhole } from "../base/write-whole.js";
+import { prepareFolder, WORK_FOLDER } from "../dataform/project/work-folder.js";
 import { chooseEngine, localFileOf, type WarehouseRequest } from "./open-warehouse.js";
 import type { ActionResult, RunResult, Status } from "./result.js";
 

@@ -4,19 +4,19 @@
 
 import { counted } from "../base/counts.js";
 import { UserError, type Diagnostic } from "../base/diagnostic.js";
-import { diffColumns, findColumn } from "../base/schema-diff.js";
 import type { Sql } from "../base/sql.js";
 import { fullName, shortName, type TableName } from "../base/table-name.js";
-import type { Action } from "../evaluate/action.js";
-import { hasErrorTable } from "../evaluate/error-table.js";
-import { errorTableOf } from "../evaluate/screening.js";
+import { hasErrorTable } from "../dataform/actions/error-table.js";
 import { isTemporary, partsOf, tableNameOf } from "../googlesql/statements/names.js";
 import { parseScript } from "../googlesql/syntax/index.js";
 import { nodesIn } from "../googlesql/syntax/table-mentions.js";
 import type { Path } from "../googlesql/syntax/tree/index.js";
-import { columnsCalled } from "../render/schema-change.js";
-import { scriptOf } from "../render/script.js";
-import type { DatasetName } from "../warehouse/shape.js";
+import { columnsCalled } from "../lower/schema-change.js";
+import { scriptOf } from "../lower/script.js";
+import type { DatasetName } from "../lower/stored-schema.js";
+import type { Action } from "../model/action.js";
+import { errorTableOf } from "../model/quarantine.js";
+import { diffColumns, findColumn } from "../model/schema-diff.js";
 import type { StoredTable } from "../warehouse/warehouse.js";
 import { unlessRefused, WarehouseCatalog } from "./catalog.js";
 import { appendsFiles, keepsEarlierRows, startsAnew } from "./history.js";

@@ -1,8 +1,8 @@
 import type { Diagnostic } from "../base/diagnostic.js";
 import { fullName, shortName } from "../base/table-name.js";
-import type { Action } from "../evaluate/action.js";
-import { findAudits } from "../graph/audits.js";
-import type { Graph } from "../graph/graph.js";
+import type { Action } from "../model/action.js";
+import { findAudits } from "../model/audits.js";
+import type { Graph } from "../model/graph.js";
 import type { Warehouse } from "../warehouse/warehouse.js";
 import type { LastRun } from "./last-run.js";
 

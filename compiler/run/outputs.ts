@@ -1,4 +1,4 @@
-import { isRoutine, type Action } from "../evaluate/action.js";
+import { isRoutine, type Action } from "../model/action.js";
 import type { StoredRoutine, StoredTable, Warehouse } from "../warehouse/warehouse.js";
 
 /** The table, view or routine that the action has left under its own name. */

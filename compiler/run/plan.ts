@@ -1,5 +1,7 @@
+import { findRunOrder } from "../analysis/order/index.js";
 import { UserError, type Diagnostic } from "../base/diagnostic.js";
 import { fullName, shortName } from "../base/table-name.js";
+import type { QueryAction } from "../lower/create.js";
 import {
   isHosted,
   isRoutine,
@@ -9,15 +11,13 @@ import {
   type OperationAction,
   type SourceAction,
   type TableAction,
-} from "../evaluate/action.js";
-import { findAudits, hasOutput } from "../graph/audits.js";
-import { withDependencies } from "../graph/extend.js";
-import { upstreamOf, type Graph } from "../graph/graph.js";
-import { selectActions, type Selection } from "../graph/select.js";
-import type { QueryAction } from "../render/create.js";
+} from "../model/action.js";
+import { findAudits, hasOutput } from "../model/audits.js";
+import { withDependencies } from "../model/extend.js";
+import { upstreamOf, type Graph } from "../model/graph.js";
+import { selectActions, type Selection } from "../model/select.js";
 import type { Warehouse } from "../warehouse/warehouse.js";
 import { findGuards } from "./guards.js";
-import { findRunOrder } from "./order/index.js";
 import { describeOutput } from "./outputs.js";
 import { checkRange, type TimeRange } from "./partitions/range.js";
 import { refuseWhatCannotRun } from "./refusals.js";

@@ -1,7 +1,7 @@
-import type { Action } from "../evaluate/action.js";
-import { buildsTable } from "../graph/audits.js";
-import { wholeTableIn } from "../render/partition-filter.js";
-import { fromConfig } from "../render/script.js";
+import { wholeTableIn } from "../lower/partition-filter.js";
+import { fromConfig } from "../lower/script.js";
+import type { Action } from "../model/action.js";
+import { buildsTable } from "../model/audits.js";
 import type { Rows, Warehouse } from "../warehouse/warehouse.js";
 import { isFailure, type RunResult } from "./result.js";
 

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { screens } from "../evaluate/screening.js";
+import { screens } from "../model/quarantine.js";
 import type { Provenance } from "../warehouse/provenance.js";
 import type { Draft, StoredTable } from "../warehouse/warehouse.js";
 import { checkPublished, rememberPass } from "./assertion.js";

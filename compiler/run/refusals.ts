@@ -1,11 +1,11 @@
 import { UserError, type Diagnostic } from "../base/diagnostic.js";
 import { shortName } from "../base/table-name.js";
-import { isRoutine, type Action, type AssertionAction } from "../evaluate/action.js";
-import { hasOutput } from "../graph/audits.js";
-import type { Graph } from "../graph/graph.js";
-import { fieldProblems } from "../shapes/columns.js";
-import { hasContract } from "../shapes/contract.js";
+import { fieldProblems } from "../lower/declared-columns.js";
+import { isRoutine, type Action, type AssertionAction } from "../model/action.js";
+import { hasOutput } from "../model/audits.js";
+import type { Graph } from "../model/graph.js";
 import type { Warehouse } from "../warehouse/warehouse.js";
+import { hasContract } from "./contract.js";
 import { describeOutput } from "./outputs.js";
 import { mixingProblems, type Loading } from "./samples.js";
 

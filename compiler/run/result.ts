@@ -1,7 +1,7 @@
 import { UserError, type Diagnostic } from "../base/diagnostic.js";
 import { shortName } from "../base/table-name.js";
-import type { Action } from "../evaluate/action.js";
-import type { Graph } from "../graph/graph.js";
+import type { Action } from "../model/action.js";
+import type { Graph } from "../model/graph.js";
 import type { Tally } from "../warehouse/provenance.js";
 import type { FailingRows, LoadedFile, Settlement } from "../warehouse/warehouse.js";
 import type { Plan } from "./plan.js";

@@ -1,7 +1,7 @@
 import { UserError } from "../base/diagnostic.js";
 import { quoteTable, shortName } from "../base/table-name.js";
-import type { AssertionAction, RoutineAction } from "../evaluate/action.js";
-import { fromConfig } from "../render/script.js";
+import { fromConfig } from "../lower/script.js";
+import type { AssertionAction, RoutineAction } from "../model/action.js";
 import { checkDraft, checkPublished, rememberPass } from "./assertion.js";
 import type { Inquiry } from "./inquiry.js";
 import { attempt, blocked, isFailure, type ActionResult, type Outcome } from "./result.js";

@@ -1,8 +1,8 @@
 import { fullName } from "../base/table-name.js";
-import type { Action, Rule } from "../evaluate/action.js";
-import type { Graph } from "../graph/graph.js";
-import { wholeTableIn } from "../render/partition-filter.js";
-import { renderRuleCounts } from "../render/rules.js";
+import { wholeTableIn } from "../lower/partition-filter.js";
+import { renderRuleCounts } from "../lower/rules.js";
+import type { Action, Rule } from "../model/action.js";
+import type { Graph } from "../model/graph.js";
 import type { RuleCount } from "../warehouse/provenance.js";
 import type { Session, Warehouse } from "../warehouse/warehouse.js";
 

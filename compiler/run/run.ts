@@ -1,4 +1,4 @@
-import type { Action } from "../evaluate/action.js";
+import type { Action } from "../model/action.js";
 import type { Warehouse } from "../warehouse/warehouse.js";
 import { actionsOf, type Plan, type Step } from "./plan.js";
 import { blocked, explainDisabled, isFailure, type ActionResult, type RunListener, type RunResult } from "./result.js";

@@ -3,7 +3,7 @@
 
 import type { Diagnostic } from "../base/diagnostic.js";
 import { fullName, shortName } from "../base/table-name.js";
-import type { Action } from "../evaluate/action.js";
+import type { Action } from "../model/action.js";
 import type { Provenance } from "../warehouse/provenance.js";
 import type { Warehouse } from "../warehouse/warehouse.js";
 import { keepsEarlierRows } from "./history.js";

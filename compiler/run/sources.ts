@@ -2,9 +2,9 @@ import { statSync } from "node:fs";
 import { UserError } from "../base/diagnostic.js";
 import { hashOf } from "../base/hash.js";
 import { fullName } from "../base/table-name.js";
-import type { Action, LoadAction } from "../evaluate/action.js";
-import type { Graph } from "../graph/graph.js";
 import { findFiles } from "../load/find-files.js";
+import type { Action, LoadAction } from "../model/action.js";
+import type { Graph } from "../model/graph.js";
 import type { Provenance } from "../warehouse/provenance.js";
 import type { LoadedFile } from "../warehouse/warehouse.js";
 

@@ -1,8 +1,8 @@
 import type { Diagnostic } from "../base/diagnostic.js";
 import { fullName } from "../base/table-name.js";
-import { isRoutine, type Action } from "../evaluate/action.js";
-import { ensureSource } from "../shapes/source.js";
+import { isRoutine, type Action } from "../model/action.js";
 import { checkPublished } from "./assertion.js";
+import { ensureSource } from "./declared-source.js";
 import { keptRowsNotes } from "./history.js";
 import type { Inquiry } from "./inquiry.js";
 import { announceLosses, forgetHistory } from "./losses.js";

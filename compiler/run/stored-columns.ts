@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { UserError } from "../base/diagnostic.js";
 import { fullName } from "../base/table-name.js";
 import type { Field } from "../base/types.js";
-import type { Graph } from "../graph/graph.js";
+import type { Graph } from "../model/graph.js";
 import { chooseEngine, localFileOf, withWarehouse, type WarehouseRequest } from "./open-warehouse.js";
 
 /**

@@ -1,5 +1,5 @@
 import type { Diagnostic } from "../base/diagnostic.js";
-import { isPartitionedJob } from "../render/partitions.js";
+import { isPartitionedJob } from "../lower/partitions.js";
 import { notPublished, passesAudits } from "./audit.js";
 import { withDraft, type Build } from "./build.js";
 import { addsRows, keepsEarlierRows } from "./history.js";

@@ -1,8 +1,8 @@
 import { NUMERIC_SCALE } from "../base/values.js";
-import type { AssertionAction } from "../evaluate/action.js";
-import type { Graph } from "../graph/graph.js";
-import { wholeTableIn } from "../render/partition-filter.js";
-import { fromConfig } from "../render/script.js";
+import { wholeTableIn } from "../lower/partition-filter.js";
+import { fromConfig } from "../lower/script.js";
+import type { AssertionAction } from "../model/action.js";
+import type { Graph } from "../model/graph.js";
 import type { Session } from "../warehouse/warehouse.js";
 
 /** Whether so many failing rows are within the assertion's tolerance. `session` is the one that found them. */

@@ -1,9 +1,9 @@
 import type { Diagnostic } from "../base/diagnostic.js";
-import type { IncrementalAction, OperationAction } from "../evaluate/action.js";
-import { renderBuild } from "../render/action.js";
-import { renderIncrement, withNoNewRows } from "../render/incremental.js";
-import { droppedWarnings, keepColumns } from "../render/schema-change.js";
-import { isBlank } from "../render/script.js";
+import { renderBuild } from "../lower/action.js";
+import { renderIncrement, withNoNewRows } from "../lower/incremental.js";
+import { droppedWarnings, keepColumns } from "../lower/schema-change.js";
+import { isBlank } from "../lower/script.js";
+import type { IncrementalAction, OperationAction } from "../model/action.js";
 import type { Draft, ScriptResult, Session } from "../warehouse/warehouse.js";
 import type { Build, Written } from "./build.js";
 import { columnNotes, findColumnChange, uncomparedWarning } from "./columns.js";

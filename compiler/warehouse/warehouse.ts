@@ -4,10 +4,10 @@ import type { Sql } from "../base/sql.js";
 import type { TableName } from "../base/table-name.js";
 import type { Field } from "../base/types.js";
 import type { Value } from "../base/values.js";
-import type { Action, AssertionAction, ColumnNote, LoadSource, RoutineKind } from "../evaluate/action.js";
 import type { CatalogFunction } from "../googlesql/analysis/catalog.js";
+import type { DatasetName, StoredDataset, StoredShape } from "../lower/stored-schema.js";
+import type { Action, AssertionAction, ColumnNote, LoadSource, RoutineKind } from "../model/action.js";
 import type { Provenance } from "./provenance.js";
-import type { DatasetName, StoredDataset, StoredShape } from "./shape.js";
 
 export interface Rows {
   readonly columns: readonly Field[];

@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "@jest/globals";
 import { parse } from "yaml";
-import { git, startBranch } from "../review/support.js";
+import { git, startBranch } from "../commands/ci/support.js";
 import { scratchFolder, SETTINGS, sqlxc } from "../support/command.js";
 import { codeBlocks, typeIn } from "../support/manual.js";
 import { REPOSITORY } from "../support/shared.js";

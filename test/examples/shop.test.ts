@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "@jest/globals";
-import { migrate } from "../shapes/support.js";
+import { migrate } from "../commands/migrate/support.js";
 import { scratchFolder } from "../support/command.js";
 import { folderOn } from "../support/engines.js";
 import { codeBlocks, typeIn } from "../support/manual.js";

@@ -1,9 +1,9 @@
 import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "@jest/globals";
+import { profileFiles } from "../../compiler/commands/profile/subject.js";
+import { readRegister } from "../../compiler/commands/rules/rules.js";
 import { compile } from "../../compiler/index.js";
-import { profileFiles } from "../../compiler/quality/profile/subject.js";
-import { readRegister } from "../../compiler/quality/rules.js";
 import { scratchFolder } from "../support/command.js";
 import { folderOn } from "../support/engines.js";
 import { codeBlocks, typeIn } from "../support/manual.js";

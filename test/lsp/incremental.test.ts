@@ -1,9 +1,9 @@
 import { expect, test } from "@jest/globals";
 import fc from "fast-check";
-import { compileProject } from "../../compiler/graph/compile.js";
+import { Checker, CheckMemory } from "../../compiler/analysis/index.js";
+import { compileProject } from "../../compiler/dataform/compile.js";
+import { memoryFiles } from "../../compiler/dataform/project/files.js";
 import { Compiler } from "../../compiler/lsp/snapshot.js";
-import { memoryFiles } from "../../compiler/project/files.js";
-import { Checker, CheckMemory } from "../../compiler/quality/check/index.js";
 import { SETTINGS } from "../support/command.js";
 
 const NO_SOURCES = { loads: new Map(), fixtures: new Map(), diagnostics: [] };

@@ -1,5 +1,5 @@
 import { expect, test } from "@jest/globals";
-import { Checker } from "../../compiler/quality/check/index.js";
+import { Checker } from "../../compiler/analysis/index.js";
 import { compileFiles } from "../support/compile.js";
 import { project } from "../support/project.js";
 import { pageOf, table } from "./support.js";

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
-import { compileProject } from "../../compiler/graph/compile.js";
+import { compileProject } from "../../compiler/dataform/compile.js";
+import { diskFiles } from "../../compiler/dataform/project/disk.js";
 import { writePage } from "../../compiler/page/write.js";
-import { diskFiles } from "../../compiler/project/disk.js";
 
 /** Writes the page of the project in `folder`, in this process. */
 export async function pageOf(folder, options: Record<string, unknown> = {}) {

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "@jest/globals";
-import { compileProject } from "../../compiler/graph/compile.js";
-import { diskFiles } from "../../compiler/project/disk.js";
-import { memoryFiles } from "../../compiler/project/files.js";
+import { compileProject } from "../../compiler/dataform/compile.js";
+import { diskFiles } from "../../compiler/dataform/project/disk.js";
+import { memoryFiles } from "../../compiler/dataform/project/files.js";
 import { invalidate } from "../../compiler/run/invalidate.js";
 import { SETTINGS } from "../support/command.js";
 import { ENGINES, projectOn } from "../support/engines.js";

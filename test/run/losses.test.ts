@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "@jest/globals";
-import { migrate } from "../shapes/support.js";
+import { migrate } from "../commands/migrate/support.js";
 import { sqlxc } from "../support/command.js";
 import { ENGINES, projectOn } from "../support/engines.js";
 import { planned, wordsOf } from "../support/plan.js";

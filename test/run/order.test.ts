@@ -1,6 +1,6 @@
 import { describe, expect, test } from "@jest/globals";
-import { findAudits } from "../../compiler/graph/audits.js";
-import { findRunOrder, missingRefWarnings } from "../../compiler/run/order/index.js";
+import { findRunOrder, missingRefWarnings } from "../../compiler/analysis/order/index.js";
+import { findAudits } from "../../compiler/model/audits.js";
 import { compileFiles } from "../support/compile.js";
 import { ENGINES, projectOn } from "../support/engines.js";
 

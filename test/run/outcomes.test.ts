@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import { describe, expect, test } from "@jest/globals";
 import { sqlFromText } from "../../compiler/base/sql.js";
+import { exportTables } from "../../compiler/commands/export.js";
+import { runQuery } from "../../compiler/commands/query.js";
 import { compile } from "../../compiler/index.js";
-import { exportTables } from "../../compiler/run/export.js";
 import { readLastRun } from "../../compiler/run/last-run.js";
-import { runQuery } from "../../compiler/run/query.js";
 import { ENGINES, projectOn } from "../support/engines.js";
 
 const stock = (units) => `config { type: "table", assertions: { nonNull: ["units"] } }\nSELECT ${units} AS units`;

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "@jest/globals";
-import { compileProject } from "../../compiler/graph/compile.js";
-import { diskFiles } from "../../compiler/project/disk.js";
+import { compileProject } from "../../compiler/dataform/compile.js";
+import { diskFiles } from "../../compiler/dataform/project/disk.js";
 import { invalidate } from "../../compiler/run/invalidate.js";
 import { ENGINES, projectOn } from "../support/engines.js";
 import { actionIn, project } from "../support/project.js";

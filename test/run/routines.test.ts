@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "@jest/globals";
-import { diskFiles } from "../../compiler/project/disk.js";
-import { compileProject } from "../../compiler/graph/compile.js";
-import { exportTables } from "../../compiler/run/export.js";
+import { exportTables } from "../../compiler/commands/export.js";
+import { planMigration } from "../../compiler/commands/migrate/plan-migration.js";
+import { compileProject } from "../../compiler/dataform/compile.js";
+import { diskFiles } from "../../compiler/dataform/project/disk.js";
 import { invalidate } from "../../compiler/run/invalidate.js";
-import { planMigration } from "../../compiler/shapes/plan-migration.js";
 import { ENGINES, projectOn } from "../support/engines.js";
 import { project } from "../support/project.js";
 

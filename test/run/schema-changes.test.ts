@@ -1,6 +1,6 @@
 import { describe, expect, test } from "@jest/globals";
 import { sqlFromText } from "../../compiler/base/sql.js";
-import { namesColumn } from "../../compiler/render/named-columns.js";
+import { namesColumn } from "../../compiler/lower/named-columns.js";
 import { sqlxc } from "../support/command.js";
 import { ENGINES, projectOn } from "../support/engines.js";
 import { planned, wordsOf } from "../support/plan.js";

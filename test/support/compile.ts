@@ -1,8 +1,8 @@
 import { expect } from "@jest/globals";
 import { formatPlace } from "../../compiler/base/source.js";
-import { compileProject } from "../../compiler/graph/compile.js";
-import { memoryFiles } from "../../compiler/project/files.js";
-import { dataformJson } from "../../compiler/report/dataform-json.js";
+import { compileProject } from "../../compiler/dataform/compile.js";
+import { dataformJson } from "../../compiler/dataform/json.js";
+import { memoryFiles } from "../../compiler/dataform/project/files.js";
 
 const SETTINGS = "defaultProject: p\ndefaultDataset: d\ndefaultAssertionDataset: checks\nvars:\n  year: '2024'\n";
 

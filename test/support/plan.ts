@@ -1,6 +1,6 @@
-import { compileProject } from "../../compiler/graph/compile.js";
-import { diskFiles } from "../../compiler/project/disk.js";
-import { planReport } from "../../compiler/report/run-plan.js";
+import { planReport } from "../../compiler/commands/run/run-plan.js";
+import { compileProject } from "../../compiler/dataform/compile.js";
+import { diskFiles } from "../../compiler/dataform/project/disk.js";
 import { predictRun } from "../../compiler/run/forecast/prediction.js";
 import { planRun } from "../../compiler/run/plan.js";
 

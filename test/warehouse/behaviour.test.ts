@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "@jest/globals";
+import { exportTables } from "../../compiler/commands/export.js";
 import { compile } from "../../compiler/index.js";
-import { exportTables } from "../../compiler/run/export.js";
 import { ENGINES, projectOn } from "../support/engines.js";
 import { actionIn } from "../support/project.js";
 

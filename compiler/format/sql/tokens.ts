@@ -1,6 +1,6 @@
 import type { Range, SourceFile } from "../../base/source.js";
+import type { Statement } from "../../dataform/sqlx/syntax.js";
 import { tokenize, type Token } from "../../googlesql/syntax/lexer.js";
-import type { Statement } from "../../sqlx/syntax.js";
 import { leaveAlone } from "../left-alone.js";
 
 /** Stands for each character of a `${}`, so that it reads as a name, or as part of the string or name around it. */

@@ -1,9 +1,9 @@
 import type { Diagnostic } from "../../base/diagnostic.js";
-import { diffColumns } from "../../base/schema-diff.js";
 import { formatType, type Field } from "../../base/types.js";
-import type { LoadAction } from "../../evaluate/action.js";
-import type { QueryAction } from "../../render/create.js";
-import { droppedWarnings } from "../../render/schema-change.js";
+import type { QueryAction } from "../../lower/create.js";
+import { droppedWarnings } from "../../lower/schema-change.js";
+import type { LoadAction } from "../../model/action.js";
+import { diffColumns } from "../../model/schema-diff.js";
 import type { WarehouseCatalog } from "../catalog.js";
 import { columnNotes, predictColumnChange } from "../columns.js";
 import { addsRows, appendsFiles, startsAnew } from "../history.js";

@@ -1,7 +1,7 @@
 import { fullName, type TableName } from "../../base/table-name.js";
-import type { Action, PartitionInput } from "../../evaluate/action.js";
-import { isPartitionedJob, type PartitionedJob } from "../../render/partitions.js";
-import { labelOf, periodsIn, type Period } from "../../render/periods.js";
+import { isPartitionedJob, type PartitionedJob } from "../../lower/partitions.js";
+import { labelOf, periodsIn, type Period } from "../../lower/periods.js";
+import type { Action, PartitionInput } from "../../model/action.js";
 import type { Inquiry } from "../inquiry.js";
 import { findWorkload, type Workload } from "../partitions/due.js";
 import { within, type TimeRange } from "../partitions/range.js";

@@ -1,11 +1,11 @@
 import { UserError, type Diagnostic } from "../../base/diagnostic.js";
 import { fullName, shortName, type TableName } from "../../base/table-name.js";
-import { isRoutine, type Action, type LoadAction, type RoutineAction } from "../../evaluate/action.js";
-import type { QueryAction } from "../../render/create.js";
-import { isPartitionedJob, type PartitionedJob } from "../../render/partitions.js";
-import { inspectSource } from "../../shapes/source.js";
+import type { QueryAction } from "../../lower/create.js";
+import { isPartitionedJob, type PartitionedJob } from "../../lower/partitions.js";
+import { isRoutine, type Action, type LoadAction, type RoutineAction } from "../../model/action.js";
 import type { Warehouse } from "../../warehouse/warehouse.js";
 import { WarehouseCatalog } from "../catalog.js";
+import { inspectSource } from "../declared-source.js";
 import { appendsFiles, keepsEarlierRows, keptRowsNotes } from "../history.js";
 import type { Inquiry } from "../inquiry.js";
 import { chooseBatch } from "../intake/batch.js";

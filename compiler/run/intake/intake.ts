@@ -1,10 +1,10 @@
 import type { Sql } from "../../base/sql.js";
-import type { LoadAction, ScreenedAction } from "../../evaluate/action.js";
-import { hasErrorTable } from "../../evaluate/error-table.js";
-import { keptRows, originalOf } from "../../evaluate/screening.js";
-import { renderAppend } from "../../render/append.js";
-import type { QueryAction } from "../../render/create.js";
-import { fromConfig } from "../../render/script.js";
+import { hasErrorTable } from "../../dataform/actions/error-table.js";
+import { renderAppend } from "../../lower/append.js";
+import type { QueryAction } from "../../lower/create.js";
+import { fromConfig } from "../../lower/script.js";
+import type { LoadAction, ScreenedAction } from "../../model/action.js";
+import { keptRows, originalOf } from "../../model/quarantine.js";
 import type { Draft } from "../../warehouse/warehouse.js";
 import type { Build, Intake, Written } from "../build.js";
 import { appendsFiles } from "../history.js";

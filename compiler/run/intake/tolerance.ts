@@ -1,10 +1,10 @@
 import { grouped } from "../../base/counts.js";
 import { UserError } from "../../base/diagnostic.js";
 import { quoteTable, shortName } from "../../base/table-name.js";
-import type { ScreenedAction } from "../../evaluate/action.js";
-import { errorTableOf, REASON_COLUMN } from "../../evaluate/screening.js";
-import { rowIdentity } from "../../render/append.js";
-import { fromConfig } from "../../render/script.js";
+import { rowIdentity } from "../../lower/append.js";
+import { fromConfig } from "../../lower/script.js";
+import type { ScreenedAction } from "../../model/action.js";
+import { errorTableOf, REASON_COLUMN } from "../../model/quarantine.js";
 import type { Tally } from "../../warehouse/provenance.js";
 import type { Build } from "../build.js";
 import { addsRows } from "../history.js";

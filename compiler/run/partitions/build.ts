@@ -1,10 +1,10 @@
 import { UserError, type Diagnostic } from "../../base/diagnostic.js";
-import { renderPartitions, type PartitionedJob } from "../../render/partitions.js";
-import { labelOf, type Period } from "../../render/periods.js";
-import { isBrokenContract } from "../../shapes/contract.js";
+import { renderPartitions, type PartitionedJob } from "../../lower/partitions.js";
+import { labelOf, type Period } from "../../lower/periods.js";
 import type { Draft } from "../../warehouse/warehouse.js";
 import { notPublished, passesAudits } from "../audit.js";
 import { withDraft, type Build } from "../build.js";
+import { isBrokenContract } from "../contract.js";
 import { foresee, keepRows, publishRows } from "../publish.js";
 import type { Outcome } from "../result.js";
 import type { BuildRecord } from "../skipping/record.js";

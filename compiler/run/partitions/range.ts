@@ -1,6 +1,6 @@
 import { UserError } from "../../base/diagnostic.js";
-import type { Action, Grain } from "../../evaluate/action.js";
-import { periodsIn, type Period } from "../../render/periods.js";
+import { periodsIn, type Period } from "../../lower/periods.js";
+import type { Action, Grain } from "../../model/action.js";
 
 /** Both ends count. Each is a year, a month, a day or an hour: `2024`, `2024-12`, `2024-12-13`, `2024-12-13T05`. */
 export interface TimeRange {

@@ -1,10 +1,10 @@
 import { UserError } from "../../base/diagnostic.js";
 import { hashOf } from "../../base/hash.js";
 import { fullName } from "../../base/table-name.js";
-import type { Action, IncrementalAction } from "../../evaluate/action.js";
-import { buildsTable } from "../../graph/audits.js";
-import { wholeTableIn } from "../../render/partition-filter.js";
-import { scriptOf } from "../../render/script.js";
+import { wholeTableIn } from "../../lower/partition-filter.js";
+import { scriptOf } from "../../lower/script.js";
+import type { Action, IncrementalAction } from "../../model/action.js";
+import { buildsTable } from "../../model/audits.js";
 import type { Inquiry } from "../inquiry.js";
 import { digestOf } from "./digest.js";
 import { mayChangeRows } from "./reading.js";

@@ -1,8 +1,8 @@
 import { UserError } from "../../base/diagnostic.js";
 import { hashOf } from "../../base/hash.js";
 import { formatType } from "../../base/types.js";
-import type { IncrementalAction } from "../../evaluate/action.js";
-import { selectFromBatch, selectFromTable, sharedColumns, valueList, type BatchColumn } from "../../render/batch.js";
+import { selectFromBatch, selectFromTable, sharedColumns, valueList, type BatchColumn } from "../../lower/batch.js";
+import type { IncrementalAction } from "../../model/action.js";
 import type { Session, StoredTable } from "../../warehouse/warehouse.js";
 import type { Build } from "../build.js";
 import { findColumnChange } from "../columns.js";

@@ -1,6 +1,6 @@
 import { joinSql, type Sql } from "../../base/sql.js";
-import type { Action } from "../../evaluate/action.js";
-import { fromConfig } from "../../render/script.js";
+import { fromConfig } from "../../lower/script.js";
+import type { Action } from "../../model/action.js";
 import type { RowStamps, Session } from "../../warehouse/warehouse.js";
 
 /** A sum ignores the order of the rows, and counts each copy of one. */

@@ -1,5 +1,5 @@
-import { renderNewsProbe } from "../../render/column-probe.js";
-import { wholeTableIn } from "../../render/partition-filter.js";
+import { renderNewsProbe } from "../../lower/column-probe.js";
+import { wholeTableIn } from "../../lower/partition-filter.js";
 import type { Draft } from "../../warehouse/warehouse.js";
 import type { Build } from "../build.js";
 import { findColumnChange } from "../columns.js";

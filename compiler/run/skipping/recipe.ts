@@ -1,12 +1,12 @@
 import { hashOf } from "../../base/hash.js";
 import { joinSql, type Sql } from "../../base/sql.js";
 import { quoteTable } from "../../base/table-name.js";
-import type { Action, AssertionAction, Body, IncrementalAction, LoadAction } from "../../evaluate/action.js";
 import { tokenize } from "../../googlesql/syntax/index.js";
-import { renderCreate, type QueryAction } from "../../render/create.js";
-import { newRowsQuery } from "../../render/incremental.js";
-import { inputAt, isPartitionedJob } from "../../render/partitions.js";
-import { fromConfig, scriptOf } from "../../render/script.js";
+import { renderCreate, type QueryAction } from "../../lower/create.js";
+import { newRowsQuery } from "../../lower/incremental.js";
+import { inputAt, isPartitionedJob } from "../../lower/partitions.js";
+import { fromConfig, scriptOf } from "../../lower/script.js";
+import type { Action, AssertionAction, Body, IncrementalAction, LoadAction } from "../../model/action.js";
 import { isSameTable, readSql, type Mention, type Reading } from "./reading.js";
 
 export type Skippable = QueryAction | LoadAction | AssertionAction;

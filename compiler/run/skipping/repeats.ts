@@ -1,8 +1,8 @@
 import { counted, grouped } from "../../base/counts.js";
 import type { Diagnostic } from "../../base/diagnostic.js";
-import type { IncrementalAction } from "../../evaluate/action.js";
-import { renderMissingCounts, withOnlyMissingRows } from "../../render/batch.js";
-import { withNoNewRows } from "../../render/incremental.js";
+import { renderMissingCounts, withOnlyMissingRows } from "../../lower/batch.js";
+import { withNoNewRows } from "../../lower/incremental.js";
+import type { IncrementalAction } from "../../model/action.js";
 import type { StoredTable } from "../../warehouse/warehouse.js";
 import type { Build } from "../build.js";
 import { appendsAgain } from "../plan.js";

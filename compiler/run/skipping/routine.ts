@@ -1,8 +1,8 @@
-import type { RoutineAction } from "../../evaluate/action.js";
 import { partsOf, tableNameOf } from "../../googlesql/statements/names.js";
 import { parseScript } from "../../googlesql/syntax/index.js";
 import type { Statement } from "../../googlesql/syntax/tree/index.js";
-import { scriptOf } from "../../render/script.js";
+import { scriptOf } from "../../lower/script.js";
+import type { RoutineAction } from "../../model/action.js";
 import type { StoredRoutine } from "../../warehouse/warehouse.js";
 import type { Inquiry } from "../inquiry.js";
 import { isForced } from "../plan.js";

@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
-import type { AssertionAction } from "../../evaluate/action.js";
-import { isPartitionedJob } from "../../render/partitions.js";
-import { limitsRows } from "../../shapes/contract.js";
+import { isPartitionedJob } from "../../lower/partitions.js";
+import type { AssertionAction } from "../../model/action.js";
 import type { StoredTable } from "../../warehouse/warehouse.js";
+import { limitsRows } from "../contract.js";
 import type { Inquiry } from "../inquiry.js";
 import { lacksItsErrors } from "../intake/error-rows.js";
 import { appendsAgain, isForced } from "../plan.js";

@@ -1,8 +1,8 @@
 import type { Sql } from "../../base/sql.js";
 import type { TableName } from "../../base/table-name.js";
-import type { Action, AssertionAction, RoutineKind } from "../../evaluate/action.js";
-import type { DatasetName, StoredDataset, StoredShape } from "../shape.js";
 import type { CatalogFunction } from "../../googlesql/analysis/catalog.js";
+import type { DatasetName, StoredDataset, StoredShape } from "../../lower/stored-schema.js";
+import type { Action, AssertionAction, RoutineKind } from "../../model/action.js";
 import type { Provenance } from "../provenance.js";
 import type * as warehouse from "../warehouse.js";
 import { Attempts } from "./attempts.js";

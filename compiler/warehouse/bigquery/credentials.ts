@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { GoogleAuth, Impersonated, type AuthClient, type JWTInput } from "google-auth-library";
 import { UserError } from "../../base/diagnostic.js";
-import { isRecord } from "../../project/shape.js";
+import { isRecord } from "../../base/validate.js";
 
 // Tables backed by Google Sheets need Drive.
 const SCOPES = ["https://www.googleapis.com/auth/cloud-platform", "https://www.googleapis.com/auth/drive"];

@@ -1,12 +1,12 @@
+import { editSql, excerpt } from "../../base/edit-sql.js";
 import { joinSql, type Sql } from "../../base/sql.js";
 import { quoteTable } from "../../base/table-name.js";
 import { tokenize } from "../../googlesql/syntax/index.js";
-import { editSql, excerpt } from "../../render/edit.js";
-import { scriptOf } from "../../render/script.js";
+import { scriptOf } from "../../lower/script.js";
 import type { ScriptResult } from "../warehouse.js";
 import { asBefore, nameEdit } from "./redirect.js";
 import { outlineScript, temporaryNamesBy, type Outline } from "./script-outline.js";
-import type { Staging, Stage } from "./stage.js";
+import type { Stage, Staging } from "./stage.js";
 
 interface TwoSteps {
   /** Creates the stage without rows. */

@@ -1,5 +1,5 @@
 import { UserError } from "../../base/diagnostic.js";
-import type { Action } from "../../evaluate/action.js";
+import type { Action } from "../../model/action.js";
 
 const LONGEST_DESCRIPTION = 16_384;
 const LONGEST_COLUMN_DESCRIPTION = 1024;

@@ -1,12 +1,12 @@
 import { placeInSql, type Sql } from "../../base/sql.js";
 import { INT64 } from "../../base/types.js";
-import type { Action, AssertionAction } from "../../evaluate/action.js";
 import { tokenize } from "../../googlesql/syntax/index.js";
 import { nodesIn } from "../../googlesql/syntax/table-mentions.js";
 import type { Node, Statement } from "../../googlesql/syntax/tree/index.js";
-import { renderBuild } from "../../render/action.js";
-import { renderIncrement } from "../../render/incremental.js";
-import { keepColumns } from "../../render/schema-change.js";
+import { renderBuild } from "../../lower/action.js";
+import { renderIncrement } from "../../lower/incremental.js";
+import { keepColumns } from "../../lower/schema-change.js";
+import type { Action, AssertionAction } from "../../model/action.js";
 import type { Obstacle } from "../warehouse.js";
 import { followsPublishing, isAboutAccess } from "./redirect.js";
 import { isNameOf, namesThatEndWith, outlineScript, type Outline, type Subject } from "./script-outline.js";

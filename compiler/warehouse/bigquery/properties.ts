@@ -4,7 +4,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { UserError } from "../../base/diagnostic.js";
 import { shortName } from "../../base/table-name.js";
-import type { ColumnNote } from "../../evaluate/action.js";
+import type { ColumnNote } from "../../model/action.js";
 import type { FieldSchema, FullName, Table } from "./resources.js";
 
 export type Properties = Readonly<Record<string, unknown>>;

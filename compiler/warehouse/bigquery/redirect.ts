@@ -1,3 +1,4 @@
+import { editSql, excerpt, type Edit } from "../../base/edit-sql.js";
 import { quoteName, quoteString } from "../../base/quote.js";
 import type { Range } from "../../base/source.js";
 import { joinSql, type Sql } from "../../base/sql.js";
@@ -5,7 +6,6 @@ import { quoteTable } from "../../base/table-name.js";
 import { tokenize, type Token } from "../../googlesql/syntax/index.js";
 import { ownAlias, tableMentions, type TableMention } from "../../googlesql/syntax/table-mentions.js";
 import type { CreateTable, CreateView, Node, ServiceStatement, Statement } from "../../googlesql/syntax/tree/index.js";
-import { editSql, excerpt, type Edit } from "../../render/edit.js";
 import type { FullName } from "./resources.js";
 import { isGrant, isNameOf, type Outline, type Subject } from "./script-outline.js";
 

@@ -1,12 +1,12 @@
+import { editSql, excerpt, type Edit } from "../../base/edit-sql.js";
 import { quoteName } from "../../base/quote.js";
 import { joinSql, type Sql } from "../../base/sql.js";
 import { quoteTable } from "../../base/table-name.js";
 import { tokenize, type Token } from "../../googlesql/syntax/index.js";
 import { nodesIn, tableMentions, type TableMention } from "../../googlesql/syntax/table-mentions.js";
 import type { Statement } from "../../googlesql/syntax/tree/index.js";
-import { clockEdits, readsClock } from "../../render/clock.js";
-import { editSql, excerpt, type Edit } from "../../render/edit.js";
-import { scriptOf } from "../../render/script.js";
+import { clockEdits, readsClock } from "../../lower/clock.js";
+import { scriptOf } from "../../lower/script.js";
 import { nameEdit, withSemicolon } from "./redirect.js";
 import type { FieldSchema, FullName } from "./resources.js";
 import { isNameOf, namesThatEndWith, type Outline, type Subject } from "./script-outline.js";

@@ -1,12 +1,12 @@
 import { UserError } from "../../base/diagnostic.js";
+import { editSql, excerpt, type Edit } from "../../base/edit-sql.js";
 import { joinSql, type Sql } from "../../base/sql.js";
 import type { TableName } from "../../base/table-name.js";
-import type { Action } from "../../evaluate/action.js";
 import { parseScript, tokenize } from "../../googlesql/syntax/index.js";
 import { nodesIn } from "../../googlesql/syntax/table-mentions.js";
 import type { Statement } from "../../googlesql/syntax/tree/index.js";
-import { hasOutput } from "../../graph/audits.js";
-import { editSql, excerpt, type Edit } from "../../render/edit.js";
+import type { Action } from "../../model/action.js";
+import { hasOutput } from "../../model/audits.js";
 import type { Estimate, FailingRows, Rows, ScriptResult, Session } from "../warehouse.js";
 import { keepFailingRows } from "./failing-rows.js";
 import type { JobRequest } from "./jobs.js";

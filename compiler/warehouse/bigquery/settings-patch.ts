@@ -1,10 +1,17 @@
 import { UserError } from "../../base/diagnostic.js";
 import { shortName } from "../../base/table-name.js";
-import { isRecord } from "../../project/shape.js";
+import { isRecord } from "../../base/validate.js";
 import { unlessUnbilled } from "./errors.js";
 import { hasSandboxPartitions } from "./expiry.js";
-import { annotate, keptProperties, keyOf, missingGuards, missingProperties } from "./properties.js";
-import { PLAIN_SETTINGS, type ColumnGuard } from "./properties.js";
+import {
+  annotate,
+  keptProperties,
+  keyOf,
+  missingGuards,
+  missingProperties,
+  PLAIN_SETTINGS,
+  type ColumnGuard,
+} from "./properties.js";
 import { partitionColumnOf, type Table, type TablePatch } from "./resources.js";
 import type { Target } from "./target.js";
 

@@ -1,5 +1,5 @@
 import type { ColumnRules } from "../../googlesql/statements/definitions.js";
-import type { Partitioning, StoredDataset, StoredShape } from "../shape.js";
+import type { Partitioning, StoredDataset, StoredShape } from "../../lower/stored-schema.js";
 import { STATUS, unless } from "./errors.js";
 import { guardsIn } from "./properties.js";
 import { datasetPath, type Dataset, type FieldSchema, type FullName, type Table } from "./resources.js";

@@ -1,8 +1,8 @@
 import { UserError } from "../../base/diagnostic.js";
 import { shortName } from "../../base/table-name.js";
+import { originalOf } from "../../model/quarantine.js";
 import type { DraftPurpose } from "../warehouse.js";
 import { checkDescriptions } from "./limits.js";
-import { originalOf } from "../../evaluate/screening.js";
 import { guardsIn, keptProperties, keyOf, type ColumnGuard, type Properties } from "./properties.js";
 import type { FullName, Table } from "./resources.js";
 import { hasRowPolicies } from "./row-policies.js";

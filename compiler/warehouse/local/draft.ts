@@ -1,7 +1,7 @@
 import { UserError, type Diagnostic } from "../../base/diagnostic.js";
 import type { Sql } from "../../base/sql.js";
 import { shortName, type TableName } from "../../base/table-name.js";
-import type { LoadSource } from "../../evaluate/action.js";
+import type { LoadSource } from "../../model/action.js";
 import { duckName } from "../../translate/names.js";
 import type {
   Draft,

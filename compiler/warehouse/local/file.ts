@@ -2,10 +2,10 @@ import { closeSync, existsSync, openSync, readSync, realpathSync, rmSync, statSy
 import { basename, dirname, join, resolve } from "node:path";
 import { UserError } from "../../base/diagnostic.js";
 import { INT64, STRING } from "../../base/types.js";
+import { prepareFolder } from "../../dataform/project/work-folder.js";
 import type { Connection } from "../../duckdb/connection.js";
 import { Engine } from "../../duckdb/engine.js";
 import { EngineError, messageOf, unlessEngineFailed } from "../../duckdb/errors.js";
-import { prepareFolder } from "../../project/work-folder.js";
 import { duckString } from "../../translate/names.js";
 import type { PhysicalName } from "./entries.js";
 import { DRAFT_MARK, physicalSql, STORE, STORE_NAME } from "./physical-names.js";

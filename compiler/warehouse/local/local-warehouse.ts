@@ -1,9 +1,9 @@
 import { hashOf } from "../../base/hash.js";
 import type { Sql } from "../../base/sql.js";
 import type { TableName } from "../../base/table-name.js";
-import type { RoutineKind } from "../../evaluate/action.js";
-import type { DatasetName, StoredDataset, StoredShape } from "../shape.js";
 import type { CatalogFunction } from "../../googlesql/analysis/catalog.js";
+import type { DatasetName, StoredDataset, StoredShape } from "../../lower/stored-schema.js";
+import type { RoutineKind } from "../../model/action.js";
 import type { Provenance } from "../provenance.js";
 import type {
   Draft,
@@ -24,11 +24,11 @@ import type { ObjectEntry, ObjectKind } from "./entries.js";
 import { execute } from "./execute.js";
 import { exportTable } from "./export.js";
 import { LocalSession } from "./session.js";
-import { digestRows, StandIns } from "./stamps.js";
 import { datasetOf, shapeOf } from "./shapes.js";
+import { digestRows, StandIns } from "./stamps.js";
 import { storeQuery } from "./store-rows.js";
-import { keyOf } from "./stored-catalog.js";
 import { Store, type LocalOptions } from "./store.js";
+import { keyOf } from "./stored-catalog.js";
 
 export type { LocalOptions };
 

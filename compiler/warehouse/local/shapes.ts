@@ -3,7 +3,7 @@ import type { TableName } from "../../base/table-name.js";
 import type { Dataset } from "../../googlesql/statements/definitions.js";
 import { pathOf } from "../../googlesql/statements/names.js";
 import { parseExpression } from "../../googlesql/syntax/index.js";
-import { partitioningOf, type DatasetName, type StoredDataset, type StoredShape } from "../shape.js";
+import { partitioningOf, type DatasetName, type StoredDataset, type StoredShape } from "../../lower/stored-schema.js";
 import type { LocalSession } from "./session.js";
 
 export async function shapeOf(session: LocalSession, table: TableName): Promise<StoredShape | undefined> {

@@ -1,11 +1,11 @@
 import { basename } from "node:path";
+import { excerpt } from "../../base/edit-sql.js";
 import { hashOf, hashOfFile } from "../../base/hash.js";
 import { joinSql, sqlFromText, type Sql } from "../../base/sql.js";
 import type { TableName } from "../../base/table-name.js";
 import { INT64, STRING, type Field } from "../../base/types.js";
 import { wrap } from "../../duckdb/connection.js";
 import { parseScript } from "../../googlesql/syntax/index.js";
-import { excerpt } from "../../render/edit.js";
 import type { RowStamps } from "../warehouse.js";
 import type { FixtureFile } from "./fixtures.js";
 import { atPlaceOf, prepareQuery } from "./prepare-query.js";

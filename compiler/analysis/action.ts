@@ -1,0 +1,181 @@
+import { isError, type Diagnostic } from "../base/diagnostic.js";
+import { formatPlace } from "../base/source.js";
+import type { Sql } from "../base/sql.js";
+import { fullName, quoteTable, type TableName } from "../base/table-name.js";
+import type { Field } from "../base/types.js";
+import { UNSUPPORTED, type Catalog, type CatalogTable, type Listener } from "../googlesql/analysis/index.js";
+import { fold } from "../googlesql/analysis/names.js";
+import { holdsUnknown } from "../googlesql/analysis/type-rules.js";
+import type { ColumnSource } from "../googlesql/lineage/index.js";
+import { pathOf } from "../googlesql/statements/names.js";
+import { analyseScript } from "../googlesql/statements/script.js";
+import { renderAction } from "../lower/action.js";
+import { fieldProblems } from "../lower/declared-columns.js";
+import { renderRuleCounts } from "../lower/rules.js";
+import { scriptOf } from "../lower/script.js";
+import { isHosted, type Action } from "../model/action.js";
+import { chartProblems } from "./charts.js";
+import { sourceScript, underContract } from "./declared.js";
+import { checkAgainstStored, checkIncrement } from "./increment.js";
+import type { Products } from "./project-catalog.js";
+import { scriptLineage } from "./script-lineage.js";
+import type { Sources } from "./sources.js";
+
+export interface CheckedColumn extends Field {
+  /** Present when lineage was asked for. */
+  readonly sources?: readonly ColumnSource[];
+}
+
+export interface ActionCheck {
+  readonly action: Action;
+  /** `partial` has no error, but holds something that could not be checked. */
+  readonly status: "passed" | "partial" | "failed" | "skipped";
+  /** Those of the table that the action makes, as far as they are known. */
+  readonly columns: readonly CheckedColumn[];
+  readonly hasMoreColumns: boolean;
+  /** A note tells of something that could not be checked. */
+  readonly diagnostics: readonly Diagnostic[];
+  /** The tables that it reads, and of which no column is known. */
+  readonly undescribed: readonly TableName[];
+  readonly products: Products;
+}
+
+export interface CheckOptions {
+  readonly lineage?: boolean;
+  /** The columns that incremental tables have now, by full name. */
+  readonly stored?: ReadonlyMap<string, readonly Field[]>;
+  /** Given each script of the action before it is analysed; the ranges that the listener hears are in that script. */
+  readonly listenTo?: (script: Sql) => Listener | undefined;
+}
+
+export interface Surroundings extends CheckOptions {
+  readonly catalog: Catalog;
+  readonly loads: Sources["loads"];
+}
+
+const NOTHING = {
+  columns: [],
+  hasMoreColumns: true,
+  diagnostics: [],
+  undescribed: [],
+  products: { tables: [], functions: [] },
+};
+
+/** Analyses the very scripts that a run would send. */
+export function checkAction(action: Action, surroundings: Surroundings): ActionCheck {
+  const { catalog, loads } = surroundings;
+  if (action.kind === "declaration") {
+    const found = catalog.table(pathOf(action.target));
+    const declared = found?.kind === "wildcard" ? found.members.at(-1)?.table : tableIn(catalog, action.target);
+    return { ...NOTHING, ...columnsOf(declared), action, status: "skipped" };
+  }
+  if (action.disabled || isHosted(action)) return { ...NOTHING, action, status: "skipped" };
+  const problems = fieldProblems(action);
+  if (problems.length > 0) return { ...NOTHING, action, status: "failed", diagnostics: problems };
+  const load = action.kind === "load" ? loads.get(fullName(action.target)) : undefined;
+  if (!load) return checkScripts(action, surroundings);
+  const { table } = load;
+  const diagnostics = [...load.diagnostics, ...chartProblems(action, table)];
+  const products = { tables: [table], functions: [] };
+  return { ...NOTHING, ...columnsOf(table), action, status: statusOf(diagnostics, false), diagnostics, products };
+}
+
+/** Adds what is wrong with the conditions of the action's rules. The catalog holds the table that it makes. */
+export function withRulesChecked(checked: ActionCheck, catalog: Catalog): ActionCheck {
+  const queries = checked.status === "skipped" ? [] : renderRuleCounts(checked.action, quoteTable);
+  const found = queries.flatMap(({ query }) => analyseScript(query, catalog).diagnostics).filter(isError);
+  if (checked.status === "failed" || found.length === 0) return checked;
+  const diagnostics = [...checked.diagnostics, ...found.map(asFinding)];
+  return { ...checked, diagnostics, status: statusOf(diagnostics, checked.status === "partial") };
+}
+
+function checkScripts(action: Action, surroundings: Surroundings): ActionCheck {
+  const { catalog } = surroundings;
+  const script = scriptFor(action);
+  if (!script) return { ...NOTHING, action, status: "skipped" };
+  const first = analyseScript(script, catalog, surroundings.listenTo?.(script));
+  const tables = first.tables.map(({ table, columns, incomplete, pseudoColumns }): CatalogTable => {
+    // What a broken script would have made is not known, and must not set off errors further on.
+    return {
+      kind: "table",
+      table,
+      columns,
+      pseudoColumns,
+      incomplete: incomplete === true || first.diagnostics.some(isSyntaxError),
+    };
+  });
+  const own = tables.find(({ table }) => fullName(table) === fullName(action.target));
+  const later =
+    action.kind === "incremental"
+      ? checkIncrement(action, { built: own, isSound: !first.diagnostics.some(isError) }, surroundings)
+      : { scripts: [], problems: [] };
+
+  const { table: promised, breaches } = underContract(action, own);
+  const scripts = [first, ...later.scripts];
+  const found = [...scripts.flatMap((analysed) => analysed.diagnostics), ...later.problems];
+  const stored = found.some(isError) ? undefined : surroundings.stored?.get(fullName(action.target));
+  const diagnostics = distinctDiagnostics(
+    [
+      ...found,
+      ...(stored && action.kind === "incremental" ? checkAgainstStored(action, stored, catalog) : []),
+      ...(first.diagnostics.some(isError) ? [] : [...breaches, ...chartProblems(action, promised)]),
+    ].map(asFinding),
+  );
+  const made = new Set([action.target, ...tables.map(({ table }) => table)].map(fullName));
+  const reads = new Map(scripts.flatMap((analysed) => analysed.reads).map((table) => [fullName(table), table]));
+  const inputs = [...reads].filter(([name]) => !made.has(name)).flatMap(([, table]) => tableIn(catalog, table) ?? []);
+  const effects = first.steps.map(({ effect }) => effect);
+  const lineage = surroundings.lineage && own ? scriptLineage(effects, action.target) : undefined;
+  const { columns, hasMoreColumns } = columnsOf(promised);
+  return {
+    action,
+    status: statusOf(diagnostics, !inputs.every(isFullyKnown)),
+    columns: lineage
+      ? columns.map((column) => ({ ...column, sources: lineage.get(fold(column.name)) ?? [] }))
+      : columns,
+    hasMoreColumns,
+    diagnostics,
+    undescribed: inputs.filter((input) => !input.columns).map(({ table }) => table),
+    products: { tables: tables.map((table) => (table === own && promised) || table), functions: first.functions },
+  };
+}
+
+function scriptFor(action: Action): Sql | undefined {
+  // An input may leave out columns, so the tested query is checked only with its table, and by running the test.
+  if (action.kind === "test")
+    return scriptOf([...(action.subject?.inputs ?? [action]).map(({ query }) => query), action.expected]);
+  return action.kind === "source" ? sourceScript(action) : renderAction(action);
+}
+
+function tableIn(catalog: Catalog, { project, dataset, name }: TableName): CatalogTable | undefined {
+  const found = catalog.table([...(project ? [project] : []), dataset, name]);
+  return found?.kind === "table" ? found : undefined;
+}
+
+function columnsOf(table: CatalogTable | undefined): Pick<ActionCheck, "columns" | "hasMoreColumns"> {
+  return { columns: table?.columns ?? [], hasMoreColumns: !table?.columns || table.incomplete === true };
+}
+
+function isFullyKnown({ columns, incomplete }: CatalogTable): boolean {
+  return columns !== undefined && !incomplete && !columns.some(({ type }) => holdsUnknown(type));
+}
+
+function isSyntaxError({ code }: Diagnostic): boolean {
+  return code === "sql-syntax" || code === "sql-too-deep";
+}
+
+/** What the local engine refuses may be fine on BigQuery, so here it is only something left unchecked. */
+function asFinding(diagnostic: Diagnostic): Diagnostic {
+  return diagnostic.code === UNSUPPORTED ? { ...diagnostic, severity: "note" } : diagnostic;
+}
+
+function statusOf(diagnostics: readonly Diagnostic[], hasUnknownInput: boolean): ActionCheck["status"] {
+  if (diagnostics.some(isError)) return "failed";
+  return hasUnknownInput || diagnostics.some(({ severity }) => severity === "note") ? "partial" : "passed";
+}
+
+/** The same text is often analysed twice: for a first and a later run, or for a table and its test. */
+export function distinctDiagnostics(diagnostics: readonly Diagnostic[]): Diagnostic[] {
+  const keyOf = ({ place, message }: Diagnostic): string => `${place && formatPlace(place)} ${message}`;
+  return [...new Map(diagnostics.map((diagnostic) => [keyOf(diagnostic), diagnostic])).values()];
+}

@@ -1,0 +1,85 @@
+import { isError, sortDiagnostics, type Diagnostic } from "../base/diagnostic.js";
+import { fullName } from "../base/table-name.js";
+import type { Compilation } from "../dataform/compile.js";
+import type { Action } from "../model/action.js";
+import {
+  checkAction,
+  distinctDiagnostics,
+  withRulesChecked,
+  type ActionCheck,
+  type CheckOptions,
+  type Surroundings,
+} from "./action.js";
+import type { CheckMemory } from "./memory.js";
+import { missingRefWarnings } from "./order/index.js";
+import { ProjectCatalog } from "./project-catalog.js";
+import type { Sources } from "./sources.js";
+
+export type { ActionCheck, CheckedColumn, CheckOptions } from "./action.js";
+export { CheckMemory } from "./memory.js";
+export { FIXTURES_FOLDER, readSources, type Sources } from "./sources.js";
+
+export interface ProjectCheck {
+  readonly actions: readonly ActionCheck[];
+  /** Those of compiling, of the fixtures and of the actions, sorted by file and position. */
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+/** Follows tables' columns through a project's graph, with no warehouse. */
+export class Checker {
+  private readonly catalog: ProjectCatalog;
+  private readonly positions: ReadonlyMap<string, number>;
+
+  constructor(
+    private readonly compilation: Compilation,
+    private readonly sources: Sources,
+    private readonly memory?: CheckMemory,
+  ) {
+    this.catalog = new ProjectCatalog(sources.fixtures, compilation.settings.defaultDatabase);
+    this.positions = new Map(compilation.graph.actions.map(({ target }, position) => [fullName(target), position]));
+  }
+
+  /** Checks every action in run order, and reports on those that are `wanted`. */
+  checkAll(options: CheckOptions = {}, wanted?: ReadonlySet<Action>): ProjectCheck {
+    const { graph } = this.compilation;
+    const missingRefs = missingRefWarnings(graph);
+    const actions = [...graph.actions, ...graph.tests]
+      .map((action) => this.check(action, options))
+      .map((one) => ({ ...one, diagnostics: [...one.diagnostics, ...(missingRefs.get(one.action) ?? [])] }))
+      .filter(({ action }) => wanted?.has(action) ?? true);
+    return { actions, diagnostics: this.diagnosticsWith(actions) };
+  }
+
+  /** Checks one action against what those before it were found to make, and records what it makes itself. */
+  check(action: Action, options: CheckOptions = {}): ActionCheck {
+    const surroundings = this.surroundingsOf(action, options);
+    const result = this.memory ? this.memory.check(action, surroundings) : checkAction(action, surroundings);
+    const position = this.positionOf(action);
+    if (position === undefined) return result;
+    this.catalog.record(position, result.products);
+    return action.rules ? withRulesChecked(result, this.catalog.before(position + 1)) : result;
+  }
+
+  /** Checks an action and records nothing, so it may come from another compilation of the project. */
+  examine(action: Action, options: CheckOptions): ActionCheck {
+    return checkAction(action, this.surroundingsOf(action, options));
+  }
+
+  /** Those of compiling, of the fixtures and of these checks, sorted by file and position. */
+  diagnosticsWith(checks: readonly ActionCheck[]): Diagnostic[] {
+    const { diagnostics: compileDiagnostics } = this.compilation;
+    // The SQL of a file that did not compile is not what its author meant.
+    const brokenFiles = new Set(compileDiagnostics.filter(isError).map(({ place }) => place?.file));
+    const found = checks.flatMap(({ action, diagnostics }) => (brokenFiles.has(action.place.file) ? [] : diagnostics));
+    return sortDiagnostics(distinctDiagnostics([...compileDiagnostics, ...this.sources.diagnostics, ...found]));
+  }
+
+  /** In run order. A unit test has none, and sees every table. */
+  positionOf(action: Action): number | undefined {
+    return action.kind === "test" ? undefined : this.positions.get(fullName(action.target));
+  }
+
+  private surroundingsOf(action: Action, options: CheckOptions): Surroundings {
+    return { ...options, catalog: this.catalog.before(this.positionOf(action) ?? Infinity), loads: this.sources.loads };
+  }
+}

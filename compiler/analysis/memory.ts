@@ -1,0 +1,88 @@
+import { fullName } from "../base/table-name.js";
+import type { Catalog } from "../googlesql/analysis/index.js";
+import type { Action } from "../model/action.js";
+import { checkAction, type ActionCheck, type Surroundings } from "./action.js";
+
+/** Something that a check asked of its surroundings, and the answer that it got. */
+interface Question {
+  readonly kind: "table" | "function";
+  readonly path: readonly string[];
+  answer: unknown;
+}
+
+interface Remembered {
+  result: ActionCheck;
+  readonly load: unknown;
+  readonly questions: readonly Question[];
+}
+
+/**
+ * Carries checks from one compilation to the next. A check depends only on its action and on what it looked up, so
+ * while those are the same its result stands. Every check that goes through one memory must have the same options.
+ */
+export class CheckMemory {
+  private readonly byAction = new Map<string, Remembered>();
+
+  check(action: Action, surroundings: Surroundings): ActionCheck {
+    const key = keyOf(action);
+    const known = this.byAction.get(key);
+    const load = action.kind === "load" && surroundings.loads.get(fullName(action.target));
+    if (
+      known &&
+      isSame(known.result.action, action) &&
+      isSame(known.load, load) &&
+      holds(known, surroundings.catalog)
+    ) {
+      // An old action would keep its whole compilation alive.
+      if (known.result.action !== action) known.result = { ...known.result, action };
+      return known.result;
+    }
+    const questions = new Map<string, Question>();
+    const result = checkAction(action, { ...surroundings, catalog: noting(surroundings.catalog, questions) });
+    this.byAction.set(key, { result, load, questions: [...questions.values()] });
+    return result;
+  }
+
+  /** Forgets every action but these. */
+  keepOnly(actions: readonly Action[]): void {
+    if (this.byAction.size === actions.length) return;
+    const kept = new Set(actions.map(keyOf));
+    for (const key of this.byAction.keys()) if (!kept.has(key)) this.byAction.delete(key);
+  }
+}
+
+/** A unit test may bear the name of a table. */
+const keyOf = ({ kind, target }: Action): string => `${kind} ${fullName(target)}`;
+
+function noting(catalog: Catalog, questions: Map<string, Question>): Catalog {
+  const note = <T>(kind: Question["kind"], path: readonly string[], answer: T): T => {
+    questions.set(JSON.stringify([kind, path]), { kind, path, answer });
+    return answer;
+  };
+  return {
+    table: (path) => note("table", path, catalog.table(path)),
+    function: (path) => note("function", path, catalog.function?.(path)),
+  };
+}
+
+function holds({ questions }: Remembered, catalog: Catalog): boolean {
+  return questions.every((question) => {
+    const answer = catalog[question.kind]?.(question.path);
+    if (!isSame(answer, question.answer)) return false;
+    // Next time it will most likely be this very object.
+    question.answer = answer;
+    return true;
+  });
+}
+
+/** Compares plain data. Node's own comparison would tell apart lists that were made in different sandboxes. */
+function isSame(a: unknown, b: unknown): boolean {
+  if (a === b) return true;
+  if (typeof a !== "object" || typeof b !== "object" || a === null || b === null) return false;
+  if (Array.isArray(a) && Array.isArray(b)) return a.length === b.length && a.every((item, at) => isSame(item, b[at]));
+  const [these, those] = [a as Record<string, unknown>, b as Record<string, unknown>];
+  // Metadata is whatever project code gave, perhaps with a cycle in it, and no check reads it.
+  for (const key in these) if (key !== "metadata" && !isSame(these[key], those[key])) return false;
+  for (const key in those) if (!(key in these)) return false;
+  return true;
+}

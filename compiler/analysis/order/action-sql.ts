@@ -1,0 +1,108 @@
+import { editSql, type Edit } from "../../base/edit-sql.js";
+import { joinSql, type Sql } from "../../base/sql.js";
+import type { TableName } from "../../base/table-name.js";
+import { partsOf, tableNameOf } from "../../googlesql/statements/names.js";
+import { parseExpression, parseScript, type Parsed } from "../../googlesql/syntax/index.js";
+import { nodesIn, tableMentions, type TableMention } from "../../googlesql/syntax/table-mentions.js";
+import type { Node, Path } from "../../googlesql/syntax/tree/index.js";
+import { scriptOf } from "../../lower/script.js";
+import type { Action, Body } from "../../model/action.js";
+
+// Actions are searched by shape rather than by key, so that SQL under a new config key is never overlooked.
+
+export interface Rewriter {
+  /** Given each script or expression of the action. */
+  readonly edits: (sql: Sql) => readonly Edit[];
+  /** Given each name of a table outside its SQL, such as its target. */
+  readonly table?: (name: TableName) => TableName;
+}
+
+const isSql = (value: object): value is Sql => "text" in value && "origins" in value;
+const isBody = (value: object): value is Body => "preOperations" in value && "query" in value;
+const isTableName = (value: object): value is TableName => "dataset" in value && "name" in value;
+
+/** These are SQL too, though kept as plain text. */
+const SQL_AS_TEXT = ["updatePartitionFilter", "incrementalPredicates"];
+
+export function rewriteAction<T extends Action>(action: T, rewriter: Rewriter): T {
+  const rewrite = (value: unknown, key?: string): unknown => {
+    if (Array.isArray(value)) return value.map((item) => rewrite(item, key));
+    if (typeof value === "string" && key && SQL_AS_TEXT.includes(key)) {
+      return (rewrite({ text: value, origins: [{ offset: 0, place: action.place }] }) as Sql).text;
+    }
+    if (typeof value !== "object" || value === null) return value;
+    if (isSql(value)) return editSql(value, rewriter.edits(value));
+    if (isBody(value)) return rewriteBody(value, rewriter);
+    if (isTableName(value)) return rewriter.table?.(value) ?? value;
+    return Object.fromEntries(
+      Object.entries(value).map(([name, member]) => [name, name === "metadata" ? member : rewrite(member, name)]),
+    );
+  };
+  return rewrite(action) as T;
+}
+
+/** A block may open in a pre-operation and close in a post-operation, so the parts can only be read as one. */
+function rewriteBody({ preOperations, query, postOperations }: Body, rewriter: Rewriter): Body {
+  const pieces = [...preOperations, query, ...postOperations];
+  const statements = pieces.map((piece) => scriptOf([piece]));
+  const edits = rewriter.edits(joinSql(statements));
+  let nextStart = 0;
+  const edited = pieces.map((piece, index) => {
+    const start = nextStart;
+    nextStart += statements[index]?.text.length ?? 0;
+    const own = edits
+      .filter(({ range }) => range.start >= start && range.start < nextStart)
+      .map(({ range, text }) => ({ text, range: { start: range.start - start, end: range.end - start } }));
+    return editSql(piece, own);
+  });
+  const queryIndex = preOperations.length;
+  return {
+    preOperations: edited.slice(0, queryIndex),
+    query: edited[queryIndex] ?? query,
+    postOperations: edited.slice(queryIndex + 1),
+  };
+}
+
+/** Each script and expression of the action. */
+export function sqlOf(action: Action): Sql[] {
+  const found: Sql[] = [];
+  const collect = (sql: Sql): Edit[] => {
+    found.push(sql);
+    return [];
+  };
+  rewriteAction(action, { edits: collect });
+  return found;
+}
+
+export function parseScriptOrExpression(sql: Sql): Parsed<Node | readonly Node[]> {
+  const script = parseScript(sql);
+  if (script.diagnostics.length === 0) return script;
+  const expression = parseExpression(sql);
+  return expression.diagnostics.length === 0 ? expression : script;
+}
+
+/** A place where SQL names a table, a view or a routine. */
+export interface Mention extends TableMention {
+  readonly name: TableName;
+  /** The statement makes what is named, rather than altering or dropping it. */
+  readonly creates: boolean;
+}
+
+export function mentionsIn(tree: Node | readonly Node[]): Mention[] {
+  const created = new Set<Path>();
+  const routines: TableMention[] = [];
+  const addRoutine = (path: Path, use: TableMention["use"]): unknown =>
+    routines.push({ path, use, isOwnAlias: false, isInThePast: false });
+  for (const node of nodesIn(tree)) {
+    if ("temporary" in node && node.kind !== "createSchema") created.add(node.name);
+    if (node.kind === "createFunction" || node.kind === "createProcedure") addRoutine(node.name, "define");
+    if ((node.kind === "call" || node.kind === "tableFunction") && "name" in node) addRoutine(node.name, "read");
+    if (node.kind === "drop" && "object" in node && /FUNCTION|PROCEDURE/.test(node.object))
+      addRoutine(node.name, "define");
+  }
+  return [...tableMentions(tree), ...routines].map((mention) => ({
+    ...mention,
+    name: tableNameOf(partsOf(mention.path)),
+    creates: created.has(mention.path),
+  }));
+}

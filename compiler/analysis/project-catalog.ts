@@ -1,0 +1,98 @@
+import { fullName, shortName, type TableName } from "../base/table-name.js";
+import { STRING } from "../base/types.js";
+import type { Catalog, CatalogFunction, CatalogRelation, CatalogTable } from "../googlesql/analysis/index.js";
+import { PSEUDO_COLUMNS } from "../googlesql/analysis/pseudo-columns.js";
+import { TABLE_SUFFIX } from "../googlesql/analysis/wildcard.js";
+import { isTemporary, tableNameOf } from "../googlesql/statements/names.js";
+import type { Sources } from "./sources.js";
+
+/** What an action leaves behind for later ones. */
+export interface Products {
+  readonly tables: readonly CatalogTable[];
+  readonly functions: readonly { readonly name: TableName; readonly definition: CatalogFunction }[];
+}
+
+/** Things by name, each as the actions that made it left it. An action is known by its position in run order. */
+class History<T> {
+  private readonly versions = new Map<string, Map<number, T>>();
+  private readonly namesByPosition = new Map<number, readonly string[]>();
+
+  record(position: number, made: readonly (readonly [string, T])[]): void {
+    for (const name of this.namesByPosition.get(position) ?? []) this.versions.get(name)?.delete(position);
+    this.namesByPosition.set(
+      position,
+      made.map(([name]) => name),
+    );
+    for (const [name, value] of made) {
+      this.versions.set(name, (this.versions.get(name) ?? new Map<number, T>()).set(position, value));
+    }
+  }
+
+  before(position: number, name: string): T | undefined {
+    const versions = this.versions.get(name);
+    return versions?.get(Math.max(...[...versions.keys()].filter((earlier) => earlier < position)));
+  }
+}
+
+/** The tables and functions that there are at each point of a run. */
+export class ProjectCatalog {
+  private readonly tables = new History<CatalogTable>();
+  private readonly functions = new History<CatalogFunction>();
+
+  constructor(
+    private readonly fixtures: Sources["fixtures"],
+    private readonly defaultProject: string | undefined,
+  ) {}
+
+  /** Replaces what was recorded for the action at that position. */
+  record(position: number, { tables, functions }: Products): void {
+    this.tables.record(
+      position,
+      tables.map((table) => [fullName(this.qualify(table.table)), table]),
+    );
+    this.functions.record(
+      position,
+      functions.map(({ name, definition }) => [fullName(this.qualify(name)), definition]),
+    );
+  }
+
+  /** What the action at `position` finds. A table that we know nothing of is taken to exist. */
+  before(position: number): Catalog {
+    return {
+      table: (path) => {
+        const name = tableNameOf(path);
+        if (isTemporary(name)) return undefined;
+        const table = this.qualify(name);
+        return (
+          this.tables.before(position, fullName(table)) ??
+          (table.name.endsWith("*") ? this.wildcard(table) : this.source(table))
+        );
+      },
+      function: (path) =>
+        path.length > 1 ? this.functions.before(position, fullName(this.qualify(tableNameOf(path)))) : undefined,
+    };
+  }
+
+  private source(table: TableName): CatalogTable {
+    return {
+      kind: "table",
+      table,
+      columns: this.fixtures.get(shortName(table))?.columns,
+      // A fixture doesn't say how the real table is stored, so it may have any of these.
+      pseudoColumns: PSEUDO_COLUMNS,
+    };
+  }
+
+  private wildcard(pattern: TableName): CatalogRelation {
+    const prefix = pattern.name.slice(0, -1);
+    const members = [...this.fixtures.values()]
+      .filter(({ table }) => table.dataset === pattern.dataset && table.name.startsWith(prefix))
+      .map(({ table: { name } }) => ({ suffix: name.slice(prefix.length), table: this.source({ ...pattern, name }) }));
+    if (members.length > 0) return { kind: "wildcard", members };
+    return { kind: "table", table: pattern, pseudoColumns: [{ name: TABLE_SUFFIX, type: STRING }] };
+  }
+
+  private qualify(table: TableName): TableName {
+    return table.project || !this.defaultProject ? table : { ...table, project: this.defaultProject };
+  }
+}

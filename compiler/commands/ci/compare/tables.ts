@@ -1,0 +1,117 @@
+import { UserError } from "../../../base/diagnostic.js";
+import type { TableName } from "../../../base/table-name.js";
+import type { Action } from "../../../model/action.js";
+import { CAUGHT_COLUMN } from "../../../model/quarantine.js";
+import type { BuiltTable, Workshop } from "../build/workshop.js";
+import { compareColumns, type ColumnChange, type ColumnFacts } from "./columns.js";
+import { compareData, type Comparison, type DataChange } from "./data.js";
+import { candidateKeys } from "./keys.js";
+import { writtenBy, type BuiltSide, type Written } from "./written.js";
+
+export interface TableChange {
+  readonly table: TableName;
+  /** The action that makes or changes it: the head's, if there is one. */
+  readonly action: Action;
+  readonly presence: "added" | "removed" | "kept";
+  readonly columns: readonly ColumnChange[];
+  readonly data?: DataChange;
+  /** For an incremental table that has changed: what each side's later run makes of the same earlier rows. */
+  readonly increment?: DataChange;
+  /** Why its rows were not compared, as a clause. */
+  readonly obstacle?: string;
+}
+
+export interface Builds {
+  readonly workshop: Workshop;
+  readonly head: BuiltSide;
+  readonly base: BuiltSide;
+  readonly rerun?: BuiltSide;
+  /** The base's are worked out only if needed. */
+  readonly facts: { readonly head: ColumnFacts; readonly base: () => Promise<ColumnFacts> };
+  readonly showRows: boolean;
+  readonly signal?: AbortSignal;
+}
+
+type Writes = Readonly<Record<"before" | "after" | "again", Written | undefined>>;
+
+/** Every table that an affected action writes on either side: the head's in run order, then those that are gone. */
+export async function compareTables(builds: Builds): Promise<TableChange[]> {
+  const [after, before, again] = [
+    writtenBy(builds.head),
+    writtenBy(builds.base),
+    builds.rerun && writtenBy(builds.rerun),
+  ];
+  const changes: TableChange[] = [];
+  for (const [name, subject] of [...after, ...[...before].filter(([old]) => !after.has(old))]) {
+    if (builds.signal?.aborted) break;
+    const change = await compareTable(
+      subject,
+      { after: after.get(name), before: before.get(name), again: again?.get(name) },
+      builds,
+    );
+    if (change) changes.push(change);
+  }
+  return changes;
+}
+
+function presenceOf({ before, after }: Writes): TableChange["presence"] {
+  // One side's operation may change a table that the other side has too, but leaves alone.
+  if (!before && !after?.isOlder) return "added";
+  return !after && !before?.isOlder ? "removed" : "kept";
+}
+
+async function compareTable(
+  { table, action }: Written,
+  writes: Writes,
+  builds: Builds,
+): Promise<TableChange | undefined> {
+  const { head, base, rerun, showRows } = builds;
+  const presence = presenceOf(writes);
+  const obstacle = writes.after?.obstacle ?? writes.before?.obstacle;
+  const change = { table, action, presence, columns: [], obstacle };
+  try {
+    const before = presence === "added" || writes.before?.obstacle ? undefined : await read(table, base);
+    const after = presence === "removed" || writes.after?.obstacle ? undefined : await read(table, head);
+    // A routine, a table that its script drops again, or one that is left to production.
+    if (!before && !after && !obstacle) return undefined;
+    const again = rerun && writes.again && !writes.again.obstacle && !obstacle ? await read(table, rerun) : undefined;
+    const comparison = { before, after, again, candidateKeys: keysOf(table, [head, base]), showRows };
+    const columns = presence === "kept" ? await columnChangesOf(table, comparison, builds) : [];
+    return { ...change, columns, data: await compareData(comparison, builds.workshop) };
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    return { ...change, obstacle: `reading them failed (${error.message.replace(/\.$/, "")})` };
+  }
+}
+
+async function read(table: TableName, { side, site }: BuiltSide): Promise<BuiltTable | undefined> {
+  const owner = side.version.graph.find(table);
+  const built = await site.read(table, owner && "storage" in owner ? owner.storage : {});
+  if (!built || owner?.kind !== "table" || !owner.errorsOf) return built;
+  // The run itself stamps an error table's rows, by the real clock.
+  return { ...built, columns: built.columns.filter(({ name }) => name !== CAUGHT_COLUMN) };
+}
+
+export function keysOf(table: TableName, sides: readonly BuiltSide[]): string[][] {
+  const keys = sides.flatMap(({ side: { version } }) => {
+    const owner = version.graph.find(table);
+    return owner ? candidateKeys(owner, version.graph) : [];
+  });
+  return [...new Map(keys.map((key) => [key.join(), key])).values()];
+}
+
+/** Where a side has no table, its SQL may still tell the columns. */
+async function columnChangesOf(
+  table: TableName,
+  { before, after }: Comparison,
+  { facts }: Builds,
+): Promise<ColumnChange[]> {
+  const later = after?.columns ?? facts.head.columnsOf(table);
+  const earlier = before?.columns ?? (await facts.base()).columnsOf(table);
+  const changes: ColumnChange[] = [];
+  for (const found of earlier && later ? compareColumns(earlier, later) : []) {
+    const side = found.change === "removed" ? await facts.base() : facts.head;
+    changes.push({ ...found, readers: side.readersOf(table, found.column) });
+  }
+  return changes;
+}

@@ -1,0 +1,123 @@
+import { mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { Checker, readSources, type ProjectCheck, type Sources } from "../../analysis/index.js";
+import { isError, UserError } from "../../base/diagnostic.js";
+import { compileProject, type CompileOptions } from "../../dataform/compile.js";
+import { diskFiles } from "../../dataform/project/disk.js";
+import type { Engine, EngineOptions } from "../../run/engine.js";
+import { chooseEngine } from "../../run/open-warehouse.js";
+import type { RunListener } from "../../run/result.js";
+import type { Warehouse } from "../../warehouse/warehouse.js";
+import { runUnitTests } from "../test/index.js";
+import { checkOutBase } from "./base/checkout.js";
+import { findBaseCommit, findRepository } from "./base/git.js";
+import { buildAndCompare } from "./build-and-compare.js";
+import { fenced } from "./build/trespass.js";
+import type { WithWorkshop } from "./build/workshop.js";
+import { ColumnFacts } from "./compare/columns.js";
+import type { Findings, Review } from "./result.js";
+import { findChanges } from "./scope/changes.js";
+import { changedFixtures } from "./scope/data-files.js";
+import { findScope, type Scope } from "./scope/scope.js";
+import { compileBase, type Version } from "./version.js";
+
+export interface ReviewOptions extends CompileOptions, Omit<EngineOptions, "warehouse"> {
+  /** A branch, a tag or a commit. */
+  readonly base: string;
+  /** Whether examples and failing rows are fetched. Without it, only on the local engine. */
+  readonly showRows?: boolean;
+  readonly listener?: RunListener;
+  readonly signal?: AbortSignal;
+}
+
+const WORKSHOPS: Readonly<Record<Engine, () => Promise<WithWorkshop>>> = {
+  local: async () => (await import("./build/local.js")).withLocalWorkshop,
+  bigquery: async () => (await import("./build/bigquery.js")).withBigQueryWorkshop,
+};
+
+const NO_FINDINGS: Findings = { results: [], tables: [], leftOut: [], notes: [] };
+const NO_CHANGES = { tests: [], changes: [], changedFixtures: [], downstream: [] };
+
+const unableToWrite = (warehouse: Warehouse): Warehouse => fenced(warehouse, () => false);
+
+/** Checks and tests the project as it is on disk, and shows what it does differently from the base commit's. */
+export async function reviewProject(projectFolder: string, options: ReviewOptions): Promise<Review> {
+  const compilation = compileProject(diskFiles(projectFolder), options);
+  if (compilation.diagnostics.some(({ code }) => code === "no-project")) throw new UserError(compilation.diagnostics);
+  const head: Version = { ...compilation, folder: realpathSync(projectFolder) };
+  const engine = chooseEngine({ ...options, projectFolder, settings: head.settings });
+  const repository = findRepository(projectFolder);
+  const { notes: historyNotes, ...commit } = findBaseCommit(repository, options.base);
+  const compiles = !head.diagnostics.some(isError);
+  const about = { base: commit, projectPath: repository.projectPath, engine, compiles };
+  if (!compiles) return { ...about, ...NO_FINDINGS, ...NO_CHANGES, diagnostics: head.diagnostics };
+
+  const sources = await readSources(head.graph, head.folder);
+  const check = new Checker(head, sources).checkAll({ lineage: true });
+  const within = engine === "local" ? undefined : unableToWrite;
+  const tests = await runUnitTests(head, { ...options, engine, projectFolder: head.folder, within });
+
+  return withScratchFolder(async (scratchFolder) => {
+    const checkout = checkOutBase(repository, commit.commit, scratchFolder);
+    const { base, note } = compileBase(checkout, head, options);
+    const changes = await findChanges({ base, head });
+    // Only the local engine reads fixtures.
+    const fixtures = engine === "local" && !note ? await changedFixtures({ base, head }) : [];
+    const isIdle = fixtures.length === 0 && changes.every(({ cause }) => cause === "notes");
+    const scope = isIdle ? undefined : findScope({ base, head }, changes, fixtures);
+    const hasSameSources = fixtures.length === 0 && changes.every(({ action }) => action.kind !== "load");
+    const findings = scope
+      ? await examine(scope, {
+          ...options,
+          engine,
+          scratchFolder,
+          check,
+          baseSources: hasSameSources ? sources : undefined,
+        })
+      : NO_FINDINGS;
+    const changed = new Set(changes.filter(({ cause }) => cause !== "notes").map(({ action }) => action));
+    return {
+      ...about,
+      ...findings,
+      diagnostics: check.diagnostics.filter(({ severity }) => severity !== "note"),
+      tests,
+      changes,
+      changedFixtures: fixtures,
+      downstream: scope?.head.actions.filter((action) => !changed.has(action)) ?? [],
+      notes: [...historyNotes, ...(note ? [note] : checkout.notes), ...findings.notes],
+    };
+  });
+}
+
+interface Examination extends ReviewOptions {
+  readonly engine: Engine;
+  readonly scratchFolder: string;
+  readonly check: ProjectCheck;
+  /** If known, which spares reading the data files again. */
+  readonly baseSources?: Sources;
+}
+
+async function examine(scope: Scope, examination: Examination): Promise<Findings> {
+  const { engine, check, baseSources, showRows = engine === "local" } = examination;
+  if (scope.head.actions.length + scope.base.actions.length === 0) return NO_FINDINGS;
+  const checkBase = async (): Promise<ColumnFacts> => {
+    const { version, links } = scope.base;
+    const sources = baseSources ?? (await readSources(version.graph, version.folder));
+    return new ColumnFacts(links, new Checker(version, sources).checkAll({ lineage: true }));
+  };
+  let baseFacts: Promise<ColumnFacts> | undefined;
+  const facts = { head: new ColumnFacts(scope.head.links, check), base: () => (baseFacts ??= checkBase()) };
+  const request = { ...examination, scope, showRows };
+  const withWorkshop = await WORKSHOPS[engine]();
+  return withWorkshop(request, (workshop) => buildAndCompare(workshop, request, facts));
+}
+
+async function withScratchFolder<T>(work: (folder: string) => Promise<T>): Promise<T> {
+  const folder = realpathSync(mkdtempSync(join(tmpdir(), "sqlxc-ci-")));
+  try {
+    return await work(folder);
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,112 @@
+import {
+  demandsValue,
+  describeColumn,
+  describeDifference,
+  differencesBetween,
+  type Difference,
+} from "../../analysis/differences.js";
+import { counted } from "../../base/counts.js";
+import { UserError } from "../../base/diagnostic.js";
+import { quoteName } from "../../base/quote.js";
+import { quoteTable, shortName } from "../../base/table-name.js";
+import { convertColumns } from "../../lower/convert.js";
+import { declaredColumns, withoutRules } from "../../lower/declared-columns.js";
+import { everyPartition } from "../../lower/partition-filter.js";
+import { fromConfig } from "../../lower/script.js";
+import { createSourceSql, shapeFrom, tableDefinition } from "../../lower/source.js";
+import type { Shape, StoredShape } from "../../lower/stored-schema.js";
+import { violationsOf } from "../../lower/violations.js";
+import type { IncrementalAction, SourceAction } from "../../model/action.js";
+import { isWidening } from "../../model/widening.js";
+import type { Warehouse } from "../../warehouse/warehouse.js";
+import { alterStatements } from "./alter.js";
+
+/** A table whose rows no run could make again, so that a new shape must keep them. */
+export type KeptAction = SourceAction | IncrementalAction;
+
+export interface TableChange {
+  readonly action: KeptAction;
+  /** `rewrite` copies the rows to a table of the new shape, where ALTER TABLE cannot make the change. */
+  readonly method: "create" | "alter" | "rewrite";
+  /** For people, each as a clause. */
+  readonly changes: readonly string[];
+  /** What stored data the change costs, each completing "This loses ...". */
+  readonly losses: readonly string[];
+  readonly statements: readonly string[];
+  /** For a rewrite, the table's stamp before its rows were counted. */
+  readonly stamp?: string;
+}
+
+const [STORED_ROW, NEW_ROW] = ["sqlxc_stored", "sqlxc_new"];
+
+export function planCreation(source: SourceAction): TableChange {
+  const wanted = shapeFrom(declaredColumns(source), source.storage);
+  const layout = differencesBetween(shapeFrom(wanted.columns, {}), wanted).map(describeDifference);
+  const changes = [...wanted.columns.map(describeColumn), ...layout];
+  return { action: source, method: "create", changes, losses: [], statements: [createSourceSql(source)] };
+}
+
+/** How to give a stored table its declared shape. Undefined if it has it. */
+export async function planChange(
+  action: KeptAction,
+  found: StoredShape,
+  warehouse: Warehouse,
+): Promise<TableChange | undefined> {
+  // An incremental table is made by a query, so its rules are held by its contract, and not by its schema.
+  const comparable = (shape: Shape): Shape =>
+    action.kind === "source" ? shape : { ...shape, columns: shape.columns.map(withoutRules) };
+  const [stored, wanted] = [comparable(found), comparable(shapeFrom(declaredColumns(action), action.storage))];
+  const differences = differencesBetween(stored, wanted);
+  if (differences.length === 0) return undefined;
+
+  const stamp = (await warehouse.describe(action.target))?.stamp;
+  const count = async (from: string): Promise<number> =>
+    Number((await warehouse.execute(fromConfig(action, `SELECT COUNT(*) FROM ${from}`))).rows[0]?.[0]);
+  const filter = stored.partitioning ? ` WHERE ${everyPartition(quoteName(stored.partitioning.column))}` : "";
+  const storedRows = `${quoteTable(action.target)} AS ${STORED_ROW}${filter}`;
+  const hasRows = found.hasRowPolicies || (await count(storedRows)) > 0;
+  const changes = differences.map(describeDifference);
+  const losses = differences.flatMap((difference) => lossFrom(difference, hasRows) ?? []);
+  const statements = alterStatements(action.target, stored, differences);
+  if (statements) return { action, method: "alter", changes, losses, statements };
+  if (found.hasRowPolicies) throw cannotRewrite(action, changes);
+
+  // With no rows there is nothing to convert, so any type may follow any other.
+  const selectList = convertColumns(hasRows ? stored.columns : [], wanted.columns, STORED_ROW);
+  const newRows = `(SELECT ${selectList} FROM ${storedRows}) AS ${NEW_ROW}`;
+  const isIncomplete = hasRows && differences.some(demandsValue) ? lacksRequiredValue(wanted) : undefined;
+  const incomplete = isIncomplete ? await count(`${newRows} WHERE ${isIncomplete}`) : 0;
+  if (incomplete > 0) losses.push(`${counted(incomplete, "row")} with no value for a required column`);
+  const definition = tableDefinition(wanted.columns, action.storage);
+  const query = `SELECT * FROM ${newRows}${incomplete > 0 ? ` WHERE NOT (${isIncomplete})` : ""}`;
+  const rewrite = `CREATE OR REPLACE TABLE ${quoteTable(action.target)} ${definition} AS\n${query}`;
+  return { action, method: "rewrite", changes, losses, statements: [rewrite], stamp };
+}
+
+function cannotRewrite({ target, place }: KeptAction, changes: readonly string[]): UserError {
+  return new UserError({
+    code: "row-policies",
+    message: `To ${changes.join(" and ")}, ${shortName(target)} must be rewritten, which would lift its row access policies.`,
+    hint: "Drop the policies, migrate, and create them again.",
+    place,
+  });
+}
+
+function lacksRequiredValue({ columns }: Shape): string {
+  const violations = columns.flatMap((column) => violationsOf(column, `${NEW_ROW}.${quoteName(column.name)}`));
+  return violations.flatMap(({ kind, condition }) => (kind === "missing" ? condition : [])).join(" OR ");
+}
+
+function lossFrom(difference: Difference, hasRows: boolean): string | undefined {
+  if (difference.kind === "drop") return `the column ${difference.path.join(".")}`;
+  if (!hasRows) return undefined;
+  if (difference.kind === "retype") {
+    return isWidening(difference.before, difference.after)
+      ? undefined
+      : `the exact values of ${difference.path.join(".")}`;
+  }
+  if (difference.kind !== "expiration" && difference.kind !== "partitioning") return undefined;
+  const days = difference.after.partitionExpirationDays ?? Infinity;
+  const daysSoFar = difference.kind === "expiration" ? difference.before.partitionExpirationDays : undefined;
+  return days < (daysSoFar ?? Infinity) ? "the rows of partitions that then expire" : undefined;
+}

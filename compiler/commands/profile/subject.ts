@@ -1,0 +1,62 @@
+import { UserError, type Diagnostic } from "../../base/diagnostic.js";
+import { quoteTable, shortName, type TableName } from "../../base/table-name.js";
+import { isDoubt } from "../../load/csv/check-values.js";
+import { findFiles } from "../../load/find-files.js";
+import { wholeTableIn } from "../../lower/partition-filter.js";
+import { isRoutine, type LoadSource } from "../../model/action.js";
+import { buildsTable } from "../../model/audits.js";
+import type { Graph } from "../../model/graph.js";
+import { selectActions } from "../../model/select.js";
+import { withWarehouse } from "../../run/open-warehouse.js";
+import type { Warehouse } from "../../warehouse/warehouse.js";
+import { profileTable, type Profile } from "./index.js";
+
+export interface FileProfile extends Profile {
+  /** About the columns that are text only because their dates or numbers could be read in two ways. */
+  readonly doubts: readonly Diagnostic[];
+}
+
+const FILE_TABLE: TableName = { project: "local", dataset: "profiled", name: "file" };
+
+/** Reads the files as a load would, on this machine and into memory, and profiles their rows. */
+export function profileFiles(source: LoadSource, folder: string): Promise<FileProfile> {
+  const files = findFiles(source, folder);
+  const request = { engine: "local", warehouse: ":memory:", projectFolder: folder, settings: { vars: {} } } as const;
+  return withWarehouse(request, async (warehouse) => {
+    const draft = await warehouse.draft(FILE_TABLE);
+    try {
+      const warnings = await draft.load(files, { ...source, keepsDoubtsAsText: true });
+      await draft.publish({ provenance: {}, columns: [] });
+      return { ...(await profileTable(warehouse, quoteTable(FILE_TABLE))), doubts: warnings.filter(isDoubt) };
+    } finally {
+      await draft.discard();
+    }
+  });
+}
+
+/** The table of the action that bears this name; or any other table, if the name has its dataset. */
+export function findTable(graph: Graph, name: string): TableName {
+  try {
+    const [action, second] = selectActions(graph, { actions: [name] });
+    if (action && !second) return action.target;
+    throw new UserError({ code: "ambiguous-action", message: `"${name}" names several tables.`, hint: "Name one." });
+  } catch (error) {
+    const [table, dataset, project] = name.split(".").toReversed();
+    const isUnknown = error instanceof UserError && error.diagnostics[0]?.code === "unknown-action";
+    if (!isUnknown || !table || !dataset) throw error;
+    return { project, dataset, name: table };
+  }
+}
+
+export async function profileStored(warehouse: Warehouse, graph: Graph, table: TableName): Promise<Profile> {
+  const action = graph.find(table);
+  if (action && isRoutine(action)) {
+    const message = `${shortName(table)} is a ${action.routine}, so it has no rows to profile.`;
+    throw new UserError({ code: "not-a-table", message, hint: "Name a table or a view." });
+  }
+  if (action && buildsTable(action) && !(await warehouse.describe(table))) {
+    const message = `${shortName(table)} is not built yet.`;
+    throw new UserError({ code: "not-built", message, hint: "Build it with sqlxc run, or profile a file." });
+  }
+  return profileTable(warehouse, wholeTableIn(graph, table));
+}

@@ -1,0 +1,67 @@
+import type { Diagnostic } from "../../base/diagnostic.js";
+import type { Action } from "../../model/action.js";
+import { actionsOf, type Plan } from "../../run/plan.js";
+import type { ActionResult, RunListener } from "../../run/result.js";
+import { colours } from "../../terminal/colours.js";
+import { formatDuration } from "../../terminal/text.js";
+import { diagnosticLines, formatNeeds, nameOf, resultFormatter } from "./run-text.js";
+
+const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
+const FRAME_MS = 100;
+const ERASE_LINE = "\r\x1b[2K";
+
+/** Prints each result as it comes. On a terminal, a last line also shows what is running. */
+export class Progress implements RunListener {
+  private readonly format: (result: ActionResult) => string[];
+  private readonly total: number;
+  private readonly running = new Set<Action>();
+  private readonly shown = new Set<Diagnostic>();
+  private readonly startedAt = Date.now();
+  private readonly timer?: NodeJS.Timeout;
+  private done = 0;
+
+  constructor(
+    plan: Plan,
+    private readonly output: NodeJS.WriteStream,
+  ) {
+    this.format = resultFormatter(plan);
+    this.total = plan.steps.flatMap(actionsOf).length;
+    if (output.isTTY && process.env.TERM !== "dumb") this.timer = setInterval(() => this.print([]), FRAME_MS);
+    const needs = formatNeeds(plan);
+    if (needs.length > 0) this.print([...needs, ""]);
+  }
+
+  started(action: Action): void {
+    this.running.add(action);
+  }
+
+  warned(_action: Action, warnings: readonly Diagnostic[]): void {
+    for (const warning of warnings) this.shown.add(warning);
+    this.print(diagnosticLines(warnings));
+  }
+
+  finished(results: readonly ActionResult[]): void {
+    for (const { action } of results) this.running.delete(action);
+    this.done += results.length;
+    const unseen = ({ diagnostics }: ActionResult): Diagnostic[] => diagnostics.filter((one) => !this.shown.has(one));
+    this.print(results.flatMap((result) => this.format({ ...result, diagnostics: unseen(result) })));
+  }
+
+  end(): void {
+    clearInterval(this.timer);
+    if (this.timer) this.output.write(ERASE_LINE);
+  }
+
+  private print(lines: readonly string[]): void {
+    const text = lines.map((line) => `${line}\n`).join("");
+    this.output.write(this.timer ? ERASE_LINE + text + this.statusLine() : text);
+  }
+
+  private statusLine(): string {
+    const elapsed = Date.now() - this.startedAt;
+    const spinner = SPINNER.charAt(Math.floor(elapsed / FRAME_MS) % SPINNER.length);
+    const line = `${spinner} ${this.done}/${this.total} ${formatDuration(elapsed)}  ${[...this.running].map(nameOf).join(", ")}`;
+    // A line that wrapped could not be erased.
+    return colours.cyan(line.slice(0, this.output.columns - 1));
+  }
+}

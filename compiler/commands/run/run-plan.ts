@@ -1,0 +1,109 @@
+import { counted } from "../../base/counts.js";
+import type { Diagnostic } from "../../base/diagnostic.js";
+import { shortName } from "../../base/table-name.js";
+import { renderAction } from "../../lower/action.js";
+import type { Action } from "../../model/action.js";
+import type { ColumnOutlook } from "../../run/forecast/columns.js";
+import type { Forecasts } from "../../run/forecast/estimate.js";
+import type { Prediction, Predictions } from "../../run/forecast/prediction.js";
+import { actionsOf, type Plan, type Step } from "../../run/plan.js";
+import { colours } from "../../terminal/colours.js";
+import { printable } from "../../terminal/text.js";
+import { bytesOf, forecastReport, formatForecast, formatForecastTotal, problemsOf } from "./forecast.js";
+import { explain, formatPartitions } from "./run-reasons.js";
+import { diagnosticLines, formatNeeds, nameOf, nameWidthOf } from "./run-text.js";
+
+/** All that is known of a run before it starts. */
+export interface Prospect {
+  readonly plan: Plan;
+  readonly predictions: Predictions;
+  readonly forecasts: Forecasts;
+}
+
+const COLOURS = { run: colours.green, maybe: colours.yellow, skip: colours.dim };
+const OUTLOOK_WIDTH = "maybe".length;
+const KIND_WIDTH = "incremental".length;
+const DETAIL_INDENT = " ".repeat(OUTLOOK_WIDTH + KIND_WIDTH + 4);
+
+const predictionOf = (action: Action, { predictions }: Prospect): Prediction =>
+  predictions.get(action) ?? { outlook: "run" };
+
+/** What is already sure to fail. */
+export function problemsIn({ predictions, forecasts }: Prospect): Diagnostic[] {
+  return [...[...predictions.values()].flatMap(({ diagnostics = [] }) => diagnostics), ...problemsOf(forecasts)];
+}
+
+export function formatPlan(prospect: Prospect): string[] {
+  const { plan, forecasts } = prospect;
+  const nameWidth = nameWidthOf(plan);
+  const lines = plan.steps.flatMap((step) =>
+    actionsOf(step).flatMap((action) => {
+      const { outlook, reason, columns = [], partitions, warnings = [] } = predictionOf(action, prospect);
+      const kind = (action === step.action ? action.kind : action.kind === "assertion" ? "  audit" : "  errors").padEnd(
+        KIND_WIDTH,
+      );
+      const why = reason ? `  ${printable(explain(reason))}` : "";
+      const head = `${COLOURS[outlook](outlook.padEnd(OUTLOOK_WIDTH))} ${kind} ${nameOf(action).padEnd(nameWidth)}`;
+      const details = [...(partitions ? [formatPartitions(partitions)] : []), ...columns.map(formatDifference)];
+      return [
+        `${head}${why}${formatForecast(forecasts.get(action))}`.trimEnd(),
+        ...[...details.map(printable), ...diagnosticLines(warnings)].map((line) => (DETAIL_INDENT + line).trimEnd()),
+      ];
+    }),
+  );
+  return [
+    ...formatNeeds(plan),
+    ...lines,
+    "",
+    ...plan.notices.map(printable),
+    ...formatForecastTotal(forecasts),
+    formatTotals(prospect),
+  ];
+}
+
+function formatDifference({ name, before, after }: ColumnOutlook): string {
+  if (before === undefined) return `+ ${name} ${after}`;
+  return after === undefined ? `- ${name} ${before}` : `~ ${name} ${before} -> ${after}`;
+}
+
+function formatTotals({ predictions }: Prospect): string {
+  const count = (wanted: Prediction["outlook"]): number =>
+    [...predictions.values()].filter(({ outlook }) => outlook === wanted).length;
+  const perhaps = count("maybe") > 0 ? `, and perhaps ${count("maybe")} more,` : "";
+  return `A run would take ${counted(count("run"), "action")}${perhaps} and skip ${count("skip")}. Nothing was changed.`;
+}
+
+/** What `plan --json` and `run --dry-run --json` print. */
+export function planReport(prospect: Prospect): object {
+  const { plan, forecasts } = prospect;
+  const diagnostics = problemsIn(prospect);
+  return {
+    ok: diagnostics.length === 0,
+    estimatedBytes: forecasts.size > 0 ? bytesOf(forecasts) : undefined,
+    notices: plan.notices,
+    actions: plan.steps.flatMap((step) => actionsOf(step).map((action) => actionReport(action, step, prospect))),
+    diagnostics,
+  };
+}
+
+function actionReport(action: Action, step: Step, prospect: Prospect): object {
+  const { outlook, reason, columns, partitions, warnings } = predictionOf(action, prospect);
+  const isAudit = action !== step.action && action.kind === "assertion";
+  return {
+    name: shortName(action.target),
+    type: action.kind,
+    outlook,
+    reason: reason && explain(reason),
+    columnChanges: columns,
+    partitions,
+    warnings: warnings?.length ? warnings : undefined,
+    ...(isAudit && { audited: shortName(step.action.target) }),
+    ...(action === step.action && { neededBecause: step.need }),
+    ...(action === step.action &&
+      step.kind !== "assert" && {
+        audits: step.audits.map(({ target }) => shortName(target)),
+      }),
+    sql: renderAction(action)?.text,
+    ...forecastReport(prospect.forecasts.get(action)),
+  };
+}

@@ -1,0 +1,122 @@
+import { counted, grouped } from "../../base/counts.js";
+import type { Diagnostic } from "../../base/diagnostic.js";
+import { shortName } from "../../base/table-name.js";
+import { shownPath } from "../../load/find-files.js";
+import type { Action } from "../../model/action.js";
+import type { Invalidation } from "../../run/invalidate.js";
+import { actionsOf, type Need, type Plan } from "../../run/plan.js";
+import type { Preview } from "../../run/preview.js";
+import type { ActionResult, RunResult, Status } from "../../run/result.js";
+import { colours } from "../../terminal/colours.js";
+import { formatDiagnostics } from "../../terminal/diagnostics.js";
+import { formatRows } from "../../terminal/rows.js";
+import { formatDuration, printable } from "../../terminal/text.js";
+import { formatBytes } from "./forecast.js";
+import { formatPartitions } from "./run-reasons.js";
+import { formatTally } from "./tally.js";
+
+const COLOURS: Readonly<Record<Status, (text: string) => string>> = {
+  built: colours.green,
+  unchanged: colours.dim,
+  passed: colours.green,
+  warned: colours.yellow,
+  failed: colours.red,
+  blocked: colours.magenta,
+};
+
+const NEEDS: Readonly<Record<Need, string>> = {
+  missing: "it does not exist yet",
+  otherFiles: "it comes from other files than the loads now name",
+  guard: "it guards what the selection reads",
+};
+
+const STATUS_WIDTH = "unchanged".length;
+const ROWS_WIDTH = "10,000,000 rows".length;
+const TIME_WIDTH = "100 ms".length;
+// One very long name should not push every line's figures off the screen.
+const WIDEST_NAME = 56;
+const FILES_SHOWN = 5;
+const DETAIL_INDENT = " ".repeat(STATUS_WIDTH + 1);
+
+export const nameOf = ({ target }: Action): string => printable(shortName(target));
+
+/** Says what the run does beyond its selection. */
+export function formatNeeds({ steps }: Plan): string[] {
+  return steps.flatMap(({ kind, action, need }) =>
+    need ? [`Also ${kind === "assert" ? "checking" : "building"} ${nameOf(action)}: ${NEEDS[need]}.`] : [],
+  );
+}
+
+export function nameWidthOf({ steps }: Plan): number {
+  const longest = steps.flatMap(actionsOf).reduce((most, action) => Math.max(most, nameOf(action).length), 0);
+  return Math.min(longest, WIDEST_NAME);
+}
+
+/** Makes the lines for each result of one run, with their figures in columns. */
+export function resultFormatter(plan: Plan): (result: ActionResult) => string[] {
+  const nameWidth = nameWidthOf(plan);
+  return (result) => {
+    const status = COLOURS[result.status](result.status.padEnd(STATUS_WIDTH));
+    const name = nameOf(result.action).padEnd(nameWidth);
+    const headline = `${status} ${name} ${figuresOf(result, name.length - nameWidth)}`;
+    return [
+      headline.trimEnd(),
+      ...detailsOf(result, plan.projectFolder).map((line) => (DETAIL_INDENT + line).trimEnd()),
+    ];
+  };
+}
+
+/** A name that overruns its column takes the room from that of the rows. */
+function figuresOf(result: ActionResult, overrun: number): string {
+  const { action, status, rowCount, failingRows, blockedBy, milliseconds } = result;
+  if (status === "blocked") return colours.dim(blockedBy ? `by ${nameOf(blockedBy)}` : "as the run was stopped");
+  const count = rowCount ?? failingRows?.count;
+  const size = count === undefined ? (action.kind === "view" ? "view" : "") : counted(count, "row");
+  return `${size.padStart(ROWS_WIDTH - overrun)}  ${colours.dim(formatDuration(milliseconds).padStart(TIME_WIDTH))}`;
+}
+
+function detailsOf(result: ActionResult, projectFolder: string): string[] {
+  const { action, status, files = [], partitions, failingRows, diagnostics } = result;
+  const lines = files.slice(0, FILES_SHOWN).map(({ path }) => `from ${printable(shownPath(path, projectFolder))}`);
+  if (files.length > FILES_SHOWN) lines.push(`and ${counted(files.length - FILES_SHOWN, "more file")}`);
+  if (result.tally) lines.push(...formatTally(result.tally, status));
+  if (partitions?.length) lines.push(formatPartitions(partitions));
+  if (failingRows && status === "passed") lines.push("These are within its tolerance, and kept for sqlxc query.");
+  else if (failingRows) {
+    const { file, line } = action.place;
+    lines.push(printable(`${file}:${line ?? 1}: ${action.description ?? "The assertion found these rows."}`));
+    if (failingRows.rows.length > 0) lines.push(...formatRows(failingRows));
+    const unseen = failingRows.count - failingRows.rows.length;
+    if (unseen === failingRows.count) lines.push(`To see them, query ${nameOf(action)}, or pass --show-failing-rows.`);
+    else if (unseen > 0) lines.push(`and ${counted(unseen, "more row")}, kept in ${nameOf(action)} for sqlxc query`);
+  }
+  return [...lines, ...diagnosticLines(diagnostics)];
+}
+
+export function diagnosticLines(diagnostics: readonly Diagnostic[]): string[] {
+  if (diagnostics.length === 0) return [];
+  return formatDiagnostics(diagnostics, { colour: colours.isColorSupported }).trimEnd().split("\n");
+}
+
+export function formatPreview(preview: Preview): string[] {
+  return ["", colours.bold(nameOf(preview.action)), ...formatRows(preview)];
+}
+
+export function formatInvalidations(marked: readonly Invalidation[]): string[] {
+  const lines = marked.map(
+    ({ action, partitions }) => `invalidated ${nameOf(action)}${partitions ? `, ${formatPartitions(partitions)}` : ""}`,
+  );
+  return lines.length > 0 ? lines : ["There is nothing to invalidate."];
+}
+
+export function formatSummary({ actions, milliseconds, bytesBilled, notices }: RunResult): string[] {
+  if (actions.length === 0) return ["There is nothing to run."];
+  const counts = Object.entries(COLOURS).flatMap(([status, colour]) => {
+    const { length } = actions.filter((result) => result.status === status);
+    return length > 0 ? [colour(`${grouped(length)} ${status}`)] : [];
+  });
+  const failed = actions.filter(({ status }) => status === "failed").map(({ action }) => nameOf(action));
+  const cost = bytesBilled === undefined ? "" : ` ${formatBytes(bytesBilled)} billed.`;
+  const total = `${counts.join(", ")} in ${formatDuration(milliseconds)}.${cost}`;
+  return ["", ...notices.map(printable), total, ...(failed.length > 0 ? [`Failed: ${failed.join(", ")}`] : [])];
+}

@@ -1,0 +1,126 @@
+import { UserError, type Diagnostic } from "../../base/diagnostic.js";
+import { quoteTable } from "../../base/table-name.js";
+import { parseValue } from "../../base/value-text.js";
+import { ValueError } from "../../base/values.js";
+import type { Compilation } from "../../dataform/compile.js";
+import { renderQueryAlone } from "../../lower/column-probe.js";
+import type { TestAction } from "../../model/action.js";
+import type { Graph } from "../../model/graph.js";
+import type { EngineOptions } from "../../run/engine.js";
+import { withWarehouse } from "../../run/open-warehouse.js";
+import type { Rows, Session, Warehouse } from "../../warehouse/warehouse.js";
+import { compareRows, type Comparison } from "./compare.js";
+import { ProjectFunctions } from "./functions.js";
+import { completedInputs, inputsAsWritten, projectColumns, type ColumnsOf } from "./inputs.js";
+import { ranksOf } from "./order.js";
+import { bodyForPartition } from "./partition.js";
+import { testedBody, type Inputs } from "./scripts.js";
+import { runSecondTime } from "./second-run.js";
+
+export type { Comparison, NumberedRow, RowDifference } from "./compare.js";
+
+export interface TestResult {
+  readonly test: TestAction;
+  readonly status: "passed" | "failed";
+  readonly milliseconds: number;
+  /** Absent if a query failed. */
+  readonly comparison?: Comparison;
+  /** Why it failed. */
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+export interface TestOptions extends Omit<EngineOptions, "warehouse"> {
+  readonly projectFolder: string;
+  /** Without it, all of the project's. */
+  readonly tests?: readonly TestAction[];
+  /** Gives the session that the tests run in, such as one that refuses to write. */
+  readonly within?: (warehouse: Warehouse) => Session;
+}
+
+interface Bench {
+  readonly graph: Graph;
+  readonly session: Session;
+  readonly columnsOf: ColumnsOf;
+  readonly functions: ProjectFunctions;
+}
+
+/** Runs unit tests in a local warehouse that is only in memory, unless the options name another engine. */
+export async function runUnitTests(compilation: Compilation, options: TestOptions): Promise<TestResult[]> {
+  const { graph, settings } = compilation;
+  const { tests = graph.tests, engine = "local", projectFolder } = options;
+  if (tests.length === 0) return [];
+  const columnsOf = projectColumns(compilation, projectFolder);
+  const functions = new ProjectFunctions(compilation);
+  return withWarehouse({ ...options, engine, settings, warehouse: ":memory:" }, async (warehouse) => {
+    const session = options.within?.(warehouse) ?? warehouse;
+    const results: TestResult[] = [];
+    for (const test of tests) results.push(await runTest(test, { graph, session, columnsOf, functions }));
+    return results;
+  });
+}
+
+async function runTest(test: TestAction, bench: Bench): Promise<TestResult> {
+  const startedAt = Date.now();
+  const outcome = await compare(test, bench).then(
+    (comparison) => {
+      const failure = { code: "test-failed", severity: "error", place: test.place } as const;
+      return { comparison, diagnostics: comparison.problems.map((message) => ({ ...failure, message })) };
+    },
+    (error: unknown) => {
+      if (!(error instanceof UserError)) throw error;
+      return { diagnostics: error.diagnostics.map((problem) => ({ ...problem, place: problem.place ?? test.place })) };
+    },
+  );
+  const status = outcome.diagnostics.length > 0 ? "failed" : "passed";
+  return { test, status, milliseconds: Date.now() - startedAt, ...outcome };
+}
+
+async function compare(test: TestAction, bench: Bench): Promise<Comparison> {
+  const actual = await actualRows(test, bench);
+  const expected = await sessionWith(new Map(), bench).execute(test.expected);
+  if (!test.subject) return compareRows(withResultsLike(actual, expected), actual);
+  return compareRows(expected, actual, test.subject.secondRun ? undefined : ranksOf(test.query, actual));
+}
+
+/** Runs scripts with the project's functions, which read `inputs` in place of the tables that those are for. */
+function sessionWith(inputs: Inputs, { session, functions }: Bench): Pick<Session, "execute"> {
+  return { execute: (script) => session.execute(functions.within(script, (table) => inputs.get(quoteTable(table)))) };
+}
+
+/** A test runs first just as it is written, as in Dataform. Only if that fails is it given what it leaves out. */
+async function actualRows({ query, subject, tested }: TestAction, bench: Bench): Promise<Rows> {
+  const { graph, columnsOf } = bench;
+  const plain = sessionWith(inputsAsWritten(subject?.inputsByTable ?? []), bench);
+  if (!subject) return plain.execute(query);
+  const table = tested && graph.find(tested);
+  const { secondRun, partition } = subject;
+  const body = bodyForPartition(subject, table);
+  const runWith = (inputs: Inputs, session: Pick<Session, "execute">): Promise<Rows> =>
+    secondRun && table?.kind === "incremental"
+      ? runSecondTime({ table, subject: { body, secondRun }, inputs }, session)
+      : session.execute(renderQueryAlone(testedBody(body, inputs)));
+  try {
+    return await (secondRun || partition ? runWith(inputsAsWritten(subject.inputs), plain) : plain.execute(query));
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    const completed = await completedInputs([...subject.inputs, ...subject.inputsByTable], plain, columnsOf);
+    const own = subject.inputs.map(({ placeholder }) => quoteTable(placeholder));
+    return runWith(new Map([...completed].filter(([name]) => own.includes(name))), sessionWith(completed, bench));
+  }
+}
+
+/** A config can write a date or an exact number only as text, so such results are read as the expression's type. */
+function withResultsLike(actual: Rows, expected: Rows): Rows {
+  const result = actual.columns.at(-1);
+  if (!result || expected.columns.at(-1)?.type.kind !== "STRING") return expected;
+  try {
+    const rows = expected.rows.map((row) => {
+      const text = row.at(-1);
+      return row.with(-1, typeof text === "string" ? parseValue(text, result.type) : null);
+    });
+    return { columns: expected.columns.with(-1, result), rows };
+  } catch (error) {
+    if (error instanceof ValueError) return expected;
+    throw error;
+  }
+}

@@ -1,0 +1,64 @@
+import { UserError } from "../../base/diagnostic.js";
+import { quoteName } from "../../base/quote.js";
+import { joinSql, placeInSql, type Sql } from "../../base/sql.js";
+import { quoteTable } from "../../base/table-name.js";
+import { formatType, type Field } from "../../base/types.js";
+import { TESTED_TABLE } from "../../dataform/actions/test-subject.js";
+import { renderColumnProbe, renderQueryAlone, unseenPreOperation } from "../../lower/column-probe.js";
+import { renderIncrement } from "../../lower/incremental.js";
+import { changeColumns, keepColumns } from "../../lower/schema-change.js";
+import { fromConfig, scriptOf } from "../../lower/script.js";
+import type { IncrementalAction, TestSubject } from "../../model/action.js";
+import type { Rows, Session } from "../../warehouse/warehouse.js";
+import { indexOfColumn } from "./compare.js";
+import { completedValue } from "./inputs.js";
+import { testedBody, withInputs, type Inputs } from "./scripts.js";
+
+export interface SecondRun {
+  readonly table: IncrementalAction;
+  readonly subject: Required<Pick<TestSubject, "body" | "secondRun">>;
+  readonly inputs: Inputs;
+}
+
+/** Puts the stored rows in a temporary table, adds to it with the script of a real run, and gives all that it holds. */
+export async function runSecondTime(
+  { table, subject, inputs }: SecondRun,
+  session: Pick<Session, "execute">,
+): Promise<Rows> {
+  const { stored, body, where } = subject.secondRun;
+  const { columns } = await session.execute(renderQueryAlone(testedBody(subject.body, inputs)));
+  const rows = storedRows({ ...(await session.execute(stored)), query: stored }, columns);
+  const create = joinSql([fromConfig(table, `CREATE TEMP TABLE ${TESTED_TABLE.name} AS\n`), rows]);
+  const incrementalBody = testedBody(body, inputs);
+  const action = { ...table, target: TESTED_TABLE, incrementalBody, where: withInputs(where, inputs) };
+  const readAll = fromConfig(table, `SELECT * FROM ${quoteTable(TESTED_TABLE)}`);
+  // In a block, the pre-operations may still begin by declaring variables.
+  const onStoredRows = (script: Sql): Sql[] => [create, joinSql(["BEGIN\n", script, "END"])];
+  const probe = unseenPreOperation(incrementalBody, TESTED_TABLE) ? undefined : onStoredRows(renderColumnProbe(action));
+  const queried = probe && (await session.execute(scriptOf(probe))).columns;
+  const change = queried ? changeColumns(table, { stored: columns, queried }) : keepColumns(columns);
+  return session.execute(scriptOf([...onStoredRows(renderIncrement(action, change)), readAll]));
+}
+
+/** The given rows with the table's columns and types. Columns that they leave out are NULL. */
+function storedRows(given: Rows & { readonly query: Sql }, columns: readonly Field[]): Sql {
+  const stray = given.columns.find(({ name }) => indexOfColumn(columns, name) === -1);
+  if (stray) {
+    throw new UserError({
+      code: "unknown-column",
+      message: `The tested table has no column ${stray.name}.`,
+      hint: `Its columns are ${columns.map(({ name }) => name).join(", ")}.`,
+      place: placeInSql(given.query, { start: 0, end: 0 }),
+    });
+  }
+  const values = columns.map(({ name, type }) => {
+    const index = indexOfColumn(given.columns, name);
+    // A bare NULL leaves its query as an INT64, which not every type can be cast from.
+    const values = given.rows.map((row) => row[index] ?? null).filter((value) => value !== null);
+    const givenType = given.columns[index]?.type ?? type;
+    const value =
+      values.length > 0 ? completedValue(`stored_rows.${quoteName(name)}`, givenType, type, values) : "NULL";
+    return `CAST(${value} AS ${formatType(type)}) AS ${quoteName(name)}`;
+  });
+  return joinSql([`SELECT ${values.join(", ")} FROM (\n`, given.query, "\n) AS stored_rows"]);
+}

@@ -1,0 +1,70 @@
+import { siteOfKey, startOf, type Site } from "../../base/site.js";
+import type { SourceFile } from "../../base/source.js";
+import { anything, didYouMean, isRecord, listOf, record } from "../../base/validate.js";
+import type { ActionType } from "../config/config-keys.js";
+import { parseYaml } from "../project/yaml.js";
+import type { Problems } from "../sandbox/problems.js";
+import type { Definer } from "./definer.js";
+
+const TYPES_BY_ENTRY = new Map<string, ActionType>([
+  ["table", "table"],
+  ["view", "view"],
+  ["incrementalTable", "incremental"],
+  ["operation", "operations"],
+  ["assertion", "assertion"],
+  ["declaration", "declaration"],
+  ["notebook", "notebook"],
+  ["dataPreparation", "dataPreparation"],
+  ["load", "load"],
+  ["source", "source"],
+]);
+
+const ACTION_LIST = record({ actions: { shape: listOf(anything), about: "The actions, each under its type." } });
+
+export function defineListedActions(file: SourceFile, definer: Definer, problems: Problems): void {
+  const list = ACTION_LIST.read(parseYaml(file) ?? {}, {
+    path: [],
+    report: (problem, path) => problems.report(siteOfKey(startOf(file), path), problem),
+  });
+  let site = startOf(file);
+  for (const entry of list?.actions ?? []) {
+    const [key = "", ...otherKeys] = isRecord(entry) ? Object.keys(entry) : [];
+    site = siteOfKey({ file, range: { start: site.range.end, end: site.range.end } }, [key]);
+    const type = TYPES_BY_ENTRY.get(key);
+    const config = isRecord(entry) ? entry[key] : undefined;
+    if (!type || !isRecord(config) || otherKeys.length > 0) {
+      const message = `Each entry of actions is one of ${[...TYPES_BY_ENTRY.keys()].join(", ")}, with its keys indented below it.`;
+      problems.report(site, {
+        code: "bad-action-entry",
+        message,
+        hint: type ? undefined : didYouMean(key, TYPES_BY_ENTRY.keys()),
+      });
+    } else if (/\.sqlx$/i.test(String(config.filename))) {
+      const hint = "Remove the entry, since a .sqlx file is found by itself, or name a .sql file.";
+      problems.report(siteOfKey(site, ["filename"]), {
+        code: "bad-action-entry",
+        message: "actions.yaml cannot name a .sqlx file.",
+        hint,
+      });
+    } else {
+      defineEntry({ type, config, site }, definer, problems);
+    }
+  }
+}
+
+interface Entry {
+  readonly type: ActionType;
+  readonly config: Readonly<Record<string, unknown>>;
+  readonly site: Site;
+}
+
+function defineEntry({ type, config, site }: Entry, definer: Definer, problems: Problems): void {
+  try {
+    if (type === "load" || type === "source") definer.define(type, { ...config, type }, site);
+    else if (type === "declaration")
+      definer.define(type, config, site).proto.fileName = config.filename as string | undefined;
+    else definer.defineFromFile(type, config, site);
+  } catch (thrown) {
+    problems.reportThrown(thrown, siteOfKey(site, ["filename"]));
+  }
+}

@@ -1,0 +1,129 @@
+import { quoteName, quoteString } from "../../base/quote.js";
+import type { Tolerance } from "../../model/action.js";
+import type { Checks } from "../config/check-keys.js";
+import { literalSql } from "../config/plain-literal.js";
+import { spell } from "../config/reference.js";
+import type { BuiltInAssertion } from "./built-in-assertions.js";
+
+// The table always has an alias, since a column that bears its table's name would otherwise mean the whole row.
+const ROWS = "checked_rows";
+const RELATED = "related_rows";
+
+type Check<Key extends keyof Checks> = NonNullable<Checks[Key]>[number];
+type Made = Omit<BuiltInAssertion, "suffix" | "key" | "severity">;
+
+const pathOf = (column: string): string => column.replaceAll("`", "").split(".").map(quoteName).join(".");
+const valueOf = (column: string): string => `${ROWS}.${pathOf(column)}`;
+
+/** A condition that is NULL passes, as in rowConditions. */
+function rowsFailing(condition: string): Made["query"] {
+  return (table) => `SELECT *\nFROM ${table} AS ${ROWS}\nWHERE NOT (${condition})`;
+}
+
+function acceptedValues({ column, values, tolerance }: Check<"acceptedValues">): Made {
+  const listed = values.map(literalSql).join(", ");
+  const query = rowsFailing(`${valueOf(column)} IN (${listed})`);
+  return { description: `${column} must be one of ${listed}.`, query, tolerance };
+}
+
+function range({ column, min, max, tolerance }: Check<"range">): Made {
+  const bounds = [
+    ...(min === undefined ? [] : [`${valueOf(column)} >= ${literalSql(min)}`]),
+    ...(max === undefined ? [] : [`${valueOf(column)} <= ${literalSql(max)}`]),
+  ];
+  const description = `${column} must be ${describeBounds(min, max)}.`;
+  return { description, query: rowsFailing(bounds.join(" AND ")), tolerance };
+}
+
+function describeBounds(min: unknown, max: unknown): string {
+  if (min === undefined) return `at most ${String(max)}`;
+  return max === undefined ? `at least ${String(min)}` : `from ${String(min)} to ${String(max)}`;
+}
+
+function pattern({ column, matches, tolerance }: Check<"pattern">): Made {
+  const whole = quoteString(`^(?:${matches})$`);
+  const query = rowsFailing(`REGEXP_CONTAINS(CAST(${valueOf(column)} AS STRING), ${whole})`);
+  return { description: `${column} must match ${matches}.`, query, tolerance };
+}
+
+function relationship({ column: columns, to, toColumn = columns, tolerance }: Check<"relationship">): Made {
+  const filled = columns.map((column) => `${valueOf(column)} IS NOT NULL`).join(" AND ");
+  const same = columns.map((column, index) => `${RELATED}.${pathOf(toColumn[index] ?? column)} = ${valueOf(column)}`);
+  return {
+    description: `${columns.join(", ")} must be found in ${spell(to)} (${toColumn.join(", ")}).`,
+    problem: toColumn.length === columns.length ? undefined : "A relationship needs as many toColumn names as columns.",
+    related: to,
+    tolerance,
+    query: (table, related) =>
+      `SELECT *\nFROM ${table} AS ${ROWS}\nWHERE ${filled}\n` +
+      `  AND NOT EXISTS (SELECT 1 FROM ${related} AS ${RELATED} WHERE ${same.join(" AND ")})`,
+  };
+}
+
+function rowCount({ min, max, sameAs, tolerance }: Check<"rowCount">): Made {
+  const wanted = [
+    ...(min === undefined && max === undefined ? [] : [`${describeBounds(min, max)} rows`]),
+    ...(sameAs ? [`as many rows as ${spell(sameAs)}`] : []),
+  ];
+  const misses = [
+    ...(min === undefined ? [] : [exceeds(`${min} - row_count`, String(min), tolerance)]),
+    ...(max === undefined ? [] : [exceeds(`row_count - ${max}`, String(max), tolerance)]),
+    ...(sameAs ? [exceeds("ABS(row_count - other_row_count)", "other_row_count", tolerance)] : []),
+  ];
+  return {
+    description: `The table must have ${wanted.join(", and ")}.`,
+    related: sameAs,
+    query(table, related) {
+      const other = sameAs ? `, (SELECT COUNT(*) FROM ${related}) AS other_row_count` : "";
+      return `SELECT *\nFROM (SELECT (SELECT COUNT(*) FROM ${table}) AS row_count${other})\nWHERE ${misses.join(" OR ")}`;
+    },
+  };
+}
+
+function exceeds(difference: string, whole: string, tolerance?: Tolerance): string {
+  if (!tolerance?.percent) return `${difference} > ${tolerance?.rows ?? 0}`;
+  return `(${difference}) * 100 > ${whole} * NUMERIC '${tolerance.percent}'`;
+}
+
+function nullShare({ column, max, tolerance }: Check<"nullShare">): Made {
+  return {
+    description: `${column} may be NULL in at most ${max}% of the rows.`,
+    query: rowsFailing(`${valueOf(column)} IS NOT NULL`),
+    tolerance: { rows: tolerance?.rows ?? 0, percent: max + (tolerance?.percent ?? 0) },
+  };
+}
+
+function freshness({ column, within, tolerance }: Check<"freshness">): Made {
+  const minutes = within.minutes + (tolerance?.minutes ?? 0);
+  return {
+    description: `The latest ${column} must be at most ${within.written} old.`,
+    query: (table) =>
+      `SELECT latest, CURRENT_TIMESTAMP() AS checked_at\n` +
+      `FROM (SELECT MAX(${valueOf(column)}) AS latest FROM ${table} AS ${ROWS})\n` +
+      `WHERE latest IS NULL OR CAST(latest AS TIMESTAMP) < TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL ${minutes} MINUTE)`,
+  };
+}
+
+/** The assertions for the keys that Dataform lacks. Each is named after its key and column, and numbered if need be. */
+export function checkAssertions(config: Checks): BuiltInAssertion[] {
+  const uses = new Map<string, number>();
+  const named = <Key extends keyof Checks>(key: Key, make: (check: Check<Key>) => Made): BuiltInAssertion[] =>
+    ((config[key] ?? []) as Check<Key>[]).map((check) => {
+      const columns = "column" in check ? [check.column].flat() : [];
+      const name = [key, ...columns].join("_").replace(/[^\p{L}\p{N}_]+/gu, "_");
+      const use = (uses.get(name) ?? 0) + 1;
+      uses.set(name, use);
+      const made = make(check);
+      const description = check.description ?? made.description;
+      return { ...made, key, suffix: use === 1 ? name : `${name}_${use}`, severity: check.severity, description };
+    });
+  return [
+    ...named("acceptedValues", acceptedValues),
+    ...named("range", range),
+    ...named("pattern", pattern),
+    ...named("relationship", relationship),
+    ...named("rowCount", rowCount),
+    ...named("nullShare", nullShare),
+    ...named("freshness", freshness),
+  ];
+}

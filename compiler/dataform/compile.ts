@@ -1,0 +1,43 @@
+import { sortDiagnostics, UserError, type Diagnostic } from "../base/diagnostic.js";
+import type { Action } from "../model/action.js";
+import { buildGraph, type Graph } from "../model/graph.js";
+import { evaluateProject, type Evaluated, type EvaluateOptions } from "./evaluate.js";
+import type { ProjectFiles } from "./project/files.js";
+import { readSettings, type Overrides, type Settings } from "./project/settings.js";
+
+export interface CompileOptions extends EvaluateOptions {
+  readonly overrides?: Overrides;
+}
+
+export interface Compilation {
+  readonly settings: Settings;
+  /** Fit to run only if no diagnostic is an error. */
+  readonly graph: Graph;
+  /** Every action in the order it was defined, unit tests last. */
+  readonly defined: readonly Action[];
+  readonly jitData: Readonly<Record<string, unknown>>;
+  /** Sorted by file and position. */
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+/** Whatever is wrong with the project comes back as diagnostics, all at once. */
+export function compileProject(files: ProjectFiles, options: CompileOptions = {}): Compilation {
+  const { actions, settings, jitData, diagnostics } = evaluate(files, options);
+  const { graph, diagnostics: graphDiagnostics } = buildGraph(actions);
+  return {
+    settings,
+    graph,
+    defined: actions,
+    jitData,
+    diagnostics: sortDiagnostics([...diagnostics, ...graphDiagnostics]),
+  };
+}
+
+function evaluate(files: ProjectFiles, options: CompileOptions): Evaluated {
+  try {
+    return evaluateProject(files, readSettings(files, options.overrides), options);
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    return { actions: [], settings: { vars: {} }, jitData: {}, diagnostics: error.diagnostics };
+  }
+}

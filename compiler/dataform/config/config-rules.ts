@@ -1,0 +1,106 @@
+import { isEmpty } from "../../base/validate.js";
+import type { Builder } from "../actions/builder.js";
+import { CONFIG_KEYS, type ActionType, type ConfigKey, type Options } from "./config-keys.js";
+
+/** Keys that make sense only together, or only apart. */
+interface Rule {
+  /** The key to point at. The rule is tried only if it is set. */
+  readonly key: keyof Options;
+  readonly broken: (options: Options, type: ActionType) => unknown;
+  readonly message: string;
+}
+
+const inPlainView = ({ materialized }: Options, type: ActionType): boolean => type === "view" && !materialized;
+
+const RULES: readonly Rule[] = [
+  { key: "partitionBy", broken: inPlainView, message: "A view can have partitionBy only if it is materialized." },
+  { key: "clusterBy", broken: inPlainView, message: "A view can have clusterBy only if it is materialized." },
+  {
+    key: "partitionExpirationDays",
+    broken: (options) => !options.partitionBy,
+    message: "partitionExpirationDays needs partitionBy.",
+  },
+  {
+    key: "requirePartitionFilter",
+    broken: (options) => !options.partitionBy,
+    message: "requirePartitionFilter needs partitionBy.",
+  },
+  {
+    key: "partitionExpirationDays",
+    broken: (options) => options.additionalOptions?.partition_expiration_days,
+    message: "partitionExpirationDays is set a second time in additionalOptions.",
+  },
+  {
+    key: "requirePartitionFilter",
+    broken: (options) => options.additionalOptions?.require_partition_filter,
+    message: "requirePartitionFilter is set a second time in additionalOptions.",
+  },
+  {
+    key: "incrementalStrategy",
+    broken: (options) => options.incrementalStrategy === "MERGE" && !options.uniqueKey?.length,
+    message: "The strategy MERGE needs uniqueKey.",
+  },
+  {
+    key: "incrementalStrategy",
+    broken: (options) => options.incrementalStrategy === "INSERT_OVERWRITE" && !options.partitionBy,
+    message: "The strategy INSERT_OVERWRITE needs partitionBy.",
+  },
+  {
+    key: "incrementalPredicates",
+    broken: (options) => options.updatePartitionFilter,
+    message: "Only one of incrementalPredicates and updatePartitionFilter can be set.",
+  },
+  {
+    key: "fields",
+    broken: (options, type) => type !== "load" && options.fields?.some(({ headers }) => headers),
+    message: "Only the fields of a load can have headers.",
+  },
+  {
+    key: "protected",
+    broken: (options, type) => type === "load" && !options.append,
+    message: "Only a load with append: true can be protected, as any other replaces its rows on each change.",
+  },
+  { key: "changedFiles", broken: (options) => !options.append, message: "changedFiles needs append: true." },
+  {
+    key: "otherColumns",
+    broken: (options) => options.otherColumns === "skip" && !options.fields?.length,
+    message: "With no fields, a load that skips other columns would have none.",
+  },
+  {
+    key: "columns",
+    broken: (options, type) => type === "operations" && !options.hasOutput,
+    message: "An operation can describe columns only with hasOutput: true.",
+  },
+];
+
+const NAME_PARTS = ["name", "schema", "database"] as const;
+
+const isSet = (value: unknown): boolean =>
+  Boolean(value) && !(Array.isArray(value) ? value.length === 0 : isEmpty(value));
+
+/** Checks what can be known only once project code has stopped changing the action, and its type. */
+export function checkConfig(builder: Builder): void {
+  const { options, kind } = builder;
+  if (!options.name) builder.report({ code: "missing-key", message: "The action has no name." });
+  if (kind === "test") return;
+  for (const key of Object.keys(options) as (keyof Options)[]) {
+    const { on, ignoredOn }: ConfigKey = CONFIG_KEYS[key];
+    if (on.includes(kind) || ignoredOn?.includes(kind) || !isSet(options[key])) continue;
+    const message = `${key} does not apply to the type "${kind}".`;
+    builder.report({ code: "misplaced-key", message, hint: `It is for the types ${on.join(", ")}.` }, [key]);
+  }
+  for (const { key, broken, message } of RULES) {
+    if (isSet(options[key]) && broken(options, kind)) builder.report({ code: "conflicting-keys", message }, [key]);
+  }
+  if (kind === "load" && !options.from) {
+    builder.report({ code: "missing-key", message: "A load needs from: the file or glob that it reads." });
+  }
+  if (kind === "source" && !options.fields?.length) {
+    builder.report({ code: "missing-key", message: "A source needs fields: its columns and their types." });
+  }
+  for (const part of kind === "declaration" ? [] : NAME_PARTS) {
+    if (!options[part]?.includes(".")) continue;
+    const hint = "Set name, schema and database each on its own.";
+    builder.report({ code: "dot-in-name", message: `The ${part} "${options[part]}" cannot hold a dot.`, hint }, [part]);
+  }
+}

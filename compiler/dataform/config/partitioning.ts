@@ -1,0 +1,56 @@
+import { isRecord, record, refuse, text, wholeNumber, type Shape, type WrittenKeys } from "../../base/validate.js";
+import type { Grain, Partitioning, PartitionInput } from "../../model/action.js";
+import type { Builder } from "../actions/builder.js";
+import type { Names } from "../actions/names.js";
+import { referenceFrom } from "./reference.js";
+
+const WINDOW_KEYS = {
+  column: { shape: text, about: "The input's date or time column, or SQL that gives one." },
+  before: { shape: wholeNumber, about: "How many earlier partitions are read too." },
+  after: { shape: wholeNumber, about: "How many later partitions are read too." },
+} as const;
+
+const WINDOW = record(WINDOW_KEYS);
+const EXPECTED = "a column, or an object with a column and perhaps before and after";
+
+type Window = Omit<PartitionInput, "table">;
+
+export const partitionInput: Shape<Window, string | WrittenKeys<typeof WINDOW_KEYS>> = {
+  expected: EXPECTED,
+  read(value, at) {
+    const { column, before = 0, after = 0 } = (isRecord(value) ? WINDOW.read(value, at) : { column: value }) ?? {};
+    return typeof column === "string" && column.trim() ? { column, before, after } : refuse(value, EXPECTED, at);
+  },
+};
+
+const BY_DATE = /^(?:\w+|`[^`]+`|DATE\s*\([^,]+\))$/i;
+const BY_TRUNCATION = /^(?<type>DATE|DATETIME|TIMESTAMP)_TRUNC\s*\([^,]+,\s*(?<grain>HOUR|DAY|MONTH|YEAR)\s*\)$/i;
+
+/** Undefined for a table that is built whole. Each input becomes a dependency. */
+export function partitioningOf(table: Builder, names: Names): Partitioning | undefined {
+  const windows = Object.entries(table.options.partitionInputs ?? {});
+  if (windows.length === 0) return undefined;
+  const expression = table.options.partitionBy?.trim() ?? "";
+  const period = periodOf(expression);
+  if (!period) {
+    const message = "partitionInputs needs a partitionBy that is a date or a time.";
+    const hint = 'Name a DATE column, or write "DATE(t)", "DATE_TRUNC(d, MONTH)" or "TIMESTAMP_TRUNC(t, HOUR)".';
+    table.report({ code: "conflicting-keys", message, hint }, ["partitionInputs"]);
+    return undefined;
+  }
+  const inputs = windows.flatMap(([name, window]): PartitionInput[] => {
+    const reference = referenceFrom(name.split(".")) ?? { name };
+    const found = names.find(reference, (problem) => table.report(problem, ["partitionInputs", name]));
+    if (!found) return [];
+    table.proto.dependencyTargets.push(reference);
+    return [{ table: names.targetOf(found), ...window }];
+  });
+  return { ...period, expression, inputs };
+}
+
+function periodOf(expression: string): Pick<Partitioning, "grain" | "type"> | undefined {
+  if (BY_DATE.test(expression)) return { grain: "day", type: "DATE" };
+  const { type, grain } = BY_TRUNCATION.exec(expression)?.groups ?? {};
+  if (!type || !grain) return undefined;
+  return { grain: grain.toLowerCase() as Grain, type: type.toUpperCase() as Partitioning["type"] };
+}

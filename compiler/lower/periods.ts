@@ -1,0 +1,58 @@
+import type { Grain, Partitioning } from "../model/action.js";
+
+/** An hour, a day, a month or a year in UTC, counted from the first of 1970. */
+export type Period = number;
+
+const EPOCH_YEAR = 1970;
+const MONTHS_A_YEAR = 12;
+const HOUR_MS = 3_600_000;
+const DAY_MS = 24 * HOUR_MS;
+
+/** A period's label is the start of this text for its first moment. */
+const LABEL_PATTERN = "0001-01-01T00";
+const LABEL_LENGTHS: Readonly<Record<Grain, number>> = { year: 4, month: 7, day: 10, hour: 13 };
+const GRAINS = Object.keys(LABEL_LENGTHS) as Grain[];
+
+function startOf(period: Period, grain: Grain): Date {
+  const start = new Date(0);
+  if (grain === "hour" || grain === "day") start.setTime(period * (grain === "hour" ? HOUR_MS : DAY_MS));
+  else start.setUTCMonth(period * (grain === "month" ? 1 : MONTHS_A_YEAR));
+  return start;
+}
+
+function periodAt(moment: Date, grain: Grain): Period {
+  if (grain === "hour" || grain === "day") return Math.floor(moment.getTime() / (grain === "hour" ? HOUR_MS : DAY_MS));
+  const years = moment.getUTCFullYear() - EPOCH_YEAR;
+  return grain === "year" ? years : years * MONTHS_A_YEAR + moment.getUTCMonth();
+}
+
+/** `2024-12-13T05`, `2024-12-13`, `2024-12` or `2024`. */
+export function labelOf(period: Period, grain: Grain): string {
+  return startOf(period, grain).toISOString().slice(0, LABEL_LENGTHS[grain]);
+}
+
+/** The periods that overlap what a label of any grain names. Undefined if it is no label. */
+export function periodsIn(label: string, grain: Grain): { first: Period; last: Period } | undefined {
+  const own = GRAINS.find((candidate) => LABEL_LENGTHS[candidate] === label.length);
+  const start = new Date(`${label}${LABEL_PATTERN.slice(label.length)}:00:00Z`);
+  // Date would take the 30th of February for a day in March.
+  if (!own || Number.isNaN(start.getTime()) || !start.toISOString().startsWith(label)) return undefined;
+  const lastMoment = new Date(startOf(periodAt(start, own) + 1, own).getTime() - 1);
+  return { first: periodAt(start, grain), last: periodAt(lastMoment, grain) };
+}
+
+/** Whether BigQuery's calendar, which has the years 1 to 9999, holds the period. */
+export function isOnCalendar(period: Period, grain: Grain): boolean {
+  return /^(?!0000)\d{4}/.test(startOf(period, grain).toISOString());
+}
+
+/** The period's first moment as a string literal, which compares with a DATE, a DATETIME or a TIMESTAMP. */
+export function startLiteral(period: Period, grain: Grain): string {
+  const day = startOf(period, grain).toISOString().slice(0, LABEL_LENGTHS.day);
+  return grain === "hour" ? `'${labelOf(period, grain).replace("T", " ")}:00:00'` : `'${day}'`;
+}
+
+/** What the table's `partitionBy` gives for the period's rows. */
+export function partitionValue(period: Period, { grain, type }: Partitioning): string {
+  return `${type} ${startLiteral(period, grain)}`;
+}

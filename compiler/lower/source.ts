@@ -1,0 +1,37 @@
+import { quoteName, quoteString } from "../base/quote.js";
+import { quoteTable } from "../base/table-name.js";
+import type { SourceAction, Storage } from "../model/action.js";
+import { storageClauses } from "./create.js";
+import { columnDefinition, declaredColumns } from "./declared-columns.js";
+import { partitioningOf, type Column, type DatasetName, type Shape } from "./stored-schema.js";
+
+export const datasetText = ({ project, dataset }: DatasetName): string => (project ? `${project}.${dataset}` : dataset);
+
+export function createDatasetSql(dataset: DatasetName, location: string | undefined): string {
+  const options = location ? ` OPTIONS (location = ${quoteString(location)})` : "";
+  return `CREATE SCHEMA IF NOT EXISTS ${quoteName(datasetText(dataset))}${options}`;
+}
+
+/** What follows a table's name where it is created. */
+export function tableDefinition(columns: readonly Column[], storage: Storage): string {
+  return [`(\n  ${columns.map(columnDefinition).join(",\n  ")}\n)`, ...storageClauses(storage)].join("\n");
+}
+
+/** IF NOT EXISTS, since somebody may make and fill the table between our look and our statement. */
+export function createSourceSql(source: SourceAction): string {
+  return `CREATE TABLE IF NOT EXISTS ${quoteTable(source.target)} ${tableDefinition(declaredColumns(source), source.storage)}`;
+}
+
+export function shapeFrom(columns: readonly Column[], storage: Storage): Shape {
+  const { partitionBy, clusterBy = [], partitionExpirationDays, requirePartitionFilter, additionalOptions } = storage;
+  return {
+    columns,
+    partitioning: partitionBy ? partitioningOf(partitionBy) : undefined,
+    // These are SQL, so a reserved name comes in backticks.
+    clusterBy: clusterBy.map((name) => name.replaceAll("`", "").trim()),
+    partitionExpirationDays:
+      partitionExpirationDays ?? (Number(additionalOptions?.partition_expiration_days) || undefined),
+    requirePartitionFilter:
+      requirePartitionFilter ?? additionalOptions?.require_partition_filter?.toUpperCase() === "TRUE",
+  };
+}

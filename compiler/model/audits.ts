@@ -1,0 +1,53 @@
+import { isRoutine, type Action, type AssertionAction } from "./action.js";
+import type { Graph } from "./graph.js";
+
+/**
+ * The table that each assertion audits: the one that it reads, if all else that it reads is that table's ancestor.
+ * An assertion across sibling tables audits none. The map is in run order.
+ */
+export function findAudits(graph: Graph): Map<AssertionAction, Action> {
+  const positions = new Map(graph.actions.map((action, index) => [action, index]));
+  const positionOf = (action: Action): number => positions.get(action) ?? 0;
+  const audits = new Map<AssertionAction, Action>();
+  for (const assertion of graph.actions) {
+    if (assertion.kind !== "assertion" || assertion.disabled) continue;
+    const dependencies = graph.dependenciesOf(assertion);
+    // Waiting for another audit is waiting for its table.
+    const awaited = dependencies.map((action) => (action.kind === "assertion" && audits.get(action)) || action);
+    const [last] = awaited.toSorted((a, b) => positionOf(b) - positionOf(a));
+    if (!last || !dependencies.includes(last) || !hasOutput(last)) continue;
+    // An error table is published with its table, whatever it holds.
+    if (last.kind === "table" && last.errorsOf) continue;
+    if (descendsFromAll(last, awaited, { graph, positionOf })) audits.set(assertion, last);
+  }
+  return audits;
+}
+
+/** True for an action that leaves a table or a view under its own name. */
+export function buildsTable(action: Action): boolean {
+  if (action.kind === "operations") return action.hasOutput && !action.routine;
+  return ["table", "view", "incremental", "load", "source"].includes(action.kind);
+}
+
+/** True for an action that leaves a table, a view or a routine under its own name. */
+export function hasOutput(action: Action): boolean {
+  return buildsTable(action) || isRoutine(action);
+}
+
+interface Ordered {
+  readonly graph: Graph;
+  readonly positionOf: (action: Action) => number;
+}
+
+function descendsFromAll(table: Action, wanted: readonly Action[], { graph, positionOf }: Ordered): boolean {
+  const missing = new Set(wanted);
+  const earliest = wanted.reduce((least, action) => Math.min(least, positionOf(action)), Infinity);
+  const reached = new Set([table]);
+  for (const action of reached) {
+    missing.delete(action);
+    if (missing.size === 0) return true;
+    // What comes before all the wanted actions can't lead to one.
+    for (const parent of graph.dependenciesOf(action)) if (positionOf(parent) >= earliest) reached.add(parent);
+  }
+  return false;
+}
