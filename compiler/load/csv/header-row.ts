@@ -85,7 +85,8 @@ function patternOf(cell: string): string | undefined {
   if (/^[^\s@]+@[^\s@]+$/.test(text)) return "mail address";
   if (/^https?:/.test(text)) return "web address";
   if (/^[\da-f-]{32,}$/i.test(text)) return "hash";
-  return kindOf(text) === "code" ? text.replace(/\d+/g, "0") : undefined;
+  // A name such as item1 is as likely a column's.
+  return kindOf(text) === "code" && !/^\p{L}?\p{Ll}+_?\d$/u.test(text) ? text.replace(/\d+/g, "0") : undefined;
 }
 
 /** A cell of the supposed header that is like the values below it, unless another is plainly a name above figures. */
@@ -95,14 +96,15 @@ export function valueInHeader(header: Row, below: readonly Row[]): string | unde
   const startsWithFigure = hasFigure([first]);
   const isNumbered = others.length > 2 && others.every((name, at) => Number(name) === Number(others[0]) + at);
   if (startsWithFigure || isNumbered) return startsWithFigure ? first : undefined;
+  if (below.every(isEmpty)) return header.find((name) => hasFigure([name]));
   let value: string | undefined;
   for (const [column, name] of header.entries()) {
     const cells = filledCells(rows.map((row) => row[column] ?? ""));
     const [kind, kindBelow, pattern] = [kindOf(name), kindOfColumn(cells), patternOf(name)];
     if (kind === "empty" || kindBelow === "empty") continue;
-    if (isFigure(kindBelow) && kind !== kindBelow) return undefined;
+    if (isFigure(kindBelow) && kind !== kindBelow && kind !== "code") return undefined;
     const isLikeTheRest = isFigure(kindBelow)
-      ? !isYear(name) || cells.every(isYear)
+      ? kind === kindBelow && (!isYear(name) || cells.every(isYear))
       : (pattern && cells.every((cell) => patternOf(cell) === pattern)) || (header.length > 1 && isOften(name, cells));
     if (isLikeTheRest) value ??= name;
   }

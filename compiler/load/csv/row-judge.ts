@@ -6,7 +6,7 @@
 import { looseName } from "../headers.js";
 import { isFigure, kindOf, kindOfColumn, type CellKind } from "./cells.js";
 import type { Layout } from "./layout.js";
-import { hasTotalWord, isTotalLabel, Sums, type Match } from "./totals.js";
+import { hasTotalWord, isProperName, isTotalLabel, Sums, type Match } from "./totals.js";
 
 export interface CsvRow {
   readonly cells: readonly string[];
@@ -17,10 +17,10 @@ export interface CsvRow {
 }
 
 /**
- * What a row is, if it may not be data. A "sum" is a total wherever it stands. A "total" or a "note" is one only if no
+ * What a row is, if it may not be data. A "sum" or an "aside" is none wherever it stands. A "total" or a "note" is one only if no
  * data follows. A "heading" is a row of names other than the header, which starts another table if data follows.
  */
-export type Verdict = "header" | "heading" | "sum" | "total" | "note";
+export type Verdict = "header" | "heading" | "sum" | "total" | "aside" | "note";
 
 /** What is known of the rows between the last row of data and this one. */
 export interface Surroundings {
@@ -61,6 +61,7 @@ export class RowJudge {
   private fewestFilled = Infinity;
   private mostWords = 0;
   private hasGaps = false;
+  private hasUnlabelledData = false;
   /** Rows have been passed over, so any numbers may be their sums. */
   hasMissedRows = false;
 
@@ -69,7 +70,9 @@ export class RowJudge {
     firstRows: readonly CsvRow[],
   ) {
     const gap = firstRows.findIndex(({ isSetApart }, at) => isSetApart && at > 1);
-    const rows = gap < 0 ? firstRows : firstRows.slice(0, gap);
+    const rows = (gap < 0 ? firstRows : firstRows.slice(0, gap)).filter(
+      ({ cells }) => layout.header.length === 1 || cells.filter(isFilled).length > 1,
+    );
     this.kinds = layout.header.map((name, column) => {
       const cells = new Set(rows.map((row) => row.cells[column] ?? ""));
       return kindOfColumn([...cells].filter((cell) => !cell.endsWith(name.trim() || "\0") && !hasTotalWord(cell)));
@@ -94,6 +97,7 @@ export class RowJudge {
     this.all.add(numbers);
     this.group.add(numbers);
     this.hasGaps ||= isSetApart && this.hasData;
+    this.hasUnlabelledData ||= this.hasData && !isFilled(cells[this.labelColumn]);
     this.dataRows++;
     this.fewestFilled = Math.min(this.fewestFilled, cells.filter(isFilled).length);
     this.mostWords = Math.max(this.mostWords, wordsIn(cells[this.labelColumn] ?? ""));
@@ -110,7 +114,9 @@ export class RowJudge {
     if (this.isHeader(row.cells)) return "header";
     if (this.isHeading(row, around)) return "heading";
     const signs = this.signsOf(row.cells);
-    return this.totalVerdict(row.cells, signs, around) ?? (this.isNote(row, signs, around) ? "note" : undefined);
+    const total = this.totalVerdict(row.cells, signs, around);
+    if (total || !this.isNote(row, signs, around)) return total;
+    return signs.breaksType && signs.filled === 1 && this.fewestFilled > 1 ? "aside" : "note";
   }
 
   /** Whether a row would be a total, if only its numbers were sums. */
@@ -123,6 +129,7 @@ export class RowJudge {
   isSumOfAll(cells: readonly string[]): boolean {
     if (this.hasMissedRows) return true;
     const { rows, equal, unequal } = this.all.without(cells).match(cells);
+    if (equal < 2 && cells.some((cell) => hasTotalWord(cell) && isProperName(cell, this.names))) return false;
     return rows > 1 && equal > 0 && (cells.some(isTotalLabel) || rows > 2 || (equal > 1 && equal > unequal));
   }
 
@@ -180,14 +187,17 @@ export class RowJudge {
     if (this.hasData && hasNumbers && ((breaksType && (isLabelled || isHinted)) || (isBare && SUBTOTAL.test(label))))
       return "sum";
 
-    const matches = this.matchesOf(cells).filter(({ equal }) => equal > 0);
-    const isName = isHinted && !isLabelled && !breaksType && signs.filled >= this.fewestFilled;
+    // Where the data could have such a label too, one number that is a sum may be so by chance.
+    const isName = isHinted && !breaksType && signs.filled >= this.fewestFilled && isProperName(label, this.names);
+    const leastEqual = isName || (isUnlabelled && this.hasUnlabelledData) ? 2 : 1;
+    const matches = this.matchesOf(cells).filter(({ equal }) => equal >= leastEqual);
     const isBeyondChance = ({ rows, equal }: Match): boolean =>
-      equal > 1 || rows > (isName ? 2 : 1) || this.hasTotals || GROUP_TOTAL.test(label);
-    const isMostlySums = ({ equal, unequal }: Match): boolean => equal > unequal || (!isUnlabelled && !isName);
+      equal > 1 || rows > 1 || this.hasTotals || GROUP_TOTAL.test(label);
+    const isMostlySums = ({ equal, unequal }: Match): boolean => equal > unequal || !isUnlabelled;
     if (matches.some((match) => isBeyondChance(match) && isMostlySums(match))) return "sum";
     // Its other numbers may be averages or rates.
     if (matches.some(({ rows }) => rows > 2)) return "total";
+    if (this.figureColumns.length === 0 && !cells.some((cell) => /\d/.test(cell))) return undefined;
     return (isLabelled && (isBare || PLAIN_TOTAL.test(label))) || (isHinted && followsTotal) ? "total" : undefined;
   }
 
@@ -200,8 +210,11 @@ export class RowJudge {
     const standsApart = (isSetApart && !this.hasGaps && this.dataRows > 1) || around.followsTotal || around.followsNote;
     if (breaksType) return isSparse || standsApart;
     if (!isSparse || filled > 2 || kindOf(label) !== "words") return false;
-    const isSentence = wordsIn(label) >= Math.max(SHORTEST_SENTENCE, this.mostWords * 2 + 1);
-    return filled === 1 ? standsApart || isSentence : standsApart && (around.followsTotal || cells.length === filled);
+    const words = wordsIn(label);
+    const isInLowerCase = (label.match(/\s\p{Ll}/gu) ?? []).length * 2 >= words;
+    if (filled === 1) return standsApart || (isInLowerCase && words >= Math.max(SHORTEST_SENTENCE, this.mostWords * 2 + 1));
+    const hasMisfit = this.figureColumns.some((at) => isFilled(cells[at]) && kindOf(cells[at] ?? "") !== this.kinds[at]);
+    return standsApart && (around.followsTotal || cells.length === filled || hasMisfit);
   }
 }
 

@@ -22,6 +22,7 @@ const STRAY_OF: Readonly<Record<Verdict, Stray>> = {
   sum: "totalRow",
   total: "totalRow",
   note: "noteRow",
+  aside: "noteRow",
   heading: "noteRow",
   header: "repeatedHeader",
 };
@@ -100,7 +101,8 @@ export class RowSieve {
     const around = { followsTotal: holds("totalRow"), followsNote: holds("noteRow") };
     const verdict = this.judge.judge(row, around);
     // An error table is there for rows whose values are of the wrong type.
-    const isForErrorTable = options.keepsOriginals && verdict === "heading" && !row.isSetApart && this.fits(row);
+    const isForErrorTable =
+      options.keepsOriginals && (verdict === "heading" || verdict === "aside") && !row.isSetApart && this.fits(row);
     return verdict && options[STRAY_OF[verdict]] !== "keep" && !isForErrorTable ? verdict : undefined;
   }
 
@@ -121,7 +123,7 @@ export class RowSieve {
     const heading = this.held.find(({ verdict }) => verdict === "heading");
     if (heading && this.judge.hasData) throw this.anotherTable(heading.row);
     return this.held.splice(0).flatMap(({ row, verdict }) => {
-      if (verdict !== "sum" && verdict !== "heading") return this.accepted(row);
+      if (verdict !== "sum" && verdict !== "aside" && verdict !== "heading") return this.accepted(row);
       this.leaveOut(row, STRAY_OF[verdict]);
       return [];
     });

@@ -4,14 +4,14 @@ import { numeralIn } from "./cells.js";
 // These patterns are also run by DuckDB, so they keep to what RE2 and JavaScript share. Letter case does not count.
 
 const WORDS =
-  "totals?|subtotals?|sum|summe|gesamt|gesamtsumme|gesamtergebnis|zwischensumme|insgesamt|totaal|eindtotaal|totale|" +
-  "totales|totalt|totaux|somme|suma|soma|summa|razem|celkem|toplam|yhteensä|összesen|итого|всего|合計|合计|总计|総計|小計|小计|합계";
+  "totals?|subtotals?|sum|summe|gesamt[a-z]*|zwischensumme|insgesamt|totaal|eindtotaal|totale|" +
+  "totales|totalt|totaux|somme|razem|celkem|toplam|yhteensä|összesen|итого|всего|合計|合计|总计|総計|小計|小计|합계";
 
 /** A cell that says "total" and nothing else, or names a total after a colon, as in `Total: Search`. */
 export const TOTAL_LABEL = String.raw`^\s*(((grand|sub)[ -]?)?totals?\s*:.*|((grand|sub|sous)[ -]?)?(${WORDS})( (général|general|geral|generale))?\s*:?\s*)$`;
 
 /** A word that hints at a total, though a name such as `Total Fitness` may have it too. */
-export const TOTAL_WORD = String.raw`(^|[^\p{L}])(${WORDS}|ergebnis|all|overall|altogether|combined|average|mean)([^\p{L}]|$)`;
+export const TOTAL_WORD = String.raw`(^|[^\p{L}])(${WORDS}|suma|soma|summa|ergebnis|all|overall|altogether|combined|average|mean)([^\p{L}]|$)`;
 
 /** The commonest labels, for where a pattern would cost too much. */
 export const USUAL_LABELS = ["Total", "Subtotal", "Grand Total", "Sum"].flatMap((label) => [
@@ -25,6 +25,17 @@ const [LABEL, WORD] = [new RegExp(TOTAL_LABEL, "iu"), new RegExp(TOTAL_WORD, "iu
 
 export const isTotalLabel = (cell: string): boolean => LABEL.test(cell);
 export const hasTotalWord = (cell: string): boolean => WORD.test(cell);
+
+/** What reports add up, as in `Total Sales`. */
+const MEASURE = /^(sale|amount|revenue|cost|income|expense|item|value|due|spend|asset|order|unit|hour|net|gross|grand|payment)s?$/i;
+
+/** Whether a label with such a word reads as a name: another of its words has a capital, and is no measure or column. */
+export function isProperName(label: string, columns: readonly string[]): boolean {
+  const [first = "", ...others] = label.match(/\p{L}+/gu) ?? [];
+  const isColumn = (word: string): boolean => columns.some((name) => name.includes(word.toLowerCase().replace(/s$/, "")));
+  const isOwn = (word: string): boolean => /^\p{Lu}/u.test(word) && !WORD.test(word) && !MEASURE.test(word) && !isColumn(word);
+  return !/[(:-]/.test(label) && !WORD.test(others.at(-1) ?? first) && others.some(isOwn);
+}
 
 /** How the numbers of one row compare with the sums of some others. Zeros say nothing, and are left out. */
 export interface Match {
