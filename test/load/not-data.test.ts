@@ -33,6 +33,7 @@ describe("a row that is not data stops the load, until its option leaves it out"
     ["a closing balance", `${BY_DAY}Closing balance,,120.00\n`, 5, "noteRow"],
     ["a note below an empty row", `${HEADER}${PARTS}\nConfidential\n`, 6, "noteRow"],
     ["a source", `${HEADER}${PARTS}Source: stores,,\n`, 5, "noteRow"],
+    ["a lone unit", `${HEADER},-,$\n${PARTS}`, 2, "noteRow"],
     ["a row of units", `${HEADER},pieces,euros\n${PARTS}`, 2, "noteRow"],
     ["a second header", `${HEADER}Bolt,4,10.50\n\uFEFF${HEADER}Nut,7,3.25\nWasher,9,1.10\n`, 3, "repeatedHeader"],
     [

@@ -112,7 +112,7 @@ export class RowJudge {
 
   judge(row: CsvRow, around: Surroundings): Verdict | undefined {
     if (this.isHeader(row.cells)) return "header";
-    if (this.isHeading(row, around)) return "heading";
+    if (this.isHeading(row, around) || this.isUnits(row.cells)) return "heading";
     const signs = this.signsOf(row.cells);
     const total = this.totalVerdict(row.cells, signs, around);
     if (total || !this.isNote(row, signs, around)) return total;
@@ -155,6 +155,13 @@ export class RowJudge {
     const isHeading =
       hasKnownNames || (standsApart && isOtherWidth) || (namesFigures && this.figureColumns.length >= enoughFigures);
     return isHeading && !filled.some((cell) => isFigure(kindOf(cell)));
+  }
+
+  /** A first row with no label and no figures, but a word or a sign above some of them. */
+  private isUnits(cells: readonly string[]): boolean {
+    if (this.hasData || isFilled(cells[this.labelColumn])) return false;
+    const kinds = cells.map(kindOf);
+    return !kinds.some(isFigure) && this.numberColumns.some((column) => kinds[column] === "words");
   }
 
   private signsOf(cells: readonly string[]): Signs {
