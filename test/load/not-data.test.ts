@@ -64,6 +64,11 @@ describe("a row that is not data stops the load, until its option leaves it out"
     expect((await load(files, { noteRow: "skip" })).columns).toBe("id INT64, boxes INT64");
   });
 
+  test("the second row of a header of two", async () => {
+    const text = "Goods,,Stock\npart,maker,boxes\nBolt,Acme,4\nNut,Acme,7\n";
+    expect(await failureOf(loadText(text))).toMatch(/^a.csv:2: .* skipRows: 1/);
+  });
+
   test("keep loads it", async () => {
     const text = `${HEADER}${PARTS}${HEADER}${PARTS},20,14.85\nSource: stores,,\n`;
     const { rows } = await loadText(text, { totalRow: "keep", noteRow: "keep", repeatedHeader: "keep" });

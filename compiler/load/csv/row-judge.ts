@@ -151,7 +151,9 @@ export class RowJudge {
     const known = this.names.length > 0 ? filled.filter((cell) => this.names.includes(looseName(cell))).length : 0;
     const hasKnownNames = known > 1 && known * 2 > filled.length;
     const namesFigures = this.figureColumns.every((column) => kindOf(cells[column] ?? "") === "words");
-    const enoughFigures = standsApart ? 1 : this.hasData ? 3 : 2;
+    // Cells that are merged above the real header leave gaps in the row that was taken for it.
+    const isBelowGroups = !this.hasData && this.names.some((name, at) => at > this.labelColumn && !name && isFilled(cells[at]));
+    const enoughFigures = standsApart || isBelowGroups ? 1 : this.hasData ? 3 : 2;
     const isHeading =
       hasKnownNames || (standsApart && isOtherWidth) || (namesFigures && this.figureColumns.length >= enoughFigures);
     return isHeading && !filled.some((cell) => isFigure(kindOf(cell)));

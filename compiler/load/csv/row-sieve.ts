@@ -164,12 +164,14 @@ export class RowSieve {
     // What stands below a total is no more data than the total is.
     this.hasSkippedTotal ||= stray === "totalRow";
     if (job.options[stray] === "skip" || (stray === "noteRow" && this.hasSkippedTotal)) return;
+    const mayBeHeader = stray === "noteRow" && !this.judge.hasData;
+    const ifHeader = mayBeHeader ? ` If it is the header, add skipRows: ${row.line - 1}.` : "";
     throw new UserError({
       code: PROBLEMS[stray].code,
       message: `The row ${this.shown(row)} ${PROBLEMS[stray].looksLike}.`,
       hint: job.isFixture
         ? "Remove the row. If it is data, write the fixture as JSON Lines, whose rows are all taken as they are."
-        : `Add ${stray}: "skip" to the load's config to leave such rows out, or ${stray}: "keep" if it is data.`,
+        : `Add ${stray}: "skip" to the load's config to leave such rows out, or ${stray}: "keep" if it is data.${ifHeader}`,
       place: { file: file.shown, line: row.line },
     });
   }
