@@ -152,7 +152,8 @@ export class RowJudge {
     const hasKnownNames = known > 1 && known * 2 > filled.length;
     const namesFigures = this.figureColumns.every((column) => kindOf(cells[column] ?? "") === "words");
     // Cells that are merged above the real header leave gaps in the row that was taken for it.
-    const isBelowGroups = !this.hasData && this.names.some((name, at) => at > this.labelColumn && !name && isFilled(cells[at]));
+    const isBelowGroups =
+      !this.hasData && this.names.some((name, at) => at > this.labelColumn && !name && isFilled(cells[at]));
     const enoughFigures = standsApart || isBelowGroups ? 1 : this.hasData ? 3 : 2;
     const isHeading =
       hasKnownNames || (standsApart && isOtherWidth) || (namesFigures && this.figureColumns.length >= enoughFigures);
@@ -221,8 +222,11 @@ export class RowJudge {
     if (!isSparse || filled > 2 || kindOf(label) !== "words") return false;
     const words = wordsIn(label);
     const isInLowerCase = (label.match(/\s\p{Ll}/gu) ?? []).length * 2 >= words;
-    if (filled === 1) return standsApart || (isInLowerCase && words >= Math.max(SHORTEST_SENTENCE, this.mostWords * 2 + 1));
-    const hasMisfit = this.figureColumns.some((at) => isFilled(cells[at]) && kindOf(cells[at] ?? "") !== this.kinds[at]);
+    if (filled === 1)
+      return standsApart || (isInLowerCase && words >= Math.max(SHORTEST_SENTENCE, this.mostWords * 2 + 1));
+    const hasMisfit = this.figureColumns.some(
+      (at) => isFilled(cells[at]) && kindOf(cells[at] ?? "") !== this.kinds[at],
+    );
     return standsApart && (around.followsTotal || cells.length === filled || hasMisfit);
   }
 }

@@ -27,13 +27,16 @@ export const isTotalLabel = (cell: string): boolean => LABEL.test(cell);
 export const hasTotalWord = (cell: string): boolean => WORD.test(cell);
 
 /** What reports add up, as in `Total Sales`. */
-const MEASURE = /^(sale|amount|revenue|cost|income|expense|item|value|due|spend|asset|order|unit|hour|net|gross|grand|payment)s?$/i;
+const MEASURE =
+  /^(sale|amount|revenue|cost|income|expense|item|value|due|spend|asset|order|unit|hour|net|gross|grand|payment)s?$/i;
 
 /** Whether a label with such a word reads as a name: another of its words has a capital, and is no measure or column. */
 export function isProperName(label: string, columns: readonly string[]): boolean {
   const [first = "", ...others] = label.match(/\p{L}+/gu) ?? [];
-  const isColumn = (word: string): boolean => columns.some((name) => name.includes(word.toLowerCase().replace(/s$/, "")));
-  const isOwn = (word: string): boolean => /^\p{Lu}/u.test(word) && !WORD.test(word) && !MEASURE.test(word) && !isColumn(word);
+  const isColumn = (word: string): boolean =>
+    columns.some((name) => name.includes(word.toLowerCase().replace(/s$/, "")));
+  const isOwn = (word: string): boolean =>
+    /^\p{Lu}/u.test(word) && !WORD.test(word) && !MEASURE.test(word) && !isColumn(word);
   return !/[(:-]/.test(label) && !WORD.test(others.at(-1) ?? first) && others.some(isOwn);
 }
 
