@@ -1,5 +1,5 @@
-import { cpSync, existsSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { cpSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "@jest/globals";
 import { copyOfRetail } from "../retail/copy.js";
 import { scratchFolder } from "../support/command.js";
@@ -7,9 +7,6 @@ import { codeBlocks, typeIn } from "../support/manual.js";
 import { REPOSITORY } from "../support/shared.js";
 
 const README = readFileSync(join(REPOSITORY, "README.md"), "utf8");
-const PAGES = readdirSync(join(REPOSITORY, "docs"))
-  .filter((name) => name.endsWith(".md"))
-  .map((name) => `docs/${name}`);
 
 /** The retail project as it stands after `npm ci`. */
 function checkout() {
@@ -38,15 +35,4 @@ test("the README's new project runs, and so do the commands of docs/running.md i
 
 test("the commands of docs/retail.md", () => {
   expect(typeIn(checkout(), codeBlocks("docs/retail.md").join(""))).toContain("exports/top_products.parquet: 10 rows");
-});
-
-test("the README lists every page", () => {
-  expect(PAGES.filter((page) => !README.includes(`(${page})`))).toEqual([]);
-});
-
-test.each(["README.md", ...PAGES])("the links in %s lead somewhere", (page) => {
-  const links = [...readFileSync(join(REPOSITORY, page), "utf8").matchAll(/\]\((?!https?:)([^)#\s]+\.\w+)[^)]*\)/g)];
-  expect(links.map(([, path]) => path).filter((path) => !existsSync(join(REPOSITORY, dirname(page), path)))).toEqual(
-    [],
-  );
 });

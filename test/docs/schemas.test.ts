@@ -2,10 +2,10 @@ import { expect, test } from "@jest/globals";
 import { scratchProject, sqlxc, writeFiles } from "../support/command.js";
 import { codeBlocks, typeIn } from "../support/manual.js";
 
-test("the commands of docs/shapes.md, and then a migration that would lose a column", () => {
-  const [events, byDay] = codeBlocks("docs/shapes.md", "sqlx");
+test("the commands of docs/schemas.md, and then a migration that would lose a column", () => {
+  const [events, byDay] = codeBlocks("docs/schemas.md", "sqlx");
   const folder = scratchProject({ "definitions/events.sqlx": events, "definitions/events_by_day.sqlx": byDay });
-  expect(typeIn(folder, codeBlocks("docs/shapes.md").join(""))).toMatch(
+  expect(typeIn(folder, codeBlocks("docs/schemas.md").join(""))).toMatch(
     /built +analytics\.events_by_day[^]*"tables": \[\]/,
   );
 
