@@ -3,17 +3,26 @@ import { report, scratchFolder } from "./measure.mjs";
 import { loadStandIn } from "./stand-in.mjs";
 
 export default async function benchmark() {
+  for (const runs of [1, 2]) await sweep(runs);
+}
+
+async function sweep(runs) {
+  const company = runs === 1 ? "" : `, with ${runs} runs at once`;
   const { faultsAt, mayChange, runKilledAfter, runWithFaults } = loadStandIn("fault-sweep.js");
   const folder = scratchFolder();
-  const undisturbed = await runWithFaults(folder, undefined);
+  const undisturbed = await runWithFaults(folder, undefined, { runs });
   let [tried, harmful, unfinished] = [0, 0, 0];
   for (const [number, request] of undisturbed.requests.entries()) {
     for (const fault of faultsAt(request)) {
-      const { built, problems } = await runWithFaults(folder, (_, seen) => {
-        if (seen !== number) return undefined;
-        tried++;
-        return fault;
-      });
+      const { built, problems } = await runWithFaults(
+        folder,
+        (_, seen) => {
+          if (seen !== number) return undefined;
+          tried++;
+          return fault;
+        },
+        { runs },
+      );
       if (problems.length > 0) harmful++;
       // A script that fails is not run again, as it may be half done.
       if (built.length < undisturbed.built.length && fault !== "failed job") unfinished++;
@@ -21,17 +30,17 @@ export default async function benchmark() {
     }
   }
   const detail = `of ${tried} faults at ${undisturbed.requests.length} requests`;
-  report("faults that lost, doubled or leaked a row", harmful, { atMost: 0, detail });
-  report("faults of requests that kept a table from being built", unfinished, { atMost: 0 });
+  report(`faults that lost, doubled or leaked a row${company}`, harmful, { atMost: 0, detail });
+  report(`faults of requests that kept a table from being built${company}`, unfinished, { atMost: 0 });
 
-  const changing = undisturbed.requests.filter(mayChange);
+  const changing = (await runWithFaults(folder, undefined)).requests.filter(mayChange);
   let harmfulKills = 0;
   for (const [number, request] of changing.entries()) {
-    const problems = await runKilledAfter(folder, number + 1);
+    const problems = await runKilledAfter(folder, number + 1, { runs });
     if (problems.length > 0) harmfulKills++;
     for (const problem of problems) console.log(`  killed after ${request.method} ${request.path}: ${problem}`);
   }
-  report("kills after which the next run left a table wrong", harmfulKills, {
+  report(`kills after which the next run left a table wrong${company}`, harmfulKills, {
     atMost: 0,
     detail: `of ${changing.length}`,
   });

@@ -1,5 +1,6 @@
+import { excerpt } from "../base/sql.js";
 import type { Range } from "./source.js";
-import { joinSql, sliceSql, type Sql } from "./sql.js";
+import { joinSql, type Sql } from "./sql.js";
 
 export interface Edit {
   readonly range: Range;
@@ -15,20 +16,4 @@ export function editSql(sql: Sql, edits: readonly Edit[]): Sql {
     start = range.end;
   }
   return joinSql([...pieces, excerpt(sql, { start, end: sql.text.length })]);
-}
-
-/** A slice that can be joined to other SQL, as none of its origins lies before its start. */
-export function excerpt(sql: Sql, range: Range): Sql {
-  const { text, origins } = sliceSql(sql, range);
-  const first = Math.max(
-    origins.findLastIndex(({ offset }) => offset <= 0),
-    0,
-  );
-  const kept = origins.slice(first).map((origin) => {
-    if (origin.offset >= 0) return origin;
-    if ("place" in origin || !origin.verbatim) return { ...origin, offset: 0 };
-    const start = Math.min(origin.range.start - origin.offset, origin.range.end);
-    return { ...origin, offset: 0, range: { ...origin.range, start } };
-  });
-  return { text, origins: kept };
 }

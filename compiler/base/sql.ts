@@ -46,6 +46,22 @@ export function sliceSql({ text, origins }: Sql, { start, end }: Range): Sql {
   };
 }
 
+/** A slice that can be joined to other SQL, as none of its origins lies before its start. */
+export function excerpt(sql: Sql, range: Range): Sql {
+  const { text, origins } = sliceSql(sql, range);
+  const first = Math.max(
+    origins.findLastIndex(({ offset }) => offset <= 0),
+    0,
+  );
+  const kept = origins.slice(first).map((origin) => {
+    if (origin.offset >= 0) return origin;
+    if ("place" in origin || !origin.verbatim) return { ...origin, offset: 0 };
+    const start = Math.min(origin.range.start - origin.offset, origin.range.end);
+    return { ...origin, offset: 0, range: { ...origin.range, start } };
+  });
+  return { text, origins: kept };
+}
+
 /** The place in the user's file that gave rise to `range` of the SQL. */
 export function placeInSql({ origins }: Sql, range: Range): Place | undefined {
   const origin = origins[lastIndexUpTo(origins, range.start, ({ offset }) => offset)];

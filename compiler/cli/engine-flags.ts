@@ -1,5 +1,6 @@
 import { InvalidArgumentError, Option, type Command } from "commander";
 import { ENGINES } from "../run/engine.js";
+import { parseDuration } from "./project-flags.js";
 
 export const engineOption = (): Option =>
   new Option("--engine <name>", "the engine; also set by SQLXC_ENGINE (default: local)").choices(ENGINES);
@@ -19,6 +20,11 @@ export function addBigQueryFlags(command: Command): Command {
     .option("--impersonate-service-account <email>", "act as this service account")
     .option("--job-labels <pairs>", "label each job, as in team=sales,env=prod", parseLabels)
     .option("--max-bytes-billed <size>", "fail any job that would bill more, such as 10GB", parseSize)
+    .option(
+      "--lock-timeout <duration>",
+      "how long to wait for a table that another run has (default: 1h)",
+      parseDuration,
+    )
     .optionsGroup("Options:");
 }
 

@@ -42,7 +42,7 @@ async function invalidateIn(folder: string, flags: InvalidateFlags): Promise<voi
   const { invalidate } = await import("../run/invalidate.js");
   const { formatInvalidations } = await import("../commands/run/run-text.js");
   const { graph, settings } = compileOrFail(folder, flags);
-  const request = { ...flags, settings, projectFolder: resolve(folder), exclusive: true };
+  const request = { ...flags, settings, projectFolder: resolve(folder), recovers: true };
   const marked = await withWarehouse(request, (warehouse) => invalidate(graph, warehouse, flags));
   if (!flags.json) return printLines(formatInvalidations(marked));
   printJson({ actions: marked.map(({ action, partitions }) => ({ name: shortName(action.target), partitions })) });

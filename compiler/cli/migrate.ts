@@ -1,7 +1,8 @@
 import { resolve } from "node:path";
 import type { Command } from "commander";
-import type { MigrationOptions } from "../commands/migrate/plan-migration.js";
+import type { Migration, MigrationOptions } from "../commands/migrate/plan-migration.js";
 import type { EngineOptions } from "../run/engine.js";
+import type { Warehouse } from "../warehouse/warehouse.js";
 import { addEngineFlags } from "./engine-flags.js";
 import { EXIT_FAILURE } from "./exit-codes.js";
 import { printJson, printLines, setOutputStakes, withJsonErrors } from "./output.js";
@@ -42,18 +43,14 @@ async function migrate(folder: string, flags: MigrateFlags): Promise<void> {
   const { compileOrFail } = await import("./project.js");
   const { withWarehouse } = await import("../run/open-warehouse.js");
   const { planMigration } = await import("../commands/migrate/plan-migration.js");
-  const { applyMigration } = await import("../commands/migrate/apply-migration.js");
+  const { applyMigration, withHeldMigration } = await import("../commands/migrate/apply-migration.js");
   const { printDiagnostics } = await import("../terminal/diagnostics.js");
   const { formatChanges, formatOutcome, migrationReport } = await import("../commands/migrate/report.js");
 
   const compilation = compileOrFail(folder, flags);
   const request = { ...flags, projectFolder: resolve(folder), settings: compilation.settings, readOnly: flags.plan };
-  await withWarehouse(request, async (warehouse) => {
-    if (!flags.plan) await warehouse.lock?.();
-    const migration = await planMigration(compilation, warehouse, {
-      ...flags,
-      overrides: compileOptionsOf(flags).overrides,
-    });
+  const options = { ...flags, overrides: compileOptionsOf(flags).overrides };
+  const conclude = async (migration: Migration, warehouse: Warehouse): Promise<void> => {
     if (!flags.json) printLines(formatChanges(migration));
     const applies = !flags.plan && migration.refusals.length === 0;
     if (applies) await applyMigration(migration, warehouse);
@@ -62,5 +59,10 @@ async function migrate(folder: string, flags: MigrateFlags): Promise<void> {
     if (flags.json) return printJson(migrationReport(migration, applies));
     printLines(formatOutcome(migration, applies));
     printDiagnostics(migration.refusals);
+  };
+  await withWarehouse({ ...request, recovers: !flags.plan }, async (warehouse) => {
+    const plan = (): Promise<Migration> => planMigration(compilation, warehouse, options);
+    if (flags.plan) await conclude(await plan(), warehouse);
+    else await withHeldMigration(plan, warehouse, (migration) => conclude(migration, warehouse));
   });
 }

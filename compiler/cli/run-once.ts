@@ -37,7 +37,7 @@ export async function runOnce(compilation: Compilation, folder: string, flags: R
   const showFailingRows = flags.showFailingRows ?? (process.stdout.isTTY && !flags.json);
   const options = { ...flags, showFailingRows, projectFolder: resolve(folder) };
   await untilInterrupted((interrupted) =>
-    withWarehouse({ ...options, settings, readOnly: flags.dryRun, exclusive: !flags.dryRun }, async (warehouse) => {
+    withWarehouse({ ...options, settings, readOnly: flags.dryRun, recovers: !flags.dryRun }, async (warehouse) => {
       const plan = await planRun(graph, warehouse, options);
       if (flags.dryRun) await reportDryRun(plan, warehouse, flags);
       else await runAndReport(plan, warehouse, { ...options, settings, interrupted });

@@ -39,7 +39,7 @@ export async function run(folder = ".", options: RunOptions = {}): Promise<RunRe
   const { runPlan } = await import("../run/run.js");
   const { recordRun } = await import("../run/last-run.js");
   const { runReport } = await import("../commands/run/run-json.js");
-  const request = { ...options, settings, projectFolder: files.root, exclusive: true };
+  const request = { ...options, settings, projectFolder: files.root, recovers: true };
   return withWarehouse(request, async (warehouse) => {
     const plan = await planRun(graph, warehouse, request);
     return runReport(recordRun(await runPlan(plan, warehouse, options), request));

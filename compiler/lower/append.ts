@@ -4,6 +4,7 @@ import { joinSql, type Sql } from "../base/sql.js";
 import { quoteTable, shortName } from "../base/table-name.js";
 import { formatType, sameType, type Field } from "../base/types.js";
 import { DIGEST_COLUMN } from "../dataform/config/load-keys.js";
+import { wrapQuery } from "../googlesql/syntax/wrap-query.js";
 import type { Action } from "../model/action.js";
 import { columnToFilter, everyPartition } from "./partition-filter.js";
 import { fromConfig, scriptOf } from "./script.js";
@@ -32,12 +33,13 @@ export function renderAppend(action: Action, addition: Addition): Sql {
   ];
   const list = (fields: readonly Field[]): string => fields.map(({ name }) => quoteName(name)).join(", ");
   const identity = rowIdentity(columns.map(({ name }) => name).filter((name) => name !== onceBut));
-  const insert = joinSql([
-    fromConfig(action, `INSERT INTO ${table} (${list(columns)})\nSELECT ${list(columns)} FROM (\n`),
+  const rows = wrapQuery(
+    fromConfig(action, `SELECT ${list(columns)} FROM (\n`),
     query,
     "\n) AS sqlxc_new_rows",
     onceBut ? `\nWHERE ${identity} NOT IN (SELECT ${identity} FROM ${table} AS sqlxc_stored_rows)` : "",
-  ]);
+  );
+  const insert = joinSql([fromConfig(action, `INSERT INTO ${table} (${list(columns)})\n`), rows]);
   return scriptOf([...before.map((statement) => fromConfig(action, statement)), insert]);
 }
 

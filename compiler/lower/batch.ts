@@ -1,8 +1,8 @@
-import { excerpt } from "../base/edit-sql.js";
-import { joinSql, type Sql } from "../base/sql.js";
+import { excerpt, type Sql } from "../base/sql.js";
 import type { Field, SqlType } from "../base/types.js";
 import { parseScript } from "../googlesql/syntax/index.js";
 import type { Statement } from "../googlesql/syntax/tree/index.js";
+import { wrapQuery } from "../googlesql/syntax/wrap-query.js";
 import type { IncrementalAction } from "../model/action.js";
 import { areBothRecords, flattenColumns, isRecord } from "../model/schema-diff.js";
 import { convert } from "./convert.js";
@@ -72,7 +72,7 @@ function aroundBatch(action: IncrementalAction, opening: string, closing: string
 }
 
 function queryOnBatch(action: IncrementalAction, opening: string, closing: string): Sql {
-  return joinSql([fromConfig(action, `${opening} (\n`), newRowsQuery(action), `\n) AS ${ROW}${closing}`]);
+  return wrapQuery(fromConfig(action, `${opening} (\n`), newRowsQuery(action), `\n) AS ${ROW}${closing}`);
 }
 
 export function selectFromBatch(action: IncrementalAction, ending = ""): Select {

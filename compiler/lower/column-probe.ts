@@ -1,11 +1,11 @@
-import { excerpt } from "../base/edit-sql.js";
 import type { Place } from "../base/source.js";
-import { joinSql, placeInSql, type Sql } from "../base/sql.js";
+import { excerpt, placeInSql, type Sql } from "../base/sql.js";
 import { shortName, type TableName } from "../base/table-name.js";
 import { partsOf, tableNameOf } from "../googlesql/statements/names.js";
 import { parseScript } from "../googlesql/syntax/index.js";
 import { tableMentions } from "../googlesql/syntax/table-mentions.js";
 import type { Path, Statement } from "../googlesql/syntax/tree/index.js";
+import { wrapQuery } from "../googlesql/syntax/wrap-query.js";
 import type { Body, IncrementalAction } from "../model/action.js";
 import { rowIdentity } from "./append.js";
 import { isMerged, newRowsAsStored, newRowsQuery } from "./incremental.js";
@@ -15,7 +15,7 @@ import { fromConfig, scriptOf } from "./script.js";
 
 /** A script that changes nothing and gives no rows, but has the columns of the action's new rows. */
 export function renderColumnProbe(action: IncrementalAction): Sql {
-  const query = joinSql([fromConfig(action, "SELECT * FROM (\n"), newRowsQuery(action), "\n) LIMIT 0"]);
+  const query = wrapQuery(fromConfig(action, "SELECT * FROM (\n"), newRowsQuery(action), "\n) LIMIT 0");
   return renderQueryAlone({ ...action.incrementalBody, query });
 }
 
@@ -28,7 +28,7 @@ export function renderNewsProbe(action: IncrementalAction, change: ColumnChange)
   const isNew = `sqlxc_row NOT IN (${stored})`;
   const closing = mayRepeat ? `) GROUP BY sqlxc_row HAVING COUNT(*) > 1 OR ${isNew}` : ")";
   const opening = `SELECT 1 FROM (SELECT ${row} AS sqlxc_row FROM (\n`;
-  const query = joinSql([fromConfig(action, opening), newRowsAsStored(action, change), `\n)${closing} LIMIT 1`]);
+  const query = wrapQuery(fromConfig(action, opening), newRowsAsStored(action, change), `\n)${closing} LIMIT 1`);
   return renderQueryAlone({ ...action.incrementalBody, query });
 }
 

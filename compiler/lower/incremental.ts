@@ -2,12 +2,13 @@ import { quoteName, quoteString } from "../base/quote.js";
 import { joinSql, type Sql } from "../base/sql.js";
 import { quoteTable, shortName } from "../base/table-name.js";
 import type { Field } from "../base/types.js";
+import { wrapQuery } from "../googlesql/syntax/wrap-query.js";
 import type { IncrementalAction } from "../model/action.js";
 import { diffColumns, findColumn } from "../model/schema-diff.js";
 import { convertColumns, typeSql } from "./convert.js";
 import { storageClauses } from "./create.js";
 import { DESTINATION, SOURCE, storedRowFilters } from "./merge-filters.js";
-import { wholeTable } from "./partition-filter.js";
+import { columnIn, wholeTable } from "./partition-filter.js";
 import { needsRewrite, type ColumnChange } from "./schema-change.js";
 import { fromConfig, scriptOf } from "./script.js";
 
@@ -37,7 +38,7 @@ export function renderIncrement(action: IncrementalAction, change: ColumnChange,
 export function newRowsQuery(action: IncrementalAction): Sql {
   const { incrementalBody, where } = action;
   if (!where?.text.trim()) return incrementalBody.query;
-  return joinSql([fromConfig(action, "SELECT * FROM (\n"), incrementalBody.query, "\n) AS subquery\nWHERE ", where]);
+  return wrapQuery(fromConfig(action, "SELECT * FROM (\n"), incrementalBody.query, "\n) AS subquery\nWHERE ", where);
 }
 
 /** The new rows, with each struct as the table has it. Storing them as they are would match its fields by position. */
@@ -48,7 +49,7 @@ export function newRowsAsStored(action: IncrementalAction, { queried, columns }:
   });
   if (reshaped.length === 0) return newRowsQuery(action);
   const opening = `SELECT * REPLACE (${convertColumns(queried, reshaped, ROW)}) FROM (\n`;
-  return joinSql([fromConfig(action, opening), newRowsQuery(action), `\n) AS ${ROW}`]);
+  return wrapQuery(fromConfig(action, opening), newRowsQuery(action), `\n) AS ${ROW}`);
 }
 
 /** The same table, with a query that keeps its columns and gives no row. */
@@ -140,7 +141,7 @@ ${insertClause(columns)}`,
 // BigQuery prunes partitions by a variable, but not by a subquery. Rows with no partition value are a partition too.
 function overwritePartitions(action: IncrementalAction, columns: readonly Field[]): string {
   const partition = action.storage.partitionBy ?? "NULL";
-  const isReplaced = `(${partition} IN UNNEST(sqlxc_partitions) OR (sqlxc_has_null AND ${partition} IS NULL))`;
+  const isReplaced = `(${partition} IN UNNEST(sqlxc_partitions) OR (sqlxc_has_null AND ${columnIn(partition) ?? partition} IS NULL))`;
   return `BEGIN
 DECLARE sqlxc_partitions DEFAULT ARRAY(SELECT DISTINCT ${partition} FROM ${BATCH} WHERE ${partition} IS NOT NULL);
 DECLARE sqlxc_has_null DEFAULT EXISTS(SELECT 1 FROM ${BATCH} WHERE ${partition} IS NULL);

@@ -20,10 +20,15 @@ export function columnToFilter({
   additionalOptions,
 }: Storage): string | undefined {
   const isRequired = requirePartitionFilter || additionalOptions?.require_partition_filter?.toUpperCase() === "TRUE";
-  if (!isRequired || !partitionBy) return undefined;
-  const { tree } = parseExpression(sqlFromText(partitionBy));
+  return isRequired && partitionBy ? columnIn(partitionBy) : undefined;
+}
+
+/** The quoted column of a partitioning such as `DATE(ts)`. Only a test of that for NULL is sure to prune partitions. */
+export function columnIn(partitioning: string): string | undefined {
+  const { tree } = parseExpression(sqlFromText(partitioning));
   const column = tree.kind === "call" ? tree.args[0]?.value : tree;
-  return column?.kind === "name" && column.parts[0] ? quoteName(column.parts[0].name) : undefined;
+  const [name, field] = column?.kind === "name" ? column.parts : [];
+  return name && !field ? quoteName(name.name) : undefined;
 }
 
 /** What follows FROM to read all of a table. */

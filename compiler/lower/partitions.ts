@@ -5,10 +5,11 @@ import { fullName, quoteTable } from "../base/table-name.js";
 import { partsOf, tableNameOf } from "../googlesql/statements/names.js";
 import { parseQuery } from "../googlesql/syntax/index.js";
 import { nodesIn, ownAlias, tableMentions, type TableMention } from "../googlesql/syntax/table-mentions.js";
+import { isRecursiveQuery, wrapQuery } from "../googlesql/syntax/wrap-query.js";
 import type { Action, Grain, Partitioning, PartitionInput, TableAction } from "../model/action.js";
 import { renderQueryAlone } from "./column-probe.js";
 import { renderCreate } from "./create.js";
-import { everyPartition } from "./partition-filter.js";
+import { columnIn, everyPartition } from "./partition-filter.js";
 import { isOnCalendar, partitionValue, startLiteral, type Period } from "./periods.js";
 import { fromConfig, scriptOf } from "./script.js";
 
@@ -87,7 +88,7 @@ export function renderPartitions(job: PartitionedJob, { built, emptied, recreate
     : fromConfig(job, replacement(job, [...built, ...emptied]));
   return scriptOf([
     ...preOperations,
-    joinSql([fromConfig(job, `CREATE TEMP TABLE ${BATCH} AS\n`), newRows(job, built)]),
+    ...fillBatch(job, built),
     fromConfig(job, strayCheck(job.partitioning)),
     store,
     fromConfig(job, `DROP TABLE ${BATCH}`),
@@ -95,14 +96,17 @@ export function renderPartitions(job: PartitionedJob, { built, emptied, recreate
   ]);
 }
 
-function newRows(job: PartitionedJob, periods: readonly Period[]): Sql {
+/** The statements that compute the new rows. Recursive queries cannot share one, as each must be at its top. */
+function fillBatch(job: PartitionedJob, periods: readonly Period[]): Sql[] {
   const queryFor = partitionQueries(job);
-  const rowsOf = (period: Period, lead = ""): Sql => {
-    const opening = `${lead}SELECT ${partitionValue(period, job.partitioning)} AS ${BUILT_FOR}, * FROM (\n`;
-    return joinSql([fromConfig(job, opening), queryFor(period), "\n)"]);
+  const rowsOf = (period: Period): Sql => {
+    const opening = `SELECT ${partitionValue(period, job.partitioning)} AS ${BUILT_FOR}, * FROM (\n`;
+    return wrapQuery(fromConfig(job, opening), queryFor(period), "\n)");
   };
-  if (periods.length === 0) return joinSql([rowsOf(SAMPLE_PERIOD), " LIMIT 0"]);
-  return joinSql(periods.map((period, index) => rowsOf(period, index > 0 ? "\nUNION ALL\n" : "")));
+  const [first = joinSql([rowsOf(SAMPLE_PERIOD), " LIMIT 0"]), ...others] = periods.map(rowsOf);
+  const create = joinSql([fromConfig(job, `CREATE TEMP TABLE ${BATCH} AS\n`), first]);
+  if (!isRecursiveQuery(first)) return [joinSql([create, ...others.flatMap((rows) => ["\nUNION ALL\n", rows])])];
+  return [create, ...others.map((rows) => joinSql([fromConfig(job, `INSERT INTO ${BATCH}\n`), rows]))];
 }
 
 function strayCheck({ expression, grain }: Partitioning): string {
@@ -123,13 +127,13 @@ WHEN NOT MATCHED THEN INSERT ROW`;
 
 /** A script that changes nothing and gives no rows, but has the job's columns. */
 export function renderJobProbe(job: PartitionedJob): Sql {
-  const query = joinSql([fromConfig(job, "SELECT * FROM (\n"), partitionQueries(job)(SAMPLE_PERIOD), "\n) LIMIT 0"]);
+  const query = wrapQuery(fromConfig(job, "SELECT * FROM (\n"), partitionQueries(job)(SAMPLE_PERIOD), "\n) LIMIT 0");
   return renderQueryAlone({ ...job.body, query });
 }
 
 /** A query of all of an input's rows, in which they are called `sqlxc_row`. */
 export function selectFromInput(selected: string, { table, column }: PartitionInput): string {
-  return `SELECT ${selected}\nFROM ${quoteTable(table)} AS sqlxc_row\nWHERE ${everyPartition(bracketed(column))}`;
+  return `SELECT ${selected}\nFROM ${quoteTable(table)} AS sqlxc_row\nWHERE ${everyPartition(columnIn(column) ?? bracketed(column))}`;
 }
 
 /** The period of an input's row. */

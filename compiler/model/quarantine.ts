@@ -1,6 +1,7 @@
 import { quoteName, quoteString } from "../base/quote.js";
 import { joinSql, type Sql } from "../base/sql.js";
 import type { TableName } from "../base/table-name.js";
+import { wrapQuery } from "../googlesql/syntax/wrap-query.js";
 import type { Rule } from "./action.js";
 
 // The SQL that sorts a table's new rows into those that it keeps, duplicates, and those that it sets aside.
@@ -29,13 +30,12 @@ export function judgedRows(query: Sql | string, rules: readonly ScreeningRule[],
     .filter(({ setAside }) => setAside)
     .flatMap(({ name, when = "" }) => [",\n  IF(", when, `\n  , ${quoteString(name)}, NULL)`]);
   const [columns, earlier] = hasReason ? [`* EXCEPT (${REASON_COLUMN})`, REASON_COLUMN] : ["*", "CAST(NULL AS STRING)"];
-  return joinSql([
+  const opening = joinSql([
     `SELECT ${columns}, NULLIF(ARRAY_TO_STRING([\n  ${earlier}`,
     ...reasons,
     `\n], ${quoteString(REASON_SEPARATOR)}), '') AS ${REASON_COLUMN}\nFROM (\n`,
-    query,
-    "\n) AS ruled_rows",
   ]);
+  return wrapQuery(opening, query, "\n) AS ruled_rows");
 }
 
 const duplicateFlag = (index: number): string => `sqlxc_duplicate_${index}`;
@@ -48,13 +48,8 @@ export function flaggedRows(judged: Sql | string, rules: readonly ScreeningRule[
     when,
     `\n  ) IS TRUE AS ${duplicateFlag(index)}`,
   ]);
-  const query = joinSql([
-    "SELECT *",
-    ...flags,
-    "\nFROM (\n",
-    judged,
-    `\n) AS ruled_rows\nWHERE ${REASON_COLUMN} IS NULL`,
-  ]);
+  const opening = joinSql(["SELECT *", ...flags, "\nFROM (\n"]);
+  const query = wrapQuery(opening, judged, `\n) AS ruled_rows\nWHERE ${REASON_COLUMN} IS NULL`);
   return { query, flags: removing.map((_, index) => duplicateFlag(index)) };
 }
 
@@ -62,11 +57,11 @@ export function flaggedRows(judged: Sql | string, rules: readonly ScreeningRule[
 export function keptRows(judged: Sql | string, rules: readonly ScreeningRule[], originals: readonly string[]): Sql {
   const { query, flags } = flaggedRows(judged, rules);
   const select = `SELECT * EXCEPT (${[REASON_COLUMN, ...originals.map(quoteName), ...flags].join(", ")})`;
-  if (flags.length === 0) return joinSql([`${select}\nFROM (\n`, judged, `\n)\nWHERE ${REASON_COLUMN} IS NULL`]);
-  return joinSql([`${select}\nFROM (\n`, query, `\n)\nWHERE NOT (${flags.join(" OR ")})`]);
+  if (flags.length === 0) return wrapQuery(`${select}\nFROM (\n`, judged, `\n)\nWHERE ${REASON_COLUMN} IS NULL`);
+  return wrapQuery(`${select}\nFROM (\n`, query, `\n)\nWHERE NOT (${flags.join(" OR ")})`);
 }
 
 export function setAsideRows(judged: Sql | string, values = `* EXCEPT (${REASON_COLUMN})`): Sql {
   const select = `SELECT ${REASON_COLUMN}, CURRENT_TIMESTAMP() AS ${CAUGHT_COLUMN}, ${values}`;
-  return joinSql([`${select}\nFROM (\n`, judged, `\n)\nWHERE ${REASON_COLUMN} IS NOT NULL`]);
+  return wrapQuery(`${select}\nFROM (\n`, judged, `\n)\nWHERE ${REASON_COLUMN} IS NOT NULL`);
 }

@@ -16,6 +16,8 @@ export interface EngineOptions {
   readonly jobLabels?: Readonly<Record<string, string>>;
   /** BigQuery fails a job that would bill more than this, free of charge. */
   readonly maxBytesBilled?: number;
+  /** How many milliseconds to wait on BigQuery for a table that another run is working on. Without it, an hour. */
+  readonly lockTimeout?: number;
   /** The address of a server to use in BigQuery's place, with no credentials. Also set by BIGQUERY_EMULATOR_HOST. */
   readonly emulatorHost?: string;
 }

@@ -27,7 +27,7 @@ export async function invalidate(
   const actions = [...new Set(selectActions(graph, wish).flatMap((action) => markedFor(action, graph)))];
   checkRange(wish, actions);
   const marked: Invalidation[] = [];
-  for (const action of actions) {
+  const markOne = async (action: Action): Promise<void> => {
     const provenance = isRoutine(action)
       ? (await warehouse.describeRoutine(action.target, action.routine))?.provenance
       : await warehouse.recall(action.target);
@@ -36,7 +36,8 @@ export async function invalidate(
     const { build, partitions } = record ? mark(action, record, wish) : { build: undefined, partitions: undefined };
     if (provenance && build) await remember(action, { ...provenance, build }, warehouse);
     marked.push({ action, partitions });
-  }
+  };
+  for (const action of actions) await (warehouse.hold?.([action.target], () => markOne(action)) ?? markOne(action));
   const { notices } = await warehouse.settle();
   // To a run a record that could not be saved is only a notice, but here it is the whole job.
   if (notices.length > 0) throw new UserError({ code: "not-invalidated", message: notices.join(" ") });

@@ -18,8 +18,8 @@ export interface WarehouseRequest extends EngineOptions {
   readonly readOnly?: boolean;
   /** Interrupts the warehouse, so that no job is left running. */
   readonly signal?: AbortSignal;
-  /** Keeps other runs out meanwhile, or stops if one is under way. */
-  readonly exclusive?: boolean;
+  /** First finishes what killed runs left half done. */
+  readonly recovers?: boolean;
 }
 
 /** Opens the warehouse for the length of `work`, so that a local file is free for others in between. */
@@ -31,7 +31,7 @@ export async function withWarehouse<T>(
   const interrupt = (): void => warehouse.interrupt();
   request.signal?.addEventListener("abort", interrupt);
   try {
-    if (request.exclusive) await warehouse.lock?.();
+    if (request.recovers) await warehouse.recover?.();
     return await work(warehouse);
   } finally {
     request.signal?.removeEventListener("abort", interrupt);
@@ -79,6 +79,7 @@ export function bigQueryOptionsOf(request: WarehouseRequest): BigQueryOptions {
     defaultReservation: settings.defaultReservation,
     credentialsFile: credentialsFileOf(request),
     labels: request.jobLabels,
+    lockTimeout: request.lockTimeout,
     impersonateServiceAccount,
     maxBytesBilled,
     emulatorHost,

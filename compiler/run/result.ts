@@ -43,6 +43,8 @@ export interface RunResult extends Settlement {
 /** Told of a run's progress. A table and its audits finish together. */
 export interface RunListener {
   started?(action: Action): void;
+  /** An action cannot go on until another run lets go of a table. */
+  waiting?(message: string): void;
   /** Comes before the action removes rows or columns for good. If it then succeeds, its result has these too. */
   warned?(action: Action, warnings: readonly Diagnostic[]): void;
   finished?(results: readonly ActionResult[]): void;

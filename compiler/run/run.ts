@@ -1,5 +1,6 @@
 import type { Action } from "../model/action.js";
 import type { Warehouse } from "../warehouse/warehouse.js";
+import { holdingTables } from "./holding.js";
 import { actionsOf, type Plan, type Step } from "./plan.js";
 import { blocked, explainDisabled, isFailure, type ActionResult, type RunListener, type RunResult } from "./result.js";
 import { schedule } from "./schedule.js";
@@ -26,7 +27,9 @@ export async function runPlan(plan: Plan, warehouse: Warehouse, options: RunOpti
 
   async function runWithRetries(step: Step): Promise<ActionResult[]> {
     for (let retriesLeft = options.actionRetryLimit ?? 0; ; retriesLeft--) {
-      const outcome = await runStep(step, { plan, warehouse, signal }, listener);
+      const onWait = (message: string): void => listener?.waiting?.(message);
+      const work = (): Promise<ActionResult[]> => runStep(step, { plan, warehouse, signal }, listener);
+      const outcome = await holdingTables(step, { plan, warehouse, onWait }, work);
       if (retriesLeft === 0 || signal?.aborted || !mayBeRetried(step, outcome)) {
         return outcome.map((result) => explainDisabled(result, graph));
       }

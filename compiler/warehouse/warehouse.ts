@@ -51,6 +51,8 @@ export interface StoredTable {
   readonly query?: string;
   /** Changes whenever a table's rows do, or a view's definition. Absent if the engine can't tell. */
   readonly stamp?: string;
+  /** Changes when a table is replaced, on an engine where that breaks the materialized views on it. */
+  readonly storageStamp?: string;
   /** What the stamp was when a run last published the table. */
   readonly publishedStamp?: string;
 }
@@ -133,7 +135,8 @@ export interface Obstacle {
 }
 
 export interface Estimate {
-  readonly bytes: number;
+  /** Absent if the engine hides it, as BigQuery does for a table with row access policies. */
+  readonly bytes?: number;
   /** Those of the result, if the engine can tell. */
   readonly columns?: readonly Field[];
 }
@@ -194,8 +197,13 @@ interface Work extends Session {
 
 /** From the start of a run to its end. */
 interface Lifetime {
-  /** Keeps other runs out until `close`, or rejects. Absent if opening the warehouse has done that. */
-  lock?(): Promise<void>;
+  /** Finishes what killed runs left half done. Absent if the engine leaves nothing so. */
+  recover?(): Promise<void>;
+  /**
+   * Keeps other runs off these tables for the length of `work`, which must ask for no more. It waits for any that another
+   * run has, and rejects at a time limit. Absent if opening the warehouse has kept other runs out.
+   */
+  hold?<T>(tables: readonly TableName[], work: () => Promise<T>, onWait?: (message: string) => void): Promise<T>;
   /** Stops the work under way and all that comes later, whose calls then reject. Only `settle` and `close` go on. */
   interrupt(): void;
   /** Finishes what the engine had put off until the end of a run. */

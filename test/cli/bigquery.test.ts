@@ -82,14 +82,17 @@ test.each([
 test("the job that a killed run left is ended before the next run starts its own", async () => {
   const shop = await onStandIn({ t: action("incremental", "SELECT 1 AS n") });
   const { child, ended } = shop.start(["run"]);
-  shop.standIn.jobMs = () => {
+  shop.standIn.jobMs = ({ configuration }) => {
+    if (!configuration.labels.sqlxc_action) return 0;
     child.kill("SIGKILL");
     return 60_000;
   };
   await ended;
   shop.standIn.jobMs = () => 0;
+  await shop.standIn.expireWithin(120_000);
   expect((await shop.run()).ok).toBe(true);
-  expect([shop.standIn.jobList[0].status.errorResult?.reason, await shop.numbers()]).toEqual(["stopped", [1]]);
+  const left = shop.standIn.jobList.find(({ configuration }) => configuration.labels.sqlxc_action);
+  expect([left.status.errorResult?.reason, await shop.numbers()]).toEqual(["stopped", [1]]);
 });
 
 test("Dataform's flags are taken by the local engine too, and a bad label is a wrong call", () => {

@@ -1,6 +1,6 @@
 import { UserError } from "../../base/diagnostic.js";
 import { sqlFromText } from "../../base/sql.js";
-import { quoteTable, shortName, type TableName } from "../../base/table-name.js";
+import { fullName, quoteTable, shortName, type TableName } from "../../base/table-name.js";
 import { fromConfig } from "../../lower/script.js";
 import { createDatasetSql } from "../../lower/source.js";
 import { annotateSource } from "../../run/declared-source.js";
@@ -8,6 +8,32 @@ import { usingDraft } from "../../warehouse/using-draft.js";
 import type { Warehouse } from "../../warehouse/warehouse.js";
 import type { Migration } from "./plan-migration.js";
 import type { TableChange } from "./table-change.js";
+
+/**
+ * Lends `work` a migration whose tables no run can change meanwhile. Which tables those are is known only from a plan,
+ * and a run may have changed them by the time that they are held, so the plan is made again.
+ */
+export async function withHeldMigration(
+  plan: () => Promise<Migration>,
+  warehouse: Warehouse,
+  work: (migration: Migration) => Promise<void>,
+): Promise<void> {
+  const tablesOf = ({ tables, drops }: Migration): TableName[] => [
+    ...tables.map(({ action }) => action.target),
+    ...drops.map(({ table }) => table),
+  ];
+  let migration = await plan();
+  if (!warehouse.hold || migration.refusals.length > 0 || tablesOf(migration).length === 0) return work(migration);
+  for (let isDone = false; !isDone;) {
+    const held = tablesOf(migration);
+    isDone = await warehouse.hold(held, async () => {
+      migration = await plan();
+      const isCovered = tablesOf(migration).every((table) => held.some((one) => fullName(one) === fullName(table)));
+      if (isCovered) await work(migration);
+      return isCovered;
+    });
+  }
+}
 
 /** Stops at the first failure. What is done by then stays, and a new plan holds the rest. */
 export async function applyMigration(migration: Migration, warehouse: Warehouse): Promise<void> {

@@ -16,7 +16,7 @@ export function formatBytes(bytes: number): string {
 export function formatForecast(forecast: Forecast | undefined): string {
   switch (forecast?.kind) {
     case "valid":
-      return `  ${formatBytes(forecast.bytes)}`;
+      return forecast.bytes === undefined ? "  size hidden by BigQuery" : `  ${formatBytes(forecast.bytes)}`;
     case "invalid":
       return "  invalid";
     case "unchecked":
@@ -29,13 +29,17 @@ export function formatForecast(forecast: Forecast | undefined): string {
 export function formatForecastTotal(forecasts: Forecasts): string[] {
   if (forecasts.size === 0) return [];
   const valid = [...forecasts.values()].filter(({ kind }) => kind === "valid").length;
+  const isPartial = [...forecasts.values()].some((one) => one.kind === "valid" && one.bytes === undefined);
   return [
-    `${valid} of ${counted(forecasts.size, "action")} with SQL validated. They would read ${formatBytes(bytesOf(forecasts))}.`,
+    `${valid} of ${counted(forecasts.size, "action")} with SQL validated. They would read ${isPartial ? "at least " : ""}${formatBytes(bytesOf(forecasts))}.`,
   ];
 }
 
 export function bytesOf(forecasts: Forecasts): number {
-  return [...forecasts.values()].reduce((sum, forecast) => sum + (forecast.kind === "valid" ? forecast.bytes : 0), 0);
+  return [...forecasts.values()].reduce(
+    (sum, forecast) => sum + (forecast.kind === "valid" ? (forecast.bytes ?? 0) : 0),
+    0,
+  );
 }
 
 export function problemsOf(forecasts: Forecasts): Diagnostic[] {

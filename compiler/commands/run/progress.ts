@@ -3,7 +3,7 @@ import type { Action } from "../../model/action.js";
 import { actionsOf, type Plan } from "../../run/plan.js";
 import type { ActionResult, RunListener } from "../../run/result.js";
 import { colours } from "../../terminal/colours.js";
-import { formatDuration } from "../../terminal/text.js";
+import { formatDuration, printable } from "../../terminal/text.js";
 import { diagnosticLines, formatNeeds, nameOf, resultFormatter } from "./run-text.js";
 
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
@@ -33,6 +33,10 @@ export class Progress implements RunListener {
 
   started(action: Action): void {
     this.running.add(action);
+  }
+
+  waiting(message: string): void {
+    this.print([printable(message)]);
   }
 
   warned(_action: Action, warnings: readonly Diagnostic[]): void {

@@ -1,6 +1,6 @@
 import { Checker, readSources } from "../../analysis/index.js";
 import { quoteName } from "../../base/quote.js";
-import { joinSql, type Sql } from "../../base/sql.js";
+import type { Sql } from "../../base/sql.js";
 import { fullName, quoteTable, type TableName } from "../../base/table-name.js";
 import { formatType, sameType, STRING, type Field, type SqlType } from "../../base/types.js";
 import type { Value } from "../../base/values.js";
@@ -8,6 +8,7 @@ import type { Compilation } from "../../dataform/compile.js";
 import { PSEUDO_COLUMNS } from "../../googlesql/analysis/pseudo-columns.js";
 import { holdsUnknown } from "../../googlesql/analysis/type-rules.js";
 import { TABLE_SUFFIX } from "../../googlesql/analysis/wildcard.js";
+import { wrapQuery } from "../../googlesql/syntax/wrap-query.js";
 import type { TestInput } from "../../model/action.js";
 import type { Rows, Session } from "../../warehouse/warehouse.js";
 import { indexOfColumn } from "./compare.js";
@@ -45,7 +46,7 @@ export async function completedInputs(
 
 function complete(query: Sql, given: Rows, known: readonly Field[]): Sql {
   const values = completedFields("given_rows", given.columns, known, given.rows);
-  return values ? joinSql([`SELECT ${values.join(", ")} FROM (\n`, query, "\n) AS given_rows"]) : query;
+  return values ? wrapQuery(`SELECT ${values.join(", ")} FROM (\n`, query, "\n) AS given_rows") : query;
 }
 
 /**

@@ -1,5 +1,4 @@
-import { excerpt } from "../../base/edit-sql.js";
-import { joinSql, type Sql } from "../../base/sql.js";
+import { excerpt, joinSql, type Sql } from "../../base/sql.js";
 import { TESTED_TABLE } from "../../dataform/actions/test-subject.js";
 import { partsOf, tableNameOf } from "../../googlesql/statements/names.js";
 import { parseScript, tokenize, type Token } from "../../googlesql/syntax/index.js";

@@ -4,6 +4,7 @@ import { joinSql, placeInSql, type Sql } from "../../base/sql.js";
 import { quoteTable } from "../../base/table-name.js";
 import { formatType, type Field } from "../../base/types.js";
 import { TESTED_TABLE } from "../../dataform/actions/test-subject.js";
+import { wrapQuery } from "../../googlesql/syntax/wrap-query.js";
 import { renderColumnProbe, renderQueryAlone, unseenPreOperation } from "../../lower/column-probe.js";
 import { renderIncrement } from "../../lower/incremental.js";
 import { changeColumns, keepColumns } from "../../lower/schema-change.js";
@@ -60,5 +61,5 @@ function storedRows(given: Rows & { readonly query: Sql }, columns: readonly Fie
       values.length > 0 ? completedValue(`stored_rows.${quoteName(name)}`, givenType, type, values) : "NULL";
     return `CAST(${value} AS ${formatType(type)}) AS ${quoteName(name)}`;
   });
-  return joinSql([`SELECT ${values.join(", ")} FROM (\n`, given.query, "\n) AS stored_rows"]);
+  return wrapQuery(`SELECT ${values.join(", ")} FROM (\n`, given.query, "\n) AS stored_rows");
 }

@@ -19,7 +19,7 @@ import type { Predictions } from "./prediction.js";
 
 /** What the engine says of an action without running it. */
 export type Forecast =
-  | { readonly kind: "valid"; readonly bytes: number }
+  | { readonly kind: "valid"; readonly bytes?: number }
   | { readonly kind: "invalid"; readonly diagnostics: readonly Diagnostic[] }
   /** The action reads a table that the run has yet to make, or to give other columns. */
   | { readonly kind: "unchecked"; readonly waitsFor: Action };

@@ -1,7 +1,7 @@
 import { grouped } from "../../base/counts.js";
 import { UserError } from "../../base/diagnostic.js";
-import { joinSql } from "../../base/sql.js";
 import { shortName } from "../../base/table-name.js";
+import { wrapQuery } from "../../googlesql/syntax/wrap-query.js";
 import { fromConfig } from "../../lower/script.js";
 import type { Rule, ScreenedAction } from "../../model/action.js";
 import { flaggedRows, REASON_COLUMN, REASON_SEPARATOR, removesDuplicates } from "../../model/quarantine.js";
@@ -62,7 +62,7 @@ async function countDuplicates(action: ScreenedAction, incoming: Incoming, { war
   const { query, flags } = flaggedRows(incoming.rows, action.rules ?? []);
   if (flags.length === 0) return [];
   const counts = [flags.join(" OR "), ...flags].map((flag) => `COUNTIF(${flag})`).join(", ");
-  const counting = joinSql([fromConfig(action, `SELECT ${counts} FROM (\n`), query, "\n)"]);
+  const counting = wrapQuery(fromConfig(action, `SELECT ${counts} FROM (\n`), query, "\n)");
   return (await warehouse.sessionFor(action).execute(counting)).rows[0]?.map(Number) ?? [];
 }
 

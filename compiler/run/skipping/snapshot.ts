@@ -23,12 +23,13 @@ export interface InputStates {
   readonly doubt?: string;
 }
 
-/** A view depends only on the columns of what it reads. */
-export type Aspect = "rows" | "columns";
+/** A view depends only on the columns of what it reads. A materialized one also depends on where they are stored. */
+export type Aspect = "rows" | "columns" | "storage";
 
 interface Finding {
   readonly stamp?: string;
   readonly columnsStamp?: string;
+  readonly storageStamp?: string;
   /** That of a view's query or a function's body. */
   readonly reading?: Reading;
   readonly isMissing?: boolean;
@@ -100,12 +101,12 @@ export class Snapshot {
     // The loop also visits what it adds.
     for (const input of reached.values()) {
       const { reading, isMissing, ...found } = await this.findOnce(input);
-      const stamp = aspect === "columns" ? (found.columnsStamp ?? found.stamp) : found.stamp;
-      stamps.push(stamp);
+      const stamp = aspect === "rows" ? found.stamp : (found.columnsStamp ?? found.stamp);
+      stamps.push(aspect === "storage" && found.storageStamp ? `${stamp} ${found.storageStamp}` : stamp);
       if (stamp === undefined && !(isMissing && input.isOptional)) {
         doubt ??= `there is no telling whether ${shortName(input.name)} has changed`;
       }
-      if (!reading || (aspect === "columns" && input.kind === "table")) continue;
+      if (!reading || (aspect !== "rows" && input.kind === "table")) continue;
       const inner = reading.doubt ?? (aspect === "rows" ? reading.variation : undefined);
       if (inner)
         doubt ??= `it reads ${shortName(input.name)}, ${inner.replace(/^its /, "whose ").replace(/^it /, "which ")}`;
@@ -133,7 +134,12 @@ export class Snapshot {
     if (stored) {
       const reading = stored.query === undefined ? undefined : this.read(stored.query);
       const isOpaque = stored.kind === "view" && !reading;
-      return { stamp: isOpaque ? undefined : stored.stamp, columnsStamp: hashOf(stored.columns), reading };
+      return {
+        stamp: isOpaque ? undefined : stored.stamp,
+        columnsStamp: hashOf(stored.columns),
+        storageStamp: stored.storageStamp,
+        reading,
+      };
     }
     const stamp = await this.warehouse.stampStandIn?.(name);
     return { stamp, isMissing: stamp === undefined && !isWildcard };

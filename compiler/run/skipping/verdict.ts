@@ -90,7 +90,8 @@ async function situationOf(action: Skippable, record: BuildRecord | undefined, i
   const { plan, snapshot } = inquiry;
   const recipe = recipeOf(action);
   const { sql, config, notes, reading } = recipe;
-  const aspect = readsNoRows(action) ? "columns" : "rows";
+  const ofDefinition = action.kind === "view" && action.materialized ? "storage" : "columns";
+  const aspect = readsNoRows(action) ? ofDefinition : "rows";
   const states = await snapshot.statesOf(inputsOf(reading), aspect);
   const ownDoubt =
     reading.doubt ??

@@ -1,5 +1,4 @@
 import { shortName } from "../../base/table-name.js";
-import { withHint } from "./errors.js";
 import { keyOf } from "./properties.js";
 import { copyJob } from "./publish-rows.js";
 import type { FullName, Job, Table } from "./resources.js";
@@ -28,17 +27,7 @@ export class Attempts {
     await (attempt.replacement ? state.write() : state.flush());
   }
 
-  /** For the holder of the lock, who knows that the runs that began them are gone. */
-  async concludeAll(): Promise<void> {
-    for (const { attempt } of await this.state.all()) {
-      if (!attempt) continue;
-      await this.conclude(attempt.table).catch((error: unknown) => {
-        throw withHint(error, `A run was cut short while it published ${shortName(attempt.table)}, which comes first.`);
-      });
-    }
-  }
-
-  /** Brings the table's record in line with what became of its attempt, if it has one. */
+  /** Brings the table's record in line with what became of its attempt, if it has one. Only for the table's holder. */
   async conclude(name: FullName): Promise<void> {
     const { service, state } = this;
     const { attempt, ...earlier } = (await state.get(name)) ?? {};
@@ -48,7 +37,9 @@ export class Attempts {
     const table = await service.tables.get(name);
     const record = table && (restored ? { stamp: stampOf(table) } : recordAfter(job, table, attempt));
     const { provenance } = attempt;
-    state.put(name, record && provenance ? { ...record, provenance } : earlier);
+    // The job may have been a copy.
+    const copiedAt = record ? Date.now() : earlier.copiedAt;
+    state.put(name, { ...(record && provenance ? { ...record, provenance } : earlier), copiedAt });
     if (!record) return;
     const caveat = "Statements that follow its publishing, such as grants, may not have run.";
     service.notices.add(`A run was cut short while it published ${shortName(name)}, which has its new rows. ${caveat}`);
@@ -61,7 +52,12 @@ export class Attempts {
     const wasNeverDropped = found && (!job || stampOf(found) === stampBefore);
     if (!staged || wasNeverDropped) return false;
     if (!found) {
-      await jobs.run({ configuration: copyJob(stage, table, keyOf(staged)), isAtomic: true, mustFinish: true });
+      await jobs.run({
+        owner: table,
+        configuration: copyJob(stage, table, keyOf(staged)),
+        isAtomic: true,
+        mustFinish: true,
+      });
       const patch = patchFor((await tables.get(table)) ?? {}, { settings: settingsOf(staged, undefined), notes: [] });
       if (Object.keys(patch).length > 0) await tables.patch(table, patch);
     }

@@ -5,12 +5,12 @@ import type { DatasetName, StoredDataset, StoredShape } from "../../lower/stored
 import type { Action, AssertionAction, RoutineKind } from "../../model/action.js";
 import type { Provenance } from "../provenance.js";
 import type * as warehouse from "../warehouse.js";
-import { Attempts } from "./attempts.js";
 import { connect, type BigQueryOptions } from "./connect.js";
 import { exportTable } from "./download.js";
 import { BigQueryDraft } from "./draft.js";
-import { Lock } from "./lock.js";
+import { Locks } from "./locks.js";
 import { obstacleInAction } from "./obstacles.js";
+import { allowingForUpkeep } from "./outside-changes.js";
 import { stampPartitions } from "./partitions.js";
 import { describeFunction, Routines } from "./routines.js";
 import { Service } from "./service.js";
@@ -21,7 +21,6 @@ import { storedTableOf } from "./stored-table.js";
 import { inspectTarget } from "./target.js";
 
 const STATE_TABLE = "sqlxc_state";
-const LOCK_TABLE = "sqlxc_lock";
 
 export class BigQueryWarehouse implements warehouse.Warehouse {
   readonly traits: warehouse.Traits = {
@@ -32,14 +31,15 @@ export class BigQueryWarehouse implements warehouse.Warehouse {
   };
   private readonly session: BigQuerySession;
   private readonly state: State;
-  private readonly runLock: Lock;
+  private readonly locks: Locks;
 
   private constructor(
     private readonly service: Service,
     home: BigQueryOptions["home"],
   ) {
-    this.state = new State(service, service.qualify({ ...home, name: STATE_TABLE }));
-    this.runLock = new Lock(service, service.qualify({ ...home, name: LOCK_TABLE }));
+    const stateTable = service.qualify({ ...home, name: STATE_TABLE });
+    this.state = new State(service, stateTable);
+    this.locks = new Locks(service, this.state, stateTable);
     this.session = new BigQuerySession(service);
   }
 
@@ -58,7 +58,8 @@ export class BigQueryWarehouse implements warehouse.Warehouse {
   async describe(name: TableName): Promise<warehouse.StoredTable | undefined> {
     const full = this.service.qualify(name);
     const [table, record] = await Promise.all([this.service.tables.get(full), this.state.get(full)]);
-    return table && storedTableOf(full, table, record);
+    if (!table) return undefined;
+    return storedTableOf(full, table, record && (await allowingForUpkeep(this.service, { name: full, table, record })));
   }
 
   describeShape(table: TableName): Promise<StoredShape | undefined> {
@@ -94,9 +95,16 @@ export class BigQueryWarehouse implements warehouse.Warehouse {
     return stampPartitions(this.service, this.service.qualify(table), column);
   }
 
-  async lock(): Promise<void> {
-    await this.runLock.acquire();
-    await new Attempts(this.service, this.state).concludeAll();
+  recover(): Promise<void> {
+    return this.locks.recover();
+  }
+
+  hold<T>(tables: readonly TableName[], work: () => Promise<T>, onWait?: (message: string) => void): Promise<T> {
+    return this.locks.hold(
+      tables.map((table) => this.service.qualify(table)),
+      work,
+      onWait,
+    );
   }
 
   sessionFor(action: Action): warehouse.Session {
@@ -123,6 +131,7 @@ export class BigQueryWarehouse implements warehouse.Warehouse {
 
   async settle(): Promise<warehouse.Settlement> {
     await this.state.flush();
+    await this.locks.allLetGo();
     if (this.service.jobs.hasHiddenBytes) {
       this.service.notices.add(
         "The bytes billed leave out queries of tables with row access policies, as BigQuery hides those.",
@@ -139,6 +148,6 @@ export class BigQueryWarehouse implements warehouse.Warehouse {
 
   async close(): Promise<void> {
     await this.state.flush();
-    await this.runLock.release();
+    await this.locks.allLetGo();
   }
 }

@@ -15,6 +15,8 @@ export interface BigQueryOptions {
   readonly impersonateServiceAccount?: string;
   readonly labels?: Readonly<Record<string, string>>;
   readonly maxBytesBilled?: number;
+  /** How many milliseconds to wait for a table that another run holds. */
+  readonly lockTimeout?: number;
   readonly defaultReservation?: string;
   readonly emulatorHost?: string;
 }

@@ -2,6 +2,7 @@ import { UserError, type Diagnostic } from "../../base/diagnostic.js";
 import type { Sql } from "../../base/sql.js";
 import { quoteTable, shortName, type TableName } from "../../base/table-name.js";
 import { storageClauses } from "../../lower/create.js";
+import { isPartitionedJob } from "../../lower/partitions.js";
 import { scriptOf } from "../../lower/script.js";
 import type { LoadSource } from "../../model/action.js";
 import type { Provenance } from "../provenance.js";
@@ -19,6 +20,7 @@ import { createProtected } from "./empty-first.js";
 import { keepFailingRows } from "./failing-rows.js";
 import { isSafeInPlace, runInPlace, withoutClosingGrants } from "./in-place.js";
 import { obstacleInScript, whyUncopyable } from "./obstacles.js";
+import { recordPartitions } from "./outside-changes.js";
 import type { ColumnGuard } from "./properties.js";
 import { publishRows } from "./publish-rows.js";
 import { redirectScript, type Redirected } from "./redirect.js";
@@ -140,8 +142,11 @@ export class BigQueryDraft implements Draft {
     }
     const wroteNothing = !this.isInPlace && !settings && this.deferred.length === 0;
     const hasSameRows = wroteNothing && target.published && stampOf(before) === stampOf(target.published);
+    const isJob = this.purpose && isPartitionedJob(this.purpose.action);
     const record = {
       provenance,
+      copiedAt: this.stage?.copiedAt ?? earlier?.copiedAt,
+      partitions: isJob ? await recordPartitions(target.service, target.table, table) : undefined,
       stamp: stampOf(table),
       knownAs: hasSameRows ? reportedStamp(before, earlier) : undefined,
     };

@@ -1,7 +1,8 @@
-import { editSql, excerpt } from "../../base/edit-sql.js";
-import { joinSql, type Sql } from "../../base/sql.js";
+import { editSql } from "../../base/edit-sql.js";
+import { excerpt, joinSql, type Sql } from "../../base/sql.js";
 import { quoteTable } from "../../base/table-name.js";
 import { tokenize } from "../../googlesql/syntax/index.js";
+import { wrapQuery } from "../../googlesql/syntax/wrap-query.js";
 import { scriptOf } from "../../lower/script.js";
 import type { ScriptResult } from "../warehouse.js";
 import { asBefore, nameEdit } from "./redirect.js";
@@ -49,14 +50,18 @@ function emptyFirst({ sql, statements, creations }: Outline, stage: Stage): TwoS
   const toCopy = reads.map((mention) => nameEdit(mention, tokens, copy));
   const { start, end } = creation.range;
   const queryStart = asBefore(creation.query, tokens)?.end ?? end;
-  const opening = { range: { start: queryStart, end: queryStart }, text: " SELECT * FROM (\n" };
-  const emptied = joinSql([editSql(excerpt(sql, { start: 0, end }), [...toCopy, opening]), "\n) LIMIT 0"]);
+  const part = (from: number, to: number): Sql => {
+    const within = toCopy.filter(({ range }) => range.start >= from && range.end <= to);
+    const edits = within.map(({ range, text }) => ({
+      range: { start: range.start - from, end: range.end - from },
+      text,
+    }));
+    return editSql(excerpt(sql, { start: from, end: to }), edits);
+  };
+  const rows = wrapQuery("SELECT * FROM (\n", part(queryStart, end), "\n)");
+  const emptied = joinSql([part(0, queryStart), " ", rows, " LIMIT 0"]);
   return {
     create: [...(copy ? [{ text: copying, origins: [] }] : []), scriptOf([emptied])],
-    fill: editSql(sql, [
-      ...toCopy,
-      { range: { start, end: queryStart }, text: `INSERT INTO ${table}${opening.text}` },
-      { range: { start: end, end }, text: "\n)" },
-    ]),
+    fill: joinSql([part(0, start), `INSERT INTO ${table} `, rows, part(end, sql.text.length)]),
   };
 }

@@ -1,5 +1,4 @@
-import { excerpt } from "../../base/edit-sql.js";
-import type { Sql } from "../../base/sql.js";
+import { excerpt, type Sql } from "../../base/sql.js";
 import { STATUS, unless } from "./errors.js";
 import { changesInOneStep, isGrant, setsRowPolicies, typeCreatedBy, type Outline } from "./script-outline.js";
 import { isProtected, wouldLoseRowPolicies, type Target } from "./target.js";

@@ -2,9 +2,11 @@ import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { UserError } from "../../base/diagnostic.js";
 import type { Sql } from "../../base/sql.js";
+import { fullName } from "../../base/table-name.js";
 import { backOff, type Api } from "./api.js";
 import { failureOf, interrupted, linkTo, mayPass, RequestError, STATUS, unless } from "./errors.js";
-import type { Job, JobConfiguration, JobList, JobReference } from "./resources.js";
+import { idOf } from "./lock.js";
+import type { FullName, Job, JobConfiguration, JobList, JobReference } from "./resources.js";
 
 const RERUNS = 5;
 /** BigQuery holds a request for a query's results this long, and answers at once when the query ends. */
@@ -13,6 +15,8 @@ const SHORTEST_PAUSE_MS = 20;
 const LONGEST_PAUSE_MS = 2000;
 /** A job that is polled is seen to end at most this share of its time late. */
 const PAUSE_SHARE = 0.1;
+/** A killed run sent its last job at least 90 seconds before its lock expired, so a list this old has that job. */
+const LIST_LIFETIME_MS = 60_000;
 
 export interface JobSettings {
   /** The project that pays. */
@@ -27,6 +31,8 @@ export interface JobRequest {
   readonly isAtomic: boolean;
   /** Stopping the run now would leave a table half published, so this job is neither refused nor cancelled. */
   readonly mustFinish?: boolean;
+  /** The table that the job works for. */
+  readonly owner?: FullName;
   /** What errors point into. */
   readonly sql?: Sql;
   readonly upload?: string;
@@ -40,7 +46,9 @@ export class Jobs {
   principal?: string;
   /** BigQuery does not say what it bills for a query of a table with row access policies. */
   hasHiddenBytes = false;
-  private idPrefix = "sqlxc_";
+  /** How the ids of jobs start, for each table that we hold. */
+  private readonly prefixes = new Map<string, string>();
+  private listing?: { readonly madeAt: number; readonly jobs: Promise<Job[]> };
   private bytesBilled = 0;
   private isInterrupted = false;
   private readonly running = new Set<Job>();
@@ -83,24 +91,22 @@ export class Jobs {
   }
 
   /**
-   * Marks our jobs as those of a lock's holder, and ends any that an earlier holder left: a killed run's job goes on,
+   * Marks our jobs for a table as its holder's, and ends any that an earlier holder left: a killed run's job goes on,
    * and could add its rows after we have looked for them. Without the right to list jobs, that cannot be done.
    */
-  async takeOver(lockId: string): Promise<void> {
-    this.idPrefix = `sqlxc_${lockId}_`;
-    const left: Job[] = [];
-    // A job only moves on, so in this order none is missed.
-    for (const stateFilter of ["pending", "running"]) {
-      let pageToken: string | undefined;
-      do {
-        const request = { path: this.jobsPath, query: { stateFilter, pageToken } };
-        const page: JobList | undefined = await this.api.ask<JobList>(request).catch(unless(STATUS.forbidden));
-        left.push(...(page?.jobs ?? []).map(({ jobReference }) => ({ jobReference })));
-        pageToken = page?.nextPageToken;
-      } while (pageToken);
+  async takeOver(table: FullName, { isContested }: { isContested: boolean }): Promise<void> {
+    const prefix = `sqlxc_${idOf(fullName(table))}_`;
+    if (!this.listing || isContested || Date.now() - this.listing.madeAt > LIST_LIFETIME_MS) {
+      this.listing = { madeAt: Date.now(), jobs: this.listUnfinished() };
+      this.listing.jobs.catch(() => (this.listing = undefined));
     }
-    const ours = left.filter(({ jobReference }) => jobReference?.jobId?.startsWith(this.idPrefix));
-    await Promise.all(ours.map((job) => this.cancel(job).then(() => this.awaitEnd(job))));
+    const left = (await this.listing.jobs).filter(({ jobReference }) => jobReference?.jobId?.startsWith(prefix));
+    await Promise.all(left.map((job) => this.cancel(job).then(() => this.awaitEnd(job))));
+    this.prefixes.set(fullName(table), prefix);
+  }
+
+  disown(table: FullName): void {
+    this.prefixes.delete(fullName(table));
   }
 
   /** Follows an earlier job to its end. Undefined if it never arrived, and bare if we may not see it. */
@@ -128,10 +134,26 @@ export class Jobs {
     return `projects/${encodeURIComponent(this.settings.projectId)}/jobs`;
   }
 
-  private newJob(configuration: JobConfiguration): Job {
+  private async listUnfinished(): Promise<Job[]> {
+    const jobs: Job[] = [];
+    // A job only moves on, so in this order none is missed.
+    for (const stateFilter of ["pending", "running"]) {
+      let pageToken: string | undefined;
+      do {
+        const request = { path: this.jobsPath, query: { stateFilter, pageToken } };
+        const page: JobList | undefined = await this.api.ask<JobList>(request).catch(unless(STATUS.forbidden));
+        jobs.push(...(page?.jobs ?? []).map(({ jobReference }) => ({ jobReference })));
+        pageToken = page?.nextPageToken;
+      } while (pageToken);
+    }
+    return jobs;
+  }
+
+  private newJob(configuration: JobConfiguration, owner?: FullName): Job {
+    const prefix = (owner && this.prefixes.get(fullName(owner))) ?? "sqlxc_";
     const { projectId, location, labels } = this.settings;
     return {
-      jobReference: { projectId, location, jobId: this.idPrefix + randomUUID() },
+      jobReference: { projectId, location, jobId: prefix + randomUUID() },
       configuration: { ...configuration, labels: { ...configuration.labels, ...labels } },
     };
   }
@@ -140,8 +162,8 @@ export class Jobs {
     return this.api.send<Job>({ method: "POST", path: this.jobsPath, body: job, upload });
   }
 
-  private async runOnce({ configuration, upload, mustFinish, sql, announce }: JobRequest): Promise<Job> {
-    let job = this.newJob(configuration);
+  private async runOnce({ configuration, upload, mustFinish, sql, announce, owner }: JobRequest): Promise<Job> {
+    let job = this.newJob(configuration, owner);
     await announce?.(job.jobReference ?? {});
     let started: Job | undefined;
     try {

@@ -69,6 +69,7 @@ export async function publishRows(publishing: Publishing): Promise<TablePatch> {
   });
   const configuration = { labels: session.labels, ...copyJob(stage.table, target.table, keyOf(staged) ?? target.key) };
   await (published && !isInPlace ? dropAndCopy(publishing, configuration) : copyOver(publishing, configuration));
+  stage.copiedAt = Date.now();
   return { ...settings, expirationTime };
 }
 
@@ -84,11 +85,13 @@ async function copyOver(publishing: Publishing, configuration: JobConfiguration)
   const { clustering, requirePartitionFilter } = settingsOf(staged, undefined);
   const lastSeen = await makeReady(publishing, { clustering, requirePartitionFilter });
   const announce = withLastLook(publishing, lastSeen);
-  await target.service.jobs.run({ configuration, isAtomic: true, announce }).catch((error: unknown) => {
-    const hint =
-      "If BigQuery cannot copy the changed clone, as may be after DROP COLUMN, run once with --publish-first.";
-    throw stage.isCopy && failedFor(error, "invalid") ? withHint(error, hint) : error;
-  });
+  await target.service.jobs
+    .run({ configuration, owner: target.table, isAtomic: true, announce })
+    .catch((error: unknown) => {
+      const hint =
+        "If BigQuery cannot copy the changed clone, as may be after DROP COLUMN, run once with --publish-first.";
+      throw stage.isCopy && failedFor(error, "invalid") ? withHint(error, hint) : error;
+    });
 }
 
 /**
@@ -137,7 +140,7 @@ async function dropAndCopy(publishing: Publishing, configuration: JobConfigurati
     await tables.delete(target.table);
   };
   try {
-    await jobs.run({ configuration, isAtomic: true, mustFinish: true, announce: recordAndDrop });
+    await jobs.run({ configuration, owner: target.table, isAtomic: true, mustFinish: true, announce: recordAndDrop });
     await tables.restoreGrants(target.table, grants);
   } catch (error) {
     const hint = `The new rows are safe in ${shortName(stage.table)}. If the table is missing, the next run restores it.`;

@@ -1,6 +1,6 @@
-import { editSql, excerpt, type Edit } from "../../base/edit-sql.js";
+import { editSql, type Edit } from "../../base/edit-sql.js";
 import { quoteName } from "../../base/quote.js";
-import { joinSql, type Sql } from "../../base/sql.js";
+import { excerpt, joinSql, type Sql } from "../../base/sql.js";
 import { quoteTable } from "../../base/table-name.js";
 import { tokenize, type Token } from "../../googlesql/syntax/index.js";
 import { nodesIn, tableMentions, type TableMention } from "../../googlesql/syntax/table-mentions.js";

@@ -11,6 +11,7 @@ export interface ServiceOptions extends Connection, JobSettings {
   readonly defaultProject: string;
   readonly defaultReservation?: string;
   readonly maxBytesBilled?: number;
+  readonly lockTimeout?: number;
   /** Data files are named from here in messages. */
   readonly projectFolder: string;
 }
@@ -24,6 +25,8 @@ export class Service {
   readonly notices = new Set<string>();
   /** The datasets that were searched for staged tables that a killed run left. */
   readonly swept = new Set<string>();
+  /** The staged tables that may hold the only copy of a table's rows, however old they are. */
+  readonly irreplaceable = new Set<string>();
 
   constructor(readonly options: ServiceOptions) {
     const { projectId, authClient, apiEndpoint } = options;

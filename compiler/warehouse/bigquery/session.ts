@@ -1,16 +1,17 @@
 import { UserError } from "../../base/diagnostic.js";
-import { editSql, excerpt, type Edit } from "../../base/edit-sql.js";
-import { joinSql, type Sql } from "../../base/sql.js";
+import { editSql, type Edit } from "../../base/edit-sql.js";
+import { excerpt, type Sql } from "../../base/sql.js";
 import type { TableName } from "../../base/table-name.js";
 import { parseScript, tokenize } from "../../googlesql/syntax/index.js";
 import { nodesIn } from "../../googlesql/syntax/table-mentions.js";
 import type { Statement } from "../../googlesql/syntax/tree/index.js";
+import { wrapQuery } from "../../googlesql/syntax/wrap-query.js";
 import type { Action } from "../../model/action.js";
 import { hasOutput } from "../../model/audits.js";
 import type { Estimate, FailingRows, Rows, ScriptResult, Session } from "../warehouse.js";
 import { keepFailingRows } from "./failing-rows.js";
 import type { JobRequest } from "./jobs.js";
-import type { Job, JobConfiguration } from "./resources.js";
+import type { FullName, Job, JobConfiguration } from "./resources.js";
 import { allRows, rowsOfJob, type JobRows } from "./rows.js";
 import { columnsOf } from "./schema.js";
 import type { Service } from "./service.js";
@@ -78,7 +79,7 @@ export class BigQuerySession implements Session {
   /** Counting bills only for the columns that the query tests, and most assertions pass. */
   async findFailingRows(query: Sql, countOnly = false): Promise<FailingRows> {
     const within = (before: string, after: string): Sql =>
-      joinSql([`${before} (\n`, withoutSemicolon(query), `\n)${after}`]);
+      wrapQuery(`${before} (\n`, withoutSemicolon(query), `\n)${after}`);
     const counted = (await this.read(within("SELECT COUNT(*) FROM", ""))).rows[0]?.[0];
     if (typeof counted !== "bigint") {
       throw new UserError({ code: "no-count", message: "BigQuery's answer holds no count of the failing rows." });
@@ -100,7 +101,7 @@ export class BigQuerySession implements Session {
   async start(script: Sql, options: Pick<JobRequest, "isAtomic" | "mustFinish" | "announce">): Promise<Job> {
     const sql = withAssertsAsQueries(script);
     try {
-      return await this.service.jobs.run({ ...options, sql, configuration: this.queryJob(sql) });
+      return await this.service.jobs.run({ ...options, sql, owner: this.owner, configuration: this.queryJob(sql) });
     } finally {
       this.service.tables.forgetRecent();
     }
@@ -109,7 +110,13 @@ export class BigQuerySession implements Session {
   async estimate(script: Sql): Promise<Estimate> {
     const { statistics } = await this.service.jobs.dryRun(this.queryJob(script), script);
     const fields = statistics?.query?.schema?.fields;
-    return { bytes: Number(statistics?.totalBytesProcessed ?? 0), columns: fields && columnsOf(fields) };
+    const bytes = statistics?.totalBytesProcessed;
+    return { bytes: bytes === undefined ? undefined : Number(bytes), columns: fields && columnsOf(fields) };
+  }
+
+  /** The table that its jobs work for. */
+  get owner(): FullName | undefined {
+    return this.action && this.service.qualify(this.action.target);
   }
 
   /** Lets a bill be broken down by action. */

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { UserError } from "../../base/diagnostic.js";
 import { quoteString } from "../../base/quote.js";
-import { quoteTable, shortName } from "../../base/table-name.js";
+import { fullName, quoteTable, shortName } from "../../base/table-name.js";
 import { failedFor, RequestError, withHint } from "./errors.js";
 import { annotate, missingGuards, missingProperties, wouldLose } from "./properties.js";
 import { stageOptions } from "./redirect.js";
@@ -34,6 +34,8 @@ export class Stage {
   buildsOnTable = false;
   /** It must outlive the draft: it holds failing rows, or the only copy of the table's. */
   isKept = false;
+  /** When it was copied over the table. */
+  copiedAt?: number;
 
   private stampAsCopied?: string;
   private readonly companions: FullName[] = [];
@@ -163,6 +165,9 @@ async function sweep(service: Service, dataset: Omit<FullName, "name">): Promise
   await service.tryTo(`Old staged tables in ${dataset.dataset} were not looked for.`, async () => {
     const names = await service.tables.namesIn(dataset);
     const expired = names.filter((name) => Number(STAGE_NAME.exec(name)?.groups?.expiresAt) < Date.now());
-    await Promise.all(expired.map((name) => service.tables.delete({ ...dataset, name })));
+    const tables = expired
+      .map((name) => ({ ...dataset, name }))
+      .filter((table) => !service.irreplaceable.has(fullName(table)));
+    await Promise.all(tables.map((table) => service.tables.delete(table)));
   });
 }

@@ -45,6 +45,14 @@ export interface Attempt {
   readonly replacement?: FullName;
 }
 
+/** A partitioned job's table as it was published. */
+export interface PartitionsRecord {
+  /** A hash of its columns. */
+  readonly columns: string;
+  /** How many rows each partition had, by its id, if they expire. */
+  readonly rows?: Readonly<Record<string, number>>;
+}
+
 export interface TableRecord {
   readonly provenance?: Provenance;
   readonly attempt?: Attempt;
@@ -52,6 +60,9 @@ export interface TableRecord {
   readonly stamp?: string;
   /** The stamp that those same rows had earlier, before only the table's descriptions were changed. */
   readonly knownAs?: string;
+  /** When a stage was last copied over it, in milliseconds since 1970. */
+  readonly copiedAt?: number;
+  readonly partitions?: PartitionsRecord;
 }
 
 interface Entry {
@@ -72,6 +83,7 @@ export class State {
   /** The reading of the table as it was at that time. */
   private reading?: { readonly modified?: string; readonly done: Promise<void> };
   private writing: Promise<void> = Promise.resolve();
+  private readonly waiting: (() => void)[] = [];
   private exists = false;
   private takesDml = true;
   private timer?: NodeJS.Timeout;
@@ -114,9 +126,14 @@ export class State {
     this.timer ??= setTimeout(() => void this.flush(), WRITE_AFTER_MS);
   }
 
-  /** Whether any of these tables has a record that other runs cannot see yet. */
-  hasUnwritten(tables: readonly FullName[]): boolean {
-    return tables.some((table) => this.unwritten.has(fullName(table)));
+  /** Whether the table has a record that other runs cannot see yet. */
+  isUnwritten(table: FullName): boolean {
+    return this.unwritten.has(fullName(table));
+  }
+
+  /** Resolves once there has been an attempt to write all that is put so far. */
+  nextWrite(): Promise<void> {
+    return this.timer ? new Promise((resolve) => this.waiting.push(resolve)) : this.writing;
   }
 
   /** As `write`, but a failure is only reported. */
@@ -129,7 +146,8 @@ export class State {
     clearTimeout(this.timer);
     this.timer = undefined;
     const written = this.writing.then(() => this.writeUnwritten());
-    this.writing = written.catch(() => {});
+    const waiting = this.waiting.splice(0);
+    this.writing = written.catch(() => {}).then(() => waiting.forEach((resolve) => resolve()));
     return written;
   }
 

@@ -29,6 +29,7 @@ export function storedTableOf(name: TableName, table: Table, record: TableRecord
     columns: columnsOf(table.schema?.fields),
     ...(!isView && { rowCount: Number(table.numRows ?? 0) }),
     ...(isView && { query: (table.view ?? table.materializedView)?.query }),
+    ...(!isView && { storageStamp: [table.creationTime, record?.copiedAt].join("/") }),
     stamp: mayLag ? undefined : reportedStamp(table, record),
     ...(record?.provenance && { provenance: record.provenance, publishedStamp: record.knownAs ?? record.stamp }),
   };

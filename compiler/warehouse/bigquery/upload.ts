@@ -39,7 +39,12 @@ export function upload(
       writeDisposition: "WRITE_EMPTY",
       ...(target.key && { destinationEncryptionConfiguration: { kmsKeyName: target.key } }),
     };
-    await service.jobs.run({ configuration: { labels: session.labels, load }, isAtomic: true, upload: path });
+    await service.jobs.run({
+      configuration: { labels: session.labels, load },
+      isAtomic: true,
+      owner: session.owner,
+      upload: path,
+    });
     return warnings;
   });
 }

@@ -1,7 +1,6 @@
 import { basename } from "node:path";
-import { excerpt } from "../../base/edit-sql.js";
 import { hashOf, hashOfFile } from "../../base/hash.js";
-import { joinSql, sqlFromText, type Sql } from "../../base/sql.js";
+import { excerpt, joinSql, sqlFromText, type Sql } from "../../base/sql.js";
 import type { TableName } from "../../base/table-name.js";
 import { INT64, STRING, type Field } from "../../base/types.js";
 import { wrap } from "../../duckdb/connection.js";

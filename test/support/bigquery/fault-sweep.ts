@@ -46,10 +46,10 @@ async function withNewData(folder, work) {
 }
 
 /**
- * Runs a small project on new data, with the faults that `faultFor(request, number)` names. Gives the run's requests,
- * and what went wrong: a table that was ever neither old nor new, or that did not end as the run's report says.
+ * Runs a small project on new data, `runs` times at once, with the faults that `faultFor(request, number)` names. Gives
+ * the requests, and what went wrong: a table that was ever neither old nor new, or that did not end as the reports say.
  */
-export function runWithFaults(folder, faultFor) {
+export function runWithFaults(folder, faultFor, { runs = 1 } = {}) {
   return withNewData(folder, async (standIn, runOnce) => {
     const problems = [];
     standIn.faultFor = faultFor;
@@ -58,13 +58,16 @@ export function runWithFaults(folder, faultFor) {
         if (rows !== OLD[name] && rows !== NEW[name]) problems.push(`${name} was seen to hold ${rows}`);
       }
     };
-    const { actions } = await runOnce();
+    const actions = (await Promise.all(Array.from({ length: runs }, runOnce))).flatMap((report) => report.actions);
     const built = actions.filter(({ status }) => status === "built").map(({ name }) => name.split(".")[1]);
     for (const [name, rows] of await standIn.inTurn(() => contents(standIn))) {
       if (rows !== (built.includes(name) ? NEW : OLD)[name]) problems.push(`${name} ended with ${rows}`);
       if (standIn.catalog.resource({ project: "shop", dataset: "d", name }).expirationTime)
         problems.push(`${name} expires`);
     }
+    const locks = standIn.catalog.entries().filter(({ table }) => table.name.startsWith("sqlxc_lock"));
+    if (locks.length > 0) problems.push("a lock was left");
+    if (new Set(built).size < built.length) problems.push(`one of ${built} was built twice`);
     if (built.includes("bad")) problems.push("bad was published");
     return { requests: standIn.requests, built, problems: [...problems, ...standIn.bugs] };
   });
@@ -73,13 +76,13 @@ export function runWithFaults(folder, faultFor) {
 /** A kill after a request that changes nothing is the same as one before it. */
 export const mayChange = ({ method }) => method !== "GET";
 
-/** Kills that run after so many requests that may change something, runs again, and gives what is then wrong. */
-export function runKilledAfter(folder, changes) {
+/** Kills that run after so many requests that may change something, starts `runs` more at once, and gives what is then wrong. */
+export function runKilledAfter(folder, changes, { runs = 1 } = {}) {
   return withNewData(folder, async (standIn, runOnce) => {
     let seen = 0;
     const wasKilled = await standIn.killingAfter((request) => mayChange(request) && ++seen === changes, runOnce);
     if (!wasKilled) return ["the run ended by itself"];
-    await runOnce();
+    await Promise.all(Array.from({ length: runs }, runOnce));
     const wrong = (await contents(standIn)).filter(([name, rows]) => rows !== NEW[name]);
     return [...wrong.map(([name, rows]) => `${name} ended with ${rows}`), ...standIn.bugs];
   });

@@ -51,7 +51,7 @@ export class QueryJob {
     const schema =
       effect?.kind === "query" ? { fields: wireSchema(effect.columns ?? effect.query.columns) } : undefined;
     // Google does not say that a dry run tells of row access policies, so this one does not.
-    const totalBytesProcessed = String(this.bytesRead());
+    const totalBytesProcessed = this.readsFilteredRows() ? undefined : String(this.bytesRead());
     return { totalBytesProcessed, query: { schema, totalBytesProcessed, statementType: this.statementType } };
   }
 
@@ -77,12 +77,18 @@ export class QueryJob {
     this.registerUnseen(stamps);
     if (outcome.status === "rejected") throw this.refusalFor(outcome.reason);
     const { statementType } = this;
-    const isFiltered = ({ path, use }) => use === "read" && catalog.find(this.nameOf(path))?.rowPolicies.length > 0;
     const totalBytesProcessed = String(bytes);
-    const statistics = tableMentions(this.statements).some(isFiltered)
+    const statistics = this.readsFilteredRows()
       ? { query: { statementType }, rowLevelSecurityStatistics: { rowLevelSecurityApplied: true } }
       : { totalBytesProcessed, query: { statementType, totalBytesProcessed, totalBytesBilled: String(billed) } };
     return { statistics, result: outcome.value };
+  }
+
+  /** BigQuery then hides the query's size. */
+  readsFilteredRows() {
+    const isFiltered = ({ path, use }) =>
+      use === "read" && this.catalog.find(this.nameOf(path))?.rowPolicies.length > 0;
+    return tableMentions(this.statements).some(isFiltered);
   }
 
   get statementType() {

@@ -1,3 +1,4 @@
+import { tokenize } from "../../../compiler/googlesql/syntax/index.js";
 import { nodesIn } from "../../../compiler/googlesql/syntax/table-mentions.js";
 import { demand } from "./wire.js";
 
@@ -6,6 +7,14 @@ const DML = ["insert", "update", "delete", "merge", "truncate"];
 /** What BigQuery refuses in a query job, or may refuse, though the local engine would run it. */
 export function checkStatements(job) {
   const { catalog, statements } = job;
+  const words = tokenize(job.config.query)
+    .map(({ key }) => key)
+    .join(" ");
+  demand(
+    !/(FROM|JOIN|IN|EXISTS|ALL)( \()+ WITH RECURSIVE/.test(words),
+    "WITH RECURSIVE is only allowed at the top level.",
+    "invalidQuery",
+  );
   let isInTransaction = false;
   for (const node of nodesIn(statements)) {
     if (DML.includes(node.kind)) catalog.demandBilling("DML queries are not allowed in the free tier.");

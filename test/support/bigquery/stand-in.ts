@@ -74,7 +74,7 @@ export class StandIn {
     let isDead = false;
     this.faultFor = (request) => {
       // The lock of a killed run would expire.
-      if (isDead) return request.path.endsWith("/sqlxc_lock") ? undefined : "denied";
+      if (isDead) return request.path.includes("/sqlxc_lock_") ? undefined : "denied";
       isDead = isLast(request);
       return undefined;
     };

@@ -24,6 +24,12 @@ test.each([[["lost reply"]], [["429", "500", "503", "rate limit", "reset", "slow
   },
 );
 
+test("two runs at once build each table once, though replies are lost", async () => {
+  const lose = (_, number) => (number % 7 === 3 ? "lost reply" : undefined);
+  const { built, problems } = await runWithFaults(scratchFolder(), lose, { runs: 2 });
+  expect({ built: built.sort(), problems }).toEqual({ built: ALL_BUILT, problems: [] });
+});
+
 test("a job that fails for a passing reason is run again, unless it is a script, which may be half done", async () => {
   const failed = new Set();
   const { built, problems } = await runWithFaults(scratchFolder(), ({ body }) => {

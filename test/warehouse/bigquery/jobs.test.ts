@@ -73,18 +73,6 @@ test("what a table was built from is read once a run, with no job, and a newer f
   expect(problems[0].code).toBe("newer-state");
 });
 
-test("one holder has the lock at a time, and an expired one is taken over", async () => {
-  const shop = await onStandIn({});
-  const lock = () => shop.open((warehouse) => warehouse.lock());
-  await shop.open(async (first) => {
-    await first.lock();
-    await expect(lock()).rejects.toThrow(/Another run, process \d+/);
-    shop.details("sqlxc_lock").settings.expirationTime = "1";
-    await lock();
-  });
-  expect(shop.catalog.entries()).toEqual([]);
-});
-
 test("stamps follow the rows of a table and of each partition, and a function's definition is known", async () => {
   const shop = await onStandIn({});
   await shop.rows(`CREATE SCHEMA analytics; CREATE TABLE analytics.t PARTITION BY day AS SELECT day FROM UNNEST([DATE '2024-01-01', '2024-01-02']) day;

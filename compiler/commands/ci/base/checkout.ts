@@ -1,4 +1,14 @@
-import { cpSync, existsSync, lstatSync, mkdirSync, readdirSync, readlinkSync, symlinkSync, unlinkSync } from "node:fs";
+import {
+  cpSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readlinkSync,
+  statSync,
+  symlinkSync,
+  unlinkSync,
+} from "node:fs";
 import { dirname, isAbsolute, join, posix, relative, resolve, sep } from "node:path";
 import { git, type Repository } from "./git.js";
 
@@ -81,9 +91,12 @@ function linkEntries(from: string, to: string, isWanted: (name: string) => boole
   if (!existsSync(from)) return;
   mkdirSync(to, { recursive: true });
   for (const entry of readdirSync(from, { withFileTypes: true })) {
-    // On Windows, only a junction needs no privileges.
-    const kind = entry.isDirectory() ? "junction" : undefined;
-    if (isWanted(entry.name)) symlinkSync(join(from, entry.name), join(to, entry.name), kind);
+    if (!isWanted(entry.name)) continue;
+    const [source, link] = [join(from, entry.name), join(to, entry.name)];
+    // On Windows, only a junction needs no privileges, and that is for folders.
+    if (statSync(source, { throwIfNoEntry: false })?.isDirectory()) symlinkSync(source, link, "junction");
+    else if (process.platform === "win32") cpSync(source, link, { dereference: true, preserveTimestamps: true });
+    else symlinkSync(source, link);
   }
 }
 

@@ -1,0 +1,140 @@
+// Keeps two runs from working on one table at once, and lets them work on different ones.
+//
+// - A table is held from before a run looks at it until its record is written, so its next holder sees all that was done.
+// - Whoever gets a table first ends the jobs that a killed holder left, and finds out what came of them.
+// - Runs cannot wait for each other in a circle. Work takes its tables in the order of their names, and asks for no more
+//   once it has begun. A table that is held only for its record is let go before we wait for another.
+
+import { setTimeout as sleep } from "node:timers/promises";
+import { UserError } from "../../base/diagnostic.js";
+import { fullName, shortName } from "../../base/table-name.js";
+import { Attempts } from "./attempts.js";
+import { withHint } from "./errors.js";
+import { idOf, Lock } from "./lock.js";
+import type { FullName } from "./resources.js";
+import type { Service } from "./service.js";
+import type { State } from "./state.js";
+
+const DEFAULT_TIMEOUT_MS = 3_600_000;
+const SHORTEST_PAUSE_MS = 50;
+const LONGEST_PAUSE_MS = 2000;
+/** A lock that is let go is seen at most this share of the wait late. */
+const PAUSE_SHARE = 0.1;
+const IN_USE = "table-in-use";
+
+interface Patience {
+  readonly timeoutMs: number;
+  readonly onWait?: (message: string) => void;
+}
+
+/** A table that this run holds or waits for. Its own actions share it, as the graph already orders them. */
+interface Claim {
+  readonly table: FullName;
+  readonly lock: Lock;
+  readonly held: Promise<void>;
+  /** The pieces of work that have it, or whose records are not written yet. */
+  users: number;
+}
+
+export class Locks {
+  private readonly claims = new Map<string, Claim>();
+  private readonly leaving = new Set<Promise<void>>();
+
+  constructor(
+    private readonly service: Service,
+    private readonly state: State,
+    private readonly home: Omit<FullName, "name">,
+  ) {}
+
+  hold<T>(tables: readonly FullName[], work: () => Promise<T>, onWait?: Patience["onWait"]): Promise<T> {
+    return this.holding(tables, work, { timeoutMs: this.service.options.lockTimeout ?? DEFAULT_TIMEOUT_MS, onWait });
+  }
+
+  /** Concludes what killed runs left half done. A table that is held has a run that is still at it, or that soon counts as killed. */
+  async recover(): Promise<void> {
+    for (const { attempt } of await this.state.all()) {
+      if (!attempt) continue;
+      if (attempt.replacement) this.service.irreplaceable.add(fullName(attempt.replacement));
+      await this.holding([attempt.table], async () => {}, { timeoutMs: 0 }).catch((error: unknown) => {
+        if (!(error instanceof UserError) || error.diagnostics[0]?.code !== IN_USE) throw error;
+      });
+    }
+  }
+
+  /** Resolves when finished work holds nothing any more. The state must have been flushed. */
+  async allLetGo(): Promise<void> {
+    await Promise.all(this.leaving);
+  }
+
+  private async holding<T>(tables: readonly FullName[], work: () => Promise<T>, patience: Patience): Promise<T> {
+    const byName = new Map(tables.map((table) => [fullName(table), table]));
+    const taken: Claim[] = [];
+    try {
+      for (const [, table] of [...byName].sort(([a], [b]) => (a < b ? -1 : 1))) {
+        const claim = this.claim(table, patience);
+        taken.push(claim);
+        await claim.held;
+      }
+      return await work();
+    } finally {
+      for (const claim of taken) this.leave(claim);
+    }
+  }
+
+  private claim(table: FullName, patience: Patience): Claim {
+    let claim = this.claims.get(fullName(table));
+    if (!claim) {
+      const lock = new Lock(this.service, { ...this.home, name: `sqlxc_lock_${idOf(fullName(table))}` }, table);
+      claim = { table, lock, held: this.acquire(table, lock, patience), users: 0 };
+      this.claims.set(fullName(table), claim);
+    }
+    claim.users++;
+    return claim;
+  }
+
+  /** Records are written many at a time, and nobody waits for that here. */
+  private leave(claim: Claim): void {
+    const letGo = async (): Promise<void> => {
+      if (this.state.isUnwritten(claim.table)) await this.state.nextWrite();
+      if (--claim.users > 0) return;
+      this.claims.delete(fullName(claim.table));
+      this.service.jobs.disown(claim.table);
+      await claim.lock.release();
+    };
+    const left = letGo().finally(() => this.leaving.delete(left));
+    this.leaving.add(left);
+  }
+
+  private async acquire(table: FullName, lock: Lock, patience: Patience): Promise<void> {
+    const { service, state } = this;
+    service.jobs.stopIfInterrupted();
+    await service.datasets.ensure(this.home);
+    if (!(await lock.tryToAcquire())) await this.awaitTurn(table, lock, patience);
+    await service.jobs.takeOver(table, { isContested: lock.holder !== undefined });
+    await state.refresh();
+    service.tables.forgetRecent();
+    await new Attempts(service, state).conclude(table).catch((error: unknown) => {
+      throw withHint(error, `A run was cut short while it published ${shortName(table)}, which comes first.`);
+    });
+  }
+
+  private async awaitTurn(table: FullName, lock: Lock, { timeoutMs, onWait }: Patience): Promise<void> {
+    const startedAt = Date.now();
+    let hasSaidSo = false;
+    do {
+      const waited = Date.now() - startedAt;
+      const situation = `Another run, ${lock.holder}, is working on ${shortName(table)}`;
+      if (waited >= timeoutMs) {
+        const hint =
+          "Run again, or wait longer with --lock-timeout. If that run was killed, its lock expires within two minutes.";
+        throw new UserError({ code: IN_USE, message: `${situation}, and did not finish in time.`, hint });
+      }
+      if (this.leaving.size > 0) await this.state.flush();
+      await sleep(Math.min(Math.max(SHORTEST_PAUSE_MS, waited * PAUSE_SHARE), LONGEST_PAUSE_MS));
+      this.service.jobs.stopIfInterrupted();
+      // A moment's wait is not worth a line, and may be for a lock that this run is just letting go.
+      if (!hasSaidSo && waited > LONGEST_PAUSE_MS) onWait?.(`${situation}. Waiting for it.`);
+      hasSaidSo = waited > LONGEST_PAUSE_MS;
+    } while (!(await lock.tryToAcquire()));
+  }
+}
