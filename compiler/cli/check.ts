@@ -1,8 +1,7 @@
 import { resolve } from "node:path";
 import type { Command } from "commander";
 import { isError } from "../base/diagnostic.js";
-import { EXIT_FAILURE } from "./exit-codes.js";
-import { printJson } from "./output.js";
+import { EXIT_FAILURE, printJson } from "./output.js";
 import {
   addProjectFlags,
   addSelectionFlags,

@@ -13,9 +13,8 @@ import { reviewProject } from "../commands/ci/review.js";
 import type { EngineOptions } from "../run/engine.js";
 import type { RunListener } from "../run/result.js";
 import { printable } from "../terminal/text.js";
-import { EXIT_FAILURE } from "./exit-codes.js";
 import { untilInterrupted } from "./interrupt.js";
-import { printJson, printLines } from "./output.js";
+import { EXIT_FAILURE, printJson, printLines } from "./output.js";
 import { compileOptionsOf, type ProjectFlags } from "./project-flags.js";
 
 // This keeps a failed promise in the project's own code from ending the process.

@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { UserError } from "../base/diagnostic.js";
 import { shortName } from "../base/table-name.js";
 import { writeWhole } from "../base/write-whole.js";
-import { changedActions } from "../dataform/changes.js";
+import { changedActions } from "../dataform/recompile.js";
 import { renderAction } from "../lower/action.js";
 import type { Action } from "../model/action.js";
 

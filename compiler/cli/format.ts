@@ -1,8 +1,7 @@
 import type { Command } from "commander";
 import { isError } from "../base/diagnostic.js";
 import type { FormatOptions } from "../format/project.js";
-import { EXIT_FAILURE } from "./exit-codes.js";
-import { printLines } from "./output.js";
+import { EXIT_FAILURE, printLines } from "./output.js";
 import { parseList } from "./project-flags.js";
 
 export function addFormatCommand(program: Command): void {

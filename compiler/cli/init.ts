@@ -1,6 +1,6 @@
 import { relative } from "node:path";
 import type { Command } from "commander";
-import type { Starter } from "../commands/init/starter.js";
+import type { Starter } from "../commands/init.js";
 import { printLines } from "./output.js";
 
 export function addInitCommand(program: Command): void {
@@ -17,8 +17,7 @@ export function addInitCommand(program: Command): void {
 }
 
 async function init(folder: string, starter: Starter, withWorkflow = false): Promise<void> {
-  const { hasProject, writeStarter } = await import("../commands/init/starter.js");
-  const { workflowFor, writeWorkflow } = await import("../commands/init/workflow.js");
+  const { hasProject, workflowFor, writeStarter, writeWorkflow } = await import("../commands/init.js");
   const workflow = withWorkflow ? workflowFor(folder) : undefined;
   const paths = workflow && hasProject(folder) ? [] : writeStarter(folder, starter);
   if (workflow) writeWorkflow(workflow);

@@ -7,8 +7,7 @@ import type { EngineOptions } from "../run/engine.js";
 import type { TimeRange } from "../run/partitions/range.js";
 import { addEngineFlags } from "./engine-flags.js";
 import { printJson, printLines, withJsonErrors } from "./output.js";
-import { addProjectFlags, addSelectionFlags, selectionOf, type ProjectFlags } from "./project-flags.js";
-import { addRangeFlags } from "./range-flags.js";
+import { addProjectFlags, addRangeFlags, addSelectionFlags, selectionOf, type ProjectFlags } from "./project-flags.js";
 
 interface InvalidateFlags extends ProjectFlags, EngineOptions, Selection, TimeRange {
   readonly json?: boolean;

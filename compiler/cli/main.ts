@@ -6,22 +6,19 @@ import { UserError } from "../base/diagnostic.js";
 import { addCheckCommand } from "./check.js";
 import { addCiCommand } from "./ci.js";
 import { addCompileCommand } from "./compile.js";
-import { adviceFor, withPlainSwitches } from "./dataform-words.js";
 import { addDocsCommand } from "./docs.js";
-import { EXIT_FAILURE, EXIT_WRONG_CALL } from "./exit-codes.js";
 import { addExportCommand } from "./export.js";
 import { addFormatCommand } from "./format.js";
 import { addInitCommand } from "./init.js";
 import { addInvalidateCommand } from "./invalidate.js";
 import { addLspCommand } from "./lsp.js";
 import { addMigrateCommand } from "./migrate.js";
-import { watchOutput } from "./output.js";
-import { addPlanCommand } from "./plan.js";
+import { EXIT_FAILURE, EXIT_WRONG_CALL, watchOutput } from "./output.js";
 import { addProfileCommand } from "./profile.js";
 import { addPullCommand } from "./pull.js";
 import { addQueryCommand } from "./query.js";
 import { addRulesCommand } from "./rules.js";
-import { addRunCommand } from "./run.js";
+import { addPlanCommand, addRunCommand } from "./run.js";
 import { addTestCommand } from "./test.js";
 
 // Each command's file only declares its flags. Its action imports what it needs, so that `compile` loads no engine.
@@ -81,3 +78,29 @@ function asUserError(error: unknown): UserError {
 
 watchOutput();
 void main();
+
+const ADVICE_BY_COMMAND = new Map([
+  ["install", "sqlxc needs no @dataform/core. If the project uses other packages, run npm install."],
+  ["init-creds", "A local run needs no credentials. For BigQuery, run gcloud auth application-default login."],
+]);
+
+/** What to do instead of a command that only Dataform has. */
+export const adviceFor = (command = ""): string | undefined => ADVICE_BY_COMMAND.get(command);
+
+/** Dataform lets a switch be written `--flag=true`, `--flag false` or `--no-flag`, and scripts fill those from variables. */
+export function withPlainSwitches(program: Command, words: readonly string[]): string[] {
+  const options = program.commands.find((command) => command.name() === words[0])?.options ?? [];
+  const switches = new Set(options.filter((option) => option.isBoolean()).map(({ long }) => long));
+  const plain: string[] = [];
+  for (let at = 0; at < words.length; at++) {
+    const word = words[at] ?? "";
+    const [, negated, name, attached] = /^--(no-)?([\w-]+)(?:=(true|false))?$/.exec(word) ?? [];
+    if (!switches.has(`--${name}`)) {
+      plain.push(word);
+      continue;
+    }
+    const value = attached ?? (/^(true|false)$/.test(words[at + 1] ?? "") ? words[++at] : "true");
+    if (!negated && value === "true") plain.push(`--${name}`);
+  }
+  return plain;
+}

@@ -4,8 +4,7 @@ import type { Migration, MigrationOptions } from "../commands/migrate/plan-migra
 import type { EngineOptions } from "../run/engine.js";
 import type { Warehouse } from "../warehouse/warehouse.js";
 import { addEngineFlags } from "./engine-flags.js";
-import { EXIT_FAILURE } from "./exit-codes.js";
-import { printJson, printLines, setOutputStakes, withJsonErrors } from "./output.js";
+import { EXIT_FAILURE, printJson, printLines, setOutputStakes, withJsonErrors } from "./output.js";
 import {
   addProjectFlags,
   addSelectionFlags,

@@ -1,6 +1,5 @@
 import { fstatSync, writeFileSync } from "node:fs";
 import { UserError } from "../base/diagnostic.js";
-import { EXIT_FAILURE } from "./exit-codes.js";
 
 /** What it means for the command if its output is lost. */
 export interface Stakes {
@@ -65,3 +64,9 @@ export async function withJsonErrors({ json }: { readonly json?: boolean }, work
     throw error;
   }
 }
+
+/** Something is wrong in the project or its data. */
+export const EXIT_FAILURE = 1;
+
+/** The command line itself is wrong. Commands report that with commander's `command.error(message)`. */
+export const EXIT_WRONG_CALL = 2;

@@ -1,6 +1,7 @@
 import { InvalidArgumentError, Option, type Command } from "commander";
 import type { CompileOptions } from "../dataform/compile.js";
 import type { Selection } from "../model/select.js";
+import { problemWith, type TimeRange } from "../run/partitions/range.js";
 
 export interface ProjectFlags {
   readonly defaultDatabase?: string;
@@ -120,4 +121,14 @@ export function parseDuration(written: string): number {
 /** Gathers the values of a flag that can be repeated. */
 export function collect(value: string, earlier: readonly string[] = []): string[] {
   return [...earlier, value];
+}
+
+export function addRangeFlags(command: Command): Command {
+  return command
+    .option("--from <date>", "only partitions from this one on, such as 2024-12-13, 2024-12 or 2024-12-13T05")
+    .option("--to <date>", "only partitions up to and including this one")
+    .hook("preAction", () => {
+      const problem = problemWith(command.opts<TimeRange>());
+      if (problem) command.error(`error: ${problem}`);
+    });
 }

@@ -2,9 +2,8 @@ import { resolve } from "node:path";
 import { InvalidArgumentError, Option, type Command } from "commander";
 import type { EngineOptions } from "../run/engine.js";
 import { addBigQueryFlags } from "./engine-flags.js";
-import { EXIT_FAILURE } from "./exit-codes.js";
 import { untilInterrupted } from "./interrupt.js";
-import { printJson, printLines, withJsonErrors } from "./output.js";
+import { EXIT_FAILURE, printJson, printLines, withJsonErrors } from "./output.js";
 import {
   addProjectFlags,
   addSelectionFlags,
@@ -37,9 +36,8 @@ export function addPullCommand(program: Command): void {
 
 async function pull(folder: string, flags: PullFlags & { readonly signal: AbortSignal }): Promise<void> {
   const { compileOrFail } = await import("./project.js");
-  const { pullFixtures } = await import("../commands/pull/pull.js");
+  const { formatPulled, pullFixtures } = await import("../commands/pull.js");
   const { printDiagnostics } = await import("../terminal/diagnostics.js");
-  const { formatPulled } = await import("../commands/pull/report.js");
   const { graph, settings } = compileOrFail(folder, flags);
   const tables = await pullFixtures(graph, { ...flags, settings, projectFolder: resolve(folder) });
   const ok = tables.every(({ status }) => status !== "failed");

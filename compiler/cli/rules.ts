@@ -31,8 +31,7 @@ async function listRules(folder: string, flags: RulesFlags): Promise<void> {
   const { compileOrFail } = await import("./project.js");
   const { selectActions } = await import("../model/select.js");
   const { withWarehouse } = await import("../run/open-warehouse.js");
-  const { readRegister } = await import("../commands/rules/rules.js");
-  const { formatRegister } = await import("../commands/rules/report.js");
+  const { formatRegister, readRegister } = await import("../commands/rules.js");
   const { graph, settings } = compileOrFail(folder, flags);
   const actions = selectActions(graph, flags);
   const request = { ...flags, settings, projectFolder: resolve(folder), readOnly: true };

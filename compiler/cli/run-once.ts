@@ -16,9 +16,8 @@ import { isFailure } from "../run/result.js";
 import { runPlan } from "../run/run.js";
 import { printDiagnostics } from "../terminal/diagnostics.js";
 import type { Warehouse } from "../warehouse/warehouse.js";
-import { EXIT_FAILURE } from "./exit-codes.js";
 import { untilInterrupted } from "./interrupt.js";
-import { printJson, printLines, setOutputStakes } from "./output.js";
+import { EXIT_FAILURE, printJson, printLines, setOutputStakes } from "./output.js";
 import type { ProjectFlags } from "./project-flags.js";
 
 export interface RunFlags extends ProjectFlags, EngineOptions, Omit<PlanOptions, "projectFolder"> {

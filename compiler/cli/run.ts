@@ -1,8 +1,14 @@
 import { InvalidArgumentError, Option, type Command } from "commander";
 import { addEngineFlags } from "./engine-flags.js";
 import { withJsonErrors } from "./output.js";
-import { addRangeFlags } from "./range-flags.js";
-import { addProjectFlags, addSelectionFlags, collect, parseDuration, selectionOf } from "./project-flags.js";
+import {
+  addProjectFlags,
+  addRangeFlags,
+  addSelectionFlags,
+  collect,
+  parseDuration,
+  selectionOf,
+} from "./project-flags.js";
 import type { RunFlags } from "./run-once.js";
 
 export function addRunCommand(program: Command): void {
@@ -63,4 +69,20 @@ function parseRetries(written: string): number {
 function parseCount(written: string): number {
   if (!/^[1-9]\d*$/.test(written)) throw new InvalidArgumentError("Write a whole number above 0.");
   return Number(written);
+}
+
+export function addPlanCommand(program: Command): void {
+  const command = program
+    .command("plan")
+    .description("show what a run would build and why, with column changes and partitions; change nothing")
+    .argument("[dir]", "the project's folder", ".")
+    .option("--json", "print the plan as JSON");
+  addEngineFlags(addSelectionFlags(addProjectFlags(addPlanFlags(command)))).action(plan);
+}
+
+async function plan(folder: string, flags: RunFlags, command: Command): Promise<void> {
+  selectionOf(flags, command);
+  const { compileOrFail } = await import("./project.js");
+  const { runOnce } = await import("./run-once.js");
+  return withJsonErrors(flags, () => runOnce(compileOrFail(folder, flags), folder, { ...flags, dryRun: true }));
 }

@@ -3,8 +3,7 @@ import { Option, type Command } from "commander";
 import { UserError } from "../base/diagnostic.js";
 import { ENGINES, type EngineOptions } from "../run/engine.js";
 import { addBigQueryFlags } from "./engine-flags.js";
-import { EXIT_FAILURE } from "./exit-codes.js";
-import { printJson, printLines, withJsonErrors } from "./output.js";
+import { EXIT_FAILURE, printJson, printLines, withJsonErrors } from "./output.js";
 import {
   addProjectFlags,
   addSelectionFlags,
@@ -32,8 +31,7 @@ export function addTestCommand(program: Command): void {
 
 async function test(folder: string, flags: TestFlags): Promise<void> {
   const { compileOrFail } = await import("./project.js");
-  const { runUnitTests } = await import("../commands/test/index.js");
-  const { selectTests } = await import("../commands/test/select.js");
+  const { runUnitTests, selectTests } = await import("../commands/test/index.js");
   const { formatTests, testsReport } = await import("../commands/test/report.js");
   const compilation = compileOrFail(folder, flags);
   const tests = selectTests(compilation.graph, flags);

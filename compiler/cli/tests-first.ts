@@ -3,8 +3,7 @@ import { runUnitTests } from "../commands/test/index.js";
 import { formatTests, testsReport } from "../commands/test/report.js";
 import type { Compilation } from "../dataform/compile.js";
 import type { EngineOptions } from "../run/engine.js";
-import { EXIT_FAILURE } from "./exit-codes.js";
-import { printJson, printLines } from "./output.js";
+import { EXIT_FAILURE, printJson, printLines } from "./output.js";
 
 /** Runs the unit tests ahead of a run, and says whether the run may start. */
 export async function passesTests(

@@ -1,11 +1,10 @@
 import { UserError } from "../base/diagnostic.js";
-import { isSameCompilation } from "../dataform/changes.js";
 import { compileProject, type Compilation } from "../dataform/compile.js";
-import { patchCompilation } from "../dataform/patch.js";
 import { diskFiles } from "../dataform/project/disk.js";
+import { rememberFiles } from "../dataform/project/files.js";
 import { isSqlx } from "../dataform/project/layout.js";
-import { rememberFiles } from "../dataform/project/remembered.js";
 import { watchFolder } from "../dataform/project/watch.js";
+import { isSameCompilation, patchCompilation } from "../dataform/recompile.js";
 import { printDiagnostics } from "../terminal/diagnostics.js";
 import { compileOptionsOf, type ProjectFlags } from "./project-flags.js";
 

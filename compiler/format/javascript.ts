@@ -4,7 +4,7 @@ import { parsers } from "prettier/plugins/babel";
 import * as estree from "prettier/plugins/estree";
 import { format } from "prettier/standalone";
 import type { Range, SourceFile } from "../base/source.js";
-import type { JavaScriptBlock } from "../dataform/sqlx/syntax.js";
+import type { JavaScriptBlock } from "../dataform/sqlx/split.js";
 import { leaveAlone } from "./left-alone.js";
 
 const WIDTH = 120;

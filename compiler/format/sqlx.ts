@@ -1,7 +1,14 @@
 import { builders, printer } from "prettier/doc";
 import type { SourceFile } from "../base/source.js";
-import { splitSqlx } from "../dataform/sqlx/split.js";
-import type { Hole, JavaScriptBlock, Separator, SqlBlock, SqlxNode, Text } from "../dataform/sqlx/syntax.js";
+import {
+  splitSqlx,
+  type Hole,
+  type JavaScriptBlock,
+  type Separator,
+  type SqlBlock,
+  type SqlxNode,
+  type Text,
+} from "../dataform/sqlx/split.js";
 import { formatJavaScriptBlock } from "./javascript.js";
 import { leaveAlone } from "./left-alone.js";
 import { foldBrackets } from "./sql/clauses.js";

@@ -3,9 +3,8 @@ import { Checker, CheckMemory, FIXTURES_FOLDER, readSources, type Sources } from
 import type { Diagnostic } from "../base/diagnostic.js";
 import type { Compilation, CompileOptions } from "../dataform/compile.js";
 import { diskFiles } from "../dataform/project/disk.js";
-import { overlayFiles, type ProjectFiles } from "../dataform/project/files.js";
+import { overlayFiles, rememberFiles, type ProjectFiles, type RememberedFiles } from "../dataform/project/files.js";
 import { isSqlx } from "../dataform/project/layout.js";
-import { rememberFiles, type RememberedFiles } from "../dataform/project/remembered.js";
 import { watchFolder } from "../dataform/project/watch.js";
 import type { Graph } from "../model/graph.js";
 import { Compiler, Snapshot } from "./snapshot.js";

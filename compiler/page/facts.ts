@@ -13,10 +13,8 @@ import { withWarehouse, type WarehouseRequest } from "../run/open-warehouse.js";
 import { columnNames } from "../terminal/rows.js";
 import type { StoredTable, Warehouse } from "../warehouse/warehouse.js";
 import { Allowance } from "./allowance.js";
-import { cellOf } from "./cells.js";
 import type { ChartData, PageProfile, PageRows, Reading } from "./page-data.js";
-import { readChart } from "./read-chart.js";
-import { readProfile } from "./read-profile.js";
+import { cellOf, readChart, readProfile } from "./read-cells.js";
 
 const FAILING_ROWS_SHOWN = 10;
 const NOT_BUILT = { absence: "Not built yet." };

@@ -1,8 +1,11 @@
+import { existsSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname, isAbsolute } from "node:path";
 import type { ActionCheck } from "../analysis/index.js";
 import { isError } from "../base/diagnostic.js";
 import { formatPlace } from "../base/source.js";
 import { fullName, shortName, type TableName } from "../base/table-name.js";
-import { readRegister } from "../commands/rules/rules.js";
+import { readRegister } from "../commands/rules.js";
 import type { Compilation } from "../dataform/compile.js";
 import { diskFiles } from "../dataform/project/disk.js";
 import { renderAction } from "../lower/action.js";
@@ -13,9 +16,8 @@ import type { RecordedAction } from "../run/last-run.js";
 import { chooseEngine, type WarehouseRequest } from "../run/open-warehouse.js";
 import { checkProject, pageColumns } from "./columns.js";
 import type { ActionFacts, FactOptions, Facts } from "./facts.js";
-import { withoutMachinePaths } from "./machine-paths.js";
 import type { PageAction, PageChart, PageData, PageOutcome, PageRule, PageRun } from "./page-data.js";
-import { isRanked } from "./read-chart.js";
+import { isRanked } from "./read-cells.js";
 
 export type PageRequest = WarehouseRequest & FactOptions;
 
@@ -167,4 +169,28 @@ function pageRun({ positions }: Project, { lastRun }: Facts): PageRun | undefine
   const { startedAt, milliseconds, bytesBilled } = lastRun;
   const actions = lastRun.actions.flatMap(({ name }) => positions.get(name) ?? []);
   return { startedAt, milliseconds, bytesBilled, actions };
+}
+
+const HIDDEN = "…";
+
+const escapeRegExp = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+
+/** Hides, in all of a page's text, the folders of this machine that the project is known to name. */
+export function withoutMachinePaths(page: PageData, { graph, settings }: Compilation, projectFolder: string): PageData {
+  const loaded = graph.actions.flatMap((action) =>
+    action.kind === "load" ? [action.source.from, action.source.orFrom ?? ""].map((path) => dirname(path)) : [],
+  );
+  // A var such as "/checkout" may be a web page's path, and is no secret.
+  const vars = Object.values(settings.vars).filter((value) => isAbsolute(value) && existsSync(value));
+  const paths = [projectFolder, homedir(), ...loaded, ...vars].filter(
+    (path) => isAbsolute(path) && dirname(path) !== path,
+  );
+  // In code, a Windows path has its backslashes doubled.
+  const spellings = [...new Set(paths.flatMap((path) => [path, path.replaceAll("\\", "\\\\")]))];
+  if (spellings.length === 0) return page;
+  const longestFirst = spellings.toSorted((a, b) => b.length - a.length).map(escapeRegExp);
+  const pattern = new RegExp(`(?<![\\w.-])(?:${longestFirst.join("|")})(?:(?<=[\\\\/])|(?![\\w-]))`, "g");
+  const hide = (_: string, value: unknown): unknown =>
+    typeof value === "string" ? value.replace(pattern, HIDDEN) : value;
+  return JSON.parse(JSON.stringify(page, hide)) as PageData;
 }

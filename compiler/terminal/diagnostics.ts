@@ -1,7 +1,7 @@
 import picocolors from "picocolors";
 import type { Diagnostic } from "../base/diagnostic.js";
 import { formatPlace, type Place } from "../base/source.js";
-import { takesColour } from "./colours.js";
+import { takesColour } from "./text.js";
 
 type Colours = ReturnType<typeof picocolors.createColors>;
 

@@ -1,6 +1,5 @@
 import stringWidth from "string-width";
-import { colours } from "./colours.js";
-import { printable } from "./text.js";
+import { colours, printable } from "./text.js";
 
 export interface GridColumn {
   readonly title: string;

@@ -1,3 +1,5 @@
+import picocolors from "picocolors";
+
 const NAMED_ESCAPES: Readonly<Record<string, string>> = { "\n": "\\n", "\r": "\\r", "\t": "\\t" };
 
 /** Users' text on one line, with nothing in it that a terminal would obey. */
@@ -14,3 +16,11 @@ export function formatDuration(milliseconds: number): string {
   if (seconds < 60) return `${seconds.toFixed(1)} s`;
   return `${Math.floor(seconds / 60)} min ${Math.floor(seconds % 60)} s`;
 }
+
+/** Left to itself, picocolors would also colour logs in CI and pipes on Windows. */
+export function takesColour(stream: NodeJS.WriteStream): boolean {
+  return Boolean(process.env.FORCE_COLOR ?? stream.isTTY) && picocolors.isColorSupported;
+}
+
+/** For standard output. */
+export const colours = picocolors.createColors(takesColour(process.stdout));

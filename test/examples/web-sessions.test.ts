@@ -2,7 +2,7 @@ import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "@jest/globals";
 import { profileFiles } from "../../compiler/commands/profile/subject.js";
-import { readRegister } from "../../compiler/commands/rules/rules.js";
+import { readRegister } from "../../compiler/commands/rules.js";
 import { compile } from "../../compiler/index.js";
 import { scratchFolder } from "../support/command.js";
 import { folderOn } from "../support/engines.js";

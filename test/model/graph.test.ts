@@ -1,6 +1,6 @@
 import { expect, test } from "@jest/globals";
 import fc from "fast-check";
-import { changedActions } from "../../compiler/dataform/changes.js";
+import { changedActions } from "../../compiler/dataform/recompile.js";
 import { selectActions } from "../../compiler/model/select.js";
 import { compileFiles } from "../support/compile.js";
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "@jest/globals";
 import { Checker, readSources } from "../../compiler/analysis/index.js";
-import { readRegister } from "../../compiler/commands/rules/rules.js";
+import { readRegister } from "../../compiler/commands/rules.js";
 import { compile } from "../../compiler/index.js";
 import { actionsOf, problemsOf } from "../support/compile.js";
 import { ENGINES, projectOn } from "../support/engines.js";

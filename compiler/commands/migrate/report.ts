@@ -1,8 +1,7 @@
 import { counted } from "../../base/counts.js";
 import type { Diagnostic } from "../../base/diagnostic.js";
 import { shortName } from "../../base/table-name.js";
-import { colours } from "../../terminal/colours.js";
-import { printable } from "../../terminal/text.js";
+import { colours, printable } from "../../terminal/text.js";
 import type { Migration } from "./plan-migration.js";
 import type { TableChange } from "./table-change.js";
 

@@ -1,8 +1,7 @@
 import { counted, grouped } from "../../base/counts.js";
 import type { PlainValue } from "../../base/plain-value.js";
-import { colours } from "../../terminal/colours.js";
 import { formatGrid, type GridColumn } from "../../terminal/grid.js";
-import { printable } from "../../terminal/text.js";
+import { colours, printable } from "../../terminal/text.js";
 import type { ColumnProfile, Finding, Histogram, Profile } from "./index.js";
 
 const BARS = "▁▂▃▄▅▆▇█";

@@ -2,8 +2,7 @@ import type { Diagnostic } from "../../base/diagnostic.js";
 import type { Action } from "../../model/action.js";
 import { actionsOf, type Plan } from "../../run/plan.js";
 import type { ActionResult, RunListener } from "../../run/result.js";
-import { colours } from "../../terminal/colours.js";
-import { formatDuration, printable } from "../../terminal/text.js";
+import { colours, formatDuration, printable } from "../../terminal/text.js";
 import { diagnosticLines, formatNeeds, nameOf, resultFormatter } from "./run-text.js";
 
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";

@@ -7,7 +7,7 @@ import { isFailure, type ActionResult, type RunResult, type Status } from "../..
 import { rowObjects } from "../../terminal/rows.js";
 import type { Tally } from "../../warehouse/provenance.js";
 import { explain } from "./run-reasons.js";
-import { tallyReport } from "./tally.js";
+import { tallyReport } from "./run-text.js";
 
 export interface ActionReport {
   /** `dataset.table`. */

@@ -7,13 +7,12 @@ import type { Invalidation } from "../../run/invalidate.js";
 import { actionsOf, type Need, type Plan } from "../../run/plan.js";
 import type { Preview } from "../../run/preview.js";
 import type { ActionResult, RunResult, Status } from "../../run/result.js";
-import { colours } from "../../terminal/colours.js";
 import { formatDiagnostics } from "../../terminal/diagnostics.js";
 import { formatRows } from "../../terminal/rows.js";
-import { formatDuration, printable } from "../../terminal/text.js";
+import { colours, formatDuration, printable } from "../../terminal/text.js";
+import type { Tally } from "../../warehouse/provenance.js";
 import { formatBytes } from "./forecast.js";
 import { formatPartitions } from "./run-reasons.js";
-import { formatTally } from "./tally.js";
 
 const COLOURS: Readonly<Record<Status, (text: string) => string>> = {
   built: colours.green,
@@ -119,4 +118,30 @@ export function formatSummary({ actions, milliseconds, bytesBilled, notices }: R
   const cost = bytesBilled === undefined ? "" : ` ${formatBytes(bytesBilled)} billed.`;
   const total = `${counts.join(", ")} in ${formatDuration(milliseconds)}.${cost}`;
   return ["", ...notices.map(printable), total, ...(failed.length > 0 ? [`Failed: ${failed.join(", ")}`] : [])];
+}
+
+const REASONS_SHOWN = 10;
+
+/** Where every row went, then how many were set aside for each reason. */
+export function formatTally({ rowsIn, kept, setAside, duplicates, reasons }: Tally, status: Status): string[] {
+  const aside = `${grouped(setAside)} set aside`;
+  const parts = [
+    `${grouped(kept)} kept`,
+    setAside > 0 ? colours.yellow(aside) : aside,
+    `${counted(duplicates, "duplicate")} removed`,
+  ];
+  const width = grouped(reasons[0]?.rows ?? 0).length;
+  const unshown = reasons.length - REASONS_SHOWN;
+  return [
+    `${status === "unchanged" ? "when last built, " : ""}${counted(rowsIn, "row")} in = ${parts.join(" + ")}`,
+    ...reasons
+      .slice(0, REASONS_SHOWN)
+      .map(({ reason, rows }) => `  ${grouped(rows).padStart(width)}  ${printable(reason)}`),
+    ...(unshown > 0 ? [`  and ${counted(unshown, "more reason")}`] : []),
+  ];
+}
+
+/** Without what is stored alongside. */
+export function tallyReport({ rowsIn, kept, setAside, duplicates, reasons }: Tally): Tally {
+  return { rowsIn, kept, setAside, duplicates, reasons };
 }

@@ -1,7 +1,12 @@
-import { formatType, type Field } from "../../base/types.js";
+import { Decimal } from "decimal.js";
+import { toPlainValue } from "../../base/plain-value.js";
+import type { Sql } from "../../base/sql.js";
+import { formatType, type Field, type SqlType } from "../../base/types.js";
+import { valueToText } from "../../base/value-text.js";
 import type { Value } from "../../base/values.js";
+import { parseQuery } from "../../googlesql/syntax/index.js";
+import type { OrderItem, Query } from "../../googlesql/syntax/tree/index.js";
 import type { Rows } from "../../warehouse/warehouse.js";
-import { cellKey, familyOf } from "./cells.js";
 
 /** Looking for each row's nearest counterpart compares every pair, so past this many rows it is left undone. */
 const MOST_ROWS_PAIRED = 300;
@@ -135,4 +140,61 @@ function summaryOf(differences: readonly RowDifference[]): string {
     .filter(([, count]) => count > 0)
     .map(([state, count]) => `${count} ${count === 1 ? "row is" : "rows are"} ${state}`);
   return `${clauses.join(", ")}.`;
+}
+
+// The last digits of a FLOAT64 depend on the order of adding: 0.1 + 0.2 is to equal 0.3.
+const FLOAT_DIGITS = 15;
+
+/** Numbers of any type can equal each other. Other values can only equal those of their own type. */
+export function familyOf({ kind }: SqlType): string {
+  return ["INT64", "FLOAT64", "NUMERIC", "BIGNUMERIC"].includes(kind) ? "number" : kind;
+}
+
+/** The same text for values that a test counts as equal, and only for those. */
+export function cellKey(value: Value, type: SqlType): string {
+  return JSON.stringify(comparable(value, type));
+}
+
+function comparable(value: Value, type: SqlType): unknown {
+  if (value === null) return null;
+  const family = familyOf(type);
+  if (type.kind === "ARRAY") return [family, (value as Value[]).map((element) => comparable(element, type.element))];
+  if (type.kind === "STRUCT") {
+    const values = value as Value[];
+    return [
+      family,
+      type.fields.map(({ name, type }, at) => [name.toLowerCase(), comparable(values[at] ?? null, type)]),
+    ];
+  }
+  return [family, family === "number" ? numeral(value, type) : toPlainValue(value, type)];
+}
+
+function numeral(value: Value, type: SqlType): string {
+  if (typeof value !== "number") return new Decimal(valueToText(value, type)).toFixed();
+  return new Decimal(Number.isSafeInteger(value) ? value : value.toPrecision(FLOAT_DIGITS)).toFixed();
+}
+
+/** The steps of a pipe that keep the order of their input. */
+const KEEP_ORDER: ReadonlySet<string> = new Set(["select", "extend", "assign", "drop", "rename", "as", "limit"]);
+
+/** Undefined if the query promises no order. Rows tie only where the keys of its ORDER BY are among its columns. */
+export function ranksOf(query: Sql, { columns, rows }: Rows): Ranks | undefined {
+  const keys = orderKeys(parseQuery(query).tree);
+  if (keys.length === 0) return undefined;
+  const indexes = keys.map(({ value }) => {
+    if (value.kind === "literal" && value.type === "INT64") return Number(value.value) - 1;
+    return value.kind === "name" ? indexOfColumn(columns, value.parts.at(-1)?.name ?? "") : -1;
+  });
+  if (indexes.includes(-1)) return rows.map((_, index) => index);
+  const rowKeys = rows.map((row) =>
+    columns.map(({ type }, at) => (indexes.includes(at) ? cellKey(row[at] ?? null, type) : "")).join(),
+  );
+  let rank = 0;
+  return rowKeys.map((key, index) => (key === rowKeys[index - 1] ? rank : ++rank));
+}
+
+function orderKeys({ body, orderBy, pipes }: Query): readonly OrderItem[] {
+  const last = pipes.findLast(({ kind }) => !KEEP_ORDER.has(kind));
+  if (last) return last.kind === "orderBy" ? last.items : [];
+  return orderBy.length === 0 && body.kind === "query" ? orderKeys(body) : orderBy;
 }

@@ -1,19 +1,20 @@
 import { UserError, type Diagnostic } from "../../base/diagnostic.js";
-import { quoteTable } from "../../base/table-name.js";
+import { fullName, quoteTable } from "../../base/table-name.js";
 import { parseValue } from "../../base/value-text.js";
 import { ValueError } from "../../base/values.js";
 import type { Compilation } from "../../dataform/compile.js";
 import { renderQueryAlone } from "../../lower/column-probe.js";
-import type { TestAction } from "../../model/action.js";
+import { isPartitionedJob, partitionQueries } from "../../lower/partitions.js";
+import { periodsIn } from "../../lower/periods.js";
+import type { Action, Body, TestAction, TestSubject } from "../../model/action.js";
 import type { Graph } from "../../model/graph.js";
+import { selectActions, type Selection } from "../../model/select.js";
 import type { EngineOptions } from "../../run/engine.js";
 import { withWarehouse } from "../../run/open-warehouse.js";
 import type { Rows, Session, Warehouse } from "../../warehouse/warehouse.js";
-import { compareRows, type Comparison } from "./compare.js";
+import { compareRows, ranksOf, type Comparison } from "./compare.js";
 import { ProjectFunctions } from "./functions.js";
 import { completedInputs, inputsAsWritten, projectColumns, type ColumnsOf } from "./inputs.js";
-import { ranksOf } from "./order.js";
-import { bodyForPartition } from "./partition.js";
 import { testedBody, type Inputs } from "./scripts.js";
 import { runSecondTime } from "./second-run.js";
 
@@ -123,4 +124,32 @@ function withResultsLike(actual: Rows, expected: Rows): Rows {
     if (error instanceof ValueError) return expected;
     throw error;
   }
+}
+
+/** The tests that are selected themselves, and those of the selected tables. */
+export function selectTests(graph: Graph, selection: Selection): TestAction[] {
+  const withTests = { ...graph, actions: [...graph.actions, ...graph.tests] };
+  const selected = new Set<Action | undefined>(selectActions(withTests, selection));
+  return graph.tests.filter((test) => selected.has(test) || (test.tested && selected.has(graph.find(test.tested))));
+}
+
+/** The subject's body, or that for one partition of a job: its bounds filled in, and its inputs cut to their windows. */
+export function bodyForPartition({ body, inputs, partition }: TestSubject, table: Action | undefined): Body {
+  if (partition === undefined) return body;
+  if (!table || !isPartitionedJob(table)) {
+    throw new UserError({ code: "misplaced-key", message: "partition is for a test of a table with partitionInputs." });
+  }
+  const { partitioning } = table;
+  const periods = periodsIn(partition, partitioning.grain);
+  if (!periods || periods.first !== periods.last) {
+    const message = `partition must name one ${partitioning.grain}, which "${partition}" does not.`;
+    throw new UserError({ code: "wrong-value", message, hint: "Write it like 2024-12-13, 2024-12 or 2024-12-13T05." });
+  }
+  const windows = partitioning.inputs.flatMap((window) =>
+    inputs
+      .filter((input) => input.table && fullName(input.table) === fullName(window.table))
+      .map(({ placeholder }) => ({ ...window, table: placeholder })),
+  );
+  const queryFor = partitionQueries({ ...table, body, partitioning: { ...partitioning, inputs: windows } });
+  return { ...body, query: queryFor(periods.first) };
 }

@@ -4,11 +4,10 @@ import type { PlainValue } from "../../base/plain-value.js";
 import { formatPlace } from "../../base/source.js";
 import { shortName } from "../../base/table-name.js";
 import type { Field } from "../../base/types.js";
-import { colours } from "../../terminal/colours.js";
 import { formatDiagnostics } from "../../terminal/diagnostics.js";
 import { formatGrid } from "../../terminal/grid.js";
 import { quotedCell, rowObjects } from "../../terminal/rows.js";
-import { formatDuration, printable } from "../../terminal/text.js";
+import { colours, formatDuration, printable } from "../../terminal/text.js";
 import type { Comparison, NumberedRow, RowDifference, TestResult } from "./index.js";
 
 const DIFFERENCES_SHOWN = 20;

@@ -1,5 +1,5 @@
 import { excerpt, joinSql, type Sql } from "../../base/sql.js";
-import { TESTED_TABLE } from "../../dataform/actions/test-subject.js";
+import { TESTED_TABLE } from "../../dataform/actions/unit-test.js";
 import { partsOf, tableNameOf } from "../../googlesql/statements/names.js";
 import { parseScript, tokenize, type Token } from "../../googlesql/syntax/index.js";
 import { nodesIn, tableMentions } from "../../googlesql/syntax/table-mentions.js";

@@ -3,7 +3,7 @@ import { quoteName } from "../../base/quote.js";
 import { joinSql, placeInSql, type Sql } from "../../base/sql.js";
 import { quoteTable } from "../../base/table-name.js";
 import { formatType, type Field } from "../../base/types.js";
-import { TESTED_TABLE } from "../../dataform/actions/test-subject.js";
+import { TESTED_TABLE } from "../../dataform/actions/unit-test.js";
 import { wrapQuery } from "../../googlesql/syntax/wrap-query.js";
 import { renderColumnProbe, renderQueryAlone, unseenPreOperation } from "../../lower/column-probe.js";
 import { renderIncrement } from "../../lower/incremental.js";

@@ -10,9 +10,8 @@ import type { SqlxOptions } from "../sandbox/sqlx-module.js";
 import type { Builder, Session } from "./builder.js";
 import type { AnyBuilder } from "./builders.js";
 import { requireReference } from "./context.js";
-import { setSql, type Definer } from "./definer.js";
+import { addSqlxParts, checkSqlxNodes, setSql, type Definer } from "./definer.js";
 import { withPrefix, withSuffix, type Names } from "./names.js";
-import { addSqlxParts, checkSqlxNodes } from "./sqlx-action.js";
 
 export interface ApiHost {
   readonly session: Session;

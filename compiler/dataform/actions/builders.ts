@@ -8,9 +8,8 @@ import {
   type Options,
 } from "../config/config-keys.js";
 import { referenceFrom, type Reference } from "../config/reference.js";
+import { builtInAssertions, checkAssertions, type BuiltInAssertion } from "./assertions.js";
 import { Builder, type Session } from "./builder.js";
-import { builtInAssertions, type BuiltInAssertion } from "./built-in-assertions.js";
-import { checkAssertions } from "./checks.js";
 import type { Context, Contextable } from "./contextable.js";
 import type { ExampleOptions } from "./test-examples.js";
 

@@ -1,9 +1,9 @@
 import { placeOf } from "../../base/source.js";
+import { fullName, type TableName } from "../../base/table-name.js";
 import type { Action } from "../../model/action.js";
 import { chartsOf } from "../config/chart-keys.js";
-import { spell } from "../config/reference.js";
-import { AssertionFinder } from "./assertion-finder.js";
-import type { Builder } from "./builder.js";
+import { NameIndex, spell, type Reference } from "../config/reference.js";
+import type { Builder, Session } from "./builder.js";
 import { AssertionBuilder } from "./builders.js";
 import type { Details } from "./details.js";
 import { tableNameOf, type Names } from "./names.js";
@@ -68,4 +68,98 @@ function askedForAssertions(builder: Builder, names: Names): Map<Builder | undef
     asked.set(found, Boolean(reference.includeDependentAssertions));
   }
   return asked;
+}
+
+/** Finds the assertions that `dependOnDependencyAssertions` adds. It does no work until it is asked. */
+export class AssertionFinder {
+  private byDependency?: NameIndex<Builder>;
+  private readonly upstreams = new Map<Builder, ReadonlySet<Builder>>();
+
+  constructor(
+    private readonly builders: readonly Builder[],
+    private readonly names: Names,
+  ) {}
+
+  /** The assertions that read `dependency`, but for those that need `waiting` itself and so can only run after it. */
+  awaitedBy(waiting: Builder, dependency: Reference): Builder[] {
+    this.byDependency ??= this.index();
+    return this.byDependency.find(dependency).filter((assertion) => !this.needs(assertion, waiting));
+  }
+
+  /** As in Dataform, an assertion is found by how it spelled its dependency. */
+  private index(): NameIndex<Builder> {
+    const index = new NameIndex<Builder>();
+    for (const assertion of this.builders.filter(({ kind }) => kind === "assertion")) {
+      for (const reference of assertion.proto.dependencyTargets) index.add(reference, assertion);
+    }
+    return index;
+  }
+
+  private needs(assertion: Builder, waiting: Builder): boolean {
+    const read = this.readBy(assertion);
+    // Most read only the dependency, which comes before the waiting action.
+    if (read.size === 1) return false;
+    if (!this.upstreams.has(assertion)) {
+      for (const action of read) for (const earlier of this.readBy(action)) read.add(earlier);
+      this.upstreams.set(assertion, read);
+    }
+    return this.upstreams.get(assertion)?.has(waiting) ?? false;
+  }
+
+  private readBy({ proto }: Builder): Set<Builder> {
+    return new Set(proto.dependencyTargets.flatMap((reference) => this.names.findAll(reference)));
+  }
+}
+
+/**
+ * A generated assertion's name leaves out its table's project, so like-named tables in two projects would clash.
+ * Those of a table outside the default project then get that project in front.
+ */
+export function separateNamesakes({ actions, projectConfig }: Session): void {
+  const generated = actions.filter((action) => action instanceof AssertionBuilder).filter(({ parent }) => parent);
+  const projectOf = ({ parent }: AssertionBuilder): string => parent?.proto.target.database ?? "";
+  const foreign = generated.filter((assertion) => projectOf(assertion) !== projectConfig.defaultDatabase);
+  if (foreign.length === 0) return;
+  const projects = new NameIndex<string>();
+  for (const assertion of generated) projects.add(assertion.proto.target, projectOf(assertion));
+  for (const assertion of foreign) {
+    const { target } = assertion.proto;
+    if (projects.find(target).some((project) => project !== projectOf(assertion))) {
+      assertion.config({ name: `${projectOf(assertion)}_${target.name}` });
+    }
+  }
+}
+
+/**
+ * Makes each table wait for those that its config's assertions compare it with, so that these assertions audit it.
+ * Where the other table is built from this one, it is the other that they audit.
+ */
+export function linkRelatedTables(actions: Action[]): Action[] {
+  const comparisons = actions.filter((action) => action.kind === "assertion").filter(({ related }) => related);
+  if (comparisons.length === 0) return actions;
+  // A unit test may bear the name of a table.
+  const graphed = actions.filter(({ kind }) => kind !== "test");
+  const dependencies = new Map(graphed.map((action) => [fullName(action.target), action.dependencies]));
+  const depend = (dependent: TableName, on: TableName): void => {
+    const known = dependencies.get(fullName(dependent)) ?? [];
+    if (known.some((dependency) => fullName(dependency) === fullName(on))) return;
+    dependencies.set(fullName(dependent), [...known, on]);
+  };
+  for (const { target, parent, related, disabled } of comparisons) {
+    if (!parent || !related) continue;
+    depend(target, related);
+    if (!disabled && !leadsTo(related, fullName(parent), dependencies)) depend(parent, related);
+  }
+  return actions.map((action) =>
+    action.kind === "test" ? action : { ...action, dependencies: dependencies.get(fullName(action.target)) ?? [] },
+  );
+}
+
+function leadsTo(start: TableName, goal: string, dependencies: ReadonlyMap<string, readonly TableName[]>): boolean {
+  const reached = new Set([fullName(start)]);
+  for (const name of reached) {
+    if (name === goal) return true;
+    for (const dependency of dependencies.get(name) ?? []) reached.add(fullName(dependency));
+  }
+  return false;
 }

@@ -2,7 +2,7 @@ import { quoteName } from "../../base/quote.js";
 import { siteOfKey } from "../../base/site.js";
 import { joinSql, type Sql } from "../../base/sql.js";
 import { listOf, mapOf, text, type Keys, type ReadKeys, type Shape } from "../../base/validate.js";
-import { literalSql, plainLiteral, type PlainLiteral } from "../config/plain-literal.js";
+import { literalSql, plainLiteral, type PlainLiteral } from "../config/check-keys.js";
 import type { Builder } from "./builder.js";
 import { sqlMadeAt } from "./contextable.js";
 

@@ -1,8 +1,9 @@
 import { isBuiltin } from "node:module";
 import nodePath from "node:path";
 import { posix } from "node:path";
+import type * as Sucrase from "sucrase";
 import { UserError } from "../../base/diagnostic.js";
-import { startOf, type Site } from "../../base/site.js";
+import { diagnosticAt, startOf, type Site } from "../../base/site.js";
 import type { SourceFile } from "../../base/source.js";
 import { parseJson } from "../project/data.js";
 import { readSource, type ProjectFiles } from "../project/files.js";
@@ -10,9 +11,8 @@ import { parseYaml } from "../project/yaml.js";
 import { findModule } from "./find-module.js";
 import type { Problems } from "./problems.js";
 import type { Sandbox } from "./sandbox.js";
-import { compileModule } from "./script-module.js";
-import type { Compiled } from "./script.js";
-import { compileSqlx, sqlxOptionsOf, type CompiledSqlx, type SqlxExports } from "./sqlx-module.js";
+import { compileScript, GeneratedCode, type Compiled } from "./script.js";
+import { compileSqlx, MODULE_PARAMETERS, sqlxOptionsOf, type CompiledSqlx, type SqlxExports } from "./sqlx-module.js";
 
 /** The release of Dataform's core whose behaviour we match. */
 export const CORE_VERSION = "3.0.62";
@@ -166,4 +166,31 @@ function missingModule(request: string): UserError {
   const isPath = /^(\.|\/|includes\/|definitions\/)/.test(request);
   const hint = isPath ? undefined : "If it is a package, run npm install in the project's folder.";
   return new UserError({ code: "missing-module", message: `There is no module "${request}".`, hint });
+}
+
+/** Dataform runs a module inside a block, where it may declare these names again. */
+const REDECLARES_PARAMETER = /\b(?:const|let)\s+(?:exports|require|module|__filename|__dirname)\b/;
+
+/** Compiles a CommonJS or TypeScript module. It is not strict, since older projects assign undeclared variables. */
+export function compileModule(file: SourceFile): Compiled {
+  const [open, close] = REDECLARES_PARAMETER.test(file.text) ? ["{{", "}}"] : ["{", "}"];
+  const code = new GeneratedCode(file).glue(`(function(${MODULE_PARAMETERS})${open}\n`);
+  if (file.path.endsWith(".ts")) code.translation(withoutTypes(file));
+  else code.glue(file.text.startsWith("#!") ? "//" : "").copy({ start: 0, end: file.text.length });
+  return compileScript(code.glue(`\n${close})`));
+}
+
+function withoutTypes(file: SourceFile): string {
+  // eslint-disable-next-line @typescript-eslint/no-require-imports -- loaded only by projects that hold TypeScript
+  const { transform } = require("sucrase") as typeof Sucrase;
+  try {
+    return transform(file.text, { transforms: ["typescript", "imports"], disableESTransforms: true }).code;
+  } catch (error) {
+    const { message, pos: start = 0 } = error as Error & { pos?: number };
+    const problem = {
+      code: "javascript-syntax",
+      message: `This is not valid TypeScript: ${message.replace(/\.? \(\d+:\d+\)$/, "")}.`,
+    };
+    throw new UserError([diagnosticAt({ file, range: { start, end: start + 1 } }, problem)]);
+  }
 }

@@ -4,8 +4,14 @@ import type { Range, SourceFile } from "../../base/source.js";
 import type { Origin, Sql } from "../../base/sql.js";
 import { tracedStatement, tracedStatements, type Context, type Contextable } from "../actions/contextable.js";
 import { stemOf } from "../project/layout.js";
-import { splitSqlx } from "../sqlx/split.js";
-import { statementsOf, type JavaScriptBlock, type SqlBlock, type SqlxNode, type Statement } from "../sqlx/syntax.js";
+import {
+  splitSqlx,
+  statementsOf,
+  type JavaScriptBlock,
+  type SqlBlock,
+  type SqlxNode,
+  type Statement,
+} from "../sqlx/split.js";
 import { compileScript, GeneratedCode, type Compiled } from "./script.js";
 
 /** The argument of `dataform.sqlxAction`. Packages wrap that function, so the names are Dataform's. */

@@ -3,8 +3,7 @@
 import type { Range, SourceFile } from "../../base/source.js";
 import { isSqlx } from "../project/layout.js";
 import { tokenizeJavaScript, type Token } from "./javascript.js";
-import { splitSqlx } from "./split.js";
-import type { Hole, JavaScriptBlock, SqlxNode } from "./syntax.js";
+import { splitSqlx, type Hole, type JavaScriptBlock, type SqlxNode } from "./split.js";
 
 /** A stretch of JavaScript: a block or a hole of a .sqlx file, or all of a script. */
 export type Region = Hole | JavaScriptBlock | (Range & { readonly kind: "script"; readonly inner: Range });

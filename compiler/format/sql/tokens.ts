@@ -1,5 +1,5 @@
 import type { Range, SourceFile } from "../../base/source.js";
-import type { Statement } from "../../dataform/sqlx/syntax.js";
+import type { Statement } from "../../dataform/sqlx/split.js";
 import { tokenize, type Token } from "../../googlesql/syntax/lexer.js";
 import { leaveAlone } from "../left-alone.js";
 

@@ -1,5 +1,4 @@
 import { fill, html, type Child } from "./dom.js";
-import { followServer } from "./live.js";
 import { findAction, project } from "./project.js";
 import { currentRoute } from "./routes.js";
 import { banners, footer, markSection, topBar } from "./shell.js";
@@ -50,3 +49,16 @@ window.addEventListener("hashchange", () => {
 document.body.append(topBar(focusContent), sidebar.element, html("div", "content", banners(), main, footer()));
 draw();
 if (project.live) void followServer(project.live.version);
+
+const POLL_MS = 1000;
+
+/** Reloads the page once its server has another version. A hidden tab asks for nothing. */
+export async function followServer(version: string): Promise<void> {
+  for (;;) {
+    await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+    if (document.hidden) continue;
+    // The server may have been stopped, and may come back.
+    const response = await fetch("/version").catch(() => undefined);
+    if (response?.ok && (await response.text()) !== version) return location.reload();
+  }
+}

@@ -1,5 +1,5 @@
 import type { PageAction } from "../page-data.js";
-import { html, type Child } from "./dom.js";
+import { button, html, type Child } from "./dom.js";
 import { counted, whole } from "./format.js";
 import { addTo, stateOf } from "./project.js";
 import { actionAddress } from "./routes.js";
@@ -63,4 +63,25 @@ export function grid(columns: readonly GridColumn[], rows: readonly (readonly Ch
     html("tr", {}, ...cells.map((cell, index) => html("td", { class: classAt(index) }, cell)));
   const table = html("table", {}, html("thead", {}, html("tr", {}, titles)), html("tbody", {}, rows.map(rowOf)));
   return html("div", "grid", table);
+}
+
+const BATCH = 200;
+
+/** Draws only the first items, with a button for more, so that thousands cost nothing until they are wanted. */
+export function longList<Item>(items: readonly Item[], draw: (item: Item, index: number) => Node[]): HTMLElement {
+  const list = html("div", "list");
+  const addFrom = (start: number): void => {
+    const end = start + BATCH;
+    list.append(...items.slice(start, end).flatMap((item, index) => draw(item, start + index)));
+    if (end >= items.length) return;
+    const more = button({ class: "more" }, `Show more (${whole(items.length - end)} left)`, () => {
+      const before = list.querySelectorAll("a").length;
+      more.remove();
+      addFrom(end);
+      list.querySelectorAll("a")[before]?.focus();
+    });
+    list.append(more);
+  };
+  addFrom(0);
+  return list;
 }

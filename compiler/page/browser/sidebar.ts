@@ -1,11 +1,9 @@
 import type { PageAction } from "../page-data.js";
 import { fill, html } from "./dom.js";
 import { counted } from "./format.js";
-import { longList } from "./long-list.js";
-import { stateMark } from "./parts.js";
+import { longList, stateMark } from "./parts.js";
 import { addTo, isAssertion, project, stateOf } from "./project.js";
 import { actionAddress, currentRoute, graphAddress } from "./routes.js";
-import { search } from "./search.js";
 
 function byDataset(): PageAction[] {
   const datasets = new Map<string, PageAction[]>();
@@ -102,4 +100,22 @@ export class Sidebar {
     else return;
     event.preventDefault();
   }
+}
+
+const searched = project.actions.map((action) => {
+  const { id, kind, tags, description, columns } = action;
+  const words = [id, kind, stateOf(action), description, ...tags, ...columns.map(({ name }) => name)];
+  return { action, name: action.name.toLowerCase(), text: words.join("\n").toLowerCase() };
+});
+
+/** The actions that hold every word of the query. Those with the words in their name come first. */
+export function search(query: string): PageAction[] {
+  const words = query.toLowerCase().trim().split(/\s+/);
+  const ranked = searched
+    .filter(({ text }) => words.every((word) => text.includes(word)))
+    .map(({ action, name }) => {
+      const demerits = [name !== words.join(" "), !words.every((word) => name.includes(word)), isAssertion(action)];
+      return { action, rank: demerits.map(Number).join("") };
+    });
+  return ranked.toSorted((a, b) => a.rank.localeCompare(b.rank)).map(({ action }) => action);
 }

@@ -1,6 +1,5 @@
-import { colours } from "../../../terminal/colours.js";
 import { formatGrid } from "../../../terminal/grid.js";
-import { printable } from "../../../terminal/text.js";
+import { colours, printable } from "../../../terminal/text.js";
 import type { Block } from "./document.js";
 
 /** The lines for a terminal or a log. */

@@ -1,10 +1,7 @@
-import { html, svg } from "../dom.js";
+import { button, html, svg } from "../dom.js";
 import { stateMark } from "../parts.js";
 import { addTo } from "../project.js";
-import { stepFrom } from "./keys.js";
-import { layOut, NODE_HEIGHT, type Layout, type Link } from "./layout.js";
-import { reach } from "./reach.js";
-import { viewport } from "./viewport.js";
+import { layOut, NODE_HEIGHT, reach, type Box, type Layout, type Link } from "./layout.js";
 
 const NODE_WIDTH = { least: 110, most: 300, padding: 28, mark: 24 };
 /** As in diagram.css. */
@@ -105,4 +102,74 @@ function nodeOf({ title, subtitle, state, href, onClick, faded }: NodeLook): HTM
   );
   if (onClick) node.addEventListener("click", onClick);
   return node;
+}
+
+/** Where an arrow key leads: left and right along a link, up and down within a column. */
+export function stepFrom(here: number, key: string, boxes: readonly Box[], links: readonly Link[]): number | undefined {
+  const { x, y } = boxes[here] ?? { x: 0, y: 0 };
+  const where = (test: (box: Box) => boolean): number[] => boxes.flatMap((box, index) => (test(box) ? [index] : []));
+  const orElse = (linked: number[], test: (box: Box) => boolean): number[] =>
+    linked.length > 0 ? linked : where(test);
+  const parents = links.filter(([, to]) => to === here).map(([from]) => from);
+  const children = links.filter(([from]) => from === here).map(([, to]) => to);
+  const candidates: Record<string, number[]> = {
+    ArrowLeft: orElse(parents, (box) => box.x < x),
+    ArrowRight: orElse(children, (box) => box.x > x),
+    ArrowUp: where((box) => box.x === x && box.y < y),
+    ArrowDown: where((box) => box.x === x && box.y > y),
+  };
+  const distanceTo = (index: number): number => Math.hypot((boxes[index]?.x ?? 0) - x, (boxes[index]?.y ?? 0) - y);
+  return candidates[key]?.toSorted((a, b) => distanceTo(a) - distanceTo(b))[0];
+}
+
+const ZOOM = { least: 0.2, legible: 0.72, most: 1.6, step: 1.25 };
+
+/** How a layout was last looked at, so that choosing another of its nodes moves nothing. */
+const views = new WeakMap<Layout, { zoom?: number; left: number; top: number }>();
+
+/** A window onto `canvas` that can be dragged and zoomed. It opens on `anchor`. */
+export function viewport(canvas: HTMLElement, layout: Layout, anchor: HTMLElement | undefined): HTMLElement {
+  const frame = html("div", { class: "viewport", tabindex: -1 }, canvas);
+  const isKnown = views.has(layout);
+  const view = views.get(layout) ?? { left: 0, top: 0 };
+  views.set(layout, view);
+  const fitting = (): number => Math.min(1, frame.clientWidth / layout.width, frame.clientHeight / layout.height);
+  const zoomTo = (zoom: number): void => {
+    view.zoom = Math.min(ZOOM.most, Math.max(ZOOM.least, zoom));
+    canvas.style.zoom = String(view.zoom);
+  };
+  const zoomBy = (factor: number): void => zoomTo((view.zoom ?? 1) * factor);
+  const controls = [
+    { key: "-", label: "Zoom out", text: "−", act: () => zoomBy(1 / ZOOM.step) },
+    { key: "+", label: "Zoom in", text: "+", act: () => zoomBy(ZOOM.step) },
+    { key: "0", label: "Fit to the window", text: "Fit", act: () => zoomTo(fitting()) },
+  ];
+
+  frame.addEventListener("keydown", ({ key, ctrlKey, metaKey }) => {
+    if (!ctrlKey && !metaKey) controls.find((control) => control.key === key)?.act();
+  });
+  frame.addEventListener("scroll", () => Object.assign(view, { left: frame.scrollLeft, top: frame.scrollTop }));
+  frame.addEventListener("pointermove", ({ buttons, pointerType, movementX, movementY }) => {
+    if (buttons === 1 && pointerType === "mouse") frame.scrollBy(-movementX, -movementY);
+  });
+  // By then the caller has put it on the page, and it has a size.
+  queueMicrotask(() => {
+    zoomTo(view.zoom ?? Math.max(ZOOM.legible, fitting()));
+    frame.scrollTo(view.left, view.top);
+    if (anchor) bringIntoView(anchor, frame, { always: !isKnown });
+  });
+  const buttons = controls.map(({ label, text, act }) => button({ "aria-label": label, title: label }, text, act));
+  return html("div", "diagram", frame, html("div", "zoom", buttons));
+}
+
+/** Scrolls the frame alone, where `scrollIntoView` would move the whole page too. */
+function bringIntoView(node: HTMLElement, frame: HTMLElement, { always }: { always: boolean }): void {
+  const [inner, outer] = [node.getBoundingClientRect(), frame.getBoundingClientRect()];
+  const isSeen =
+    inner.left >= outer.left && inner.right <= outer.right && inner.top >= outer.top && inner.bottom <= outer.bottom;
+  if (isSeen && !always) return;
+  frame.scrollBy(
+    (inner.left + inner.right - outer.left - outer.right) / 2,
+    (inner.top + inner.bottom - outer.top - outer.bottom) / 2,
+  );
 }

@@ -2,15 +2,22 @@ import type { PageAction } from "../../page-data.js";
 import { chartCards } from "../charts/chart.js";
 import { html, type Child } from "../dom.js";
 import { counted, duration, moment, whole } from "../format.js";
-import { actionLink, heading, note, stateLabel, summaryOf } from "../parts.js";
-import { actionAt, assertionsOf, dependenciesOf, dependentsOf, isAssertion, project, stateOf } from "../project.js";
+import { actionLink, card, grid, heading, note, stateLabel, summaryOf } from "../parts.js";
+import {
+  actionAt,
+  assertionsOf,
+  dependenciesOf,
+  dependentsOf,
+  isAssertion,
+  needsAttention,
+  project,
+  stateOf,
+} from "../project.js";
 import { actionAddress, graphAddress } from "../routes.js";
-import { assertionsTab, failingRows } from "./assertions.js";
 import { columnsTab } from "./columns.js";
 import { lineageTab } from "./lineage.js";
 import { rulesOf, rulesTab } from "./rules.js";
-import { sqlTab } from "./sql.js";
-import { troubleBanners } from "./troubles.js";
+import { codeBlock, sqlTab } from "./sql.js";
 
 const NEIGHBOURS_SHOWN = 12;
 
@@ -88,4 +95,61 @@ function tallyRow({ tally }: PageAction): Child {
   const { rowsIn, setAside, duplicates } = tally;
   const text = `${counted(rowsIn, "row")} in, ${whole(setAside)} set aside, ${counted(duplicates, "duplicate")}`;
   return [html("dt", {}, "Last build"), html("dd", {}, text)];
+}
+
+const LONGEST_QUOTE = 200;
+
+/** Why the action did not run or failed, and what is wrong with its SQL. */
+export function troubleBanners(action: PageAction): Child {
+  const troubles = [blockage(action), failure(action), ...action.problems].filter(Boolean);
+  return troubles.map((text) => html("p", { class: "banner", "data-state": "failed" }, text));
+}
+
+function blockage({ outcome }: PageAction): Child {
+  const blocker = actionAt(outcome?.blockedBy);
+  if (!blocker) return undefined;
+  // A table that was skipped blocks its readers when one of its assertions fails.
+  const failedAssertion = assertionsOf(blocker).find((assertion) => stateOf(assertion) === "failed");
+  const cause = stateOf(blocker) === "failed" ? blocker : (failedAssertion ?? blocker);
+  return ["It was blocked by the failure of ", actionLink(cause), "."];
+}
+
+/** The record of a run has no message, as that may quote a cell. The line of the file is in the page anyway. */
+function failure({ outcome, file, rowCount }: PageAction): Child {
+  const error = outcome?.error;
+  if (!error) return undefined;
+  const source = project.files[file];
+  const place = [source?.path, error.line].filter(Boolean).join(":");
+  const line = error.line && source?.text.split(/\r\n?|\n/)[error.line - 1]?.trim();
+  return [
+    `It last failed with the error ${error.code}, at ${place}. The run's output has the message.`,
+    rowCount !== undefined && " The figures here are of the rows that were last published.",
+    line ? [html("br", {}), "That line now reads: ", html("code", {}, line.slice(0, LONGEST_QUOTE))] : undefined,
+  ];
+}
+
+export function assertionsTab(table: PageAction): Child {
+  const assertions = assertionsOf(table).toSorted((a, b) => Number(needsAttention(b)) - Number(needsAttention(a)));
+  if (assertions.length === 0) return note("No assertion reads this table.");
+  return assertions.map((assertion) =>
+    card(
+      actionLink(assertion),
+      stateLabel(stateOf(assertion)),
+      assertion.description && html("p", "description", assertion.description),
+      failingRows(assertion),
+      assertion.sql && html("details", {}, html("summary", {}, "SQL"), codeBlock(assertion.sql)),
+    ),
+  );
+}
+
+export function failingRows({ outcome, failingRows: reading }: PageAction): Child {
+  const count = outcome?.failingRows;
+  if (!count) return undefined;
+  const found = `It found ${counted(count, "failing row")}${outcome.status === "passed" ? ", which it tolerates" : ""}. `;
+  if (!reading) return note(found, "Failing rows are left out of this page; --show-values adds them.");
+  if ("absence" in reading) return note(found, reading.absence);
+  const { columns, rows } = reading.found;
+  const titles = columns.map((title) => ({ title }));
+  const cells = rows.map((row) => row.map((cell) => html("code", { class: cell === null && "soft" }, cell ?? "NULL")));
+  return [note(found, rows.length < count && `These are ${rows.length} of them.`), grid(titles, cells)];
 }

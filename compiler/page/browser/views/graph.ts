@@ -1,11 +1,19 @@
 import type { PageAction } from "../../page-data.js";
 import { diagram, type NodeLook } from "../diagram/diagram.js";
-import { MOST_NODES, reach } from "../diagram/reach.js";
+import { MOST_NODES, reach } from "../diagram/layout.js";
 import { html, type Child } from "../dom.js";
 import { counted, whole } from "../format.js";
 import { heading, note, stateLabel, summaryOf } from "../parts.js";
-import { addTo, assertionsOf, dependenciesOf, dependentsOf, isAssertion, needsAttention } from "../project.js";
-import { project, stateOf } from "../project.js";
+import {
+  addTo,
+  assertionsOf,
+  dependenciesOf,
+  dependentsOf,
+  isAssertion,
+  needsAttention,
+  project,
+  stateOf,
+} from "../project.js";
 import { actionAddress, addressOf, graphAddress } from "../routes.js";
 import type { Sidebar } from "../sidebar.js";
 

@@ -1,6 +1,6 @@
 import type { PageAction } from "../../page-data.js";
 import { diagram, type NodeLook } from "../diagram/diagram.js";
-import { MOST_NODES, reach } from "../diagram/reach.js";
+import { MOST_NODES, reach } from "../diagram/layout.js";
 import { html, type Child } from "../dom.js";
 import { whole } from "../format.js";
 import { note } from "../parts.js";

@@ -1,8 +1,7 @@
 import { chartCards } from "../charts/chart.js";
 import { html, type Child } from "../dom.js";
 import { counted, moment } from "../format.js";
-import { longList } from "../long-list.js";
-import { actionLink, card, heading, note, stateCounts, stateMark, summaryOf } from "../parts.js";
+import { actionLink, card, heading, longList, note, stateCounts, stateMark, summaryOf } from "../parts.js";
 import { isAssertion, needsAttention, project, stateOf } from "../project.js";
 
 export function overview(): Child {

@@ -1,8 +1,7 @@
 import type { PageAction, PageRule, PageRuleUse } from "../../page-data.js";
 import { html, type Child } from "../dom.js";
 import { counted, percent, whole } from "../format.js";
-import { longList } from "../long-list.js";
-import { actionLink, card, heading, meter, note } from "../parts.js";
+import { actionLink, card, heading, longList, meter, note } from "../parts.js";
 import { actionAt, project } from "../project.js";
 
 const HOW_TO_DECLARE = "A table lists them in its config, as rules: [{ name, reason, owner }].";

@@ -1,8 +1,7 @@
 import type { PageAction, PageRun } from "../../page-data.js";
 import { html, type Child } from "../dom.js";
 import { counted, duration, moment } from "../format.js";
-import { longList } from "../long-list.js";
-import { actionLink, heading, note, stateCounts, stateMark } from "../parts.js";
+import { actionLink, heading, longList, note, stateCounts, stateMark } from "../parts.js";
 import { actionAt, project } from "../project.js";
 
 const BYTES_PER_GIB = 2 ** 30;

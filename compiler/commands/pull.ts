@@ -1,14 +1,16 @@
 import { appendFileSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { UserError, type Diagnostic } from "../../base/diagnostic.js";
-import { fullName, shortName, type TableName } from "../../base/table-name.js";
-import { writeWhole } from "../../base/write-whole.js";
-import { findFixture } from "../../load/find-fixtures.js";
-import type { Action } from "../../model/action.js";
-import type { Graph } from "../../model/graph.js";
-import { selectActions, type Selection } from "../../model/select.js";
-import { bigQueryOptionsOf, type WarehouseRequest } from "../../run/open-warehouse.js";
-import { RemoteTables, type RemoteTable } from "../../warehouse/bigquery/remote-tables.js";
+import { counted } from "../base/counts.js";
+import { UserError, type Diagnostic } from "../base/diagnostic.js";
+import { fullName, shortName, type TableName } from "../base/table-name.js";
+import { writeWhole } from "../base/write-whole.js";
+import { findFixture } from "../load/find-fixtures.js";
+import type { Action } from "../model/action.js";
+import type { Graph } from "../model/graph.js";
+import { selectActions, type Selection } from "../model/select.js";
+import { bigQueryOptionsOf, type WarehouseRequest } from "../run/open-warehouse.js";
+import { printable } from "../terminal/text.js";
+import { RemoteTables, type RemoteTable } from "../warehouse/bigquery/remote-tables.js";
 
 const FIXTURES = "fixtures";
 /** LIMIT does not make a view cheaper to read, so a sample of one could otherwise cost any amount. */
@@ -102,4 +104,13 @@ function failure({ target, place }: Action, error: unknown): Pulled {
   if (!(error instanceof UserError) || error.diagnostics.some(({ code }) => shared.includes(code))) throw error;
   const diagnostics = error.diagnostics.map((problem) => ({ ...problem, place: problem.place ?? place }));
   return { name: shortName(target), status: "failed", diagnostics };
+}
+
+export function formatPulled({ name, status, columns = 0, rows }: Pulled): string {
+  const details = {
+    pulled: `: ${counted(columns, "column")}${rows === undefined ? "" : `, ${counted(rows, "row")}`}`,
+    kept: ": it has a fixture of your own",
+    failed: "",
+  };
+  return `${status.padEnd("pulled".length)} ${printable(name)}${details[status]}`;
 }

@@ -1,10 +1,24 @@
 import { grouped } from "../base/counts.js";
+import { toPlainValue, type PlainValue } from "../base/plain-value.js";
 import { quoteName } from "../base/quote.js";
 import { sqlFromText } from "../base/sql.js";
+import type { SqlType } from "../base/types.js";
+import type { Value } from "../base/values.js";
+import { profileTable, type ColumnProfile } from "../commands/profile/index.js";
 import type { Chart } from "../model/action.js";
 import type { Session } from "../warehouse/warehouse.js";
-import { cellOf } from "./cells.js";
-import type { ChartData, Reading } from "./page-data.js";
+import type { ChartData, PageCell, PageColumnProfile, PageProfile, Reading } from "./page-data.js";
+
+const LONGEST_CELL = 200;
+
+export function plainText(value: PlainValue): string {
+  const text = typeof value === "object" ? JSON.stringify(value) : String(value);
+  return text.length > LONGEST_CELL ? `${text.slice(0, LONGEST_CELL)}…` : text;
+}
+
+export function cellOf(value: Value | undefined, type: SqlType): PageCell {
+  return value === null || value === undefined ? null : plainText(toPlainValue(value, type));
+}
 
 const NUMBER_KINDS: ReadonlySet<string> = new Set(["INT64", "FLOAT64", "NUMERIC", "BIGNUMERIC"]);
 
@@ -40,4 +54,35 @@ function chartQuery(from: string, chart: Chart): string {
   if (isRanked(chart)) order.unshift(`${values[0]} DESC`);
   const ordering = order.length > 0 ? ` ORDER BY ${order.join(", ")}` : "";
   return `SELECT ${selected.join(", ")} FROM ${from} AS _charted${ordering} LIMIT ${chart.limit}`;
+}
+
+/** Each field is copied by name, so that nothing that a profile gains later reaches a page unseen. */
+export async function readProfile(session: Session, from: string, showValues: boolean): Promise<PageProfile> {
+  const { rows, columns, findings } = await profileTable(session, from);
+  return {
+    rows,
+    columns: columns.map(showValues ? withValues : countsOf),
+    findings: findings.map(({ message, examples }) => ({
+      message,
+      examples: showValues ? examples.flat().map(plainText) : undefined,
+    })),
+  };
+}
+
+function countsOf({ name, missing, distinct, histogram }: ColumnProfile): PageColumnProfile {
+  const shape = histogram && { of: histogram.of, bins: histogram.bins.map(({ count }) => ({ count })) };
+  return { name, missing, distinct, histogram: shape };
+}
+
+function withValues(column: ColumnProfile): PageColumnProfile {
+  const { histogram, minimum, maximum, topValues } = column;
+  return {
+    ...countsOf(column),
+    histogram: histogram && {
+      of: histogram.of,
+      bins: histogram.bins.map(({ from, to, count }) => ({ count, bounds: [plainText(from), plainText(to)] })),
+    },
+    range: minimum === undefined || maximum === undefined ? undefined : [plainText(minimum), plainText(maximum)],
+    topValues: topValues.map(({ value, count }) => ({ value: plainText(value), count })),
+  };
 }

@@ -1,7 +1,7 @@
 import { isError, sortDiagnostics, type Diagnostic } from "../base/diagnostic.js";
 import { fullName } from "../base/table-name.js";
 import { writtenName, type Action } from "../model/action.js";
-import { buildGraph } from "../model/graph.js";
+import { buildGraph, isSameName } from "../model/graph.js";
 import type { Compilation } from "./compile.js";
 import { sourceIn, type ProjectFiles } from "./project/files.js";
 import { isSqlx } from "./project/layout.js";
@@ -72,4 +72,43 @@ function isUnderTest(actions: readonly Action[], { graph }: Compilation): boolea
 /** Such an error may have been reached from any file. */
 function isInSharedCode(diagnostic: Diagnostic): boolean {
   return isError(diagnostic) && !isSqlx(diagnostic.place?.file ?? "");
+}
+
+type Fields = Readonly<Record<string, unknown>>;
+
+const NOT_IN_SQL = new Set(["place", "canonicalTarget", "plainTarget", "dependencies", "tags", "metadata"]);
+
+/** The actions that are new, or whose SQL may differ from before. Comparing is much quicker than rendering. */
+export function changedActions(actions: readonly Action[], earlier: readonly Action[]): Action[] {
+  let byName: Map<string, Action> | undefined;
+  return actions.filter((action, index) => {
+    // Most edits leave the order as it was.
+    let before = earlier[index];
+    if (!before || !isSameName(before.target, action.target)) {
+      byName ??= new Map(earlier.map((other) => [fullName(other.target), other]));
+      before = byName.get(fullName(action.target));
+    }
+    return !before || !isSameAction(action, before);
+  });
+}
+
+export function isSameCompilation(a: Compilation, b: Compilation): boolean {
+  return isAlike([a.defined, a.settings, a.jitData, a.diagnostics], [b.defined, b.settings, b.jitData, b.diagnostics]);
+}
+
+function isSameAction(action: object, before: object): boolean {
+  for (const key in action) {
+    if (!NOT_IN_SQL.has(key) && !isAlike((action as Fields)[key], (before as Fields)[key])) return false;
+  }
+  return true;
+}
+
+function isAlike(a: unknown, b: unknown): boolean {
+  if (typeof a !== "object" || typeof b !== "object" || a === null || b === null) return a === b;
+  if (Array.isArray(a) && Array.isArray(b)) return a.length === b.length && a.every((item, at) => isAlike(item, b[at]));
+  const [these, those] = [a as Fields, b as Fields];
+  if (Array.isArray(these.origins)) return these.text === those.text;
+  for (const key in these) if (!isAlike(these[key], those[key])) return false;
+  for (const key in those) if (!(key in these)) return false;
+  return true;
 }
