@@ -223,6 +223,12 @@ test.each(["a.csv", "a.csv.gz"])("a last row of 9 MB in %s is loaded", async (na
   expect([rows.length, rows.at(-1)[1].length]).toEqual([9001, 9e6]);
 });
 
+test("a long value whose lines look like rows is one value", async () => {
+  const body = "5,looks like a row\n".repeat(500_000);
+  const { rows } = await load({ "a.csv": `id,body\n1,short\n2,"${body}"\n` });
+  expect([rows.length, rows[1][1] === body]).toEqual([2, true]);
+});
+
 describe("several files", () => {
   const files = { "a.csv": "id,Sold On\n1,13/01/2024\n", "b.csv": "sold_on;id;note\n01/14/2024;2,5;x\n" };
 

@@ -72,6 +72,8 @@ export class CsvFile {
       `nullstr = [${["", ...(this.text.job.options.nullMarkers ?? [])].map(duckString).join(", ")}]`,
       `compression = '${isGzipped ? "gzip" : "none"}'`,
       `max_line_size = ${lineBytes}, buffer_size = ${lineBytes * 4}`,
+      // Threads that start within a long value can take its lines for rows, and DuckDB then gives up.
+      `parallel = ${longestRow < USUAL_LINE_BYTES / 4}`,
       "auto_detect = false, strict_mode = true, hive_partitioning = false",
     ];
     // The first cell settles it for nearly every row, and at little cost.
