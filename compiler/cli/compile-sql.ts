@@ -4,7 +4,7 @@ import { UserError } from "../base/diagnostic.js";
 import { shortName } from "../base/table-name.js";
 import { writeWhole } from "../base/write-whole.js";
 import { changedActions } from "../dataform/recompile.js";
-import { renderAction } from "../lower/action.js";
+import { renderAction } from "../lower/index.js";
 import type { Action } from "../model/action.js";
 
 /** Starts each file that `--out` writes, so that no other file is ever replaced. */

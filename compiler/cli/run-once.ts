@@ -1,19 +1,19 @@
 import { resolve } from "node:path";
+import { previewTables } from "../commands/run/preview.js";
 import { Progress } from "../commands/run/progress.js";
 import { runReport } from "../commands/run/run-json.js";
 import { formatPlan, planReport, problemsIn } from "../commands/run/run-plan.js";
 import { formatPreview, formatSummary } from "../commands/run/run-text.js";
 import type { Compilation } from "../dataform/compile.js";
 import { selectActions } from "../model/select.js";
+import { predictRun } from "../run/dry-run/index.js";
+import { forecastPlan } from "../run/dry-run/validate.js";
 import type { EngineOptions } from "../run/engine.js";
-import { forecastPlan } from "../run/forecast/estimate.js";
-import { predictRun } from "../run/forecast/prediction.js";
+import { runPlan } from "../run/index.js";
 import { recordRun } from "../run/last-run.js";
 import { withWarehouse, type WarehouseRequest } from "../run/open-warehouse.js";
-import { planRun, type Plan, type PlanOptions } from "../run/plan.js";
-import { previewTables } from "../run/preview.js";
+import { planRun, type RunPlan, type PlanOptions } from "../run/plan.js";
 import { isFailure } from "../run/result.js";
-import { runPlan } from "../run/run.js";
 import { printDiagnostics } from "../terminal/diagnostics.js";
 import type { Warehouse } from "../warehouse/warehouse.js";
 import { untilInterrupted } from "./interrupt.js";
@@ -44,7 +44,7 @@ export async function runOnce(compilation: Compilation, folder: string, flags: R
   );
 }
 
-async function reportDryRun(plan: Plan, warehouse: Warehouse, { json }: RunFlags): Promise<void> {
+async function reportDryRun(plan: RunPlan, warehouse: Warehouse, { json }: RunFlags): Promise<void> {
   const predictions = await predictRun(plan, warehouse);
   const prospect = { plan, predictions, forecasts: await forecastPlan(plan, warehouse, predictions) };
   const problems = problemsIn(prospect);
@@ -55,7 +55,7 @@ async function reportDryRun(plan: Plan, warehouse: Warehouse, { json }: RunFlags
 }
 
 async function runAndReport(
-  plan: Plan,
+  plan: RunPlan,
   warehouse: Warehouse,
   flags: RunFlags & WarehouseRequest & { interrupted: AbortSignal },
 ): Promise<void> {

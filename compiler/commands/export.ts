@@ -5,8 +5,7 @@ import type { Action } from "../model/action.js";
 import { buildsTable } from "../model/audits.js";
 import type { Graph } from "../model/graph.js";
 import { selectActions, type Selection } from "../model/select.js";
-import type { LastRun } from "../run/last-run.js";
-import { findOutdated } from "../run/outdated.js";
+import { findOutdated, type LastRun } from "../run/last-run.js";
 import type { Warehouse } from "../warehouse/warehouse.js";
 
 export interface ExportOptions extends Selection {

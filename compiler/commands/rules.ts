@@ -2,7 +2,7 @@ import { counted, grouped } from "../base/counts.js";
 import { formatPlace, type Place } from "../base/source.js";
 import { shortName } from "../base/table-name.js";
 import type { Action } from "../model/action.js";
-import { ruleKey } from "../run/rules.js";
+import { ruleKey } from "../run/audits.js";
 import { colours, printable } from "../terminal/text.js";
 import type { Warehouse } from "../warehouse/warehouse.js";
 

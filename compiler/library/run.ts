@@ -36,7 +36,7 @@ export async function run(folder = ".", options: RunOptions = {}): Promise<RunRe
   // Loaded here, so that programs that only compile never load the SQL parser.
   const { withWarehouse } = await import("../run/open-warehouse.js");
   const { planRun } = await import("../run/plan.js");
-  const { runPlan } = await import("../run/run.js");
+  const { runPlan } = await import("../run/index.js");
   const { recordRun } = await import("../run/last-run.js");
   const { runReport } = await import("../commands/run/run-json.js");
   const request = { ...options, settings, projectFolder: files.root, recovers: true };

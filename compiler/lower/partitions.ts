@@ -7,11 +7,10 @@ import { parseQuery } from "../googlesql/syntax/index.js";
 import { nodesIn, ownAlias, tableMentions, type TableMention } from "../googlesql/syntax/table-mentions.js";
 import { isRecursiveQuery, wrapQuery } from "../googlesql/syntax/wrap-query.js";
 import type { Action, Grain, Partitioning, PartitionInput, TableAction } from "../model/action.js";
-import { renderQueryAlone } from "./column-probe.js";
-import { renderCreate } from "./create.js";
-import { columnIn, everyPartition } from "./partition-filter.js";
 import { isOnCalendar, partitionValue, startLiteral, type Period } from "./periods.js";
-import { fromConfig, scriptOf } from "./script.js";
+import { renderQueryAlone } from "./probes.js";
+import { columnIn, everyPartition, fromConfig, scriptOf } from "./script.js";
+import { renderCreate } from "./table.js";
 
 export type PartitionedJob = TableAction & { readonly partitioning: Partitioning };
 

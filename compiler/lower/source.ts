@@ -1,9 +1,9 @@
 import { quoteName, quoteString } from "../base/quote.js";
 import { quoteTable } from "../base/table-name.js";
 import type { SourceAction, Storage } from "../model/action.js";
-import { storageClauses } from "./create.js";
 import { columnDefinition, declaredColumns } from "./declared-columns.js";
 import { partitioningOf, type Column, type DatasetName, type Shape } from "./stored-schema.js";
+import { storageClauses } from "./table.js";
 
 export const datasetText = ({ project, dataset }: DatasetName): string => (project ? `${project}.${dataset}` : dataset);
 

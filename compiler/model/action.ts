@@ -124,7 +124,7 @@ export interface Errors {
   readonly judgedIncrement?: Sql;
 }
 
-export type ScreenedAction = (TableAction | IncrementalAction | LoadAction) & { readonly errors: Errors };
+export type QuarantiningAction = (TableAction | IncrementalAction | LoadAction) & { readonly errors: Errors };
 
 export interface TableAction extends ActionBase {
   readonly kind: "table";

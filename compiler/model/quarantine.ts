@@ -16,16 +16,16 @@ export const originalOf = (column: string): string => `sqlxc_text_${column}`;
 
 export const errorTableOf = (table: TableName): TableName => ({ ...table, name: `${table.name}_errors` });
 
-export type ScreeningRule = Pick<Rule, "name" | "when" | "input" | "setAside" | "duplicates">;
+export type QuarantineRule = Pick<Rule, "name" | "when" | "input" | "setAside" | "duplicates">;
 
 /** Whether the rule takes rows away, and so is counted before the table has them. */
-export const screens = ({ setAside, duplicates }: ScreeningRule): boolean => Boolean(setAside || duplicates);
+export const removesRows = ({ setAside, duplicates }: QuarantineRule): boolean => Boolean(setAside || duplicates);
 
 /** With an input, the rule only counts what the table's own query removes. */
-export const removesDuplicates = ({ duplicates, input }: ScreeningRule): boolean => Boolean(duplicates && !input);
+export const removesDuplicates = ({ duplicates, input }: QuarantineRule): boolean => Boolean(duplicates && !input);
 
 /** The query's rows, each with its reason. A load's rows come with one already, for values that could not be read. */
-export function judgedRows(query: Sql | string, rules: readonly ScreeningRule[], hasReason = false): Sql {
+export function judgedRows(query: Sql | string, rules: readonly QuarantineRule[], hasReason = false): Sql {
   const reasons = rules
     .filter(({ setAside }) => setAside)
     .flatMap(({ name, when = "" }) => [",\n  IF(", when, `\n  , ${quoteString(name)}, NULL)`]);
@@ -41,7 +41,7 @@ export function judgedRows(query: Sql | string, rules: readonly ScreeningRule[],
 const duplicateFlag = (index: number): string => `sqlxc_duplicate_${index}`;
 
 /** The rows that are not set aside, and a column for each rule on duplicates. A bad row displaces no good one. */
-export function flaggedRows(judged: Sql | string, rules: readonly ScreeningRule[]): { query: Sql; flags: string[] } {
+export function flaggedRows(judged: Sql | string, rules: readonly QuarantineRule[]): { query: Sql; flags: string[] } {
   const removing = rules.filter(removesDuplicates);
   const flags = removing.flatMap(({ when = "" }, index) => [
     ",\n  (",
@@ -54,7 +54,7 @@ export function flaggedRows(judged: Sql | string, rules: readonly ScreeningRule[
 }
 
 /** The rows that the table keeps, without the columns that are only for its error table. */
-export function keptRows(judged: Sql | string, rules: readonly ScreeningRule[], originals: readonly string[]): Sql {
+export function keptRows(judged: Sql | string, rules: readonly QuarantineRule[], originals: readonly string[]): Sql {
   const { query, flags } = flaggedRows(judged, rules);
   const select = `SELECT * EXCEPT (${[REASON_COLUMN, ...originals.map(quoteName), ...flags].join(", ")})`;
   if (flags.length === 0) return wrapQuery(`${select}\nFROM (\n`, judged, `\n)\nWHERE ${REASON_COLUMN} IS NULL`);

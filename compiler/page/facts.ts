@@ -4,7 +4,7 @@ import { UserError } from "../base/diagnostic.js";
 import { hashOf } from "../base/hash.js";
 import { sqlFromText } from "../base/sql.js";
 import { fullName, quoteTable } from "../base/table-name.js";
-import { wholeTableIn } from "../lower/partition-filter.js";
+import { wholeTableIn } from "../lower/script.js";
 import type { Action, Chart } from "../model/action.js";
 import { buildsTable } from "../model/audits.js";
 import type { Graph } from "../model/graph.js";

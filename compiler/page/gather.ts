@@ -8,7 +8,7 @@ import { fullName, shortName, type TableName } from "../base/table-name.js";
 import { readRegister } from "../commands/rules.js";
 import type { Compilation } from "../dataform/compile.js";
 import { diskFiles } from "../dataform/project/disk.js";
-import { renderAction } from "../lower/action.js";
+import { renderAction } from "../lower/index.js";
 import { isRoutine, type Action } from "../model/action.js";
 import { buildsTable } from "../model/audits.js";
 import type { Graph } from "../model/graph.js";

@@ -5,13 +5,13 @@ import type { Field } from "../base/types.js";
 import type { Catalog, CatalogFunction, CatalogTable } from "../googlesql/analysis/index.js";
 import { tableNameOf } from "../googlesql/statements/names.js";
 import { analyseScript } from "../googlesql/statements/script.js";
-import { renderAction } from "../lower/action.js";
-import type { QueryAction } from "../lower/create.js";
+import { renderAction } from "../lower/index.js";
 import { fromConfig } from "../lower/script.js";
+import type { QueryAction } from "../lower/table.js";
 import type { Action, LoadAction } from "../model/action.js";
-import type { Inquiry } from "./inquiry.js";
+import type { StepContext } from "./context.js";
+import { inputsOf } from "./skipping/inputs.js";
 import { isSameTable, readSql } from "./skipping/reading.js";
-import { inputsOf } from "./skipping/snapshot.js";
 
 type Columns = readonly Field[] | undefined;
 
@@ -20,7 +20,7 @@ export class WarehouseCatalog {
   /** Undefined for a table that will be built with columns that we can't tell. */
   private readonly coming = new Map<string, Columns>();
 
-  constructor(private readonly inquiry: Inquiry) {}
+  constructor(private readonly context: StepContext) {}
 
   /** From now on the table counts as having these columns, as it will later in the run. */
   expect(table: TableName, columns: Columns): void {
@@ -31,7 +31,7 @@ export class WarehouseCatalog {
   async columnsOfBuild(action: QueryAction | LoadAction): Promise<Columns> {
     if (action.kind === "load") {
       const { loadColumns } = await import("../load/columns.js");
-      return unlessRefused(loadColumns(action.source, this.inquiry.plan.projectFolder));
+      return unlessRefused(loadColumns(action.source, this.context.plan.projectFolder));
     }
     const script = renderAction(action);
     const analysed = script && analyseScript(script, await this.catalogFor(script, action));
@@ -45,7 +45,7 @@ export class WarehouseCatalog {
     const functions = new Map<string, CatalogFunction | undefined>();
     for (const { kind, name, isOptional } of inputsOf(readSql(script))) {
       if (kind === "function") {
-        functions.set(fullName(name), await unlessRefused(this.inquiry.warehouse.describeFunction(name)));
+        functions.set(fullName(name), await unlessRefused(this.context.warehouse.describeFunction(name)));
       } else if (kind === "table" && !tables.has(fullName(name))) {
         const columns = await this.columnsAt(name, reader);
         if (columns || !isOptional) tables.set(fullName(name), { kind, table: name, columns });
@@ -58,10 +58,10 @@ export class WarehouseCatalog {
   }
 
   private async columnsAt(table: TableName, reader: Action): Promise<Columns> {
-    const { snapshot, warehouse } = this.inquiry;
+    const { state, warehouse } = this.context;
     if (this.coming.has(fullName(table))) return this.coming.get(fullName(table));
     if (table.name.endsWith("*") || /\bINFORMATION_SCHEMA$/i.test(table.dataset)) return undefined;
-    const stored = await unlessRefused(snapshot.describe(table));
+    const stored = await unlessRefused(state.describe(table));
     if (stored || !warehouse.stampStandIn) return stored?.columns;
     // A fixture's columns are known only once it is read.
     const probe = fromConfig(reader, `SELECT * FROM ${quoteTable(table)} LIMIT 0`);

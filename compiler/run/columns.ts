@@ -5,8 +5,8 @@ import { differencesBetween } from "../analysis/differences.js";
 import { UserError, type Diagnostic } from "../base/diagnostic.js";
 import { shortName } from "../base/table-name.js";
 import type { Field } from "../base/types.js";
-import { renderColumnProbe, unseenPreOperation } from "../lower/column-probe.js";
 import { analyseIncrement, scriptUpToNewRows, storedTableIsBehind } from "../lower/increment-columns.js";
+import { renderColumnProbe, unseenPreOperation } from "../lower/probes.js";
 import {
   changeColumns,
   columnsCalled,
@@ -20,9 +20,8 @@ import { shapeFrom } from "../lower/source.js";
 import type { StoredShape } from "../lower/stored-schema.js";
 import type { IncrementalAction } from "../model/action.js";
 import { diffColumns } from "../model/schema-diff.js";
-import type { Build } from "./build.js";
 import { WarehouseCatalog } from "./catalog.js";
-import type { Inquiry } from "./inquiry.js";
+import type { Build, StepContext } from "./context.js";
 
 /** Undefined if the query's columns cannot be told before its pre-operations have run. */
 export async function findColumnChange(
@@ -49,10 +48,10 @@ export async function findColumnChange(
 export async function predictColumnChange(
   action: IncrementalAction,
   stored: readonly Field[],
-  { catalog, inquiry }: { readonly catalog: WarehouseCatalog; readonly inquiry: Inquiry },
+  { catalog, context }: { readonly catalog: WarehouseCatalog; readonly context: StepContext },
 ): Promise<ColumnChange | undefined> {
   const analysed = await analyseColumns(action, stored, catalog);
-  return analysed && decideColumns(action, analysed, inquiry);
+  return analysed && decideColumns(action, analysed, context);
 }
 
 const haveOtherFields = ({ stored, queried }: Columns): boolean => diffColumns(stored, queried).length > 0;
@@ -73,7 +72,7 @@ async function analyseColumns(
 async function decideColumns(
   action: IncrementalAction,
   columns: Columns,
-  { warehouse }: Inquiry,
+  { warehouse }: StepContext,
 ): Promise<ColumnChange> {
   const unguarded = changeColumns(action, columns);
   if (unguarded.added.length + unguarded.dropped.length === 0) return unguarded;

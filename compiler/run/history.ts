@@ -8,7 +8,7 @@ import { fullRefreshHint } from "../lower/schema-change.js";
 import type { Action, IncrementalAction, LoadAction } from "../model/action.js";
 import type { Provenance } from "../warehouse/provenance.js";
 import type { StoredTable } from "../warehouse/warehouse.js";
-import { isRefreshed, type Plan } from "./plan.js";
+import { isRefreshed, type RunPlan } from "./plan.js";
 import { fingerprintsOf } from "./skipping/recipe.js";
 import { recordIn } from "./skipping/record.js";
 
@@ -20,13 +20,13 @@ export const keepsEarlierRows = (action: Action): boolean => action.kind === "in
 const isProtected = (action: Action): boolean => "protected" in action && action.protected === true;
 
 /** Whether the run may discard the rows that the action's table has gathered. */
-export const startsAnew = (action: Action, plan: Plan): boolean => isRefreshed(action, plan) && !isProtected(action);
+export const startsAnew = (action: Action, plan: RunPlan): boolean => isRefreshed(action, plan) && !isProtected(action);
 
 /** Whether the run adds to the stored table, rather than making it anew. */
 export function addsRows(
   action: IncrementalAction,
   stored: StoredTable | undefined,
-  plan: Plan,
+  plan: RunPlan,
 ): stored is StoredTable {
   return stored?.kind === "table" && !startsAnew(action, plan);
 }
@@ -34,7 +34,7 @@ export function addsRows(
 type History = Pick<Provenance, "incremental" | "protected" | "hasOlderRows">;
 
 /** What the table's provenance says of its rows once the action has run. */
-export function historyOf(action: Action, stored: StoredTable | undefined, plan: Plan): History {
+export function historyOf(action: Action, stored: StoredTable | undefined, plan: RunPlan): History {
   if (keepsEarlierRows(action)) {
     const hasOlderRows = keepsOlderRows(action, stored, plan);
     return { incremental: true, protected: isProtected(action), ...(hasOlderRows && { hasOlderRows }) };
@@ -44,7 +44,7 @@ export function historyOf(action: Action, stored: StoredTable | undefined, plan:
   return inherits ? { incremental: true, protected: stored.provenance?.protected } : { incremental: false };
 }
 
-function keepsOlderRows(action: Action, stored: StoredTable | undefined, plan: Plan): boolean {
+function keepsOlderRows(action: Action, stored: StoredTable | undefined, plan: RunPlan): boolean {
   if (action.kind !== "incremental" || !addsRows(action, stored, plan) || stored.rowCount === 0) return false;
   const { provenance } = stored;
   const record = recordIn(provenance);
@@ -55,7 +55,7 @@ function keepsOlderRows(action: Action, stored: StoredTable | undefined, plan: P
 }
 
 /** What the user should know of the stored rows that the run keeps. */
-export function keptRowsNotes(action: Action, stored: StoredTable | undefined, plan: Plan): Diagnostic[] {
+export function keptRowsNotes(action: Action, stored: StoredTable | undefined, plan: RunPlan): Diagnostic[] {
   const name = shortName(action.target);
   const notes: Diagnostic[] = [];
   if (stored?.kind === "table" && isProtected(action) && isRefreshed(action, plan)) {

@@ -19,9 +19,9 @@ import { errorTableOf } from "../model/quarantine.js";
 import { diffColumns, findColumn } from "../model/schema-diff.js";
 import type { StoredTable } from "../warehouse/warehouse.js";
 import { unlessRefused, WarehouseCatalog } from "./catalog.js";
+import type { StepContext } from "./context.js";
 import { appendsFiles, keepsEarlierRows, startsAnew } from "./history.js";
-import type { Inquiry } from "./inquiry.js";
-import { showsItsFiles } from "./intake/batch.js";
+import { showsItsFiles } from "./new-files.js";
 import { isRefreshed } from "./plan.js";
 import { isSameTable } from "./skipping/reading.js";
 
@@ -35,30 +35,30 @@ interface Removal {
 /** Gives a warning for each loss. Throws if the action would replace its own table's history unasked. */
 export async function lossesOf(
   action: Action,
-  inquiry: Inquiry,
-  catalog = new WarehouseCatalog(inquiry),
+  context: StepContext,
+  catalog = new WarehouseCatalog(context),
 ): Promise<Diagnostic[]> {
   const { datasets, isOpaque, ...named } = removalsBy(scriptsOf(action));
   const removals = [...named.removals];
   for (const dataset of datasets) {
-    const { tables = [] } = (await unlessRefused(inquiry.warehouse.describeDataset(dataset))) ?? {};
+    const { tables = [] } = (await unlessRefused(context.warehouse.describeDataset(dataset))) ?? {};
     removals.push(...tables.map((name) => ({ table: { ...dataset, name } })));
   }
   const isOwn = ({ table, columns }: Removal): boolean => isSameTable(table, action.target) && !columns;
   const mayReplace = action.kind !== "operations" || removals.some(isOwn) || (isOpaque && action.hasOutput);
   // A table's own operations clear rows on every run, for its query to give them again.
   const others = removals.filter((removal) => !isOwn(removal));
-  return [...(mayReplace ? await ownLosses(action, inquiry, catalog) : []), ...(await namedLosses(others, inquiry))];
+  return [...(mayReplace ? await ownLosses(action, context, catalog) : []), ...(await namedLosses(others, context))];
 }
 
-export async function announceLosses(action: Action, inquiry: Inquiry): Promise<void> {
-  const losses = await lossesOf(action, inquiry);
-  inquiry.warn?.(action, losses);
+export async function announceLosses(action: Action, context: StepContext): Promise<void> {
+  const losses = await lossesOf(action, context);
+  context.warn?.(action, losses);
 }
 
-async function ownLosses(action: Action, inquiry: Inquiry, catalog: WarehouseCatalog): Promise<Diagnostic[]> {
-  const { plan, snapshot } = inquiry;
-  const stored = await snapshot.describe(action.target);
+async function ownLosses(action: Action, context: StepContext, catalog: WarehouseCatalog): Promise<Diagnostic[]> {
+  const { plan, state } = context;
+  const stored = await state.describe(action.target);
   if (stored?.kind !== "table" || !hasHistory(stored, action)) return [];
   if (!startsAnew(action, plan)) {
     if (keepsEarlierRows(action)) return [];
@@ -66,7 +66,7 @@ async function ownLosses(action: Action, inquiry: Inquiry, catalog: WarehouseCat
   }
   if (stored.rowCount === 0) return [];
 
-  const errors = hasErrorTable(action) ? await snapshot.describe(errorTableOf(action.target)) : undefined;
+  const errors = hasErrorTable(action) ? await state.describe(errorTableOf(action.target)) : undefined;
   const setAside = errors?.rowCount ? [rowLoss(errors, "Only those that are set aside again come back.")] : [];
   // Such a load can tell, file by file, which rows it will read again.
   if (appendsFiles(action) && showsItsFiles(action, stored)) return setAside;
@@ -95,10 +95,10 @@ function wouldLoseRows({ target }: Action, { rowCount = 0 }: StoredTable): UserE
   });
 }
 
-async function namedLosses(removals: readonly Removal[], { plan, snapshot }: Inquiry): Promise<Diagnostic[]> {
+async function namedLosses(removals: readonly Removal[], { plan, state }: StepContext): Promise<Diagnostic[]> {
   const warnings = new Map<string, Diagnostic>();
   for (const { table, columns } of removals) {
-    const stored = await unlessRefused(snapshot.describe(table));
+    const stored = await unlessRefused(state.describe(table));
     if (!stored?.rowCount || !hasHistory(stored, plan.graph.find(table))) continue;
     const paths = columns?.flatMap((name) => (findColumn(stored.columns, name) ? { path: [name] } : []));
     if (paths?.length === 0) continue;
@@ -114,7 +114,7 @@ async function namedLosses(removals: readonly Removal[], { plan, snapshot }: Inq
 }
 
 /** An operation that has replaced a table with a history leaves an ordinary one. */
-export async function forgetHistory(action: Action, { plan, warehouse }: Inquiry): Promise<void> {
+export async function forgetHistory(action: Action, { plan, warehouse }: StepContext): Promise<void> {
   if (isRefreshed(action, plan) && (await warehouse.recall(action.target))?.incremental)
     await warehouse.remember(action.target, {});
 }

@@ -1,7 +1,8 @@
 import { findRunOrder } from "../analysis/order/index.js";
 import { UserError, type Diagnostic } from "../base/diagnostic.js";
 import { fullName, shortName } from "../base/table-name.js";
-import type { QueryAction } from "../lower/create.js";
+import { fieldProblems } from "../lower/declared-columns.js";
+import type { QueryAction } from "../lower/table.js";
 import {
   isHosted,
   isRoutine,
@@ -17,12 +18,11 @@ import { withDependencies } from "../model/extend.js";
 import { upstreamOf, type Graph } from "../model/graph.js";
 import { selectActions, type Selection } from "../model/select.js";
 import type { Warehouse } from "../warehouse/warehouse.js";
+import { describeOutput } from "./context.js";
+import { hasContract } from "./contract.js";
+import { DataFiles, findRealRows, mixingProblems, realRowsNotice, type Loading } from "./data-files.js";
 import { findGuards } from "./guards.js";
-import { describeOutput } from "./outputs.js";
 import { checkRange, type TimeRange } from "./partitions/range.js";
-import { refuseWhatCannotRun } from "./refusals.js";
-import { findRealRows, realRowsNotice } from "./samples.js";
-import { Sources } from "./sources.js";
 
 /** Why an action that was not selected runs all the same. */
 export type Need = "missing" | "otherFiles" | "guard";
@@ -51,13 +51,13 @@ export interface SourceStep extends Pick<BuildStep, "audits" | "need"> {
 
 export type Step = BuildStep | SourceStep | AssertStep;
 
-export interface Plan {
+export interface RunPlan {
   /** The compiled graph, with the dependencies that only the SQL shows, and those on the selection's guards. */
   readonly graph: Graph;
   /** In run order. */
   readonly steps: readonly Step[];
   readonly projectFolder: string;
-  readonly sources: Sources;
+  readonly dataFiles: DataFiles;
   /** The full names of the actions that may not be skipped. */
   readonly forced: ReadonlySet<string>;
   /** Those of the tables whose stored rows may be discarded. A table that was not selected is never among them. */
@@ -87,12 +87,12 @@ export interface PlanOptions extends Selection, TimeRange {
 }
 
 /** Decides what a run does. It reads the warehouse, and changes nothing. */
-export async function planRun(compiled: Graph, warehouse: Warehouse, options: PlanOptions): Promise<Plan> {
+export async function planRun(compiled: Graph, warehouse: Warehouse, options: PlanOptions): Promise<RunPlan> {
   const { byReads: graph, byEffects } = findRunOrder(compiled);
   const selected = new Set(selectActions(graph, options).filter(({ disabled }) => !disabled));
   const realRows = await findRealRows(upstreamOf(graph, selected), warehouse);
-  const sources = new Sources(graph, options.projectFolder, realRows);
-  const survey = { graph, selected, sources, warehouse };
+  const dataFiles = new DataFiles(graph, options.projectFolder, realRows);
+  const survey = { graph, selected, dataFiles, warehouse };
   const needs = warehouse.traits.buildsUnasked ? await findNeededAncestors(survey) : new Map<Action, Need>();
   const chosen = new Set([...selected, ...needs.keys()]);
   const errorTables = pairErrorTables(graph, chosen);
@@ -126,14 +126,14 @@ export async function planRun(compiled: Graph, warehouse: Warehouse, options: Pl
   const forced = namesOf(force || fullRefresh ? actions.filter((action) => !needs.has(action)) : []);
   const refreshed = namesOf(fullRefresh ? [...selected] : []);
   const appending = namesOf(options.appendAgain ? [...selected] : []);
-  await refuseWhatCannotRun({ graph, actions, auditsOf, sources, refreshed }, warehouse);
-  const notices = [...realRows.keys()].filter((load) => sources.keepsRealRows(load)).map(realRowsNotice);
+  await refuseWhatCannotRun({ graph, actions, auditsOf, dataFiles, refreshed }, warehouse);
+  const notices = [...realRows.keys()].filter((load) => dataFiles.keepsRealRows(load)).map(realRowsNotice);
   const hidesFailingRows = warehouse.traits.rowsArePrivate && !options.showFailingRows;
   return {
     graph: ordered,
     steps,
     projectFolder,
-    sources,
+    dataFiles,
     forced,
     refreshed,
     appending,
@@ -145,11 +145,11 @@ export async function planRun(compiled: Graph, warehouse: Warehouse, options: Pl
 
 const namesOf = (actions: readonly Action[]): Set<string> => new Set(actions.map(({ target }) => fullName(target)));
 
-export const isForced = ({ target }: Action, { forced }: Plan): boolean => forced.has(fullName(target));
+export const isForced = ({ target }: Action, { forced }: RunPlan): boolean => forced.has(fullName(target));
 
-export const isRefreshed = ({ target }: Action, { refreshed }: Plan): boolean => refreshed.has(fullName(target));
+export const isRefreshed = ({ target }: Action, { refreshed }: RunPlan): boolean => refreshed.has(fullName(target));
 
-export const appendsAgain = ({ target }: Action, plan: Plan): boolean => plan.appending.has(fullName(target));
+export const appendsAgain = ({ target }: Action, plan: RunPlan): boolean => plan.appending.has(fullName(target));
 
 /** If the action is an error table, the table whose step writes it. */
 export function writerOf(action: Action, graph: Graph): Action | undefined {
@@ -194,11 +194,11 @@ function stepFor(action: Action, details: Pick<BuildStep, "audits" | "errors" | 
 interface Survey {
   readonly graph: Graph;
   readonly selected: ReadonlySet<Action>;
-  readonly sources: Sources;
+  readonly dataFiles: DataFiles;
   readonly warehouse: Warehouse;
 }
 
-async function findNeededAncestors({ graph, selected, sources, warehouse }: Survey): Promise<Map<Action, Need>> {
+async function findNeededAncestors({ graph, selected, dataFiles, warehouse }: Survey): Promise<Map<Action, Need>> {
   const upstream = upstreamOf(graph, selected);
   const ancestors = graph.actions.filter(
     (action) => upstream.has(action) && !selected.has(action) && !action.disabled && hasOutput(action),
@@ -210,7 +210,7 @@ async function findNeededAncestors({ graph, selected, sources, warehouse }: Surv
     if (table && isRoutine(action)) return;
     // What an operation or somebody else made has no record of its files, so it follows its parents.
     const isStale = table?.provenance
-      ? sources.comesFromOtherFiles(action, table.provenance)
+      ? dataFiles.comesFromOtherFiles(action, table.provenance)
       : graph.dependenciesOf(action).some((parent) => needs.get(parent) === "otherFiles");
     if (!table) needs.set(action, "missing");
     else if (isStale) needs.set(action, "otherFiles");
@@ -227,4 +227,70 @@ function refuseHosted(chosen: ReadonlySet<Action>): void {
     place,
   }));
   if (problems.length > 0) throw new UserError(problems);
+}
+
+interface Intention extends Loading {
+  readonly graph: Graph;
+  readonly auditsOf: ReadonlyMap<Action, readonly AssertionAction[]>;
+}
+
+/** Stops a run that the engine could not see through, before it has changed or cost anything. */
+export async function refuseWhatCannotRun(intention: Intention, warehouse: Warehouse): Promise<void> {
+  const { graph, actions, auditsOf } = intention;
+  const { buildsUnasked, takesSamples } = warehouse.traits;
+  const problems = [
+    ...(takesSamples ? await mixingProblems(intention, warehouse) : actions.flatMap(sampleProblem)),
+    ...actions.flatMap(fieldProblems),
+    ...actions.flatMap((action) => stagingProblem(action, auditsOf.get(action) ?? [], warehouse)),
+  ];
+  if (problems.length === 0 && !buildsUnasked) problems.push(...(await missingParents(actions, graph, warehouse)));
+  if (problems.length > 0) throw new UserError(problems);
+}
+
+function sampleProblem(action: Action): Diagnostic[] {
+  if (action.kind !== "load" || !action.source.sample) return [];
+  return [
+    {
+      code: "sample-data",
+      severity: "error",
+      message: `${shortName(action.target)} would load sample data (${action.source.from}), which is for local runs only.`,
+      hint: "Point the load at the real files, or leave it out with --tags or --actions.",
+      place: action.place,
+    },
+  ];
+}
+
+function stagingProblem(action: Action, audits: readonly AssertionAction[], warehouse: Warehouse): Diagnostic[] {
+  if (action.kind === "source" || isRoutine(action) || (audits.length === 0 && !hasContract(action))) return [];
+  const obstacle = warehouse.obstacleToStaging?.(action, audits);
+  if (!obstacle) return [];
+  return [
+    {
+      code: "cannot-stage",
+      severity: "error",
+      message: `${shortName(action.target)} cannot be audited before it is published: ${obstacle.reason}.`,
+      hint: hasContract(action)
+        ? "Change that, or take fields out of its config."
+        : "Change that, or run with --publish-first, which runs assertions after publishing, as Dataform does.",
+      place: obstacle.place ?? action.place,
+    },
+  ];
+}
+
+async function missingParents(actions: readonly Action[], graph: Graph, warehouse: Warehouse): Promise<Diagnostic[]> {
+  const planned = new Set(actions);
+  const parents = [...new Set(actions.flatMap((action) => graph.dependenciesOf(action)))].filter(
+    (parent) => !planned.has(parent) && !parent.disabled && hasOutput(parent),
+  );
+  const stored = await Promise.all(parents.map((parent) => describeOutput(parent, warehouse)));
+  const missing = parents.filter((_, index) => !stored[index]).map(({ target }) => shortName(target));
+  if (missing.length === 0) return [];
+  return [
+    {
+      code: "missing-ancestors",
+      severity: "error",
+      message: `The selection depends on what is not built yet: ${missing.join(", ")}.`,
+      hint: "Add --include-deps to build that too.",
+    },
+  ];
 }

@@ -1,12 +1,11 @@
 import { isDeepStrictEqual } from "node:util";
-import { screens } from "../model/quarantine.js";
+import { removesRows } from "../model/quarantine.js";
 import type { Provenance } from "../warehouse/provenance.js";
 import type { Draft, StoredTable } from "../warehouse/warehouse.js";
-import { checkPublished, rememberPass } from "./assertion.js";
-import { withDraft, type Build } from "./build.js";
+import { checkPublished, countRules, rememberPass } from "./audits.js";
+import { withDraft, type Build } from "./context.js";
 import { historyOf } from "./history.js";
 import type { Outcome } from "./result.js";
-import { countRules } from "./rules.js";
 import type { BuildRecord } from "./skipping/record.js";
 
 /** Tells the draft what its rows will have been built from. Descriptions come last, so they count as still to do. */
@@ -19,7 +18,7 @@ export function foresee(draft: Draft, record: BuildRecord, build: Build): void {
 /** Publishes the draft's new rows, with the record of what they were built from. */
 export async function publishRows(draft: Draft, record: BuildRecord | undefined, build: Build): Promise<StoredTable> {
   const { action } = build.step;
-  const onKeptRows = action.rules?.filter((rule) => !screens(rule));
+  const onKeptRows = action.rules?.filter((rule) => !removesRows(rule));
   const counted = await countRules({ ...action, rules: onKeptRows }, draft, build.plan.graph);
   const { tally, rules: screened } = (await build.intake?.publishErrors()) ?? {};
   const rules = screened ? [...screened, ...(counted ?? [])] : counted;
@@ -29,7 +28,7 @@ export async function publishRows(draft: Draft, record: BuildRecord | undefined,
 async function publish(draft: Draft, provenance: Provenance, build: Build): Promise<StoredTable> {
   const { target, description, columns } = build.step.action;
   const published = await draft.publish({ provenance, description, columns });
-  build.snapshot.update(target, published);
+  build.state.update(target, published);
   for (const { action, status } of build.audits) {
     if (action.kind === "assertion" && status === "passed") await rememberPass(action, build);
   }
@@ -37,7 +36,7 @@ async function publish(draft: Draft, provenance: Provenance, build: Build): Prom
 }
 
 function provenanceOf({ step: { action }, stored, plan }: Build, record: BuildRecord | undefined): Provenance {
-  return { ...plan.sources.behind(action), ...historyOf(action, stored, plan), build: record };
+  return { ...plan.dataFiles.behind(action), ...historyOf(action, stored, plan), build: record };
 }
 
 /** Leaves the table's rows as they are, and brings the rest up to date: its record, its descriptions, its audits. */

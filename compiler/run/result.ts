@@ -4,8 +4,8 @@ import type { Action } from "../model/action.js";
 import type { Graph } from "../model/graph.js";
 import type { Tally } from "../warehouse/provenance.js";
 import type { FailingRows, LoadedFile, Settlement } from "../warehouse/warehouse.js";
-import type { Plan } from "./plan.js";
-import type { Reason } from "./skipping/verdict.js";
+import type { RunPlan } from "./plan.js";
+import type { Reason } from "./skipping/index.js";
 
 export type Status = "built" | "unchanged" | "passed" | "warned" | "failed" | "blocked";
 
@@ -34,7 +34,7 @@ export interface ActionResult {
 }
 
 export interface RunResult extends Settlement {
-  readonly plan: Plan;
+  readonly plan: RunPlan;
   /** In run order, each table followed by its audits. */
   readonly actions: readonly ActionResult[];
   readonly milliseconds: number;

@@ -2,12 +2,12 @@ import { UserError } from "../base/diagnostic.js";
 import { quoteTable, shortName } from "../base/table-name.js";
 import { fromConfig } from "../lower/script.js";
 import type { AssertionAction, RoutineAction } from "../model/action.js";
-import { checkDraft, checkPublished, rememberPass } from "./assertion.js";
-import type { Inquiry } from "./inquiry.js";
+import { checkDraft, checkPublished, rememberPass } from "./audits.js";
+import type { StepContext } from "./context.js";
 import { attempt, blocked, isFailure, type ActionResult, type Outcome } from "./result.js";
-import { judgeRoutine } from "./skipping/routine.js";
-import { Snapshot } from "./skipping/snapshot.js";
-import { runOperation } from "./write.js";
+import { judgeRoutine } from "./skipping/index.js";
+import { WarehouseState } from "./skipping/inputs.js";
+import { runOperation } from "./table.js";
 
 // No engine has a draft of a routine. So a new definition is audited in place, before any of its callers is built, and
 // the old one is put back if it fails.
@@ -16,12 +16,12 @@ import { runOperation } from "./write.js";
 export async function runRoutine(
   action: RoutineAction,
   audits: readonly AssertionAction[],
-  inquiry: Inquiry,
+  context: StepContext,
 ): Promise<ActionResult[]> {
   const audited: ActionResult[] = [];
-  const result = await attempt(action, () => update(action, { audits, audited }, inquiry));
+  const result = await attempt(action, () => update(action, { audits, audited }, context));
   for (const audit of audits.slice(audited.length)) {
-    audited.push(isFailure(result) ? blocked(audit, action) : await checkPublished(audit, inquiry));
+    audited.push(isFailure(result) ? blocked(audit, action) : await checkPublished(audit, context));
   }
   return [result, ...audited];
 }
@@ -32,10 +32,10 @@ interface Auditing {
   readonly audited: ActionResult[];
 }
 
-async function update(action: RoutineAction, { audits, audited }: Auditing, inquiry: Inquiry): Promise<Outcome> {
-  const { warehouse } = inquiry;
+async function update(action: RoutineAction, { audits, audited }: Auditing, context: StepContext): Promise<Outcome> {
+  const { warehouse } = context;
   const { target, routine: kind, description } = action;
-  const { reason, stored: before, after } = await judgeRoutine(action, inquiry);
+  const { reason, stored: before, after } = await judgeRoutine(action, context);
   if (!reason) return { status: "unchanged" };
   const session = warehouse.sessionFor(action);
   const written = reason.code === "notes" ? {} : await runOperation(action, session);
@@ -49,7 +49,7 @@ async function update(action: RoutineAction, { audits, audited }: Auditing, inqu
   }
 
   // The step's own snapshot may have seen the routine as it was.
-  const now = { ...inquiry, snapshot: new Snapshot(warehouse) };
+  const now = { ...context, state: new WarehouseState(warehouse) };
   for (const audit of audits) audited.push(await checkDraft(audit, warehouse.sessionFor(audit), now));
   const failed = audited.filter(isFailure).map((one) => one.action.target.name);
   if (failed.length > 0) {

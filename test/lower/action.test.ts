@@ -1,7 +1,7 @@
 import { expect, test } from "@jest/globals";
 import { compileProject } from "../../compiler/dataform/compile.js";
 import { memoryFiles } from "../../compiler/dataform/project/files.js";
-import { renderAction } from "../../compiler/lower/action.js";
+import { renderAction } from "../../compiler/lower/index.js";
 
 function rendered(sqlx) {
   const files = memoryFiles({

@@ -3,11 +3,11 @@ import fc from "fast-check";
 import { sqlFromText } from "../../compiler/base/sql.js";
 import { compileProject } from "../../compiler/dataform/compile.js";
 import { memoryFiles } from "../../compiler/dataform/project/files.js";
-import { predictRun } from "../../compiler/run/forecast/prediction.js";
+import { predictRun } from "../../compiler/run/dry-run/index.js";
+import { runPlan } from "../../compiler/run/index.js";
 import { invalidate } from "../../compiler/run/invalidate.js";
 import { planRun } from "../../compiler/run/plan.js";
 import { isFailure } from "../../compiler/run/result.js";
-import { runPlan } from "../../compiler/run/run.js";
 import { LocalWarehouse } from "../../compiler/warehouse/local/local-warehouse.js";
 import { SETTINGS } from "../support/command.js";
 

@@ -1,7 +1,7 @@
 import { planReport } from "../../compiler/commands/run/run-plan.js";
 import { compileProject } from "../../compiler/dataform/compile.js";
 import { diskFiles } from "../../compiler/dataform/project/disk.js";
-import { predictRun } from "../../compiler/run/forecast/prediction.js";
+import { predictRun } from "../../compiler/run/dry-run/index.js";
 import { planRun } from "../../compiler/run/plan.js";
 
 /** What `sqlxc plan --json` gives, but for its costs, in this process, on a project from `projectOn`. */

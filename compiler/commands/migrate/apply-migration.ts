@@ -3,7 +3,7 @@ import { sqlFromText } from "../../base/sql.js";
 import { fullName, quoteTable, shortName, type TableName } from "../../base/table-name.js";
 import { fromConfig } from "../../lower/script.js";
 import { createDatasetSql } from "../../lower/source.js";
-import { annotateSource } from "../../run/declared-source.js";
+import { annotateSource } from "../../run/source.js";
 import { usingDraft } from "../../warehouse/using-draft.js";
 import type { Warehouse } from "../../warehouse/warehouse.js";
 import type { Migration } from "./plan-migration.js";

@@ -3,7 +3,7 @@ import { withPrefix, withSuffix } from "../../dataform/actions/names.js";
 import type { Overrides, Settings } from "../../dataform/project/settings.js";
 import { writtenTarget } from "../../model/action.js";
 import type { Graph } from "../../model/graph.js";
-import type { ProjectDataset } from "../../run/datasets.js";
+import type { ProjectDataset } from "../../run/source.js";
 import type { Warehouse } from "../../warehouse/warehouse.js";
 
 /** What an engine keeps for itself: state, and work under way. */

@@ -6,7 +6,7 @@ import type { Compilation } from "../../dataform/compile.js";
 import type { Action } from "../../model/action.js";
 import { buildsTable } from "../../model/audits.js";
 import { selectActions, type Selection } from "../../model/select.js";
-import { missingDatasets, surveyDatasets, type NewDataset } from "../../run/datasets.js";
+import { missingDatasets, surveyDatasets, type NewDataset } from "../../run/source.js";
 import type { Warehouse } from "../../warehouse/warehouse.js";
 import { findLeftovers, type Naming } from "./leftovers.js";
 import { planChange, planCreation, type KeptAction, type TableChange } from "./table-change.js";

@@ -2,7 +2,7 @@ import { UserError, type Diagnostic } from "../../base/diagnostic.js";
 import { quoteTable, shortName, type TableName } from "../../base/table-name.js";
 import { isDoubt } from "../../load/csv/check-values.js";
 import { findFiles } from "../../load/find-files.js";
-import { wholeTableIn } from "../../lower/partition-filter.js";
+import { wholeTableIn } from "../../lower/script.js";
 import { isRoutine, type LoadSource } from "../../model/action.js";
 import { buildsTable } from "../../model/audits.js";
 import type { Graph } from "../../model/graph.js";

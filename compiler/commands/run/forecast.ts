@@ -1,7 +1,7 @@
 import { counted } from "../../base/counts.js";
 import type { Diagnostic } from "../../base/diagnostic.js";
 import { shortName } from "../../base/table-name.js";
-import type { Forecast, Forecasts } from "../../run/forecast/estimate.js";
+import type { Forecast, Forecasts } from "../../run/dry-run/validate.js";
 import { printable } from "../../terminal/text.js";
 
 const UNITS = ["KiB", "MiB", "GiB", "TiB", "PiB"];

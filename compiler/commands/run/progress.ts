@@ -1,6 +1,6 @@
 import type { Diagnostic } from "../../base/diagnostic.js";
 import type { Action } from "../../model/action.js";
-import { actionsOf, type Plan } from "../../run/plan.js";
+import { actionsOf, type RunPlan } from "../../run/plan.js";
 import type { ActionResult, RunListener } from "../../run/result.js";
 import { colours, formatDuration, printable } from "../../terminal/text.js";
 import { diagnosticLines, formatNeeds, nameOf, resultFormatter } from "./run-text.js";
@@ -20,7 +20,7 @@ export class Progress implements RunListener {
   private done = 0;
 
   constructor(
-    plan: Plan,
+    plan: RunPlan,
     private readonly output: NodeJS.WriteStream,
   ) {
     this.format = resultFormatter(plan);

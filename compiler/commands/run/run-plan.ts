@@ -1,12 +1,12 @@
 import { counted } from "../../base/counts.js";
 import type { Diagnostic } from "../../base/diagnostic.js";
 import { shortName } from "../../base/table-name.js";
-import { renderAction } from "../../lower/action.js";
+import { renderAction } from "../../lower/index.js";
 import type { Action } from "../../model/action.js";
-import type { ColumnOutlook } from "../../run/forecast/columns.js";
-import type { Forecasts } from "../../run/forecast/estimate.js";
-import type { Prediction, Predictions } from "../../run/forecast/prediction.js";
-import { actionsOf, type Plan, type Step } from "../../run/plan.js";
+import type { ColumnOutlook } from "../../run/dry-run/columns.js";
+import type { Prediction, Predictions } from "../../run/dry-run/index.js";
+import type { Forecasts } from "../../run/dry-run/validate.js";
+import { actionsOf, type RunPlan, type Step } from "../../run/plan.js";
 import { colours, printable } from "../../terminal/text.js";
 import { bytesOf, forecastReport, formatForecast, formatForecastTotal, problemsOf } from "./forecast.js";
 import { explain, formatPartitions } from "./run-reasons.js";
@@ -14,7 +14,7 @@ import { diagnosticLines, formatNeeds, nameOf, nameWidthOf } from "./run-text.js
 
 /** All that is known of a run before it starts. */
 export interface Prospect {
-  readonly plan: Plan;
+  readonly plan: RunPlan;
   readonly predictions: Predictions;
   readonly forecasts: Forecasts;
 }

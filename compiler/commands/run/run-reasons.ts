@@ -1,6 +1,6 @@
 import { counted } from "../../base/counts.js";
 import { periodsIn } from "../../lower/periods.js";
-import type { Reason } from "../../run/skipping/verdict.js";
+import type { Reason } from "../../run/skipping/index.js";
 
 const SPANS_SHOWN = 4;
 

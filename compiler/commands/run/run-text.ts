@@ -4,14 +4,14 @@ import { shortName } from "../../base/table-name.js";
 import { shownPath } from "../../load/find-files.js";
 import type { Action } from "../../model/action.js";
 import type { Invalidation } from "../../run/invalidate.js";
-import { actionsOf, type Need, type Plan } from "../../run/plan.js";
-import type { Preview } from "../../run/preview.js";
+import { actionsOf, type Need, type RunPlan } from "../../run/plan.js";
 import type { ActionResult, RunResult, Status } from "../../run/result.js";
 import { formatDiagnostics } from "../../terminal/diagnostics.js";
 import { formatRows } from "../../terminal/rows.js";
 import { colours, formatDuration, printable } from "../../terminal/text.js";
 import type { Tally } from "../../warehouse/provenance.js";
 import { formatBytes } from "./forecast.js";
+import type { Preview } from "./preview.js";
 import { formatPartitions } from "./run-reasons.js";
 
 const COLOURS: Readonly<Record<Status, (text: string) => string>> = {
@@ -40,19 +40,19 @@ const DETAIL_INDENT = " ".repeat(STATUS_WIDTH + 1);
 export const nameOf = ({ target }: Action): string => printable(shortName(target));
 
 /** Says what the run does beyond its selection. */
-export function formatNeeds({ steps }: Plan): string[] {
+export function formatNeeds({ steps }: RunPlan): string[] {
   return steps.flatMap(({ kind, action, need }) =>
     need ? [`Also ${kind === "assert" ? "checking" : "building"} ${nameOf(action)}: ${NEEDS[need]}.`] : [],
   );
 }
 
-export function nameWidthOf({ steps }: Plan): number {
+export function nameWidthOf({ steps }: RunPlan): number {
   const longest = steps.flatMap(actionsOf).reduce((most, action) => Math.max(most, nameOf(action).length), 0);
   return Math.min(longest, WIDEST_NAME);
 }
 
 /** Makes the lines for each result of one run, with their figures in columns. */
-export function resultFormatter(plan: Plan): (result: ActionResult) => string[] {
+export function resultFormatter(plan: RunPlan): (result: ActionResult) => string[] {
   const nameWidth = nameWidthOf(plan);
   return (result) => {
     const status = COLOURS[result.status](result.status.padEnd(STATUS_WIDTH));

@@ -2,8 +2,15 @@ import { quoteName } from "../../base/quote.js";
 import { siteOfKey } from "../../base/site.js";
 import { joinSql, type Sql } from "../../base/sql.js";
 import { fullName, quoteTable } from "../../base/table-name.js";
-import type { Action, Body, ColumnNote, LoadAction, ScreenedAction } from "../../model/action.js";
-import { CAUGHT_COLUMN, judgedRows, keptRows, REASON_COLUMN, screens, setAsideRows } from "../../model/quarantine.js";
+import type { Action, Body, ColumnNote, LoadAction, QuarantiningAction } from "../../model/action.js";
+import {
+  CAUGHT_COLUMN,
+  judgedRows,
+  keptRows,
+  REASON_COLUMN,
+  removesRows,
+  setAsideRows,
+} from "../../model/quarantine.js";
 import type { Session } from "./builder.js";
 import { TableBuilder } from "./builders.js";
 import { statementFrom, type Context } from "./contextable.js";
@@ -61,7 +68,7 @@ export function screenedQuery(tested: TableBuilder, context: Context): Sql {
   const rules = (options.rules ?? [])
     .filter(({ input }) => !input)
     .map(({ name = "", when, setAside, duplicates }) => ({ name, setAside, duplicates, written: when }))
-    .filter(screens)
+    .filter(removesRows)
     .map(({ written, ...rule }) => ({ ...rule, when: statementFrom(written, context, site) }));
   const judged = judgedRows(query, rules);
   return tested.errorsOf ? setAsideRows(judged) : keptRows(judged, rules, options.errors.originals ?? []);
@@ -69,7 +76,7 @@ export function screenedQuery(tested: TableBuilder, context: Context): Sql {
 
 /** Gives each table with an error table the query of the rows that it keeps, and the error table that of the others. */
 export function linkErrorTables(actions: Action[]): Action[] {
-  const screened = new Map<string, ScreenedAction>();
+  const screened = new Map<string, QuarantiningAction>();
   const linked = actions.map((action) => {
     if (!hasErrorTable(action)) return action;
     const applied = withRulesApplied(action);
@@ -82,11 +89,11 @@ export function linkErrorTables(actions: Action[]): Action[] {
   });
 }
 
-export function hasErrorTable(action: Action): action is ScreenedAction {
+export function hasErrorTable(action: Action): action is QuarantiningAction {
   return "errors" in action && action.errors !== undefined;
 }
 
-function withRulesApplied(action: ScreenedAction): ScreenedAction {
+function withRulesApplied(action: QuarantiningAction): QuarantiningAction {
   if (action.kind === "load") return action;
   const { rules = [], errors } = action;
   const judged = judgedRows(action.body.query, rules);
@@ -100,7 +107,7 @@ function withRulesApplied(action: ScreenedAction): ScreenedAction {
 }
 
 /** This shows what the error table holds and where it comes from. A run writes it together with its table. */
-function errorsBody(source: ScreenedAction): Body {
+function errorsBody(source: QuarantiningAction): Body {
   if (source.kind === "load")
     return { preOperations: [], query: setAsideRows(shapeOfLoad(source)), postOperations: [] };
   return { ...source.body, query: setAsideRows(source.errors.judged ?? ""), postOperations: [] };

@@ -1,21 +1,23 @@
 import { UserError } from "../../base/diagnostic.js";
 import { hashOf } from "../../base/hash.js";
 import { shortName } from "../../base/table-name.js";
-import { sameType, structOf } from "../../base/types.js";
-import { renderJobProbe, type PartitionedJob } from "../../lower/partitions.js";
+import { formatType, sameType, structOf } from "../../base/types.js";
+import { periodSql, renderJobProbe, selectFromInput, type PartitionedJob } from "../../lower/partitions.js";
 import { labelOf, periodsIn, type Period } from "../../lower/periods.js";
-import type { PartitionInput } from "../../model/action.js";
-import type { Inquiry } from "../inquiry.js";
+import { fromConfig } from "../../lower/script.js";
+import type { Grain, PartitionInput } from "../../model/action.js";
+import type { RowStamps, Session } from "../../warehouse/warehouse.js";
+import type { StepContext } from "../context.js";
 import { isForced, isRefreshed } from "../plan.js";
-import type { Verdict } from "../skipping/verdict.js";
+import { digestBy } from "../skipping/digest.js";
+import type { SkipDecision } from "../skipping/index.js";
 import { isBounded, within } from "./range.js";
-import { stampPeriods, type PeriodStamps } from "./stamps.js";
 
 /** The partitions of a job: those that it has, those that it should have, and those that this run will replace. */
 export interface Workload {
   /** Each with a hash of what it was built from, or would be. */
-  readonly built: PeriodStamps;
-  readonly wanted: PeriodStamps;
+  readonly built: PeriodVersions;
+  readonly wanted: PeriodVersions;
   /** Oldest first. One that is not wanted is emptied. */
   readonly due: readonly Period[];
   /** The table is made anew. */
@@ -28,21 +30,25 @@ export interface Workload {
 export const STALE = "";
 
 /** It reads the warehouse, and changes nothing. */
-export async function findWorkload(job: PartitionedJob, verdict: Verdict, inquiry: Inquiry): Promise<Workload> {
-  const { plan } = inquiry;
+export async function findWorkload(
+  job: PartitionedJob,
+  decision: SkipDecision,
+  context: StepContext,
+): Promise<Workload> {
+  const { plan } = context;
   const { range } = plan;
   const { grain } = job.partitioning;
-  refuseToUseItself(job, verdict);
-  const wanted = await wantedPartitions(job, verdict, inquiry);
-  const recorded = verdict.before?.partitions;
+  refuseToUseItself(job, decision);
+  const wanted = await wantedPartitions(job, decision, context);
+  const recorded = decision.before?.partitions;
   const layout = hashOf([job.storage, grain]);
-  const fits = await fitsStoredTable(job, inquiry);
+  const fits = await fitsStoredTable(job, context);
   const isKnown = fits && recorded?.layout === layout;
   const recreates = !fits || (!isBounded(range) && (!isKnown || isRefreshed(job, plan)));
-  if (recreates && isBounded(range) && (await inquiry.snapshot.describe(job.target))) throw cannotKeepOthers(job);
+  if (recreates && isBounded(range) && (await context.state.describe(job.target))) throw cannotKeepOthers(job);
 
   const built = recreates ? new Map<Period, string>() : builtPartitions(job, recorded?.built ?? {});
-  const rebuildsAll = isForced(job, plan) || verdict.whole.doubt !== undefined;
+  const rebuildsAll = isForced(job, plan) || decision.whole.doubt !== undefined;
   const due = [...new Set([...wanted.keys(), ...built.keys()])]
     .filter(within(range, grain))
     .filter((period) => rebuildsAll || built.get(period) !== wanted.get(period))
@@ -50,7 +56,7 @@ export async function findWorkload(job: PartitionedJob, verdict: Verdict, inquir
   return { built, wanted, due, recreates, layout: recreates || isKnown ? layout : undefined };
 }
 
-function builtPartitions({ partitioning: { grain } }: PartitionedJob, record: Record<string, string>): PeriodStamps {
+function builtPartitions({ partitioning: { grain } }: PartitionedJob, record: Record<string, string>): PeriodVersions {
   const built = new Map<Period, string>();
   for (const [label, hash] of Object.entries(record)) {
     const period = periodsIn(label, grain)?.first;
@@ -60,11 +66,15 @@ function builtPartitions({ partitioning: { grain } }: PartitionedJob, record: Re
 }
 
 /** A partition is wanted if a window of it has rows, but windows don't stretch the table beyond its inputs' ends. */
-async function wantedPartitions(job: PartitionedJob, verdict: Verdict, inquiry: Inquiry): Promise<PeriodStamps> {
+async function wantedPartitions(
+  job: PartitionedJob,
+  decision: SkipDecision,
+  context: StepContext,
+): Promise<PeriodVersions> {
   const seen = new Map<Period, string[]>();
   const ends = { first: Infinity, last: -Infinity };
-  const inputs: [PartitionInput, PeriodStamps][] = [];
-  for (const input of job.partitioning.inputs) inputs.push([input, await stampPeriods(job, input, inquiry)]);
+  const inputs: [PartitionInput, PeriodVersions][] = [];
+  for (const input of job.partitioning.inputs) inputs.push([input, await versionsByPeriod(job, input, context)]);
   for (const period of inputs.flatMap(([, stamps]) => [...stamps.keys()])) {
     ends.first = Math.min(ends.first, period);
     ends.last = Math.max(ends.last, period);
@@ -78,21 +88,21 @@ async function wantedPartitions(job: PartitionedJob, verdict: Verdict, inquiry: 
       }
     }
   }
-  const { sqlxc, sql, config } = verdict.after;
-  const shared = hashOf([sqlxc, sql, config, verdict.whole.stamps]);
+  const { sqlxc, sql, config } = decision.after;
+  const shared = hashOf([sqlxc, sql, config, decision.whole.stamps]);
   return new Map([...seen].map(([period, parts]) => [period, hashOf([shared, parts.sort()])]));
 }
 
 /** Whether the query's rows could go into the table that is there. */
-async function fitsStoredTable(job: PartitionedJob, inquiry: Inquiry): Promise<boolean> {
-  const stored = await inquiry.snapshot.describe(job.target);
+async function fitsStoredTable(job: PartitionedJob, context: StepContext): Promise<boolean> {
+  const stored = await context.state.describe(job.target);
   if (stored?.kind !== "table") return false;
-  const { columns } = await inquiry.warehouse.sessionFor(job).execute(renderJobProbe(job));
+  const { columns } = await context.warehouse.sessionFor(job).execute(renderJobProbe(job));
   const namesOf = (fields: typeof columns): string => fields.map(({ name }) => name).join();
   return sameType(structOf(columns), structOf(stored.columns)) && namesOf(columns) === namesOf(stored.columns);
 }
 
-function refuseToUseItself({ target }: PartitionedJob, { recipe }: Verdict): void {
+function refuseToUseItself({ target }: PartitionedJob, { recipe }: SkipDecision): void {
   if (!recipe.usesItself) return;
   throw new UserError({
     code: "job-uses-itself",
@@ -106,5 +116,69 @@ function cannotKeepOthers({ target }: PartitionedJob): UserError {
     code: "would-lose-rows",
     message: `The columns of ${shortName(target)} have changed, so it can't be rebuilt in part.`,
     hint: "Run once without --from and --to.",
+  });
+}
+
+export type PeriodVersions = ReadonlyMap<Period, string>;
+
+const TIME_TYPES = ["DATE", "DATETIME", "TIMESTAMP"];
+const PARTITION_ID = /^(\d{4})(\d\d)?(\d\d)?(\d\d)?$/;
+
+/** A stamp for each period in which the input has rows. It changes whenever those rows do. */
+export async function versionsByPeriod(
+  job: PartitionedJob,
+  input: PartitionInput,
+  context: StepContext,
+): Promise<PeriodVersions> {
+  const session = context.warehouse.sessionFor(job);
+  const stamps = (await fromMetadata(input, job.partitioning.grain, context)) ?? (await fromRows(job, input, session));
+  if (!stamps.has(null)) return stamps as PeriodVersions;
+  throw new UserError({
+    code: "no-partition",
+    message: `Some rows of ${shortName(input.table)} have no ${input.column}, so they belong to no partition.`,
+    hint: "Give them one, or read the table through a view that leaves them out.",
+  });
+}
+
+/** Publishing may rewrite every partition of a table, so only those of tables that others fill say what has changed. */
+async function fromMetadata(input: PartitionInput, grain: Grain, context: StepContext): Promise<RowStamps | undefined> {
+  const stored = await context.state.describe(input.table);
+  if (stored?.kind !== "table" || stored.provenance?.build || stored.stamp === undefined) return undefined;
+  const column = /^\s*(?:DATE\s*\(\s*`?(\w+)`?\s*\)|`?(\w+)`?)\s*$/i.exec(input.column)?.slice(1).find(Boolean);
+  const partitions = column ? await context.warehouse.stampPartitions?.(input.table, column) : undefined;
+  if (!partitions || (grain === "hour" && /\(/.test(input.column))) return undefined;
+  const shape = hashOf(stored.columns);
+  const stamps = new Map<Period | null, string>();
+  for (const [id, stamp] of [...partitions].sort()) {
+    const periods = periodsIn(labelOfId(id), grain);
+    // A partition that is larger than ours doesn't say which of its periods have rows.
+    if (!periods || periods.first !== periods.last) return undefined;
+    stamps.set(periods.first, `${stamps.get(periods.first) ?? shape} ${id} ${stamp}`);
+  }
+  return stamps;
+}
+
+function labelOfId(id: string): string {
+  const [, year = "", month, day, hour] = PARTITION_ID.exec(id) ?? [];
+  return [year, month, day].filter(Boolean).join("-") + (hour ? `T${hour}` : "");
+}
+
+async function fromRows(job: PartitionedJob, input: PartitionInput, session: Session): Promise<RowStamps> {
+  const shape = await shapeOf(job, input, session);
+  const period = periodSql(input, job.partitioning.grain);
+  const stamps = await digestBy(period, (list) => fromConfig(job, selectFromInput(list, input)), session);
+  return new Map([...stamps].map(([key, stamp]) => [key, `${shape} ${stamp}`]));
+}
+
+/** A hash of the input's columns. Throws unless its `column` is a time: text would be cast, yet compared as text. */
+async function shapeOf(job: PartitionedJob, input: PartitionInput, session: Session): Promise<string> {
+  const probe = `${selectFromInput(`(${input.column}\n) AS sqlxc_time, *`, input)}\nLIMIT 0`;
+  const { columns } = await session.execute(fromConfig(job, probe));
+  const [time] = columns;
+  if (!time || TIME_TYPES.includes(time.type.kind)) return hashOf(columns);
+  throw new UserError({
+    code: "type-mismatch",
+    message: `${input.column} of ${shortName(input.table)} is ${formatType(time.type)}, so it can't say which partition a row is in.`,
+    hint: "In partitionInputs, give a DATE, DATETIME or TIMESTAMP column, or SQL such as DATE(written_on).",
   });
 }

@@ -2,10 +2,10 @@ import { hashOf } from "../../base/hash.js";
 import { joinSql, type Sql } from "../../base/sql.js";
 import { quoteTable } from "../../base/table-name.js";
 import { tokenize } from "../../googlesql/syntax/index.js";
-import { renderCreate, type QueryAction } from "../../lower/create.js";
 import { newRowsQuery } from "../../lower/incremental.js";
 import { inputAt, isPartitionedJob } from "../../lower/partitions.js";
 import { fromConfig, scriptOf } from "../../lower/script.js";
+import { renderCreate, type QueryAction } from "../../lower/table.js";
 import type { Action, AssertionAction, Body, IncrementalAction, LoadAction } from "../../model/action.js";
 import { isSameTable, readSql, type Mention, type Reading } from "./reading.js";
 

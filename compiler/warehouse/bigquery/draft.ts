@@ -1,9 +1,9 @@
 import { UserError, type Diagnostic } from "../../base/diagnostic.js";
 import type { Sql } from "../../base/sql.js";
 import { quoteTable, shortName, type TableName } from "../../base/table-name.js";
-import { storageClauses } from "../../lower/create.js";
 import { isPartitionedJob } from "../../lower/partitions.js";
 import { scriptOf } from "../../lower/script.js";
+import { storageClauses } from "../../lower/table.js";
 import type { LoadSource } from "../../model/action.js";
 import type { Provenance } from "../provenance.js";
 import type {

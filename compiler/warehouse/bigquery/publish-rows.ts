@@ -3,7 +3,7 @@ import { quoteName } from "../../base/quote.js";
 import type { Sql } from "../../base/sql.js";
 import { quoteTable, shortName } from "../../base/table-name.js";
 import { formatType } from "../../base/types.js";
-import { everyPartition } from "../../lower/partition-filter.js";
+import { everyPartition } from "../../lower/script.js";
 import { failedFor, withHint } from "./errors.js";
 import { finalExpiry, giveFinalExpiry, partitionLifetime } from "./expiry.js";
 import { annotate, keyOf, missingProperties, wouldLose, type ColumnGuard } from "./properties.js";

@@ -1,6 +1,6 @@
 import type { Sql } from "../../base/sql.js";
 import { quoteTable } from "../../base/table-name.js";
-import { everyPartition } from "../../lower/partition-filter.js";
+import { everyPartition } from "../../lower/script.js";
 import { failedFor, STATUS, unless } from "./errors.js";
 import { partitionColumnOf, type FullName, type Table } from "./resources.js";
 import { outlineScript, setsRowPolicies } from "./script-outline.js";

@@ -1,5 +1,5 @@
 import type { TableName } from "../../../base/table-name.js";
-import { wholeTable } from "../../../lower/partition-filter.js";
+import { wholeTable } from "../../../lower/script.js";
 import { buildsTable } from "../../../model/audits.js";
 import { bigQueryOptionsOf } from "../../../run/open-warehouse.js";
 import { BigQueryWarehouse } from "../../../warehouse/bigquery/bigquery-warehouse.js";

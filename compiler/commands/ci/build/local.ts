@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { FIXTURES_FOLDER } from "../../../analysis/index.js";
 import { sqlFromText } from "../../../base/sql.js";
 import { fullName, quoteTable, type TableName } from "../../../base/table-name.js";
-import { wholeTable } from "../../../lower/partition-filter.js";
+import { wholeTable } from "../../../lower/script.js";
 import { isHosted, type Action } from "../../../model/action.js";
 import { blocked, isFailure, type ActionResult } from "../../../run/result.js";
 import { LocalWarehouse } from "../../../warehouse/local/local-warehouse.js";

@@ -1,0 +1,68 @@
+import type { Place } from "../base/source.js";
+import { excerpt, placeInSql, type Sql } from "../base/sql.js";
+import { shortName, type TableName } from "../base/table-name.js";
+import { partsOf, tableNameOf } from "../googlesql/statements/names.js";
+import { parseScript } from "../googlesql/syntax/index.js";
+import { tableMentions } from "../googlesql/syntax/table-mentions.js";
+import type { Path, Statement } from "../googlesql/syntax/tree/index.js";
+import { wrapQuery } from "../googlesql/syntax/wrap-query.js";
+import type { Body, IncrementalAction } from "../model/action.js";
+import { isMerged, newRowsAsStored, newRowsQuery } from "./incremental.js";
+import { rowIdentity } from "./load.js";
+import type { ColumnChange } from "./schema-change.js";
+import { fromConfig, scriptOf, wholeTable } from "./script.js";
+
+/** A script that changes nothing and gives no rows, but has the columns of the action's new rows. */
+export function renderColumnProbe(action: IncrementalAction): Sql {
+  const query = wrapQuery(fromConfig(action, "SELECT * FROM (\n"), newRowsQuery(action), "\n) LIMIT 0");
+  return renderQueryAlone({ ...action.incrementalBody, query });
+}
+
+/** A script that changes nothing, and gives a row unless storing the action's new rows would leave the table as it is. */
+export function renderNewsProbe(action: IncrementalAction, change: ColumnChange): Sql {
+  const row = rowIdentity(change.columns.map(({ name }) => name));
+  const stored = `SELECT ${row} FROM ${wholeTable(action.target, action.storage)}`;
+  // A merge leaves a row that is there already, but refuses one that comes twice.
+  const mayRepeat = isMerged(action) && !action.updatePartitionFilter && action.incrementalPredicates.length === 0;
+  const isNew = `sqlxc_row NOT IN (${stored})`;
+  const closing = mayRepeat ? `) GROUP BY sqlxc_row HAVING COUNT(*) > 1 OR ${isNew}` : ")";
+  const opening = `SELECT 1 FROM (SELECT ${row} AS sqlxc_row FROM (\n`;
+  const query = wrapQuery(fromConfig(action, opening), newRowsAsStored(action, change), `\n)${closing} LIMIT 1`);
+  return renderQueryAlone({ ...action.incrementalBody, query });
+}
+
+/** The query, after those pre-operations that it may need: variables, and temporary tables and functions. */
+export function renderQueryAlone({ preOperations, query }: Body): Sql {
+  const before = scriptOf(preOperations);
+  const definitions = parseScript(before).tree.filter(lastsOnlyForTheScript);
+  return scriptOf([...definitions.map(({ range }) => excerpt(before, range)), query]);
+}
+
+/**
+ * The place of a pre-operation that `renderQueryAlone` leaves out, though the query might see its effect. Changing the
+ * rows of the action's own table is none such, as long as nothing else reads them.
+ */
+export function unseenPreOperation({ preOperations, query }: Body, own: TableName): Place | undefined {
+  const script = scriptOf([...preOperations, query]);
+  const statements = parseScript(script).tree;
+  const isOwn = (path: Path): boolean => shortName(tableNameOf(partsOf(path))) === shortName(own);
+  const leftOut = statements.slice(0, -1).filter((statement) => !lastsOnlyForTheScript(statement));
+  const isRead = statements.some((one) => !leftOut.includes(one) && tableMentions(one).some(({ path }) => isOwn(path)));
+  const unseen = leftOut.find(
+    (one) => one.kind !== "assert" && (isRead || !("target" in one && one.target && isOwn(one.target))),
+  );
+  return unseen && placeInSql(script, unseen.range);
+}
+
+function lastsOnlyForTheScript(statement: Statement): boolean {
+  switch (statement.kind) {
+    case "declare":
+    case "set":
+      return true;
+    case "createTable":
+    case "createFunction":
+      return statement.temporary;
+    default:
+      return false;
+  }
+}

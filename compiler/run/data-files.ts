@@ -1,0 +1,128 @@
+import { statSync } from "node:fs";
+import { UserError, type Diagnostic } from "../base/diagnostic.js";
+import { hashOf } from "../base/hash.js";
+import { fullName, shortName } from "../base/table-name.js";
+import { findFiles } from "../load/find-files.js";
+import type { Action, LoadAction } from "../model/action.js";
+import type { Graph } from "../model/graph.js";
+import type { Provenance } from "../warehouse/provenance.js";
+import type { LoadedFile, Warehouse } from "../warehouse/warehouse.js";
+import { keepsEarlierRows } from "./history.js";
+
+type Origin = Pick<Provenance, "files" | "sample">;
+
+/** The files that the project's loads name. They are looked up once, so that a run has one view of them. */
+export class DataFiles {
+  private readonly found = new Map<Action, readonly LoadedFile[] | UserError>();
+  private readonly origins = new Map<Action, Origin>();
+  private readonly kept = new Set<Action>();
+
+  /** `realRows` tells where the rows of a sample load's table came from, if that was from real files. */
+  constructor(graph: Graph, projectFolder: string, realRows: ReadonlyMap<Action, Origin>) {
+    for (const action of graph.actions) {
+      if (action.disabled) continue;
+      const parents = graph.dependenciesOf(action).filter(({ kind }) => kind !== "assertion");
+      const origins = parents.map((parent) => this.behind(parent));
+      if (action.kind === "load") {
+        const found = findOrExplain(action, projectFolder);
+        this.found.set(action, found);
+        const files = { [fullName(action.target)]: signatureOf(found instanceof UserError ? [] : found) };
+        const stored = realRows.get(action);
+        // Files that were loaded as real ones may since have been marked as a sample.
+        if (stored && !isFrom(files, stored)) this.kept.add(action);
+        origins.push(stored && this.kept.has(action) ? stored : { files, sample: action.source.sample });
+      }
+      const files = Object.fromEntries(origins.flatMap((origin) => Object.entries(origin.files ?? {})));
+      this.origins.set(action, { files, sample: origins.some(({ sample }) => sample) || undefined });
+    }
+  }
+
+  /** True for a load that names sample files while its table holds real rows, and so is not run. */
+  keepsRealRows(action: Action): boolean {
+    return this.kept.has(action);
+  }
+
+  /** Throws if the load names no file. */
+  filesOf(load: LoadAction): readonly LoadedFile[] {
+    const found = this.found.get(load) ?? [];
+    if (found instanceof UserError) throw found;
+    return found;
+  }
+
+  /** The files of every load that the action's rows would come from, if it and its ancestors were built now. */
+  behind(action: Action): Origin {
+    return this.origins.get(action) ?? {};
+  }
+
+  comesFromOtherFiles(action: Action, builtFrom: Origin): boolean {
+    return !isFrom(this.behind(action).files, builtFrom);
+  }
+}
+
+function isFrom(files: Origin["files"], builtFrom: Origin): boolean {
+  return Object.entries(files ?? {}).every(([load, now]) => now === builtFrom.files?.[load]);
+}
+
+function findOrExplain({ source }: LoadAction, projectFolder: string): readonly LoadedFile[] | UserError {
+  try {
+    return findFiles(source, projectFolder).map((file) => ({ ...file, changedMs: statSync(file.path).ctimeMs }));
+  } catch (error) {
+    // A load that appends has the rows of files that are gone, and may have nothing new.
+    if (error instanceof UserError) return source.append ? [] : error;
+    throw error;
+  }
+}
+
+function signatureOf(files: readonly LoadedFile[]): string {
+  return hashOf(files.map(({ path, bytes, modifiedMs, changedMs }) => [path, bytes, modifiedMs, changedMs]));
+}
+
+// One load may name sample files in one run and real ones in the next, by a var that is easy to forget. Sample rows
+// never replace real ones, and real rows are never added to sample ones.
+
+/** The sample loads among the actions whose tables hold rows of real files, each with its table's provenance. */
+export async function findRealRows(actions: Iterable<Action>, warehouse: Warehouse): Promise<Map<Action, Provenance>> {
+  const found = new Map<Action, Provenance>();
+  for (const action of actions) {
+    if (action.kind !== "load" || action.disabled || !action.source.sample) continue;
+    const provenance = (await warehouse.describe(action.target))?.provenance;
+    if (provenance?.files?.[fullName(action.target)] && !provenance.sample) found.set(action, provenance);
+  }
+  return found;
+}
+
+export function realRowsNotice({ target }: Action): string {
+  return (
+    `${shortName(target)} keeps its real rows, as its load now names sample data. ` +
+    "To update it, name the real files again; to work on the sample, use another --warehouse."
+  );
+}
+
+/** What a run is about to build, and from which files. */
+export interface Loading {
+  readonly actions: readonly Action[];
+  readonly dataFiles: DataFiles;
+  readonly refreshed: ReadonlySet<string>;
+}
+
+/** An error for each table that would keep its sample rows, add real ones, and then pass for real. */
+export async function mixingProblems(loading: Loading, warehouse: Warehouse): Promise<Diagnostic[]> {
+  const { actions, dataFiles, refreshed } = loading;
+  const problems: Diagnostic[] = [];
+  for (const action of actions.filter(keepsEarlierRows)) {
+    const isProtected = "protected" in action && action.protected;
+    if (dataFiles.behind(action).sample || (refreshed.has(fullName(action.target)) && !isProtected)) continue;
+    const provenance = (await warehouse.describe(action.target))?.provenance;
+    if (!provenance?.sample || !dataFiles.comesFromOtherFiles(action, provenance)) continue;
+    problems.push({
+      code: "sample-data",
+      severity: "error",
+      message: `${shortName(action.target)} holds rows of sample data, to which this run would add real ones.`,
+      hint: isProtected
+        ? "It is protected, so drop the table first, or use another --warehouse."
+        : "To build it anew from the real files, run with --full-refresh.",
+      place: action.place,
+    });
+  }
+  return problems;
+}

@@ -1,0 +1,192 @@
+import { UserError, type Diagnostic } from "../../base/diagnostic.js";
+import { fullName, shortName, type TableName } from "../../base/table-name.js";
+import { isPartitionedJob, type PartitionedJob } from "../../lower/partitions.js";
+import type { QueryAction } from "../../lower/table.js";
+import { isRoutine, type Action, type LoadAction, type RoutineAction } from "../../model/action.js";
+import type { Warehouse } from "../../warehouse/warehouse.js";
+import { WarehouseCatalog } from "../catalog.js";
+import type { StepContext } from "../context.js";
+import { appendsFiles, keepsEarlierRows, keptRowsNotes } from "../history.js";
+import { lossesOf } from "../losses.js";
+import { chooseBatch } from "../new-files.js";
+import { actionsOf, writerOf, type RunPlan } from "../plan.js";
+import { problemsOf } from "../result.js";
+import { schedule } from "../schedule.js";
+import {
+  judgeAssertion,
+  judgeRoutine,
+  judgeTable,
+  onlyDefines,
+  readsNoRows,
+  type Reason,
+  type SkipDecision,
+} from "../skipping/index.js";
+import { WarehouseState } from "../skipping/inputs.js";
+import type { Skippable } from "../skipping/recipe.js";
+import { inspectSource } from "../source.js";
+import { forecastColumns, type ColumnOutlook } from "./columns.js";
+import { predictPartitions } from "./partitions.js";
+
+/** What a run would do with an action. */
+export interface Prediction {
+  /** `maybe` depends on whether something before it turns out to change. */
+  readonly outlook: "run" | "maybe" | "skip";
+  readonly reason?: Reason;
+  /** Absent unless the table exists, and its new columns can be worked out. */
+  readonly columns?: readonly ColumnOutlook[];
+  /** The labels of the partitions concerned, if they can be told yet. */
+  readonly partitions?: readonly string[];
+  /** A partitioned job is made anew, so it also loses the partitions that it should not have. */
+  readonly recreates?: boolean;
+  /** Why it would fail before it began. */
+  readonly diagnostics?: readonly Diagnostic[];
+  /** What it would remove or leave out, and what else its user should know beforehand. */
+  readonly warnings?: readonly Diagnostic[];
+}
+
+export type Predictions = ReadonlyMap<Action, Prediction>;
+
+/** Judges each action as a run would, allowing for what the run will have changed by then. It changes nothing. */
+export async function predictRun(plan: RunPlan, warehouse: Warehouse): Promise<Predictions> {
+  const predictor = new Predictor({ plan, warehouse, state: new WarehouseState(warehouse) });
+  const { graph } = plan;
+  const planned = new Set(plan.steps.flatMap(actionsOf));
+  const tasks = graph.actions.map((action) => ({ item: action, after: graph.dependenciesOf(action) }));
+  await schedule(tasks, warehouse.traits.concurrency, (action) => predictor.visit(action, planned.has(action)));
+  return predictor.predictions;
+}
+
+const SKIP: Prediction = { outlook: "skip" };
+
+class Predictor {
+  readonly predictions = new Map<Action, Prediction>();
+  private readonly catalog: WarehouseCatalog;
+  /** An operation may change any table, so whatever comes after one may have to run. */
+  private readonly operationAbove = new Map<Action, Action>();
+  /** SQL that names a table without `ref` may leave the project out. */
+  private readonly byShortName: ReadonlyMap<string, Action>;
+
+  constructor(private readonly context: StepContext) {
+    this.catalog = new WarehouseCatalog(context);
+    this.byShortName = new Map(context.plan.graph.actions.map((action) => [shortName(action.target), action]));
+  }
+
+  async visit(action: Action, isPlanned: boolean): Promise<void> {
+    const parents = this.context.plan.graph.dependenciesOf(action);
+    const above = parents.map((parent) => this.operationAbove.get(parent)).find(Boolean);
+    const mayChangeTables = action.kind === "operations" && !(isRoutine(action) && onlyDefines(action));
+    const operation = isPlanned && mayChangeTables ? action : above;
+    if (operation) this.operationAbove.set(action, operation);
+    if (!isPlanned) return;
+    const prediction = await this.predict(action).catch((error: unknown): Prediction => {
+      if (!(error instanceof UserError)) throw error;
+      const diagnostics = problemsOf(action, error);
+      // Its readers should not be judged by columns that it may not keep.
+      this.catalog.expect(action.target, undefined);
+      return { outlook: "run", diagnostics };
+    });
+    this.predictions.set(action, prediction);
+  }
+
+  private async predict(action: Action): Promise<Prediction> {
+    const writer = writerOf(action, this.context.plan.graph);
+    if (writer) {
+      if (!this.changing(writer.target)) return SKIP;
+      const outlook = this.isSurelyNew(writer) ? "run" : "maybe";
+      return { outlook, reason: { code: "upstream", name: fullName(writer.target) } };
+    }
+    if (this.context.plan.dataFiles.keepsRealRows(action)) return SKIP;
+    if (isRoutine(action)) return this.ofRoutine(action);
+    switch (action.kind) {
+      case "assertion": {
+        const replacesTable = (await this.context.warehouse.recall(action.target))?.incremental;
+        const warnings = replacesTable ? await lossesOf(action, this.context, this.catalog) : [];
+        return { ...this.outlookOf(action, await judgeAssertion(action, this.context)), warnings };
+      }
+      case "source":
+        return (await inspectSource(action, this.context.warehouse))
+          ? SKIP
+          : { outlook: "run", reason: { code: "missing" } };
+      case "table":
+      case "view":
+      case "incremental":
+      case "load":
+        return this.ofTable(action);
+      default:
+        return { outlook: "run", reason: { code: "operation" }, warnings: await lossesOf(action, this.context) };
+    }
+  }
+
+  private async ofTable(action: QueryAction | LoadAction): Promise<Prediction> {
+    const { context, catalog } = this;
+    const stored = await context.state.describe(action.target);
+    const losses = await lossesOf(action, context, catalog);
+    const notes = keptRowsNotes(action, stored, context.plan);
+    const decision = await judgeTable(action, context);
+    const outlook = this.outlookOf(action, decision);
+    if (outlook === SKIP || outlook.reason?.code === "notes") return { ...outlook, warnings: notes };
+    const batch = stored && appendsFiles(action) ? await chooseBatch(action, { ...context, stored }) : undefined;
+    const { columns, warnings } = await forecastColumns(action, catalog, context).catch((error: unknown) => {
+      // An operation that runs first may put the columns right.
+      if (!(error instanceof UserError) || !this.operationAbove.has(action)) throw error;
+      catalog.expect(action.target, undefined);
+      return {
+        columns: undefined,
+        warnings: error.diagnostics.map((one): Diagnostic => ({ ...one, severity: "warning" })),
+      };
+    });
+    return {
+      ...(isPartitionedJob(action) ? await this.ofJob(action, decision, outlook) : outlook),
+      columns,
+      warnings: [...losses, ...(batch?.losses ?? []), ...warnings, ...notes],
+    };
+  }
+
+  private outlookOf(action: Skippable, { reason, reached, after }: SkipDecision): Prediction {
+    // An input that is missing now is unknown, though the run will have built it.
+    if (reason && !["notes", "increment", "unknown"].includes(reason.code)) return { outlook: "run", reason };
+    const changing = reached.flatMap(({ name }) => this.changing(name, readsNoRows(action)) ?? []);
+    const certain = readsNoRows(action) ? changing.find(this.changesColumns) : changing.find(this.isSurelyNew);
+    // A table that goes by the contents of its inputs may find them the same.
+    if (certain && after.contents === undefined)
+      return { outlook: "run", reason: { code: "upstream", name: fullName(certain.target) } };
+    const cause = changing[0] ?? this.operationAbove.get(action);
+    // A view needs nothing if its missing input comes back with the same columns.
+    const awaitsInput = reason?.code === "unknown" && readsNoRows(action) && changing.length > 0;
+    if (reason && !awaitsInput) return { outlook: "run", reason };
+    return cause ? { outlook: "maybe", reason: { code: "upstream", name: fullName(cause.target) } } : SKIP;
+  }
+
+  /** The action that may give the table other rows in this run or, if only those matter, other columns. */
+  private changing(table: TableName, onlyColumns = false): Action | undefined {
+    const action = table.project ? this.context.plan.graph.find(table) : this.byShortName.get(shortName(table));
+    const { outlook = "skip", reason, columns } = (action && this.predictions.get(action)) ?? {};
+    if (outlook === "skip" || reason?.code === "notes" || (onlyColumns && columns?.length === 0)) return undefined;
+    return action;
+  }
+
+  private readonly changesColumns = (action: Action): boolean => Boolean(this.predictions.get(action)?.columns?.length);
+
+  /** A table that grows, or an operation, may leave every row as it was. */
+  private readonly isSurelyNew = (action: Action): boolean => {
+    const { outlook, reason } = this.predictions.get(action) ?? SKIP;
+    return (
+      outlook === "run" && (reason?.code === "missing" || !(keepsEarlierRows(action) || action.kind === "operations"))
+    );
+  };
+
+  private async ofRoutine(action: RoutineAction): Promise<Prediction> {
+    const { reason, reached } = await judgeRoutine(action, this.context);
+    if (reason) return { outlook: "run", reason };
+    const cause = reached.map(({ name }) => this.changing(name, true)).find(Boolean) ?? this.operationAbove.get(action);
+    return cause ? { outlook: "maybe", reason: { code: "upstream", name: fullName(cause.target) } } : SKIP;
+  }
+
+  private ofJob(job: PartitionedJob, decision: SkipDecision, outlook: Prediction): Promise<Prediction> {
+    const upstream = (table: TableName): { action: Action; prediction: Prediction } | undefined => {
+      const action = this.changing(table);
+      return action && { action, prediction: this.predictions.get(action) ?? SKIP };
+    };
+    return predictPartitions(job, { decision, outlook, upstream }, this.context);
+  }
+}

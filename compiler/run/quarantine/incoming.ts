@@ -1,0 +1,114 @@
+import { UserError, type Diagnostic } from "../../base/diagnostic.js";
+import { joinSql, type Sql } from "../../base/sql.js";
+import { quoteTable, type TableName } from "../../base/table-name.js";
+import type { Field } from "../../base/types.js";
+import { newRowsQuery, withNoNewRows } from "../../lower/incremental.js";
+import { renderQueryAlone, unseenPreOperation } from "../../lower/probes.js";
+import { fromConfig } from "../../lower/script.js";
+import type { Action, LoadAction, QuarantiningAction } from "../../model/action.js";
+import { judgedRows, originalOf, REASON_COLUMN } from "../../model/quarantine.js";
+import { usingDraft } from "../../warehouse/using-draft.js";
+import type { Draft, StoredTable } from "../../warehouse/warehouse.js";
+import type { Build } from "../context.js";
+import { addsRows } from "../history.js";
+import type { Batch } from "../new-files.js";
+
+/** A table's new rows, read or computed once, and kept under the table's protection until they are sorted out. */
+export class Incoming {
+  private constructor(
+    readonly table: TableName,
+    /** Absent if there is no new file to read. */
+    private readonly stored: StoredTable | undefined,
+    readonly drop: () => Promise<void>,
+    readonly warnings: readonly Diagnostic[] = [],
+  ) {}
+
+  static async receive(
+    action: QuarantiningAction | LoadAction,
+    batch: Batch | undefined,
+    build: Build,
+  ): Promise<Incoming> {
+    const { warehouse, step } = build;
+    const table = { ...action.target, name: `_sqlxc_incoming_${action.target.name}` };
+    const drop = async (): Promise<void> => {
+      const statement = fromConfig(action, `DROP TABLE IF EXISTS ${quoteTable(table)}`);
+      // What cannot be dropped now, the next run replaces.
+      await warehouse.execute(statement).catch(() => {});
+    };
+    if (batch?.files.length === 0) return new Incoming(table, undefined, async () => {});
+    // One that a failed run left may be less protected than the table now is, or have other columns.
+    if (await warehouse.describe(table)) await drop();
+    const purpose = { action: step.errors ?? action, audited: true, guardedLike: action.target };
+    return usingDraft(warehouse.draft(table, purpose), async (draft) => {
+      const warnings = action.kind === "load" ? await load(action, { draft, table, batch }) : [];
+      if (action.kind !== "load") await draft.execute(renderJudging(action, table, build));
+      const columns = purpose.action.columns.filter(({ policyTags }) => policyTags?.length);
+      const stored = await draft.publish({ provenance: {}, columns });
+      return new Incoming(table, stored, drop, warnings);
+    });
+  }
+
+  get isEmpty(): boolean {
+    return this.stored === undefined;
+  }
+
+  /** A query of them all. */
+  get rows(): string {
+    return `SELECT * FROM ${quoteTable(this.table)}`;
+  }
+
+  get columns(): readonly Field[] {
+    return this.stored?.columns ?? [];
+  }
+
+  /** Without the reason and the original texts. */
+  get dataColumns(): Field[] {
+    const { columns } = this;
+    const added = new Set([REASON_COLUMN, ...columns.map(({ name }) => originalOf(name))]);
+    return columns.filter(({ name }) => !added.has(name));
+  }
+
+  /** The columns of a load whose text is kept beside them. */
+  get converted(): Field[] {
+    const names = new Set(this.columns.map(({ name }) => name));
+    return this.dataColumns.filter(({ name }) => names.has(originalOf(name)));
+  }
+}
+
+const creation = (action: Action, table: TableName, query: Sql): Sql =>
+  joinSql([fromConfig(action, `CREATE OR REPLACE TABLE ${quoteTable(table)} AS\n`), query]);
+
+async function load(
+  action: LoadAction,
+  into: { draft: Draft; table: TableName; batch?: Batch },
+): Promise<readonly Diagnostic[]> {
+  const { draft, table, batch } = into;
+  const { source, errors, rules = [] } = action;
+  const keepsOriginals = errors !== undefined;
+  const warnings = await draft.load(batch?.files ?? [], {
+    ...source,
+    keepsOriginals,
+    storedColumns: batch?.joins?.columns,
+  });
+  if (!rules.some(({ setAside }) => setAside)) return warnings;
+  await draft.execute(creation(action, table, judgedRows(`SELECT * FROM ${quoteTable(table)}`, rules, true)));
+  return warnings;
+}
+
+function renderJudging(action: Exclude<QuarantiningAction, LoadAction>, table: TableName, build: Build): Sql {
+  const { judged = action.body.query, judgedIncrement = judged } = action.errors;
+  let body = { ...action.body, query: judged };
+  if (action.kind === "incremental" && addsRows(action, build.stored, build.plan)) {
+    const incrementalBody = { ...action.incrementalBody, query: judgedIncrement };
+    const judging = { ...action, incrementalBody };
+    body = { ...incrementalBody, query: newRowsQuery(build.addsNothing ? withNoNewRows(judging) : judging) };
+  }
+  const place = unseenPreOperation(body, action.target);
+  if (!place) return renderQueryAlone({ ...body, query: creation(action, table, body.query) });
+  throw new UserError({
+    code: "cannot-set-aside",
+    message: "The query of a table with an error table runs before this pre-operation, which it may depend on.",
+    hint: "Move the statement to an operation that the table depends on.",
+    place,
+  });
+}

@@ -1,0 +1,135 @@
+import { describeDifference, differencesBetween, type Difference } from "../analysis/differences.js";
+import { UserError, type Diagnostic } from "../base/diagnostic.js";
+import { hashOf } from "../base/hash.js";
+import { shortName } from "../base/table-name.js";
+import { declaredColumns, withoutRules } from "../lower/declared-columns.js";
+import { fromConfig } from "../lower/script.js";
+import { createDatasetSql, createSourceSql, datasetText, shapeFrom } from "../lower/source.js";
+import type { DatasetName, StoredDataset, StoredShape } from "../lower/stored-schema.js";
+import type { Action, SourceAction } from "../model/action.js";
+import { hasOutput } from "../model/audits.js";
+import { diffColumns } from "../model/schema-diff.js";
+import { usingDraft } from "../warehouse/using-draft.js";
+import type { Warehouse } from "../warehouse/warehouse.js";
+
+export interface SourceOutcome {
+  readonly status: "built" | "unchanged";
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+/** Creates the source if it is missing. One that exists is only compared with its declaration, and its rows and columns stay. */
+export async function ensureSource(source: SourceAction, warehouse: Warehouse): Promise<SourceOutcome> {
+  const warnings = await inspectSource(source, warehouse);
+  if (!warnings) {
+    const datasets = missingDatasets(await surveyDatasets([source], warehouse), undefined);
+    const statements = datasets.map(({ name, location }) => createDatasetSql(name, location));
+    for (const sql of [...statements, createSourceSql(source)]) await warehouse.execute(fromConfig(source, sql));
+  }
+  await annotateSource(source, warehouse);
+  return { status: warnings ? "unchanged" : "built", diagnostics: warnings ?? [] };
+}
+
+/** The warnings about a source that exists, or undefined if it does not. */
+export async function inspectSource(source: SourceAction, warehouse: Warehouse): Promise<Diagnostic[] | undefined> {
+  const stored = await warehouse.describeShape(source.target);
+  return stored && compareSource(source, stored);
+}
+
+/**
+ * Gives the table its descriptions and policy tags if they have changed. Its provenance also makes a run refuse to
+ * replace its rows, should its config ever be changed to a table's.
+ */
+export async function annotateSource(source: SourceAction, warehouse: Warehouse): Promise<void> {
+  const { target, description, columns } = source;
+  const sourceNotes = hashOf([description ?? "", columns]);
+  const stored = await warehouse.describe(target);
+  if (!stored || stored.provenance?.sourceNotes === sourceNotes) return;
+  await usingDraft(warehouse.draft(target), async (draft) => {
+    await draft.publish({ provenance: { incremental: true, sourceNotes }, description, columns });
+  });
+}
+
+/** Throws if the source's readers would not find the columns that they were checked against. Else it may warn. */
+function compareSource(source: SourceAction, stored: StoredShape): Diagnostic[] {
+  const name = shortName(source.target);
+  const columns = declaredColumns(source);
+  const isFixture = stored.kind === "fixture";
+  const misleading = diffColumns(stored.columns.map(withoutRules), columns.map(withoutRules)).filter(
+    ({ kind }) => kind === "add" || kind === "retype" || kind === "reorder",
+  );
+  const differences = isFixture ? misleading : differencesBetween(stored, shapeFrom(columns, source.storage));
+  if (differences.length === 0) return [];
+  const problem = {
+    code: "needs-migration",
+    message: `The ${isFixture ? "fixture for" : "stored table"} ${name} is not as declared. To match, it must ${listed(differences)}.`,
+    hint: isFixture
+      ? `Give the fixture its columns and types in ${source.target.name}.schema.json, beside it.`
+      : "See the changes with sqlxc migrate --plan, and make them with sqlxc migrate.",
+    place: source.place,
+  };
+  if (misleading.length > 0) throw new UserError(problem);
+  return [{ ...problem, severity: "warning" }];
+}
+
+const listed = (differences: readonly Difference[]): string => differences.map(describeDifference).join("; ");
+
+/** A dataset that the project writes to. */
+export interface ProjectDataset {
+  readonly name: DatasetName;
+  readonly actions: readonly Action[];
+  readonly stored: StoredDataset | undefined;
+}
+
+export interface NewDataset {
+  readonly name: DatasetName;
+  readonly location: string | undefined;
+}
+
+export async function surveyDatasets(actions: readonly Action[], warehouse: Warehouse): Promise<ProjectDataset[]> {
+  const groups = new Map<string, { name: DatasetName; actions: Action[] }>();
+  for (const action of actions) {
+    if (!hasOutput(action) && action.kind !== "assertion") continue;
+    const { project, dataset } = action.target;
+    const group = groups.get(datasetText(action.target)) ?? { name: { project, dataset }, actions: [] };
+    group.actions.push(action);
+    groups.set(datasetText(action.target), group);
+  }
+  return Promise.all(
+    [...groups.values()].map(async (group) => ({ ...group, stored: await warehouse.describeDataset(group.name) })),
+  );
+}
+
+/** The datasets to create. Throws a `UserError` if a source's dataset cannot lie where it says. */
+export function missingDatasets(
+  datasets: readonly ProjectDataset[],
+  defaultLocation: string | undefined,
+): NewDataset[] {
+  const problems = datasets.flatMap(locationProblems);
+  if (problems.length > 0) throw new UserError(problems);
+  return datasets
+    .filter(({ stored, actions }) => !stored && actions.some(hasOutput))
+    .map(({ name, actions }) => ({ name, location: locatedSources(actions)[0]?.location ?? defaultLocation }));
+}
+
+function locatedSources(actions: readonly Action[]): { source: Action; location: string }[] {
+  return actions.flatMap((source) =>
+    source.kind === "source" && source.location ? { source, location: source.location } : [],
+  );
+}
+
+function locationProblems({ name, actions, stored }: ProjectDataset): Diagnostic[] {
+  const sources = locatedSources(actions);
+  const settled = stored?.location ?? sources[0]?.location;
+  const [fact, hint] = stored?.location
+    ? ["it lies", "A dataset cannot move. Change the source's location, or give it a new dataset."]
+    : ["another source puts it", "Give the sources of one dataset the same location."];
+  return sources
+    .filter(({ location }) => location.toLowerCase() !== settled?.toLowerCase())
+    .map(({ source, location }) => ({
+      code: "wrong-location",
+      severity: "error",
+      message: `${shortName(source.target)} needs the dataset ${name.dataset} in ${location}, but ${fact} in ${settled}.`,
+      hint,
+      place: source.place,
+    }));
+}
