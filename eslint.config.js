@@ -5,8 +5,8 @@ const typescript = require("typescript-eslint");
 // The stages in the order that data flows. A folder imports only from earlier rows.
 const STAGES = [
   ["base"],
-  ["model"],
   ["googlesql"],
+  ["model"],
   ["dataform"],
   ["lower"],
   ["translate"],
