@@ -2,7 +2,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Provenance } from "../../warehouse/provenance.js";
 
-// These types are stored with tables, as docs/skipping.md describes. To change what a field means, raise the version.
+// These types are stored with tables, as docs/contributing/stored-formats.md describes.
+// To change what a field means, raise the version.
 
 export const RECORD_VERSION = 1;
 
