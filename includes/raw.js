@@ -1,7 +1,6 @@
 // Copies of this data go by two sets of headers, and spell their dates in many ways.
-// Some keep a byte order mark, misread by the program that saved them, as part of the first.
 const fields = {
-  Invoice: { type: "STRING", headers: ["InvoiceNo", "InvoiceNumber", "ï»¿Invoice", "ï»¿InvoiceNo"] },
+  Invoice: { type: "STRING", headers: ["InvoiceNo", "InvoiceNumber"] },
   StockCode: "STRING",
   Description: "STRING",
   Quantity: "INT64",
@@ -11,6 +10,9 @@ const fields = {
   Country: "STRING",
   InvoicedAt: { type: "DATETIME", headers: ["InvoiceDate"] },
 };
+
+// What R, pandas, databases and spreadsheets write for a missing value.
+const nullMarkers = ["NA", "NULL", "null", "NaN", "nan", "None", "<NA>", "#N/A", "\\N"];
 
 const { dataDir, dateOrder, encoding } = dataform.projectConfig.vars;
 const folder = dataDir || "data";
@@ -23,6 +25,7 @@ function source(firstYear, secondYear) {
     sheet: `Year ${firstYear}-${secondYear}`,
     sample: !dataDir,
     fields,
+    nullMarkers,
     otherColumns: "skip",
     encoding: encoding || undefined,
     encodingHint:
@@ -32,22 +35,4 @@ function source(firstYear, secondYear) {
   };
 }
 
-/** What R, pandas, databases and spreadsheets write in a gap. */
-const GAP = String.raw`NA|NULL|null|NaN|nan|None|<NA>|#N/A|\\N`;
-const LONGEST_GAP = 4;
-const ID_DIGITS = 5;
-
-// In both, the test of length spares nearly every row the pattern.
-
-const description = `CASE
-  WHEN BYTE_LENGTH(Description) > ${LONGEST_GAP} THEN Description
-  WHEN NOT REGEXP_CONTAINS(Description, r'^(${GAP})$') THEN Description
-END`;
-
-/** A column of ids with gaps is often saved as floats, such as 17850.0. */
-const customerId = `CASE
-  WHEN BYTE_LENGTH(CustomerID) = ${ID_DIGITS} THEN CustomerID
-  ELSE NULLIF(REGEXP_REPLACE(TRIM(CustomerID), r'^(${GAP})$|[.,]0+$', ''), '')
-END`;
-
-module.exports = { source, description, customerId };
+module.exports = { source };

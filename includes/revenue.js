@@ -4,8 +4,4 @@ const roundedSumWhere = (condition) => `ROUND(SUM(IF(${condition}, Revenue, 0)),
 const published = roundedSumWhere("Revenue > 0");
 const exOverlap = roundedSumWhere("Revenue > 0 AND NOT IsOverlap");
 
-/** The two columns that every revenue mart has. */
-const columns = `${published} AS Revenue,
-  ${exOverlap} AS RevenueExOverlap`;
-
-module.exports = { published, exOverlap, columns };
+module.exports = { published, exOverlap };

@@ -21,9 +21,13 @@ export interface PlannedColumn {
   readonly unnamed?: boolean;
 }
 
+/** A UTF-8 byte order mark that an earlier program read as Windows-1252, and saved as part of the first header. */
+const MISREAD_BYTE_ORDER_MARK = /^ï»¿/;
+
 /** What is left of a name without its case, spacing and punctuation. */
 export const looseName = (name: string): string =>
   name
+    .replace(MISREAD_BYTE_ORDER_MARK, "")
     .normalize("NFKC")
     .toLowerCase()
     .replace(/[^\p{L}\p{N}\p{M}]/gu, "");
