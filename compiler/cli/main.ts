@@ -76,9 +76,6 @@ function asUserError(error: unknown): UserError {
   throw error;
 }
 
-watchOutput();
-void main();
-
 const ADVICE_BY_COMMAND = new Map([
   ["install", "sqlxc needs no @dataform/core. If the project uses other packages, run npm install."],
   ["init-creds", "A local run needs no credentials. For BigQuery, run gcloud auth application-default login."],
@@ -104,3 +101,6 @@ export function withPlainSwitches(program: Command, words: readonly string[]): s
   }
   return plain;
 }
+
+watchOutput();
+void main();
