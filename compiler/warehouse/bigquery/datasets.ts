@@ -33,11 +33,11 @@ export class Datasets {
   async ensurePrivate(beside: DatasetName): Promise<DatasetName> {
     const model = await this.ensure(beside);
     const name = { project: beside.project, dataset: beside.dataset + PRIVATE_SUFFIX };
-    const description = `Holds the unpublished rows of the protected tables of ${beside.dataset}.`;
+    const description = `Holds the unpublished rows of the secured tables of ${beside.dataset}.`;
     const defaults = Object.fromEntries(DEFAULTS.map((key) => [key, model[key]]));
     await this.ensureOwnersOnly(name, { ...defaults, location: model.location, description }, model).catch(
       (error: unknown) => {
-        const hint = `Protected tables are staged in ${name.dataset}. Give this account the role BigQuery Data Owner there.`;
+        const hint = `Secured tables are staged in ${name.dataset}. Give this account the role BigQuery Data Owner there.`;
         throw failedFor(error, "accessDenied") ? withHint(error, hint) : error;
       },
     );

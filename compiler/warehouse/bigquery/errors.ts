@@ -20,7 +20,7 @@ const HINTS: Readonly<Record<string, string>> = {
   bytesBilledLimitExceeded: "Read fewer columns or partitions, or raise --max-bytes-billed.",
   billingNotEnabled:
     "The project is in BigQuery's free sandbox, which changes no stored rows and keeps nothing over 60 days. " +
-    "Incremental tables, partitioned jobs, loads that append and protected tables need billing to be enabled.",
+    "Incremental tables, partitioned jobs, loads that append and secured tables need billing to be enabled.",
 };
 
 /** BigQuery did not carry out a request, or its answer never came. */
