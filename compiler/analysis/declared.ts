@@ -1,11 +1,10 @@
 import type { Diagnostic } from "../base/diagnostic.js";
 import type { Sql } from "../base/sql.js";
 import type { CatalogTable } from "../googlesql/analysis/index.js";
-import { declaredColumns, withoutRules } from "../lower/declared-columns.js";
 import { fromConfig } from "../lower/script.js";
 import { createSourceSql } from "../lower/source.js";
 import type { Action, SourceAction } from "../model/action.js";
-import { columnBreaches, hasContract } from "../run/contract.js";
+import { columnBreaches, declaredColumns, hasContract, withoutRules } from "../model/contract.js";
 
 export function sourceScript(source: SourceAction): Sql {
   return fromConfig(source, createSourceSql(source));

@@ -5,7 +5,7 @@ import { formatPlace } from "../base/source.js";
 import { fullName, shortName, type TableName } from "../base/table-name.js";
 import { formatType } from "../base/types.js";
 import { UNDESCRIBED_TABLE } from "../googlesql/analysis/index.js";
-import { buildsTable } from "../model/audits.js";
+import { buildsTable } from "../model/action.js";
 import { printable } from "../terminal/text.js";
 
 /** Longer lists are for `--json`. */

@@ -1,8 +1,7 @@
 import { join } from "node:path";
 import { UserError, type Diagnostic } from "../base/diagnostic.js";
 import { fullName, shortName } from "../base/table-name.js";
-import type { Action } from "../model/action.js";
-import { buildsTable } from "../model/audits.js";
+import { buildsTable, type Action } from "../model/action.js";
 import type { Graph } from "../model/graph.js";
 import { selectActions, type Selection } from "../model/select.js";
 import { findOutdated, type LastRun } from "../run/last-run.js";

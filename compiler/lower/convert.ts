@@ -1,6 +1,6 @@
 import { quoteName } from "../base/quote.js";
 import { formatType, sameType, type Field, type SqlType } from "../base/types.js";
-import { areBothRecords, elementOf, findColumn, nestedColumns } from "../model/schema-diff.js";
+import { areBothRecords, elementOf, findColumn, nestedColumns } from "../model/schema.js";
 
 /** The type as SQL takes it. A nested field may have a reserved word for its name. */
 export function typeSql(type: SqlType): string {

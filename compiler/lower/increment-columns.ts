@@ -6,7 +6,7 @@ import type { Catalog } from "../googlesql/analysis/index.js";
 import { holdsUnknown } from "../googlesql/analysis/type-rules.js";
 import { analyseScript } from "../googlesql/statements/script.js";
 import type { IncrementalAction } from "../model/action.js";
-import { findColumn, nestedColumns } from "../model/schema-diff.js";
+import { findColumn, nestedColumns } from "../model/schema.js";
 import { newRowsQuery } from "./incremental.js";
 import { fullRefreshHint, type Columns } from "./schema-change.js";
 import { scriptOf } from "./script.js";

@@ -4,7 +4,7 @@ import { parseScript } from "../googlesql/syntax/index.js";
 import type { Statement } from "../googlesql/syntax/tree/index.js";
 import { wrapQuery } from "../googlesql/syntax/wrap-query.js";
 import type { IncrementalAction } from "../model/action.js";
-import { areBothRecords, flattenColumns, isRecord } from "../model/schema-diff.js";
+import { areBothRecords, flattenColumns, isRecord } from "../model/schema.js";
 import { convert } from "./convert.js";
 import { newRowsQuery } from "./incremental.js";
 import { fromConfig, scriptOf, wholeTable } from "./script.js";

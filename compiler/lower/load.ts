@@ -3,9 +3,8 @@ import { quoteName, quoteString } from "../base/quote.js";
 import { joinSql, type Sql } from "../base/sql.js";
 import { quoteTable, shortName } from "../base/table-name.js";
 import { formatType, sameType, type Field } from "../base/types.js";
-import { DIGEST_COLUMN } from "../dataform/config/load-keys.js";
 import { wrapQuery } from "../googlesql/syntax/wrap-query.js";
-import type { Action } from "../model/action.js";
+import { DIGEST_COLUMN, type Action } from "../model/action.js";
 import { columnToFilter, everyPartition, fromConfig, scriptOf } from "./script.js";
 
 export interface Addition {

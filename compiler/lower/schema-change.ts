@@ -10,7 +10,8 @@ import { fold } from "../googlesql/analysis/names.js";
 import { parseScript } from "../googlesql/syntax/index.js";
 import { nodesIn } from "../googlesql/syntax/table-mentions.js";
 import type { IncrementalAction, Storage } from "../model/action.js";
-import { diffColumns, elementOf, findColumn, nestedColumns, type ColumnDifference } from "../model/schema-diff.js";
+import { diffColumns, type ColumnDifference } from "../model/schema-diff.js";
+import { elementOf, findColumn, nestedColumns } from "../model/schema.js";
 import { namesColumn } from "./named-columns.js";
 import { scriptOf } from "./script.js";
 

@@ -1,8 +1,8 @@
 import { quoteName, quoteString } from "../base/quote.js";
 import { quoteTable } from "../base/table-name.js";
 import type { SourceAction, Storage } from "../model/action.js";
-import { columnDefinition, declaredColumns } from "./declared-columns.js";
-import { partitioningOf, type Column, type DatasetName, type Shape } from "./stored-schema.js";
+import { declaredColumns } from "../model/contract.js";
+import { columnDefinition, type Column, type DatasetName } from "../model/schema.js";
 import { storageClauses } from "./table.js";
 
 export const datasetText = ({ project, dataset }: DatasetName): string => (project ? `${project}.${dataset}` : dataset);
@@ -20,18 +20,4 @@ export function tableDefinition(columns: readonly Column[], storage: Storage): s
 /** IF NOT EXISTS, since somebody may make and fill the table between our look and our statement. */
 export function createSourceSql(source: SourceAction): string {
   return `CREATE TABLE IF NOT EXISTS ${quoteTable(source.target)} ${tableDefinition(declaredColumns(source), source.storage)}`;
-}
-
-export function shapeFrom(columns: readonly Column[], storage: Storage): Shape {
-  const { partitionBy, clusterBy = [], partitionExpirationDays, requirePartitionFilter, additionalOptions } = storage;
-  return {
-    columns,
-    partitioning: partitionBy ? partitioningOf(partitionBy) : undefined,
-    // These are SQL, so a reserved name comes in backticks.
-    clusterBy: clusterBy.map((name) => name.replaceAll("`", "").trim()),
-    partitionExpirationDays:
-      partitionExpirationDays ?? (Number(additionalOptions?.partition_expiration_days) || undefined),
-    requirePartitionFilter:
-      requirePartitionFilter ?? additionalOptions?.require_partition_filter?.toUpperCase() === "TRUE",
-  };
 }

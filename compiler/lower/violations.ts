@@ -1,7 +1,5 @@
 import { quoteName } from "../base/quote.js";
-import { elementOf, nestedColumns } from "../model/schema-diff.js";
-import { shownType } from "./declared-columns.js";
-import type { Column } from "./stored-schema.js";
+import { elementOf, nestedColumns, shownType, type Column } from "../model/schema.js";
 
 /** A way in which a value of the right type can still break its field's rules. */
 export interface Violation {

@@ -1,3 +1,10 @@
+// The entry to the model: a project as plain data, whatever files it was compiled from and whatever engine will run it.
+// An `Action` is one thing to build or check, a `Graph` (graph.ts) orders the actions, and a `Schema` (schema.ts) says how
+// a table is defined. Nothing in this folder does I/O, or knows of Dataform's files or of an engine.
+//
+// Actions are never changed once they are compiled, so later stages may cache by them. Stored fingerprints hash the
+// names of an action's members: to rename one makes existing tables look changed (test/run/fingerprints.test.ts).
+
 import type { Place } from "../base/source.js";
 import type { Sql } from "../base/sql.js";
 import type { TableName } from "../base/table-name.js";
@@ -181,6 +188,9 @@ export interface FieldConfig {
   readonly headers?: readonly string[];
 }
 
+/** A load that appends knows by this column which files it has taken. */
+export const DIGEST_COLUMN = "source_digest";
+
 /** What a load reads, and how. */
 export interface LoadSource {
   /** A path or glob, absolute or from the project's folder. */
@@ -350,3 +360,20 @@ export function isHosted(action: Action): boolean {
 export const writtenTarget = (action: Action): TableName => action.plainTarget ?? action.canonicalTarget;
 
 export const writtenName = (action: Action): string => writtenTarget(action).name;
+
+/** What the action's config declares of its table's columns. */
+export function fieldsOf(action: Action): readonly FieldConfig[] {
+  if (action.kind === "load") return action.source.fields;
+  return ("fields" in action && action.fields) || [];
+}
+
+/** True for an action that leaves a table or a view under its own name. */
+export function buildsTable(action: Action): boolean {
+  if (action.kind === "operations") return action.hasOutput && !action.routine;
+  return ["table", "view", "incremental", "load", "source"].includes(action.kind);
+}
+
+/** True for an action that leaves a table, a view or a routine under its own name. */
+export function hasOutput(action: Action): boolean {
+  return buildsTable(action) || isRoutine(action);
+}

@@ -1,4 +1,4 @@
-import { isRoutine, type Action, type AssertionAction } from "./action.js";
+import { hasOutput, type Action, type AssertionAction } from "./action.js";
 import type { Graph } from "./graph.js";
 
 /**
@@ -21,17 +21,6 @@ export function findAudits(graph: Graph): Map<AssertionAction, Action> {
     if (descendsFromAll(last, awaited, { graph, positionOf })) audits.set(assertion, last);
   }
   return audits;
-}
-
-/** True for an action that leaves a table or a view under its own name. */
-export function buildsTable(action: Action): boolean {
-  if (action.kind === "operations") return action.hasOutput && !action.routine;
-  return ["table", "view", "incremental", "load", "source"].includes(action.kind);
-}
-
-/** True for an action that leaves a table, a view or a routine under its own name. */
-export function hasOutput(action: Action): boolean {
-  return buildsTable(action) || isRoutine(action);
 }
 
 interface Ordered {

@@ -1,8 +1,12 @@
+// The actions in run order, with their dependencies. A graph is never changed: `withDependencies` gives a new one over
+// the very same actions, so an action can be a key in a map across both.
+
 import type { Diagnostic } from "../base/diagnostic.js";
-import { formatPlace } from "../base/source.js";
-import { fullName, shortName, type TableName } from "../base/table-name.js";
+import { formatPlace, type Place } from "../base/source.js";
+import { placeInSql } from "../base/sql.js";
+import { fullName, quoteTable, shortName, type TableName } from "../base/table-name.js";
 import type { Action, TestAction } from "./action.js";
-import { runOrder } from "./order.js";
+import { findAudits } from "./audits.js";
 
 export interface Graph {
   /** In run order: each after its dependencies. Declarations are among them, and unit tests are not. */
@@ -102,3 +106,95 @@ export const upstreamOf = (graph: Graph, actions: Iterable<Action>): Set<Action>
 /** The actions, and all that depends on them. */
 export const downstreamOf = (graph: Graph, actions: Iterable<Action>): Set<Action> =>
   reachable(actions, graph.dependentsOf);
+
+const MAX_CYCLES = 100;
+const MAX_NAMES_SHOWN = 20;
+
+type DependenciesOf = (action: Action) => readonly Action[];
+
+/** Each action after its dependencies, and otherwise as given. It keeps its own stack, since chains can be long. */
+export function runOrder(
+  actions: readonly Action[],
+  dependenciesOf: DependenciesOf,
+  diagnostics: Diagnostic[],
+): Action[] {
+  const ordered = new Set<Action>();
+  const path: { readonly action: Action; next: number }[] = [];
+  const depthOnPath = new Map<Action, number>();
+  let cycles = 0;
+  const enter = (action: Action): void => {
+    const depth = depthOnPath.get(action);
+    if (depth === undefined) depthOnPath.set(action, path.push({ action, next: 0 }) - 1);
+    else if (cycles++ < MAX_CYCLES)
+      diagnostics.push(
+        cycleError(
+          action,
+          path.slice(depth + 1).map((step) => step.action),
+        ),
+      );
+  };
+  for (const root of actions) {
+    if (!ordered.has(root)) enter(root);
+    for (let step = path.at(-1); step; step = path.at(-1)) {
+      const dependency = dependenciesOf(step.action)[step.next++];
+      if (!dependency) {
+        ordered.add(step.action);
+        path.pop();
+      } else if (!ordered.has(dependency)) {
+        enter(dependency);
+      }
+    }
+  }
+  return [...ordered];
+}
+
+function cycleError(first: Action, others: readonly Action[]): Diagnostic {
+  const names = [first, ...others].map(({ target }) => shortName(target));
+  const hidden = names.length - MAX_NAMES_SHOWN;
+  const shown = hidden > 0 ? [...names.slice(0, MAX_NAMES_SHOWN), `(${hidden} more)`] : names;
+  return {
+    code: "cycle",
+    severity: "error",
+    message: `These actions depend on each other in a cycle: ${[...shown, names[0]].join(" -> ")}.`,
+    hint:
+      others.length === 0
+        ? "To name its own table, an action uses self()."
+        : "Remove one of these refs or dependencies.",
+    place: placeOfMention(first, others[0] ?? first) ?? first.place,
+  };
+}
+
+function placeOfMention(action: Action, dependency: Action): Place | undefined {
+  const query = "body" in action ? action.body.query : "query" in action ? action.query : undefined;
+  const start = query?.text.indexOf(quoteTable(dependency.target)) ?? -1;
+  return query && start >= 0 ? placeInSql(query, { start, end: start }) : undefined;
+}
+
+/** `action` comes after `on`. */
+export interface Dependency {
+  readonly action: Action;
+  readonly on: Action;
+}
+
+/**
+ * The graph of the same actions with more dependencies. One that would close a cycle is left out, so the most
+ * important come first. An audit runs in its table's step, so it is the table that waits in its place.
+ */
+export function withDependencies(graph: Graph, wanted: readonly Dependency[]): Graph {
+  if (wanted.length === 0) return graph;
+  const audits: ReadonlyMap<Action, Action> = findAudits(graph);
+  const adding = (isAllowed: (dependency: Dependency, soFar: Graph) => boolean, cycles: Diagnostic[]): Graph => {
+    const parents = new Map(graph.actions.map((action) => [action, [...graph.dependenciesOf(action)]]));
+    const soFar = { ...graph, dependenciesOf: (action: Action) => parents.get(action) ?? [] };
+    for (const { action: named, on } of wanted) {
+      const action = audits.get(named) ?? named;
+      const own = soFar.dependenciesOf(action);
+      if (on !== action && !own.includes(on) && isAllowed({ action, on }, soFar)) own.push(on);
+    }
+    return linkGraph(soFar, cycles);
+  };
+  // Cycles are rare, and looking for one behind each dependency is slow.
+  const cycles: Diagnostic[] = [];
+  const withAll = adding(() => true, cycles);
+  return cycles.length === 0 ? withAll : adding(({ action, on }, soFar) => !upstreamOf(soFar, [on]).has(action), []);
+}

@@ -1,10 +1,10 @@
+// The SQL that sorts a table's new rows into those that it keeps, duplicates, and those that it sets aside.
+
 import { quoteName, quoteString } from "../base/quote.js";
 import { joinSql, type Sql } from "../base/sql.js";
 import type { TableName } from "../base/table-name.js";
 import { wrapQuery } from "../googlesql/syntax/wrap-query.js";
-import type { Rule } from "./action.js";
-
-// The SQL that sorts a table's new rows into those that it keeps, duplicates, and those that it sets aside.
+import type { Action, QuarantiningAction, Rule } from "./action.js";
 
 /** Why a row is set aside. It is NULL for any other. */
 export const REASON_COLUMN = "error_reason";
@@ -64,4 +64,8 @@ export function keptRows(judged: Sql | string, rules: readonly QuarantineRule[],
 export function setAsideRows(judged: Sql | string, values = `* EXCEPT (${REASON_COLUMN})`): Sql {
   const select = `SELECT ${REASON_COLUMN}, CURRENT_TIMESTAMP() AS ${CAUGHT_COLUMN}, ${values}`;
   return wrapQuery(`${select}\nFROM (\n`, judged, `\n)\nWHERE ${REASON_COLUMN} IS NOT NULL`);
+}
+
+export function hasErrorTable(action: Action): action is QuarantiningAction {
+  return "errors" in action && action.errors !== undefined;
 }

@@ -3,21 +3,19 @@
 // also within arrays. A difference is reported once, at the deepest place that both sides have: a new struct is one
 // addition, and a new field of an old struct is another.
 
-import { quoteName } from "../base/quote.js";
-import { formatType, type Field, type SqlType } from "../base/types.js";
-
-/** What a table's schema says of a column beyond its type. A query's columns have none of it. */
-interface Rules {
-  readonly required?: boolean;
-  /** The numbers of `STRING(10)` or `NUMERIC(10, 2)`. */
-  readonly parameters?: readonly number[];
-  /** A struct's, by position. */
-  readonly fields?: readonly Rules[];
-}
-
-interface Column extends Field {
-  readonly rules?: Rules;
-}
+import { formatType, type SqlType } from "../base/types.js";
+import { fold } from "../googlesql/analysis/names.js";
+import type { PartitionKey } from "./partition-by.js";
+import {
+  areBothRecords,
+  columnKey,
+  elementOf,
+  nestedColumns,
+  parametersOf,
+  shownType,
+  type Column,
+  type Schema,
+} from "./schema.js";
 
 export type ColumnDifference = {
   /** The column's name, then those of the fields that lead to a nested one. */
@@ -38,11 +36,11 @@ export function diffColumns(
   const [earlier, later] = [byName(before), byName(after)];
   const changes = after.flatMap((column): ColumnDifference[] => {
     const path = [...parents, column.name];
-    const old = earlier.get(keyOf(column));
+    const old = earlier.get(columnKey(column));
     return old ? diffColumn(old, column, path) : [{ kind: "add", path, after: column }];
   });
   const drops = before
-    .filter((column) => !later.has(keyOf(column)))
+    .filter((column) => !later.has(columnKey(column)))
     .map((column): ColumnDifference => ({ kind: "drop", path: [...parents, column.name], before: column }));
   return [...changes, ...drops];
 }
@@ -62,60 +60,104 @@ function diffColumn(before: Column, after: Column, path: readonly string[]): Col
   return differences;
 }
 
-const keyOf = ({ name }: { readonly name: string }): string => name.toLowerCase();
-
 const byName = (columns: readonly Column[]): Map<string, Column> =>
-  new Map(columns.map((column) => [keyOf(column), column]));
+  new Map(columns.map((column) => [columnKey(column), column]));
 
 const typeKey = ({ type, rules }: Column): string => `${formatType(type).toLowerCase()} ${parametersOf(rules).join()}`;
 
 function sharedOrder(fields: readonly Column[], others: readonly Column[]): string {
   const shared = byName(others);
-  return JSON.stringify(fields.map(keyOf).filter((key) => shared.has(key)));
+  return JSON.stringify(fields.map(columnKey).filter((key) => shared.has(key)));
 }
 
-/** A scale of 0 is the default, and BigQuery leaves it out. */
-export function parametersOf(rules: Rules | undefined): number[] {
-  return rules?.parameters?.filter((parameter, index) => index === 0 || parameter > 0) ?? [];
+/** One way in which a stored table differs from its declaration. */
+export type SchemaDifference =
+  | ColumnDifference
+  | {
+      readonly kind: "partitioning" | "clustering" | "expiration" | "partitionFilter";
+      readonly before: Schema;
+      readonly after: Schema;
+    };
+
+export function diffSchemas(stored: Schema, wanted: Schema): SchemaDifference[] {
+  const differs = {
+    partitioning: fold(partitioningText(stored.partitioning)) !== fold(partitioningText(wanted.partitioning)),
+    clustering: fold(stored.clusterBy.join()) !== fold(wanted.clusterBy.join()),
+    expiration: stored.partitionExpirationDays !== wanted.partitionExpirationDays,
+    partitionFilter: stored.requirePartitionFilter !== wanted.requirePartitionFilter,
+  };
+  const kinds = (Object.keys(differs) as (keyof typeof differs)[]).filter((kind) => differs[kind]);
+  return [
+    ...diffColumns(stored.columns, wanted.columns),
+    ...kinds.map((kind) => ({ kind, before: stored, after: wanted })),
+  ];
 }
 
-export function findColumn<T extends { readonly name: string }>(columns: readonly T[], name: string): T | undefined {
-  return columns.find((column) => keyOf(column) === keyOf({ name }));
+function partitioningText(partitioning: PartitionKey | undefined): string {
+  return partitioning ? `${partitioning.column} (${partitioning.unit.toLowerCase()})` : "nothing";
 }
 
-/** An array's rules are those of its elements. */
-export function elementOf(column: Column): Column {
-  return column.type.kind === "ARRAY" ? { ...column, type: column.type.element } : column;
+/** The change that would end the difference, as a clause. */
+export function describeDifference(difference: SchemaDifference): string {
+  const name = "path" in difference ? difference.path.join(".") : "";
+  switch (difference.kind) {
+    case "add":
+      return `add column ${describeColumn({ ...difference.after, name })}`;
+    case "drop":
+      return `drop column ${name}`;
+    case "retype":
+      return `change ${name} from ${shownType(difference.before)} to ${shownType(difference.after)}`;
+    case "require":
+      return `make ${name} required`;
+    case "relax":
+      return `make ${name} optional`;
+    case "reorder":
+      return `reorder the fields of ${name}`;
+    case "partitioning": {
+      const { partitioning } = difference.after;
+      return partitioning ? `partition by ${partitioningText(partitioning)}` : "stop partitioning";
+    }
+    case "clustering": {
+      const { clusterBy } = difference.after;
+      return clusterBy.length > 0 ? `cluster by ${clusterBy.join(", ")}` : "stop clustering";
+    }
+    case "expiration": {
+      const days = difference.after.partitionExpirationDays;
+      return days ? `keep partitions for ${days} ${days === 1 ? "day" : "days"}` : "keep partitions for ever";
+    }
+    case "partitionFilter":
+      return `${difference.after.requirePartitionFilter ? "require a" : "require no"} partition filter`;
+  }
 }
 
-/** The fields of a struct, or of the structs in an array. */
-export function nestedColumns(column: Column): Column[] {
-  const { type, rules } = elementOf(column);
-  return type.kind === "STRUCT" ? type.fields.map((field, index) => ({ ...field, rules: rules?.fields?.[index] })) : [];
+export function describeColumn(column: Column): string {
+  return `${column.name} ${shownType(column)}${column.rules?.required ? ", required" : ""}`;
 }
 
-/** True for a struct whose fields each have a name of their own. Any other struct is compared whole. */
-export function isRecord(type: SqlType): boolean {
-  if (type.kind !== "STRUCT") return false;
-  const names = new Set(type.fields.map(keyOf).filter(Boolean));
-  return names.size > 0 && names.size === type.fields.length;
+/** True for a change after which rows need a value that they may lack. */
+export function demandsValue(difference: SchemaDifference): boolean {
+  return difference.kind === "require" || (difference.kind === "add" && difference.after.rules?.required === true);
 }
 
-/** True for two structs, or two arrays of structs, which can be compared field by field. */
-export function areBothRecords(a: Column, b: Column): boolean {
-  return a.type.kind === b.type.kind && isRecord(elementOf(a).type) && isRecord(elementOf(b).type);
+/** The most digits that each exact type holds before and after its point. */
+const DIGITS: Partial<Record<SqlType["kind"], readonly [number, number]>> = {
+  INT64: [19, 0],
+  NUMERIC: [29, 9],
+  BIGNUMERIC: [38, 38],
+};
+
+function digitsOf({ type, rules }: Column): readonly [number, number] | undefined {
+  const [precision, scale = 0] = rules?.parameters ?? [];
+  return DIGITS[type.kind] && precision !== undefined ? [precision - scale, scale] : DIGITS[type.kind];
 }
 
-/** A column, or a field of a struct however deep, under a name such as `address.city`. */
-export interface FlatColumn extends Field {
-  /** The GoogleSQL that reads it. */
-  readonly sql: string;
-}
-
-/** The columns of the row called `row`, each struct followed by its fields. Arrays are not looked into. */
-export function flattenColumns(columns: readonly Field[], row: string, prefix = ""): FlatColumn[] {
-  return columns.flatMap(({ name, type }) => {
-    const own = { name: prefix + name, type, sql: `${row}.${quoteName(name)}` };
-    return isRecord(type) ? [own, ...flattenColumns(nestedColumns(own), own.sql, `${own.name}.`)] : [own];
-  });
+/** True if every value of the stored type is the same value in the wanted one. INT64 to FLOAT64 is not so. */
+export function isWidening(stored: Column, wanted: Column): boolean {
+  if (stored.type.kind === "ARRAY" && wanted.type.kind === "ARRAY")
+    return isWidening(elementOf(stored), elementOf(wanted));
+  const [from, to] = [digitsOf(stored), digitsOf(wanted)];
+  if (from && to) return wanted.type.kind !== "INT64" && to[0] >= from[0] && to[1] >= from[1];
+  const lengthOf = ({ rules }: Column): number => rules?.parameters?.[0] ?? Infinity;
+  const isText = stored.type.kind === "STRING" || stored.type.kind === "BYTES";
+  return isText && stored.type.kind === wanted.type.kind && lengthOf(wanted) >= lengthOf(stored);
 }

@@ -1,9 +1,9 @@
 import { closeSync, openSync, readSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { UserError } from "../base/diagnostic.js";
+import { prepareFolder, WORK_FOLDER } from "../base/work-folder.js";
 import { writeWhole } from "../base/write-whole.js";
 import type { Compilation } from "../dataform/compile.js";
-import { prepareFolder, WORK_FOLDER } from "../dataform/project/work-folder.js";
 import { readFacts } from "./facts.js";
 import { gatherPage, type PageRequest } from "./gather.js";
 import { renderPage } from "./html.js";

@@ -1,7 +1,6 @@
 // What a run does to the columns of an incremental table, and what it says about that. `plan` works from the SQL alone.
 // A run does too where that shows no difference, and otherwise asks the engine, whose word on types is final.
 
-import { differencesBetween } from "../analysis/differences.js";
 import { UserError, type Diagnostic } from "../base/diagnostic.js";
 import { shortName } from "../base/table-name.js";
 import type { Field } from "../base/types.js";
@@ -16,10 +15,9 @@ import {
   type ColumnChange,
   type Columns,
 } from "../lower/schema-change.js";
-import { shapeFrom } from "../lower/source.js";
-import type { StoredShape } from "../lower/stored-schema.js";
 import type { IncrementalAction } from "../model/action.js";
-import { diffColumns } from "../model/schema-diff.js";
+import { diffColumns, diffSchemas } from "../model/schema-diff.js";
+import { schemaFrom, type StoredSchema } from "../model/schema.js";
 import { WarehouseCatalog } from "./catalog.js";
 import type { Build, StepContext } from "./context.js";
 
@@ -76,14 +74,14 @@ async function decideColumns(
 ): Promise<ColumnChange> {
   const unguarded = changeColumns(action, columns);
   if (unguarded.added.length + unguarded.dropped.length === 0) return unguarded;
-  const shape = await warehouse.describeShape(action.target);
+  const shape = await warehouse.describeSchema(action.target);
   const change = changeColumns(action, { ...columns, isGuarded: shape?.hasRowPolicies || shape?.hasPolicyTags });
   return shape && needsRewrite(change) ? asRewrite(action, change, shape) : change;
 }
 
 /** A rewrite must let no stored partition expire, and lift no policy. */
-function asRewrite(action: IncrementalAction, change: ColumnChange, shape: StoredShape): ColumnChange {
-  const differences = differencesBetween(shape, shapeFrom(shape.columns, action.storage));
+function asRewrite(action: IncrementalAction, change: ColumnChange, shape: StoredSchema): ColumnChange {
+  const differences = diffSchemas(shape, schemaFrom(shape.columns, action.storage));
   const isRepartitioned = differences.some(({ kind }) => kind === "partitioning");
   if (shape.hasRowPolicies || isRepartitioned) {
     const [obstacle, remedy] = shape.hasRowPolicies

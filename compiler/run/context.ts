@@ -1,11 +1,11 @@
 import type { Diagnostic } from "../base/diagnostic.js";
 import type { QueryAction } from "../lower/table.js";
 import { isRoutine, type Action } from "../model/action.js";
+import { hasContract } from "../model/contract.js";
 import type { Provenance } from "../warehouse/provenance.js";
 import { usingDraft } from "../warehouse/using-draft.js";
 import type { Draft, StoredRoutine, StoredTable, Warehouse } from "../warehouse/warehouse.js";
 import { waitsForRules } from "./audits.js";
-import { hasContract } from "./contract.js";
 import type { BuildStep, RunPlan } from "./plan.js";
 import type { ActionResult, Outcome } from "./result.js";
 import type { WarehouseState } from "./skipping/inputs.js";

@@ -1,10 +1,8 @@
 // A full run blocks whatever lies below a failed assertion. A selection leaves most assertions out, so it takes along
 // those that stand between it and bad rows: its guards. Like any assertion, a guard is skipped while its last pass holds.
 
-import { isHosted, type Action, type AssertionAction } from "../model/action.js";
-import { buildsTable } from "../model/audits.js";
-import type { Dependency } from "../model/extend.js";
-import { upstreamOf, type Graph } from "../model/graph.js";
+import { buildsTable, isHosted, type Action, type AssertionAction } from "../model/action.js";
+import { upstreamOf, type Dependency, type Graph } from "../model/graph.js";
 import type { Warehouse } from "../warehouse/warehouse.js";
 
 export interface Guards {

@@ -1,7 +1,6 @@
 import { UserError, type Diagnostic } from "../base/diagnostic.js";
 import { fullName, type TableName } from "../base/table-name.js";
-import { isRoutine, type Action } from "../model/action.js";
-import { buildsTable } from "../model/audits.js";
+import { buildsTable, isRoutine, type Action } from "../model/action.js";
 import type { Graph } from "../model/graph.js";
 import type { Warehouse } from "../warehouse/warehouse.js";
 import { checkPublished } from "./audits.js";

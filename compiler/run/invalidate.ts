@@ -1,8 +1,7 @@
 import { UserError } from "../base/diagnostic.js";
 import { isPartitionedJob, type PartitionedJob } from "../lower/partitions.js";
 import { periodsIn } from "../lower/periods.js";
-import { isRoutine, type Action } from "../model/action.js";
-import { hasOutput } from "../model/audits.js";
+import { hasOutput, isRoutine, type Action } from "../model/action.js";
 import type { Graph } from "../model/graph.js";
 import { selectActions, type Selection } from "../model/select.js";
 import type { Provenance } from "../warehouse/provenance.js";

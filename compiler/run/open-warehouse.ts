@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { UserError } from "../base/diagnostic.js";
+import { WORK_FOLDER } from "../base/work-folder.js";
 import type { Settings } from "../dataform/project/settings.js";
-import { WORK_FOLDER } from "../dataform/project/work-folder.js";
 import type { BigQueryOptions } from "../warehouse/bigquery/connect.js";
 import type { Warehouse } from "../warehouse/warehouse.js";
 import { ENGINES, type Engine, type EngineOptions } from "./engine.js";

@@ -1,9 +1,9 @@
 import { findRunOrder } from "../analysis/order/index.js";
 import { UserError, type Diagnostic } from "../base/diagnostic.js";
 import { fullName, shortName } from "../base/table-name.js";
-import { fieldProblems } from "../lower/declared-columns.js";
 import type { QueryAction } from "../lower/table.js";
 import {
+  hasOutput,
   isHosted,
   isRoutine,
   type Action,
@@ -13,13 +13,12 @@ import {
   type SourceAction,
   type TableAction,
 } from "../model/action.js";
-import { findAudits, hasOutput } from "../model/audits.js";
-import { withDependencies } from "../model/extend.js";
-import { upstreamOf, type Graph } from "../model/graph.js";
+import { findAudits } from "../model/audits.js";
+import { fieldProblems, hasContract } from "../model/contract.js";
+import { upstreamOf, withDependencies, type Graph } from "../model/graph.js";
 import { selectActions, type Selection } from "../model/select.js";
 import type { Warehouse } from "../warehouse/warehouse.js";
 import { describeOutput } from "./context.js";
-import { hasContract } from "./contract.js";
 import { DataFiles, findRealRows, mixingProblems, realRowsNotice, type Loading } from "./data-files.js";
 import { findGuards } from "./guards.js";
 import { checkRange, type TimeRange } from "./partitions/range.js";

@@ -1,14 +1,12 @@
-import { describeDifference, differencesBetween, type Difference } from "../analysis/differences.js";
 import { UserError, type Diagnostic } from "../base/diagnostic.js";
 import { hashOf } from "../base/hash.js";
 import { shortName } from "../base/table-name.js";
-import { declaredColumns, withoutRules } from "../lower/declared-columns.js";
 import { fromConfig } from "../lower/script.js";
-import { createDatasetSql, createSourceSql, datasetText, shapeFrom } from "../lower/source.js";
-import type { DatasetName, StoredDataset, StoredShape } from "../lower/stored-schema.js";
-import type { Action, SourceAction } from "../model/action.js";
-import { hasOutput } from "../model/audits.js";
-import { diffColumns } from "../model/schema-diff.js";
+import { createDatasetSql, createSourceSql, datasetText } from "../lower/source.js";
+import { hasOutput, type Action, type SourceAction } from "../model/action.js";
+import { declaredColumns, withoutRules } from "../model/contract.js";
+import { describeDifference, diffColumns, diffSchemas, type SchemaDifference } from "../model/schema-diff.js";
+import { schemaFrom, type DatasetName, type StoredDataset, type StoredSchema } from "../model/schema.js";
 import { usingDraft } from "../warehouse/using-draft.js";
 import type { Warehouse } from "../warehouse/warehouse.js";
 
@@ -31,7 +29,7 @@ export async function ensureSource(source: SourceAction, warehouse: Warehouse): 
 
 /** The warnings about a source that exists, or undefined if it does not. */
 export async function inspectSource(source: SourceAction, warehouse: Warehouse): Promise<Diagnostic[] | undefined> {
-  const stored = await warehouse.describeShape(source.target);
+  const stored = await warehouse.describeSchema(source.target);
   return stored && compareSource(source, stored);
 }
 
@@ -50,14 +48,14 @@ export async function annotateSource(source: SourceAction, warehouse: Warehouse)
 }
 
 /** Throws if the source's readers would not find the columns that they were checked against. Else it may warn. */
-function compareSource(source: SourceAction, stored: StoredShape): Diagnostic[] {
+function compareSource(source: SourceAction, stored: StoredSchema): Diagnostic[] {
   const name = shortName(source.target);
   const columns = declaredColumns(source);
   const isFixture = stored.kind === "fixture";
   const misleading = diffColumns(stored.columns.map(withoutRules), columns.map(withoutRules)).filter(
     ({ kind }) => kind === "add" || kind === "retype" || kind === "reorder",
   );
-  const differences = isFixture ? misleading : differencesBetween(stored, shapeFrom(columns, source.storage));
+  const differences = isFixture ? misleading : diffSchemas(stored, schemaFrom(columns, source.storage));
   if (differences.length === 0) return [];
   const problem = {
     code: "needs-migration",
@@ -71,7 +69,7 @@ function compareSource(source: SourceAction, stored: StoredShape): Diagnostic[] 
   return [{ ...problem, severity: "warning" }];
 }
 
-const listed = (differences: readonly Difference[]): string => differences.map(describeDifference).join("; ");
+const listed = (differences: readonly SchemaDifference[]): string => differences.map(describeDifference).join("; ");
 
 /** A dataset that the project writes to. */
 export interface ProjectDataset {

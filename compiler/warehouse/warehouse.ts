@@ -5,8 +5,8 @@ import type { TableName } from "../base/table-name.js";
 import type { Field } from "../base/types.js";
 import type { Value } from "../base/values.js";
 import type { CatalogFunction } from "../googlesql/analysis/catalog.js";
-import type { DatasetName, StoredDataset, StoredShape } from "../lower/stored-schema.js";
 import type { Action, AssertionAction, ColumnNote, LoadSource, RoutineKind } from "../model/action.js";
+import type { DatasetName, StoredDataset, StoredSchema } from "../model/schema.js";
 import type { Provenance } from "./provenance.js";
 
 export interface Rows {
@@ -152,7 +152,7 @@ export interface Settlement {
 /** What is stored. None of this reads or changes a row. */
 interface Descriptions {
   describe(table: TableName): Promise<StoredTable | undefined>;
-  describeShape(table: TableName): Promise<StoredShape | undefined>;
+  describeSchema(table: TableName): Promise<StoredSchema | undefined>;
   describeDataset(dataset: DatasetName): Promise<StoredDataset | undefined>;
   describeFunction(name: TableName): Promise<CatalogFunction | undefined>;
   describeRoutine(name: TableName, kind: RoutineKind): Promise<StoredRoutine | undefined>;

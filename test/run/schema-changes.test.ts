@@ -82,7 +82,7 @@ describe.each(ENGINES)("on %s", (engine) => {
       [null, [{ box: { w: 1, order: null } }]],
       [{ w: 2, order: "a" }, [{ box: { w: 2, order: "a" } }]],
     ]);
-    const shape = await shop.open((warehouse) => warehouse.describeShape({ dataset: "analytics", name: "log" }));
+    const shape = await shop.open((warehouse) => warehouse.describeSchema({ dataset: "analytics", name: "log" }));
     expect(shape.partitioning).toEqual({ column: "day", unit: "DAY" });
   });
 

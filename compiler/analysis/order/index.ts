@@ -5,10 +5,8 @@
 
 import type { Diagnostic } from "../../base/diagnostic.js";
 import { shortName, type TableName } from "../../base/table-name.js";
-import { writtenName, type Action } from "../../model/action.js";
-import { hasOutput } from "../../model/audits.js";
-import { withDependencies, type Dependency } from "../../model/extend.js";
-import { upstreamOf, type Graph } from "../../model/graph.js";
+import { hasOutput, writtenName, type Action } from "../../model/action.js";
+import { upstreamOf, withDependencies, type Dependency, type Graph } from "../../model/graph.js";
 import { sqlOf } from "./action-sql.js";
 import { footprintOf, Writers } from "./footprint.js";
 

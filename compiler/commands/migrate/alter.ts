@@ -1,10 +1,7 @@
-import { demandsValue, type Difference } from "../../analysis/differences.js";
 import { quoteName } from "../../base/quote.js";
 import { quoteTable, type TableName } from "../../base/table-name.js";
-import { columnDefinition, schemaType } from "../../lower/declared-columns.js";
-import type { Shape } from "../../lower/stored-schema.js";
-import { findColumn } from "../../model/schema-diff.js";
-import { isWidening } from "../../model/widening.js";
+import { demandsValue, isWidening, type SchemaDifference } from "../../model/schema-diff.js";
+import { columnDefinition, findColumn, schemaType, type Schema } from "../../model/schema.js";
 
 interface AlterClause {
   readonly kind: (typeof ALTER_ORDER)[number];
@@ -15,7 +12,7 @@ interface AlterClause {
 const ALTER_ORDER = ["add", "relax", "retype", "option", "drop"] as const;
 
 /** Undefined for a change that BigQuery's ALTER TABLE cannot make. */
-function alterClause(difference: Difference, table: Shape): AlterClause | undefined {
+function alterClause(difference: SchemaDifference, table: Schema): AlterClause | undefined {
   if (difference.kind === "expiration") {
     return {
       kind: "option",
@@ -61,8 +58,8 @@ function alterClause(difference: Difference, table: Shape): AlterClause | undefi
 /** The statements that end the differences in place. Undefined if one of them needs the table rewritten. */
 export function alterStatements(
   target: TableName,
-  stored: Shape,
-  differences: readonly Difference[],
+  stored: Schema,
+  differences: readonly SchemaDifference[],
 ): string[] | undefined {
   const clauses = differences.map((difference) => alterClause(difference, stored));
   if (!clauses.every((clause) => clause !== undefined)) return undefined;

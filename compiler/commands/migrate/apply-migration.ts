@@ -73,6 +73,6 @@ async function rewrite({ action, statements, stamp }: TableChange, warehouse: Wa
 }
 
 async function drop(table: TableName, warehouse: Warehouse): Promise<void> {
-  const stored = await warehouse.describeShape(table);
+  const stored = await warehouse.describeSchema(table);
   if (stored) await warehouse.execute(sqlFromText(`DROP ${stored.kind.toUpperCase()} ${quoteTable(table)}`));
 }

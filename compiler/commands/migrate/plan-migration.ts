@@ -3,8 +3,7 @@ import { UserError, type Diagnostic } from "../../base/diagnostic.js";
 import { fullName, shortName, type TableName } from "../../base/table-name.js";
 import { didYouMean } from "../../base/validate.js";
 import type { Compilation } from "../../dataform/compile.js";
-import type { Action } from "../../model/action.js";
-import { buildsTable } from "../../model/audits.js";
+import { buildsTable, type Action } from "../../model/action.js";
 import { selectActions, type Selection } from "../../model/select.js";
 import { missingDatasets, surveyDatasets, type NewDataset } from "../../run/source.js";
 import type { Warehouse } from "../../warehouse/warehouse.js";
@@ -107,7 +106,7 @@ function isKept(action: Action): action is KeptAction {
 }
 
 async function changeFor(action: KeptAction, warehouse: Warehouse): Promise<TableChange | undefined> {
-  const stored = await warehouse.describeShape(action.target);
+  const stored = await warehouse.describeSchema(action.target);
   if (stored?.kind === "table") return planChange(action, stored, warehouse);
   if (action.kind !== "source" || stored?.kind === "fixture") return undefined;
   if (!stored) return planCreation(action);

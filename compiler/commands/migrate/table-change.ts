@@ -1,22 +1,22 @@
-import {
-  demandsValue,
-  describeColumn,
-  describeDifference,
-  differencesBetween,
-  type Difference,
-} from "../../analysis/differences.js";
 import { counted } from "../../base/counts.js";
 import { UserError } from "../../base/diagnostic.js";
 import { quoteName } from "../../base/quote.js";
 import { quoteTable, shortName } from "../../base/table-name.js";
 import { convertColumns } from "../../lower/convert.js";
-import { declaredColumns, withoutRules } from "../../lower/declared-columns.js";
 import { everyPartition, fromConfig } from "../../lower/script.js";
-import { createSourceSql, shapeFrom, tableDefinition } from "../../lower/source.js";
-import type { Shape, StoredShape } from "../../lower/stored-schema.js";
+import { createSourceSql, tableDefinition } from "../../lower/source.js";
 import { violationsOf } from "../../lower/violations.js";
 import type { IncrementalAction, SourceAction } from "../../model/action.js";
-import { isWidening } from "../../model/widening.js";
+import { declaredColumns, withoutRules } from "../../model/contract.js";
+import {
+  demandsValue,
+  describeColumn,
+  describeDifference,
+  diffSchemas,
+  isWidening,
+  type SchemaDifference,
+} from "../../model/schema-diff.js";
+import { schemaFrom, type Schema, type StoredSchema } from "../../model/schema.js";
 import type { Warehouse } from "../../warehouse/warehouse.js";
 import { alterStatements } from "./alter.js";
 
@@ -39,8 +39,8 @@ export interface TableChange {
 const [STORED_ROW, NEW_ROW] = ["sqlxc_stored", "sqlxc_new"];
 
 export function planCreation(source: SourceAction): TableChange {
-  const wanted = shapeFrom(declaredColumns(source), source.storage);
-  const layout = differencesBetween(shapeFrom(wanted.columns, {}), wanted).map(describeDifference);
+  const wanted = schemaFrom(declaredColumns(source), source.storage);
+  const layout = diffSchemas(schemaFrom(wanted.columns, {}), wanted).map(describeDifference);
   const changes = [...wanted.columns.map(describeColumn), ...layout];
   return { action: source, method: "create", changes, losses: [], statements: [createSourceSql(source)] };
 }
@@ -48,14 +48,14 @@ export function planCreation(source: SourceAction): TableChange {
 /** How to give a stored table its declared shape. Undefined if it has it. */
 export async function planChange(
   action: KeptAction,
-  found: StoredShape,
+  found: StoredSchema,
   warehouse: Warehouse,
 ): Promise<TableChange | undefined> {
   // An incremental table is made by a query, so its rules are held by its contract, and not by its schema.
-  const comparable = (shape: Shape): Shape =>
+  const comparable = (shape: Schema): Schema =>
     action.kind === "source" ? shape : { ...shape, columns: shape.columns.map(withoutRules) };
-  const [stored, wanted] = [comparable(found), comparable(shapeFrom(declaredColumns(action), action.storage))];
-  const differences = differencesBetween(stored, wanted);
+  const [stored, wanted] = [comparable(found), comparable(schemaFrom(declaredColumns(action), action.storage))];
+  const differences = diffSchemas(stored, wanted);
   if (differences.length === 0) return undefined;
 
   const stamp = (await warehouse.describe(action.target))?.stamp;
@@ -91,12 +91,12 @@ function cannotRewrite({ target, place }: KeptAction, changes: readonly string[]
   });
 }
 
-function lacksRequiredValue({ columns }: Shape): string {
+function lacksRequiredValue({ columns }: Schema): string {
   const violations = columns.flatMap((column) => violationsOf(column, `${NEW_ROW}.${quoteName(column.name)}`));
   return violations.flatMap(({ kind, condition }) => (kind === "missing" ? condition : [])).join(" OR ");
 }
 
-function lossFrom(difference: Difference, hasRows: boolean): string | undefined {
+function lossFrom(difference: SchemaDifference, hasRows: boolean): string | undefined {
   if (difference.kind === "drop") return `the column ${difference.path.join(".")}`;
   if (!hasRows) return undefined;
   if (difference.kind === "retype") {

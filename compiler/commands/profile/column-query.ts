@@ -1,6 +1,6 @@
 import type { PlainValue } from "../../base/plain-value.js";
 import type { Field, SqlType } from "../../base/types.js";
-import { flattenColumns, isRecord, type FlatColumn } from "../../model/schema-diff.js";
+import { flattenColumns, isRecord, type FlatColumn } from "../../model/schema.js";
 import type { ColumnProfile, Finding } from "./profile.js";
 
 const TOP_VALUES = 5;

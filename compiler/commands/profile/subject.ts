@@ -3,8 +3,7 @@ import { quoteTable, shortName, type TableName } from "../../base/table-name.js"
 import { isDoubt } from "../../load/csv/check-values.js";
 import { findFiles } from "../../load/find-files.js";
 import { wholeTableIn } from "../../lower/script.js";
-import { isRoutine, type LoadSource } from "../../model/action.js";
-import { buildsTable } from "../../model/audits.js";
+import { buildsTable, isRoutine, type LoadSource } from "../../model/action.js";
 import type { Graph } from "../../model/graph.js";
 import { selectActions } from "../../model/select.js";
 import { withWarehouse } from "../../run/open-warehouse.js";

@@ -1,6 +1,5 @@
 import { fromConfig, wholeTableIn } from "../../lower/script.js";
-import type { Action } from "../../model/action.js";
-import { buildsTable } from "../../model/audits.js";
+import { buildsTable, type Action } from "../../model/action.js";
 import { isFailure, type RunResult } from "../../run/result.js";
 import type { Rows, Warehouse } from "../../warehouse/warehouse.js";
 

@@ -5,6 +5,7 @@ import { fullName, quoteTable } from "../../base/table-name.js";
 import type { Action, Body, ColumnNote, LoadAction, QuarantiningAction } from "../../model/action.js";
 import {
   CAUGHT_COLUMN,
+  hasErrorTable,
   judgedRows,
   keptRows,
   REASON_COLUMN,
@@ -87,10 +88,6 @@ export function linkErrorTables(actions: Action[]): Action[] {
     const source = action.kind === "table" && action.errorsOf && screened.get(fullName(action.errorsOf));
     return source ? { ...action, body: errorsBody(source) } : action;
   });
-}
-
-export function hasErrorTable(action: Action): action is QuarantiningAction {
-  return "errors" in action && action.errors !== undefined;
 }
 
 function withRulesApplied(action: QuarantiningAction): QuarantiningAction {

@@ -1,6 +1,6 @@
 import { quoteName } from "../../base/quote.js";
 import { flag, inside, isRecord, record, refuse, text, texts, type Reading, type Shape } from "../../base/validate.js";
-import type { Action, FieldConfig } from "../../model/action.js";
+import type { FieldConfig } from "../../model/action.js";
 
 export interface WrittenField {
   /** A BigQuery type. Left out for a field that has `fields` of its own. */
@@ -71,10 +71,4 @@ function readField(name: string, written: unknown, at: Reading): FieldConfig | u
 function structText(fields: readonly FieldConfig[]): string {
   const members = fields.map(({ name, type, required }) => `${quoteName(name)} ${type}${required ? " NOT NULL" : ""}`);
   return `STRUCT<${members.join(", ")}>`;
-}
-
-/** What the action's config declares of its table's columns. */
-export function fieldsOf(action: Action): readonly FieldConfig[] {
-  if (action.kind === "load") return action.source.fields;
-  return ("fields" in action && action.fields) || [];
 }

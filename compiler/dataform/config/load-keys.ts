@@ -6,8 +6,6 @@ const character: Shape<string> = {
   read: (value, at) => (typeof value === "string" && value.length === 1 ? value : refuse(value, "one character", at)),
 };
 
-/** A load that appends knows by this column which files it has taken. */
-export const DIGEST_COLUMN = "source_digest";
 const FILE_COLUMN = "source_file";
 
 const on = ["load"] as const;

@@ -1,5 +1,6 @@
 import { isRecord, record, refuse, text, wholeNumber, type Shape, type WrittenKeys } from "../../base/validate.js";
-import type { Grain, Partitioning, PartitionInput } from "../../model/action.js";
+import type { Partitioning, PartitionInput } from "../../model/action.js";
+import { partitionPeriodOf } from "../../model/partition-by.js";
 import type { Builder } from "../actions/builder.js";
 import type { Names } from "../actions/names.js";
 import { referenceFrom } from "./reference.js";
@@ -23,15 +24,12 @@ export const partitionInput: Shape<Window, string | WrittenKeys<typeof WINDOW_KE
   },
 };
 
-const BY_DATE = /^(?:\w+|`[^`]+`|DATE\s*\([^,]+\))$/i;
-const BY_TRUNCATION = /^(?<type>DATE|DATETIME|TIMESTAMP)_TRUNC\s*\([^,]+,\s*(?<grain>HOUR|DAY|MONTH|YEAR)\s*\)$/i;
-
 /** Undefined for a table that is built whole. Each input becomes a dependency. */
 export function partitioningOf(table: Builder, names: Names): Partitioning | undefined {
   const windows = Object.entries(table.options.partitionInputs ?? {});
   if (windows.length === 0) return undefined;
   const expression = table.options.partitionBy?.trim() ?? "";
-  const period = periodOf(expression);
+  const period = partitionPeriodOf(expression);
   if (!period) {
     const message = "partitionInputs needs a partitionBy that is a date or a time.";
     const hint = 'Name a DATE column, or write "DATE(t)", "DATE_TRUNC(d, MONTH)" or "TIMESTAMP_TRUNC(t, HOUR)".';
@@ -46,11 +44,4 @@ export function partitioningOf(table: Builder, names: Names): Partitioning | und
     return [{ table: names.targetOf(found), ...window }];
   });
   return { ...period, expression, inputs };
-}
-
-function periodOf(expression: string): Pick<Partitioning, "grain" | "type"> | undefined {
-  if (BY_DATE.test(expression)) return { grain: "day", type: "DATE" };
-  const { type, grain } = BY_TRUNCATION.exec(expression)?.groups ?? {};
-  if (!type || !grain) return undefined;
-  return { grain: grain.toLowerCase() as Grain, type: type.toUpperCase() as Partitioning["type"] };
 }

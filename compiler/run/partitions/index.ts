@@ -1,10 +1,10 @@
 import { UserError, type Diagnostic } from "../../base/diagnostic.js";
 import { renderPartitions, type PartitionedJob } from "../../lower/partitions.js";
 import { labelOf, type Period } from "../../lower/periods.js";
+import { isBrokenContract } from "../../model/contract.js";
 import type { Draft } from "../../warehouse/warehouse.js";
 import { notPublished, passesAudits } from "../audits.js";
 import { withDraft, type Build } from "../context.js";
-import { isBrokenContract } from "../contract.js";
 import { foresee, keepRows, publishRows } from "../publish.js";
 import type { Outcome } from "../result.js";
 import type { SkipDecision } from "../skipping/index.js";

@@ -2,7 +2,6 @@ import { quoteName } from "../../base/quote.js";
 import { joinSql, type Sql } from "../../base/sql.js";
 import { quoteTable } from "../../base/table-name.js";
 import { STRING, TIMESTAMP, type Field } from "../../base/types.js";
-import { hasErrorTable } from "../../dataform/actions/error-table.js";
 import { renderAppend } from "../../lower/load.js";
 import { fromConfig, wholeTable } from "../../lower/script.js";
 import type { QueryAction } from "../../lower/table.js";
@@ -10,6 +9,7 @@ import type { Action, LoadAction, QuarantiningAction } from "../../model/action.
 import {
   CAUGHT_COLUMN,
   errorTableOf,
+  hasErrorTable,
   keptRows,
   originalOf,
   REASON_COLUMN,
@@ -17,7 +17,7 @@ import {
 } from "../../model/quarantine.js";
 import { usingDraft } from "../../warehouse/using-draft.js";
 import type { Draft, StoredTable } from "../../warehouse/warehouse.js";
-import type { Build, StepContext, Intake, Written } from "../context.js";
+import type { Build, Intake, StepContext, Written } from "../context.js";
 import { addsRows, appendsFiles, historyOf, keepsEarlierRows } from "../history.js";
 import { chooseBatch, type Batch } from "../new-files.js";
 import { write } from "../table.js";

@@ -1,8 +1,8 @@
 import type { Sql } from "../../base/sql.js";
 import type { TableName } from "../../base/table-name.js";
 import type { CatalogFunction } from "../../googlesql/analysis/catalog.js";
-import type { DatasetName, StoredDataset, StoredShape } from "../../lower/stored-schema.js";
 import type { Action, AssertionAction, RoutineKind } from "../../model/action.js";
+import type { DatasetName, StoredDataset, StoredSchema } from "../../model/schema.js";
 import type { Provenance } from "../provenance.js";
 import type * as warehouse from "../warehouse.js";
 import { connect, type BigQueryOptions } from "./connect.js";
@@ -62,7 +62,7 @@ export class BigQueryWarehouse implements warehouse.Warehouse {
     return storedTableOf(full, table, record && (await allowingForUpkeep(this.service, { name: full, table, record })));
   }
 
-  describeShape(table: TableName): Promise<StoredShape | undefined> {
+  describeSchema(table: TableName): Promise<StoredSchema | undefined> {
     return shapeOf(this.service, this.service.qualify(table));
   }
 

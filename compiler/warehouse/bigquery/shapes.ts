@@ -1,5 +1,6 @@
 import type { ColumnRules } from "../../googlesql/statements/definitions.js";
-import type { Partitioning, StoredDataset, StoredShape } from "../../lower/stored-schema.js";
+import type { PartitionKey } from "../../model/partition-by.js";
+import type { StoredDataset, StoredSchema } from "../../model/schema.js";
 import { STATUS, unless } from "./errors.js";
 import { guardsIn } from "./properties.js";
 import { datasetPath, type Dataset, type FieldSchema, type FullName, type Table } from "./resources.js";
@@ -9,7 +10,7 @@ import type { Service } from "./service.js";
 
 const MILLISECONDS_A_DAY = 86_400_000;
 
-export async function shapeOf(service: Service, name: FullName): Promise<StoredShape | undefined> {
+export async function shapeOf(service: Service, name: FullName): Promise<StoredSchema | undefined> {
   const table = await service.tables.get(name);
   if (!table) return undefined;
   const { schema: { fields = [] } = {}, type, timePartitioning } = table;
@@ -34,7 +35,7 @@ function rulesOf({ mode, maxLength, precision, scale, fields }: FieldSchema): Co
   };
 }
 
-function partitioningIn({ timePartitioning: time, rangePartitioning: integers }: Table): Partitioning | undefined {
+function partitioningIn({ timePartitioning: time, rangePartitioning: integers }: Table): PartitionKey | undefined {
   if (time) return { column: time.field ?? "_PARTITIONTIME", unit: time.type ?? "DAY" };
   const { start, end, interval } = integers?.range ?? {};
   return integers && { column: integers.field ?? "", unit: [start, end, interval].join(", ") };

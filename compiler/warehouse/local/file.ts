@@ -2,7 +2,7 @@ import { closeSync, existsSync, openSync, readSync, realpathSync, rmSync, statSy
 import { basename, dirname, join, resolve } from "node:path";
 import { UserError } from "../../base/diagnostic.js";
 import { INT64, STRING } from "../../base/types.js";
-import { prepareFolder } from "../../dataform/project/work-folder.js";
+import { prepareFolder } from "../../base/work-folder.js";
 import type { Connection } from "../../duckdb/connection.js";
 import { Engine } from "../../duckdb/engine.js";
 import { EngineError, messageOf, unlessEngineFailed } from "../../duckdb/errors.js";

@@ -2,8 +2,8 @@ import { hashOf } from "../../base/hash.js";
 import type { Sql } from "../../base/sql.js";
 import type { TableName } from "../../base/table-name.js";
 import type { CatalogFunction } from "../../googlesql/analysis/catalog.js";
-import type { DatasetName, StoredDataset, StoredShape } from "../../lower/stored-schema.js";
 import type { RoutineKind } from "../../model/action.js";
+import type { DatasetName, StoredDataset, StoredSchema } from "../../model/schema.js";
 import type { Provenance } from "../provenance.js";
 import type {
   Draft,
@@ -111,7 +111,7 @@ export class LocalWarehouse implements Warehouse {
     if (entry) store.catalog.applyUnsaved({ kind: "table", name: entry.table, entry: { ...entry, provenance } });
   }
 
-  describeShape(table: TableName): Promise<StoredShape | undefined> {
+  describeSchema(table: TableName): Promise<StoredSchema | undefined> {
     return this.inSession((session) => shapeOf(session, table));
   }
 

@@ -3,17 +3,18 @@ import type { TableName } from "../../base/table-name.js";
 import type { Dataset } from "../../googlesql/statements/definitions.js";
 import { pathOf } from "../../googlesql/statements/names.js";
 import { parseExpression } from "../../googlesql/syntax/index.js";
-import { partitioningOf, type DatasetName, type StoredDataset, type StoredShape } from "../../lower/stored-schema.js";
+import { partitionKeyOf } from "../../model/partition-by.js";
+import type { DatasetName, StoredDataset, StoredSchema } from "../../model/schema.js";
 import type { LocalSession } from "./session.js";
 
-export async function shapeOf(session: LocalSession, table: TableName): Promise<StoredShape | undefined> {
+export async function shapeOf(session: LocalSession, table: TableName): Promise<StoredSchema | undefined> {
   const entry = session.find(table);
   if (!entry) return fixtureShape(session, table);
   const { columns: rules, partition, clusterBy = [], options } = entry.details ?? {};
   return {
     kind: entry.details?.materialized ? "materialized view" : entry.kind,
     columns: entry.columns.map((column, index) => ({ ...column, rules: rules?.[index] })),
-    partitioning: partition && partitioningOf(partition.expression),
+    partitioning: partition && partitionKeyOf(partition.expression),
     clusterBy,
     partitionExpirationDays: Number(valueOf(options?.partition_expiration_days)) || undefined,
     requirePartitionFilter: valueOf(options?.require_partition_filter) === true,
@@ -21,7 +22,7 @@ export async function shapeOf(session: LocalSession, table: TableName): Promise<
   };
 }
 
-async function fixtureShape(session: LocalSession, table: TableName): Promise<StoredShape | undefined> {
+async function fixtureShape(session: LocalSession, table: TableName): Promise<StoredSchema | undefined> {
   const found = await session.analyse((catalog) => catalog.table(pathOf(table)));
   if (found?.kind !== "table") return undefined;
   return { kind: "fixture", columns: found.columns ?? [], clusterBy: [], requirePartitionFilter: false };

@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { expect, test } from "@jest/globals";
-import { prepareFolder } from "../../../compiler/dataform/project/work-folder.js";
+import { prepareFolder } from "../../../compiler/base/work-folder.js";
 import { actionIn, project } from "../../support/project.js";
 
 // Every release must open this file, so it is never made again. A later format gets a sample of its own, which

@@ -1,6 +1,6 @@
 import type { TableName } from "../../../base/table-name.js";
 import { wholeTable } from "../../../lower/script.js";
-import { buildsTable } from "../../../model/audits.js";
+import { buildsTable } from "../../../model/action.js";
 import { bigQueryOptionsOf } from "../../../run/open-warehouse.js";
 import { BigQueryWarehouse } from "../../../warehouse/bigquery/bigquery-warehouse.js";
 import { withScratchDataset, type ScratchDataset } from "../../../warehouse/bigquery/scratch-dataset.js";

@@ -1,7 +1,7 @@
 import { quoteName } from "../../../base/quote.js";
 import { formatType, sameType, type Field, type SqlType } from "../../../base/types.js";
 import { fold } from "../../../googlesql/analysis/names.js";
-import { flattenColumns, isRecord, type FlatColumn } from "../../../model/schema-diff.js";
+import { flattenColumns, isRecord, type FlatColumn } from "../../../model/schema.js";
 
 /** A column, or a field of a struct however deep, read from a row called `ROW`. */
 export type Leaf = FlatColumn;

@@ -1,6 +1,5 @@
 import { fullName, shortName, type TableName } from "../../../base/table-name.js";
-import type { Action } from "../../../model/action.js";
-import { buildsTable } from "../../../model/audits.js";
+import { buildsTable, type Action } from "../../../model/action.js";
 import { isFailure, type ActionResult } from "../../../run/result.js";
 import type { Site } from "../build/workshop.js";
 import type { Side } from "../scope/scope.js";
