@@ -12,4 +12,4 @@ export {
   type OpenOptions,
   type OpenWarehouse,
   type QueryResult,
-} from "./warehouse/local/library.js";
+} from "./warehouse/library.js";

@@ -1,7 +1,7 @@
 import { relative, resolve } from "node:path";
 import { InvalidArgumentError, Option, type Command } from "commander";
 import type { FactOptions } from "../page/facts.js";
-import type { EngineOptions } from "../run/engine.js";
+import type { EngineOptions } from "../warehouse/engine.js";
 import { addEngineFlags } from "./engine-flags.js";
 import { untilInterrupted } from "./interrupt.js";
 import { printLines } from "./output.js";
@@ -55,7 +55,7 @@ async function write(folder: string, flags: DocsFlags): Promise<void> {
 async function serve(folder: string, flags: DocsFlags): Promise<void> {
   const { compileOrFail } = await import("./project.js");
   const { watchProject } = await import("./watch.js");
-  const { chooseEngine } = await import("../run/open-warehouse.js");
+  const { chooseEngine } = await import("../warehouse/index.js");
   const { LivePage } = await import("../page/live-page.js");
   const { servePage } = await import("../page/serve.js");
   const first = compileOrFail(folder, flags);

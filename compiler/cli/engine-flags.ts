@@ -1,5 +1,5 @@
 import { InvalidArgumentError, Option, type Command } from "commander";
-import { ENGINES } from "../run/engine.js";
+import { ENGINES } from "../warehouse/engine.js";
 import { parseDuration } from "./project-flags.js";
 
 export const engineOption = (): Option =>

@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { Option, type Command } from "commander";
 import { counted } from "../base/counts.js";
 import type { ExportOptions } from "../commands/export.js";
-import type { EngineOptions } from "../run/engine.js";
+import type { EngineOptions } from "../warehouse/engine.js";
 import { addEngineFlags } from "./engine-flags.js";
 import { untilInterrupted } from "./interrupt.js";
 import { printJson, printLines, withJsonErrors } from "./output.js";
@@ -28,7 +28,7 @@ export function addExportCommand(program: Command): void {
 
 async function exportFrom(folder: string, flags: ExportFlags): Promise<void> {
   const { compileOrFail } = await import("./project.js");
-  const { withWarehouse } = await import("../run/open-warehouse.js");
+  const { withWarehouse } = await import("../warehouse/index.js");
   const { exportTables } = await import("../commands/export.js");
   const { readLastRun } = await import("../run/last-run.js");
   const { printDiagnostics } = await import("../terminal/diagnostics.js");

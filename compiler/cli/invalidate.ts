@@ -3,8 +3,8 @@ import { join, resolve } from "node:path";
 import type { Command } from "commander";
 import { shortName } from "../base/table-name.js";
 import type { Selection } from "../model/select.js";
-import type { EngineOptions } from "../run/engine.js";
 import type { TimeRange } from "../run/partitions/range.js";
+import type { EngineOptions } from "../warehouse/engine.js";
 import { addEngineFlags } from "./engine-flags.js";
 import { printJson, printLines, withJsonErrors } from "./output.js";
 import { addProjectFlags, addRangeFlags, addSelectionFlags, selectionOf, type ProjectFlags } from "./project-flags.js";
@@ -37,7 +37,7 @@ async function invalidateNamed(words: readonly string[], given: InvalidateFlags,
 
 async function invalidateIn(folder: string, flags: InvalidateFlags): Promise<void> {
   const { compileOrFail } = await import("./project.js");
-  const { withWarehouse } = await import("../run/open-warehouse.js");
+  const { withWarehouse } = await import("../warehouse/index.js");
   const { invalidate } = await import("../run/invalidate.js");
   const { formatInvalidations } = await import("../commands/run/run-text.js");
   const { graph, settings } = compileOrFail(folder, flags);

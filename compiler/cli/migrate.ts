@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import type { Command } from "commander";
 import type { Migration, MigrationOptions } from "../commands/migrate/plan-migration.js";
-import type { EngineOptions } from "../run/engine.js";
+import type { EngineOptions } from "../warehouse/engine.js";
 import type { Warehouse } from "../warehouse/warehouse.js";
 import { addEngineFlags } from "./engine-flags.js";
 import { EXIT_FAILURE, printJson, printLines, setOutputStakes, withJsonErrors } from "./output.js";
@@ -40,7 +40,7 @@ export function addMigrateCommand(program: Command): void {
 
 async function migrate(folder: string, flags: MigrateFlags): Promise<void> {
   const { compileOrFail } = await import("./project.js");
-  const { withWarehouse } = await import("../run/open-warehouse.js");
+  const { withWarehouse } = await import("../warehouse/index.js");
   const { planMigration } = await import("../commands/migrate/plan-migration.js");
   const { applyMigration, withHeldMigration } = await import("../commands/migrate/apply-migration.js");
   const { printDiagnostics } = await import("../terminal/diagnostics.js");

@@ -5,8 +5,8 @@ import { UserError, type Diagnostic } from "../base/diagnostic.js";
 import { shortName } from "../base/table-name.js";
 import type { Profile } from "../commands/profile/index.js";
 import type { LoadSource } from "../model/action.js";
-import type { EngineOptions } from "../run/engine.js";
 import { printDiagnostics } from "../terminal/diagnostics.js";
+import type { EngineOptions } from "../warehouse/engine.js";
 import { addEngineFlags } from "./engine-flags.js";
 import { printJson, printLines, withJsonErrors } from "./output.js";
 import { addProjectFlags, type ProjectFlags } from "./project-flags.js";
@@ -97,7 +97,7 @@ function withFlagHint(problem: Diagnostic): Diagnostic {
 
 async function profileOfTable(name: string, folder: string, flags: ProfileFlags): Promise<NamedProfile> {
   const { compileOrFail } = await import("./project.js");
-  const { withWarehouse } = await import("../run/open-warehouse.js");
+  const { withWarehouse } = await import("../warehouse/index.js");
   const { findTable, profileStored } = await import("../commands/profile/subject.js");
   const { graph, settings } = compileOrFail(folder, flags);
   const table = findTable(graph, name);

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { InvalidArgumentError, Option, type Command } from "commander";
-import type { EngineOptions } from "../run/engine.js";
+import type { EngineOptions } from "../warehouse/engine.js";
 import { addBigQueryFlags } from "./engine-flags.js";
 import { untilInterrupted } from "./interrupt.js";
 import { EXIT_FAILURE, printJson, printLines, withJsonErrors } from "./output.js";

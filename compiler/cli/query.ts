@@ -1,6 +1,6 @@
 import { text } from "node:stream/consumers";
 import { Option, type Command } from "commander";
-import type { EngineOptions } from "../run/engine.js";
+import type { EngineOptions } from "../warehouse/engine.js";
 import { addEngineFlags } from "./engine-flags.js";
 import { untilInterrupted } from "./interrupt.js";
 import { printJson, printLines, setOutputStakes, withJsonErrors } from "./output.js";

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import type { Command } from "commander";
-import type { EngineOptions } from "../run/engine.js";
+import type { EngineOptions } from "../warehouse/engine.js";
 import { addEngineFlags } from "./engine-flags.js";
 import { printJson, printLines, withJsonErrors } from "./output.js";
 import {
@@ -30,7 +30,7 @@ export function addRulesCommand(program: Command): void {
 async function listRules(folder: string, flags: RulesFlags): Promise<void> {
   const { compileOrFail } = await import("./project.js");
   const { selectActions } = await import("../model/select.js");
-  const { withWarehouse } = await import("../run/open-warehouse.js");
+  const { withWarehouse } = await import("../warehouse/index.js");
   const { formatRegister, readRegister } = await import("../commands/rules.js");
   const { graph, settings } = compileOrFail(folder, flags);
   const actions = selectActions(graph, flags);

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { Option, type Command } from "commander";
 import { UserError } from "../base/diagnostic.js";
-import { ENGINES, type EngineOptions } from "../run/engine.js";
+import { ENGINES, type EngineOptions } from "../warehouse/engine.js";
 import { addBigQueryFlags } from "./engine-flags.js";
 import { EXIT_FAILURE, printJson, printLines, withJsonErrors } from "./output.js";
 import {

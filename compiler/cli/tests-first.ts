@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { runUnitTests } from "../commands/test/index.js";
 import { formatTests, testsReport } from "../commands/test/report.js";
 import type { Compilation } from "../dataform/compile.js";
-import type { EngineOptions } from "../run/engine.js";
+import type { EngineOptions } from "../warehouse/engine.js";
 import { EXIT_FAILURE, printJson, printLines } from "./output.js";
 
 /** Runs the unit tests ahead of a run, and says whether the run may start. */

@@ -8,9 +8,9 @@ import { findFixture } from "../load/find-fixtures.js";
 import type { Action } from "../model/action.js";
 import type { Graph } from "../model/graph.js";
 import { selectActions, type Selection } from "../model/select.js";
-import { bigQueryOptionsOf, type WarehouseRequest } from "../run/open-warehouse.js";
 import { printable } from "../terminal/text.js";
 import { RemoteTables, type RemoteTable } from "../warehouse/bigquery/remote-tables.js";
+import { bigQueryOptionsOf, type WarehouseRequest } from "../warehouse/index.js";
 
 const FIXTURES = "fixtures";
 /** LIMIT does not make a view cheaper to read, so a sample of one could otherwise cost any amount. */

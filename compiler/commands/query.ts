@@ -5,7 +5,7 @@ import { isTemporary, partsOf, tableNameOf } from "../googlesql/statements/names
 import { parseScript } from "../googlesql/syntax/index.js";
 import { tableMentions } from "../googlesql/syntax/table-mentions.js";
 import type { Statement } from "../googlesql/syntax/tree/index.js";
-import { withWarehouse, type WarehouseRequest } from "../run/open-warehouse.js";
+import { withWarehouse, type WarehouseRequest } from "../warehouse/index.js";
 import type { ScriptResult } from "../warehouse/warehouse.js";
 
 export function onlyReads(script: string): boolean {

@@ -3,8 +3,8 @@ import type { RunReport } from "../commands/run/run-json.js";
 import { compileProject, type CompileOptions } from "../dataform/compile.js";
 import { diskFiles } from "../dataform/project/disk.js";
 import type { Selection } from "../model/select.js";
-import type { EngineOptions } from "../run/engine.js";
 import type { TimeRange } from "../run/partitions/range.js";
+import type { EngineOptions } from "../warehouse/engine.js";
 
 export interface RunOptions extends CompileOptions, Selection, EngineOptions, TimeRange {
   /** Runs the selection even where nothing has changed. */
@@ -34,7 +34,7 @@ export async function run(folder = ".", options: RunOptions = {}): Promise<RunRe
   const { graph, settings, diagnostics } = compileProject(files, options);
   if (diagnostics.some(isError)) throw new UserError(diagnostics);
   // Loaded here, so that programs that only compile never load the SQL parser.
-  const { withWarehouse } = await import("../run/open-warehouse.js");
+  const { withWarehouse } = await import("../warehouse/index.js");
   const { planRun } = await import("../run/plan.js");
   const { runPlan } = await import("../run/index.js");
   const { recordRun } = await import("../run/last-run.js");

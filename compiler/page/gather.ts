@@ -12,7 +12,7 @@ import { renderAction } from "../lower/index.js";
 import { buildsTable, isRoutine, type Action } from "../model/action.js";
 import type { Graph } from "../model/graph.js";
 import type { RecordedAction } from "../run/last-run.js";
-import { chooseEngine, type WarehouseRequest } from "../run/open-warehouse.js";
+import { chooseEngine, type WarehouseRequest } from "../warehouse/index.js";
 import { checkProject, pageColumns } from "./columns.js";
 import type { ActionFacts, FactOptions, Facts } from "./facts.js";
 import type { PageAction, PageChart, PageData, PageOutcome, PageRule, PageRun } from "./page-data.js";

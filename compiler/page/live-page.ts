@@ -4,7 +4,7 @@ import { hashOf } from "../base/hash.js";
 import { formatPlace } from "../base/source.js";
 import type { Compilation } from "../dataform/compile.js";
 import { lastRunFile } from "../run/last-run.js";
-import { chooseEngine, localFileOf } from "../run/open-warehouse.js";
+import { chooseEngine, localFileOf } from "../warehouse/index.js";
 import { readFacts, type Facts } from "./facts.js";
 import { gatherPage, type PageRequest } from "./gather.js";
 import { renderPage } from "./html.js";

@@ -8,8 +8,8 @@ import { writeWhole } from "../base/write-whole.js";
 import type { Action } from "../model/action.js";
 import { findAudits } from "../model/audits.js";
 import type { Graph } from "../model/graph.js";
+import { chooseEngine, localFileOf, type WarehouseRequest } from "../warehouse/index.js";
 import type { Warehouse } from "../warehouse/warehouse.js";
-import { chooseEngine, localFileOf, type WarehouseRequest } from "./open-warehouse.js";
 import type { ActionResult, RunResult, Status } from "./result.js";
 
 const VERSION = 1;

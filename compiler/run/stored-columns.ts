@@ -3,7 +3,7 @@ import { UserError } from "../base/diagnostic.js";
 import { fullName } from "../base/table-name.js";
 import type { Field } from "../base/types.js";
 import type { Graph } from "../model/graph.js";
-import { chooseEngine, localFileOf, withWarehouse, type WarehouseRequest } from "./open-warehouse.js";
+import { chooseEngine, localFileOf, withWarehouse, type WarehouseRequest } from "../warehouse/index.js";
 
 /**
  * The columns that the project's incremental tables have in its local warehouse, by full name. There are none if there

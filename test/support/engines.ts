@@ -8,7 +8,7 @@ import { sqlFromText } from "../../compiler/base/sql.js";
 import { diskFiles } from "../../compiler/dataform/project/disk.js";
 import { readSettings } from "../../compiler/dataform/project/settings.js";
 import { run } from "../../compiler/index.js";
-import { withWarehouse } from "../../compiler/run/open-warehouse.js";
+import { withWarehouse } from "../../compiler/warehouse/index.js";
 import { StandIn } from "./bigquery/stand-in.js";
 import { COMMAND } from "./command.js";
 import { project, statusesOf } from "./project.js";

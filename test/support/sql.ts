@@ -1,5 +1,5 @@
 import { afterAll } from "@jest/globals";
-import { openLocalWarehouse } from "../../compiler/warehouse/local/library.js";
+import { openLocalWarehouse } from "../../compiler/warehouse/library.js";
 
 let opening;
 afterAll(async () => (await opening)?.close());

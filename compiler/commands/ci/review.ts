@@ -5,9 +5,9 @@ import { Checker, readSources, type ProjectCheck, type Sources } from "../../ana
 import { isError, UserError } from "../../base/diagnostic.js";
 import { compileProject, type CompileOptions } from "../../dataform/compile.js";
 import { diskFiles } from "../../dataform/project/disk.js";
-import type { Engine, EngineOptions } from "../../run/engine.js";
-import { chooseEngine } from "../../run/open-warehouse.js";
 import type { RunListener } from "../../run/result.js";
+import type { Engine, EngineOptions } from "../../warehouse/engine.js";
+import { chooseEngine } from "../../warehouse/index.js";
 import type { Warehouse } from "../../warehouse/warehouse.js";
 import { runUnitTests } from "../test/index.js";
 import { checkOutBase } from "./base/checkout.js";

@@ -6,7 +6,7 @@ import { wholeTableIn } from "../../lower/script.js";
 import { buildsTable, isRoutine, type LoadSource } from "../../model/action.js";
 import type { Graph } from "../../model/graph.js";
 import { selectActions } from "../../model/select.js";
-import { withWarehouse } from "../../run/open-warehouse.js";
+import { withWarehouse } from "../../warehouse/index.js";
 import type { Warehouse } from "../../warehouse/warehouse.js";
 import { profileTable, type Profile } from "./index.js";
 

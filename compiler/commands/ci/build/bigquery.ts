@@ -1,9 +1,9 @@
 import type { TableName } from "../../../base/table-name.js";
 import { wholeTable } from "../../../lower/script.js";
 import { buildsTable } from "../../../model/action.js";
-import { bigQueryOptionsOf } from "../../../run/open-warehouse.js";
 import { BigQueryWarehouse } from "../../../warehouse/bigquery/bigquery-warehouse.js";
 import { withScratchDataset, type ScratchDataset } from "../../../warehouse/bigquery/scratch-dataset.js";
+import { bigQueryOptionsOf } from "../../../warehouse/index.js";
 import type { Warehouse } from "../../../warehouse/warehouse.js";
 import type { Scope, Side } from "../scope/scope.js";
 import { Relocation } from "./relocation.js";

@@ -2,8 +2,8 @@ import type { Place } from "../../../base/source.js";
 import type { TableName } from "../../../base/table-name.js";
 import type { Field } from "../../../base/types.js";
 import type { Action, Storage } from "../../../model/action.js";
-import type { EngineOptions } from "../../../run/engine.js";
 import type { ActionResult, RunListener } from "../../../run/result.js";
+import type { EngineOptions } from "../../../warehouse/engine.js";
 import type { Warehouse } from "../../../warehouse/warehouse.js";
 import type { Scope, Side } from "../scope/scope.js";
 

@@ -3,9 +3,9 @@ import { join, resolve } from "node:path";
 import { UserError } from "../base/diagnostic.js";
 import { WORK_FOLDER } from "../base/work-folder.js";
 import type { Settings } from "../dataform/project/settings.js";
-import type { BigQueryOptions } from "../warehouse/bigquery/connect.js";
-import type { Warehouse } from "../warehouse/warehouse.js";
+import type { BigQueryOptions } from "./bigquery/connect.js";
 import { ENGINES, type Engine, type EngineOptions } from "./engine.js";
+import type { Warehouse } from "./warehouse.js";
 
 const LOCAL_FILE = "warehouse.duckdb";
 const CREDENTIALS_FILE = ".df-credentials.json";
@@ -42,20 +42,20 @@ export async function withWarehouse<T>(
 const OPENERS: Readonly<Record<Engine, (request: WarehouseRequest) => Promise<Warehouse>>> = {
   async local(request) {
     const { projectFolder, settings, readOnly } = request;
-    const { Store } = await import("../warehouse/local/store.js");
+    const { Store } = await import("./local/store.js");
     const path = localFileOf(request);
     const file = readOnly && !existsSync(path) ? { path: ":memory:" } : { path, readOnly };
     const fixturesFolder = resolve(projectFolder, "fixtures");
     // DuckDB starts on a thread of its own while the translator loads.
     const [store, { LocalWarehouse }] = await Promise.all([
       Store.open({ ...file, defaultProject: settings.defaultDatabase, fixturesFolder }),
-      import("../warehouse/local/local-warehouse.js"),
+      import("./local/local-warehouse.js"),
     ]);
     return new LocalWarehouse(store);
   },
 
   async bigquery(request) {
-    const { BigQueryWarehouse } = await import("../warehouse/bigquery/bigquery-warehouse.js");
+    const { BigQueryWarehouse } = await import("./bigquery/bigquery-warehouse.js");
     return BigQueryWarehouse.open(bigQueryOptionsOf(request));
   },
 };
