@@ -9,8 +9,7 @@ import type { Action } from "../model/action.js";
 import type { Graph } from "../model/graph.js";
 import { selectActions, type Selection } from "../model/select.js";
 import { printable } from "../terminal/text.js";
-import { RemoteTables, type RemoteTable } from "../warehouse/bigquery/remote-tables.js";
-import { bigQueryOptionsOf, type WarehouseRequest } from "../warehouse/index.js";
+import { openRemoteTables, type RemoteTable, type RemoteTables, type WarehouseRequest } from "../warehouse/index.js";
 
 const FIXTURES = "fixtures";
 /** LIMIT does not make a view cheaper to read, so a sample of one could otherwise cost any amount. */
@@ -42,7 +41,7 @@ export async function pullFixtures(graph: Graph, request: PullRequest): Promise<
     throw new UserError({ code: "nothing-to-pull", message, hint: isSelection && hint });
   }
   const maxBytesBilled = request.maxBytesBilled ?? DEFAULT_MAX_BYTES_BILLED;
-  const remote = await RemoteTables.open(bigQueryOptionsOf({ ...request, maxBytesBilled }));
+  const remote = await openRemoteTables({ ...request, maxBytesBilled });
   request.signal?.addEventListener("abort", () => remote.interrupt());
   const pull = { remote, folder: join(request.projectFolder, FIXTURES), limit: request.rows, declared };
   return Promise.all(declared.map((action) => pullOne(action, pull).catch((error: unknown) => failure(action, error))));

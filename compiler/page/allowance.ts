@@ -24,7 +24,7 @@ export class Allowance {
     scan: readonly string[] | undefined,
   ) {
     this.asked = new Set(scan && selectActions(graph, { actions: scan }));
-    this.isBilled = warehouse.estimate !== undefined;
+    this.isBilled = warehouse.capabilities.isBilled;
   }
 
   againstChart(action: Action, { rowCount = Infinity, stamp }: StoredTable): string | undefined {

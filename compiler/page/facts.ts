@@ -60,7 +60,7 @@ export function readFacts(graph: Graph, request: WarehouseRequest & FactOptions,
 }
 
 async function describeTables(graph: Graph, warehouse: Warehouse): Promise<Map<Action, StoredTable | undefined>> {
-  const limit = pLimit(warehouse.traits.concurrency);
+  const limit = pLimit(warehouse.capabilities.concurrency);
   const describe = (action: Action): Promise<StoredTable | undefined> =>
     warehouse.describe(action.target).catch((error: unknown) => {
       // A declared table is someone else's, and may be closed to whoever writes the page.

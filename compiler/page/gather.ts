@@ -12,7 +12,7 @@ import { renderAction } from "../lower/index.js";
 import { buildsTable, isRoutine, type Action } from "../model/action.js";
 import type { Graph } from "../model/graph.js";
 import type { RecordedAction } from "../run/last-run.js";
-import { chooseEngine, type WarehouseRequest } from "../warehouse/index.js";
+import { capabilitiesOf, type WarehouseRequest } from "../warehouse/index.js";
 import { checkProject, pageColumns } from "./columns.js";
 import type { ActionFacts, FactOptions, Facts } from "./facts.js";
 import type { PageAction, PageChart, PageData, PageOutcome, PageRule, PageRun } from "./page-data.js";
@@ -40,7 +40,7 @@ export async function gatherPage(compilation: Compilation, facts: Facts, request
   const files = diskFiles(projectFolder);
   const page: PageData = {
     title: titleOf(compilation),
-    engine: chooseEngine(request),
+    warehouse: capabilitiesOf(request).title,
     writtenAt: Date.now(),
     showsValues: showValues,
     actions: pageActions(project, await checkProject(compilation, facts, projectFolder), paths),

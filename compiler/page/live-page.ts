@@ -4,7 +4,7 @@ import { hashOf } from "../base/hash.js";
 import { formatPlace } from "../base/source.js";
 import type { Compilation } from "../dataform/compile.js";
 import { lastRunFile } from "../run/last-run.js";
-import { chooseEngine, localFileOf } from "../warehouse/index.js";
+import { warehouseFileOf } from "../warehouse/index.js";
 import { readFacts, type Facts } from "./facts.js";
 import { gatherPage, type PageRequest } from "./gather.js";
 import { renderPage } from "./html.js";
@@ -86,7 +86,7 @@ export class LivePage {
 
 /** The files whose change tells that the warehouse has changed. */
 function warehouseFiles(request: PageRequest): (string | undefined)[] {
-  return [lastRunFile(request), chooseEngine(request) === "local" ? localFileOf(request) : undefined];
+  return [lastRunFile(request), warehouseFileOf(request)];
 }
 
 function modifiedAt(file: string | undefined): number | undefined {

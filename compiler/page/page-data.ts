@@ -139,7 +139,8 @@ export interface PageRun {
 
 export interface PageData {
   readonly title: string;
-  readonly engine: "local" | "bigquery";
+  /** What the facts were read from, as a sentence would name it. */
+  readonly warehouse: string;
   readonly writtenAt: number;
   /** Cell values beyond those of the charts were asked for. */
   readonly showsValues: boolean;

@@ -112,7 +112,7 @@ export async function countRules(action: Action, session: Session, graph: Graph)
 
 /** A rule's condition can fail, so where the engine is able to, it holds the new rows back until they are counted. */
 export function waitsForRules(action: Action, warehouse: Warehouse): boolean {
-  return (action.rules ?? []).some(({ when }) => when) && !warehouse.obstacleToStaging?.(action, []);
+  return (action.rules ?? []).some(({ when }) => when) && !warehouse.obstacleToStaging(action, []);
 }
 
 /** What a count is of. It no longer holds once any of this changes. */

@@ -62,7 +62,7 @@ export class WarehouseCatalog {
     if (this.coming.has(fullName(table))) return this.coming.get(fullName(table));
     if (table.name.endsWith("*") || /\bINFORMATION_SCHEMA$/i.test(table.dataset)) return undefined;
     const stored = await unlessRefused(state.describe(table));
-    if (stored || !warehouse.stampStandIn) return stored?.columns;
+    if (stored || !warehouse.capabilities.readsFixtures) return stored?.columns;
     // A fixture's columns are known only once it is read.
     const probe = fromConfig(reader, `SELECT * FROM ${quoteTable(table)} LIMIT 0`);
     return (await unlessRefused(warehouse.execute(probe)))?.columns;

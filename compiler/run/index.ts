@@ -76,7 +76,7 @@ export async function runPlan(plan: RunPlan, warehouse: Warehouse, options: RunO
   signal?.addEventListener("abort", interrupt);
   try {
     const tasks = graph.actions.map((action) => ({ item: action, after: graph.dependenciesOf(action) }));
-    await schedule(tasks, options.concurrency ?? warehouse.traits.concurrency, visit);
+    await schedule(tasks, options.concurrency ?? warehouse.capabilities.concurrency, visit);
   } finally {
     signal?.removeEventListener("abort", interrupt);
   }
@@ -204,7 +204,7 @@ export async function holdingTables(
   { plan, warehouse, onWait }: Surroundings,
   work: () => Promise<ActionResult[]>,
 ): Promise<ActionResult[]> {
-  if (!warehouse.hold) return work();
+  if (!warehouse.capabilities.isShared) return work();
   try {
     return await warehouse.hold(tablesToHold(step, plan.graph), work, onWait);
   } catch (error) {

@@ -36,7 +36,7 @@ export async function invalidate(
     if (provenance && build) await remember(action, { ...provenance, build }, warehouse);
     marked.push({ action, partitions });
   };
-  for (const action of actions) await (warehouse.hold?.([action.target], () => markOne(action)) ?? markOne(action));
+  for (const action of actions) await warehouse.hold([action.target], () => markOne(action));
   const { notices } = await warehouse.settle();
   // To a run a record that could not be saved is only a notice, but here it is the whole job.
   if (notices.length > 0) throw new UserError({ code: "not-invalidated", message: notices.join(" ") });

@@ -8,7 +8,7 @@ import { writeWhole } from "../base/write-whole.js";
 import type { Action } from "../model/action.js";
 import { findAudits } from "../model/audits.js";
 import type { Graph } from "../model/graph.js";
-import { chooseEngine, localFileOf, type WarehouseRequest } from "../warehouse/index.js";
+import { chooseEngine, warehouseFileOf, type WarehouseRequest } from "../warehouse/index.js";
 import type { Warehouse } from "../warehouse/warehouse.js";
 import type { ActionResult, RunResult, Status } from "./result.js";
 
@@ -40,9 +40,8 @@ export interface LastRun {
 
 /** Each warehouse has a record of its own. One that lives in memory has none. */
 export function lastRunFile(request: WarehouseRequest): string | undefined {
-  const engine = chooseEngine(request);
-  if (engine !== "local") return join(request.projectFolder, WORK_FOLDER, `${engine}.run.json`);
-  const file = localFileOf(request);
+  const file = warehouseFileOf(request);
+  if (file === undefined) return join(request.projectFolder, WORK_FOLDER, `${chooseEngine(request)}.run.json`);
   return existsSync(file) ? `${file}.run.json` : undefined;
 }
 

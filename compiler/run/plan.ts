@@ -92,7 +92,7 @@ export async function planRun(compiled: Graph, warehouse: Warehouse, options: Pl
   const realRows = await findRealRows(upstreamOf(graph, selected), warehouse);
   const dataFiles = new DataFiles(graph, options.projectFolder, realRows);
   const survey = { graph, selected, dataFiles, warehouse };
-  const needs = warehouse.traits.buildsUnasked ? await findNeededAncestors(survey) : new Map<Action, Need>();
+  const needs = warehouse.capabilities.isBilled ? new Map<Action, Need>() : await findNeededAncestors(survey);
   const chosen = new Set([...selected, ...needs.keys()]);
   const errorTables = pairErrorTables(graph, chosen);
 
@@ -127,7 +127,7 @@ export async function planRun(compiled: Graph, warehouse: Warehouse, options: Pl
   const appending = namesOf(options.appendAgain ? [...selected] : []);
   await refuseWhatCannotRun({ graph, actions, auditsOf, dataFiles, refreshed }, warehouse);
   const notices = [...realRows.keys()].filter((load) => dataFiles.keepsRealRows(load)).map(realRowsNotice);
-  const hidesFailingRows = warehouse.traits.rowsArePrivate && !options.showFailingRows;
+  const hidesFailingRows = warehouse.capabilities.rowsArePrivate && !options.showFailingRows;
   return {
     graph: ordered,
     steps,
@@ -236,13 +236,13 @@ interface Intention extends Loading {
 /** Stops a run that the engine could not see through, before it has changed or cost anything. */
 export async function refuseWhatCannotRun(intention: Intention, warehouse: Warehouse): Promise<void> {
   const { graph, actions, auditsOf } = intention;
-  const { buildsUnasked, takesSamples } = warehouse.traits;
+  const { isBilled, holdsProduction } = warehouse.capabilities;
   const problems = [
-    ...(takesSamples ? await mixingProblems(intention, warehouse) : actions.flatMap(sampleProblem)),
+    ...(holdsProduction ? actions.flatMap(sampleProblem) : await mixingProblems(intention, warehouse)),
     ...actions.flatMap(fieldProblems),
     ...actions.flatMap((action) => stagingProblem(action, auditsOf.get(action) ?? [], warehouse)),
   ];
-  if (problems.length === 0 && !buildsUnasked) problems.push(...(await missingParents(actions, graph, warehouse)));
+  if (problems.length === 0 && isBilled) problems.push(...(await missingParents(actions, graph, warehouse)));
   if (problems.length > 0) throw new UserError(problems);
 }
 
@@ -261,7 +261,7 @@ function sampleProblem(action: Action): Diagnostic[] {
 
 function stagingProblem(action: Action, audits: readonly AssertionAction[], warehouse: Warehouse): Diagnostic[] {
   if (action.kind === "source" || isRoutine(action) || (audits.length === 0 && !hasContract(action))) return [];
-  const obstacle = warehouse.obstacleToStaging?.(action, audits);
+  const obstacle = warehouse.obstacleToStaging(action, audits);
   if (!obstacle) return [];
   return [
     {

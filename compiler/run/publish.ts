@@ -12,7 +12,7 @@ import type { BuildRecord } from "./skipping/record.js";
 export function foresee(draft: Draft, record: BuildRecord, build: Build): void {
   const { description, columns } = build.step.action;
   const isDescribed = Boolean(description) || columns.length > 0;
-  draft.foresee?.(provenanceOf(build, isDescribed ? { ...record, notes: "" } : record));
+  draft.recordIntent(provenanceOf(build, isDescribed ? { ...record, notes: "" } : record));
 }
 
 /** Publishes the draft's new rows, with the record of what they were built from. */

@@ -3,7 +3,7 @@ import { UserError } from "../base/diagnostic.js";
 import { fullName } from "../base/table-name.js";
 import type { Field } from "../base/types.js";
 import type { Graph } from "../model/graph.js";
-import { chooseEngine, localFileOf, withWarehouse, type WarehouseRequest } from "../warehouse/index.js";
+import { warehouseFileOf, withWarehouse, type WarehouseRequest } from "../warehouse/index.js";
 
 /**
  * The columns that the project's incremental tables have in its local warehouse, by full name. There are none if there
@@ -15,9 +15,10 @@ export async function storedIncrementalColumns(
 ): Promise<Map<string, readonly Field[]>> {
   const columns = new Map<string, readonly Field[]>();
   const actions = graph.actions.filter(({ kind, disabled }) => kind === "incremental" && !disabled);
-  if (actions.length === 0 || !existsSync(localFileOf(request))) return columns;
+  if (actions.length === 0) return columns;
   try {
-    if (chooseEngine(request) !== "local") return columns;
+    const file = warehouseFileOf(request);
+    if (file === undefined || !existsSync(file)) return columns;
     await withWarehouse({ ...request, readOnly: true }, async (warehouse) => {
       for (const { target } of actions) {
         const stored = await warehouse.describe(target);

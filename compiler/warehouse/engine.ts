@@ -2,6 +2,50 @@ export const ENGINES = ["local", "bigquery"] as const;
 
 export type Engine = (typeof ENGINES)[number];
 
+/** How engines differ, so that no other code need ask which one it has. They are known before an engine is opened. */
+export interface Capabilities {
+  /** What to call the warehouse in a sentence. */
+  readonly title: string;
+  /** How many actions run at once, unless the user says. */
+  readonly concurrency: number;
+  /** Reading rows costs money, so nothing is read or built that the user did not ask for. */
+  readonly isBilled: boolean;
+  /** It may hold the real tables. So it takes no sample data, and `ci` reads what is unchanged there. */
+  readonly holdsProduction: boolean;
+  /** Other runs may work in it at the same time, so what was read before `hold` may have changed. */
+  readonly isShared: boolean;
+  /** Its rows may be secret to those who read the logs. */
+  readonly rowsArePrivate: boolean;
+  /** A table that it lacks is read from the project's `fixtures/`. */
+  readonly readsFixtures: boolean;
+  /** `estimate` finds the errors in a script. Without this it accepts anything. */
+  readonly validatesScripts: boolean;
+}
+
+export const CAPABILITIES: Readonly<Record<Engine, Capabilities>> = {
+  local: {
+    title: "a local warehouse",
+    // Each running statement holds one of the four threads that Node keeps for such work.
+    concurrency: 4,
+    isBilled: false,
+    holdsProduction: false,
+    isShared: false,
+    rowsArePrivate: false,
+    readsFixtures: true,
+    validatesScripts: false,
+  },
+  bigquery: {
+    title: "BigQuery",
+    concurrency: 16,
+    isBilled: true,
+    holdsProduction: true,
+    isShared: true,
+    rowsArePrivate: true,
+    readsFixtures: false,
+    validatesScripts: true,
+  },
+};
+
 /** Where to run. An engine ignores the options that are another's. */
 export interface EngineOptions {
   /** Without it, the environment's SQLXC_ENGINE, or else local. */

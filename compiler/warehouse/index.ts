@@ -1,11 +1,20 @@
+// A warehouse is where GoogleSQL runs and tables are kept. There are two engines, `local/` (DuckDB) and `bigquery/`,
+// behind the one interface in warehouse.ts, and this file is the only way to open one. Code outside this folder never
+// asks which engine it has: every method exists on both, and what differs is declared in `Capabilities`. On either
+// engine a table changes through a draft, which nobody else sees until it is published in one step. An engine's code is
+// loaded only when it is opened, so commands that open none stay quick.
+
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { UserError } from "../base/diagnostic.js";
 import { WORK_FOLDER } from "../base/work-folder.js";
 import type { Settings } from "../dataform/project/settings.js";
 import type { BigQueryOptions } from "./bigquery/connect.js";
-import { ENGINES, type Engine, type EngineOptions } from "./engine.js";
+import type { RemoteTables } from "./bigquery/remote-tables.js";
+import { CAPABILITIES, ENGINES, type Capabilities, type Engine, type EngineOptions } from "./engine.js";
 import type { Warehouse } from "./warehouse.js";
+
+export type { RemoteTable, RemoteTables } from "./bigquery/remote-tables.js";
 
 const LOCAL_FILE = "warehouse.duckdb";
 const CREDENTIALS_FILE = ".df-credentials.json";
@@ -31,7 +40,7 @@ export async function withWarehouse<T>(
   const interrupt = (): void => warehouse.interrupt();
   request.signal?.addEventListener("abort", interrupt);
   try {
-    if (request.recovers) await warehouse.recover?.();
+    if (request.recovers) await warehouse.recover();
     return await work(warehouse);
   } finally {
     request.signal?.removeEventListener("abort", interrupt);
@@ -60,7 +69,22 @@ const OPENERS: Readonly<Record<Engine, (request: WarehouseRequest) => Promise<Wa
   },
 };
 
-export function localFileOf({ warehouse, projectFolder }: WarehouseRequest): string {
+/** Opens BigQuery for reading alone, whatever engine the request names, to make fixtures of its tables. */
+export async function openRemoteTables(request: WarehouseRequest): Promise<RemoteTables> {
+  const { RemoteTables } = await import("./bigquery/remote-tables.js");
+  return RemoteTables.open(bigQueryOptionsOf(request));
+}
+
+export function capabilitiesOf(request: WarehouseRequest): Capabilities {
+  return CAPABILITIES[chooseEngine(request)];
+}
+
+/** The file that holds the warehouse, whether or not it exists yet. Undefined for an engine that is a service. */
+export function warehouseFileOf(request: WarehouseRequest): string | undefined {
+  return chooseEngine(request) === "local" ? localFileOf(request) : undefined;
+}
+
+function localFileOf({ warehouse, projectFolder }: WarehouseRequest): string {
   return warehouse ?? join(projectFolder, WORK_FOLDER, LOCAL_FILE);
 }
 

@@ -7,6 +7,7 @@ import type { Value } from "../base/values.js";
 import type { CatalogFunction } from "../googlesql/analysis/catalog.js";
 import type { Action, AssertionAction, ColumnNote, LoadSource, RoutineKind } from "../model/action.js";
 import type { DatasetName, StoredDataset, StoredSchema } from "../model/schema.js";
+import type { Capabilities } from "./engine.js";
 import type { Provenance } from "./provenance.js";
 
 export interface Rows {
@@ -80,11 +81,18 @@ export interface Session {
   execute(script: Sql): Promise<ScriptResult>;
   /** Runs an assertion's query, and keeps the rows that it finds under the assertion's name. */
   assert(name: TableName, query: Sql, options?: { readonly countOnly: boolean }): Promise<FailingRows>;
-  /**
-   * Groups a query's rows by its first column, an INT64, and gives each group a stamp of its contents.
-   * The query may be the last statement of a script. Absent on an engine that charges for reading rows.
-   */
-  digest?(query: Sql): Promise<RowStamps>;
+  readonly digests: Digests;
+}
+
+/** Writes a query with the given select list, which calls its rows `sqlxc_row`. Other statements may come before it. */
+export type SelectFrom = (list: string) => Sql;
+
+/** Hashes rows, whatever their order. Hashes are stored, and compare only with others of the same engine and method. */
+export interface Digests {
+  /** Groups the rows by `key`, an INT64 expression, and hashes each group. */
+  ofGroups(select: SelectFrom, key: string): Promise<RowStamps>;
+  /** Counts the rows, and hashes what each select list makes of them. */
+  ofColumns(select: SelectFrom, lists: readonly string[]): Promise<{ rows: number; stamps: string[] }>;
 }
 
 export type RowStamps = ReadonlyMap<number | null, string>;
@@ -96,9 +104,9 @@ export type RowStamps = ReadonlyMap<number | null, string>;
 export interface Draft extends Session {
   /**
    * Comes before writes that must not be made twice, with the provenance that holds should the run be cut short just
-   * after they are published. Absent if the engine publishes rows and provenance in one step.
+   * after they are published. An engine that publishes rows and provenance in one step ignores it.
    */
-  foresee?(provenance: Provenance): void;
+  recordIntent(provenance: Provenance): void;
   /** Replaces the draft's rows with those of the files, and gives any warnings about how they were read. */
   load(files: readonly LoadedFile[], source: LoadSource): Promise<readonly Diagnostic[]>;
   /** If nothing was written, it changes only the descriptions and the provenance. */
@@ -114,18 +122,6 @@ export interface DraftPurpose {
   readonly audited: boolean;
   /** The draft holds rows of this other table, so its columns get that table's protection, or it is refused. */
   readonly guardedLike?: TableName;
-}
-
-/** How engines differ, so that no other code need ask which one it has. */
-export interface Traits {
-  /** How many actions run at once, unless the user says. */
-  readonly concurrency: number;
-  /** A run may build ancestors that it was not asked for, since that costs nothing. */
-  readonly buildsUnasked: boolean;
-  /** Sample data may be loaded, since nobody could take the tables for the real ones. */
-  readonly takesSamples: boolean;
-  /** Failing rows may be secret to those who read the logs. */
-  readonly rowsArePrivate: boolean;
 }
 
 export interface Obstacle {
@@ -149,43 +145,39 @@ export interface Settlement {
   readonly notices: readonly string[];
 }
 
-/** What is stored. None of this reads or changes a row. */
-interface Descriptions {
+/** All that may be asked of an engine. Calls may overlap. */
+export interface Warehouse extends Session {
+  readonly capabilities: Capabilities;
+
+  // What is stored. None of this reads or changes a row.
   describe(table: TableName): Promise<StoredTable | undefined>;
   describeSchema(table: TableName): Promise<StoredSchema | undefined>;
   describeDataset(dataset: DatasetName): Promise<StoredDataset | undefined>;
   describeFunction(name: TableName): Promise<CatalogFunction | undefined>;
   describeRoutine(name: TableName, kind: RoutineKind): Promise<StoredRoutine | undefined>;
-  /** Every table that a run published. Absent if the warehouse may hold those of other projects. */
-  listPublished?(): Promise<TableName[]>;
-}
+  /** Every table that a run published. There are none in a warehouse that may hold those of other projects. */
+  listPublished(): Promise<TableName[]>;
 
-/** What skipping needs beyond a table's stamp: what was built from what, and whether other inputs have changed. */
-interface Memory {
+  // What skipping needs beyond a table's stamp: what was built from what, and whether other inputs have changed.
   /** The provenance of a table or an assertion. */
   recall(name: TableName): Promise<Provenance | undefined>;
   /** Replaces the provenance alone, leaving `publishedStamp` as it is. It may be put off until `settle`. */
   remember(name: TableName, provenance: Provenance): Promise<void>;
   /** A stamp for what can be read though it is no stored table: a fixture, or all that a wildcard matches. */
-  stampStandIn?(name: TableName): Promise<string | undefined>;
+  stampStandIn(name: TableName): Promise<string | undefined>;
   /**
    * A stamp for each partition that has rows, by BigQuery's id for it: `20241213`, `202412`, `__NULL__`. It reads no
-   * rows, and gives nothing unless the table is partitioned by the time in `column`.
+   * rows, and gives nothing unless the engine keeps the table in partitions by the time in `column`.
    */
-  stampPartitions?(table: TableName, column: string): Promise<ReadonlyMap<string, string> | undefined>;
-}
+  stampPartitions(table: TableName, column: string): Promise<ReadonlyMap<string, string> | undefined>;
 
-/** What can be told of work before it is done. */
-interface Forethought {
-  readonly traits: Traits;
-  /** What keeps the action's work from being held back for its audits. Absent if the engine can hold back anything. */
-  obstacleToStaging?(action: Action, audits: readonly AssertionAction[]): Obstacle | undefined;
-  /** Validates a script without running it. Absent if the engine charges nothing. */
-  estimate?(script: Sql): Promise<Estimate>;
-}
+  // What can be told of work before it is done.
+  /** What keeps the action's work from being held back for its audits, if anything does. */
+  obstacleToStaging(action: Action, audits: readonly AssertionAction[]): Obstacle | undefined;
+  /** What the engine can tell of a script without running it. */
+  estimate(script: Sql): Promise<Estimate>;
 
-/** The work itself. */
-interface Work extends Session {
+  // The work itself.
   /** For the statements of an action, which may have needs of its own, such as a reservation. */
   sessionFor(action: Action): Session;
   draft(table: TableName, purpose?: DraftPurpose): Promise<Draft>;
@@ -193,23 +185,18 @@ interface Work extends Session {
   publishRoutine(name: TableName, kind: RoutineKind, publication: Omit<Publication, "columns">): Promise<void>;
   /** Writes a table's or a view's rows to a file, which appears whole or not at all. Gives the number of rows. */
   export(table: TableName, path: string, format: "csv" | "parquet"): Promise<number>;
-}
 
-/** From the start of a run to its end. */
-interface Lifetime {
-  /** Finishes what killed runs left half done. Absent if the engine leaves nothing so. */
-  recover?(): Promise<void>;
+  // From the start of a run to its end.
+  /** Finishes what killed runs left half done. */
+  recover(): Promise<void>;
   /**
    * Keeps other runs off these tables for the length of `work`, which must ask for no more. It waits for any that another
-   * run has, and rejects at a time limit. Absent if opening the warehouse has kept other runs out.
+   * run has, and rejects at a time limit.
    */
-  hold?<T>(tables: readonly TableName[], work: () => Promise<T>, onWait?: (message: string) => void): Promise<T>;
+  hold<T>(tables: readonly TableName[], work: () => Promise<T>, onWait?: (message: string) => void): Promise<T>;
   /** Stops the work under way and all that comes later, whose calls then reject. Only `settle` and `close` go on. */
   interrupt(): void;
   /** Finishes what the engine had put off until the end of a run. */
   settle(): Promise<Settlement>;
   close(): Promise<void>;
 }
-
-/** All that a run may ask of an engine. Calls may overlap. */
-export interface Warehouse extends Descriptions, Memory, Forethought, Work, Lifetime {}

@@ -23,7 +23,8 @@ export async function withHeldMigration(
     ...drops.map(({ table }) => table),
   ];
   let migration = await plan();
-  if (!warehouse.hold || migration.refusals.length > 0 || tablesOf(migration).length === 0) return work(migration);
+  if (!warehouse.capabilities.isShared || migration.refusals.length > 0 || tablesOf(migration).length === 0)
+    return work(migration);
   for (let isDone = false; !isDone;) {
     const held = tablesOf(migration);
     isDone = await warehouse.hold(held, async () => {
@@ -64,7 +65,7 @@ async function rewrite({ action, statements, stamp }: TableChange, warehouse: Wa
   // With its record, the next run still knows which rows an incremental table has already taken.
   const provenance = { ...(await warehouse.recall(action.target)), incremental: true };
   await usingDraft(warehouse.draft(action.target, { action, audited: true }), async (draft) => {
-    draft.foresee?.(provenance);
+    draft.recordIntent(provenance);
     for (const statement of statements) await draft.execute(fromConfig(action, statement));
     await requireQuiet();
     const { description, columns } = action;

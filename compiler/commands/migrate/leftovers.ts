@@ -25,7 +25,7 @@ export async function findLeftovers(
   const inDatasets = datasets.flatMap(({ name: dataset, stored }) =>
     (stored?.tables ?? []).map((name) => ({ ...dataset, name })),
   );
-  const published = (await warehouse.listPublished?.()) ?? [];
+  const published = await warehouse.listPublished();
   const tables = new Map([...inDatasets, ...published].map((table) => [fullName(table), table]));
   const isOwn = ownershipIn(graph, naming, new Set(inDatasets.map(fullName)));
   return [...tables.keys()]

@@ -40,8 +40,7 @@ export function banners(): HTMLElement {
 }
 
 export function footer(): HTMLElement {
-  const warehouse = project.engine === "bigquery" ? "BigQuery" : "a local warehouse";
-  return html("footer", {}, `Written by sqlxc on ${moment(project.writtenAt)}, from ${warehouse}.`);
+  return html("footer", {}, `Written by sqlxc on ${moment(project.writtenAt)}, from ${project.warehouse}.`);
 }
 
 const STORAGE_KEY = "sqlxc-theme";

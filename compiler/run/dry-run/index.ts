@@ -52,7 +52,7 @@ export async function predictRun(plan: RunPlan, warehouse: Warehouse): Promise<P
   const { graph } = plan;
   const planned = new Set(plan.steps.flatMap(actionsOf));
   const tasks = graph.actions.map((action) => ({ item: action, after: graph.dependenciesOf(action) }));
-  await schedule(tasks, warehouse.traits.concurrency, (action) => predictor.visit(action, planned.has(action)));
+  await schedule(tasks, warehouse.capabilities.concurrency, (action) => predictor.visit(action, planned.has(action)));
   return predictor.predictions;
 }
 

@@ -27,8 +27,7 @@ export type Forecasts = ReadonlyMap<Action, Forecast>;
 /** Has the engine validate each action's SQL, if it can, and changes nothing. A load has none. */
 export async function forecastPlan(plan: RunPlan, warehouse: Warehouse, predictions: Predictions): Promise<Forecasts> {
   const forecasts = new Map<Action, Forecast>();
-  const estimate = warehouse.estimate?.bind(warehouse);
-  if (!estimate) return forecasts;
+  if (!warehouse.capabilities.validatesScripts) return forecasts;
   const { graph } = plan;
   const planned = new Set(plan.steps.flatMap(actionsOf).filter((one) => predictions.get(one)?.outlook !== "skip"));
   const reshaped = new Set<Action>();
@@ -51,7 +50,7 @@ export async function forecastPlan(plan: RunPlan, warehouse: Warehouse, predicti
       return { kind: "unchecked", waitsFor: action };
     }
     try {
-      const { bytes, columns } = await estimate(script);
+      const { bytes, columns } = await warehouse.estimate(script);
       if (stored && columns && !sameType(structOf(columns), structOf(stored.columns))) reshaped.add(action);
       // Defining a view reads nothing.
       return { kind: "valid", bytes: action.kind === "view" && !action.materialized ? 0 : bytes };
@@ -65,7 +64,7 @@ export async function forecastPlan(plan: RunPlan, warehouse: Warehouse, predicti
   };
 
   const tasks = graph.actions.map((action) => ({ item: action, after: graph.dependenciesOf(action) }));
-  await schedule(tasks, warehouse.traits.concurrency, async (action) => {
+  await schedule(tasks, warehouse.capabilities.concurrency, async (action) => {
     if (!planned.has(action)) return;
     const stored = buildsTable(action) ? await warehouse.describe(action.target) : undefined;
     const found = await forecast(action, stored);

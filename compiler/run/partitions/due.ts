@@ -9,7 +9,6 @@ import type { Grain, PartitionInput } from "../../model/action.js";
 import type { RowStamps, Session } from "../../warehouse/warehouse.js";
 import type { StepContext } from "../context.js";
 import { isForced, isRefreshed } from "../plan.js";
-import { digestBy } from "../skipping/digest.js";
 import type { SkipDecision } from "../skipping/index.js";
 import { isBounded, within } from "./range.js";
 
@@ -145,7 +144,7 @@ async function fromMetadata(input: PartitionInput, grain: Grain, context: StepCo
   const stored = await context.state.describe(input.table);
   if (stored?.kind !== "table" || stored.provenance?.build || stored.stamp === undefined) return undefined;
   const column = /^\s*(?:DATE\s*\(\s*`?(\w+)`?\s*\)|`?(\w+)`?)\s*$/i.exec(input.column)?.slice(1).find(Boolean);
-  const partitions = column ? await context.warehouse.stampPartitions?.(input.table, column) : undefined;
+  const partitions = column ? await context.warehouse.stampPartitions(input.table, column) : undefined;
   if (!partitions || (grain === "hour" && /\(/.test(input.column))) return undefined;
   const shape = hashOf(stored.columns);
   const stamps = new Map<Period | null, string>();
@@ -166,7 +165,7 @@ function labelOfId(id: string): string {
 async function fromRows(job: PartitionedJob, input: PartitionInput, session: Session): Promise<RowStamps> {
   const shape = await shapeOf(job, input, session);
   const period = periodSql(input, job.partitioning.grain);
-  const stamps = await digestBy(period, (list) => fromConfig(job, selectFromInput(list, input)), session);
+  const stamps = await session.digests.ofGroups((list) => fromConfig(job, selectFromInput(list, input)), period);
   return new Map([...stamps].map(([key, stamp]) => [key, `${shape} ${stamp}`]));
 }
 

@@ -116,7 +116,7 @@ class Backfill {
       emptied: periods.filter((period) => !wanted.has(period)),
       recreates: recreates && this.written === 0,
     });
-    if (draft.foresee) foresee(draft, this.recordAfter(this.written + periods.length), this.build);
+    foresee(draft, this.recordAfter(this.written + periods.length), this.build);
     for (const notice of noticesOf(await draft.execute(script))) this.notices.set(notice.message, notice);
     this.written += periods.length;
     this.writing = [];

@@ -2,13 +2,12 @@ import { UserError } from "../../base/diagnostic.js";
 import { hashOf } from "../../base/hash.js";
 import { fullName } from "../../base/table-name.js";
 import { renderNewsProbe } from "../../lower/probes.js";
-import { scriptOf, wholeTableIn } from "../../lower/script.js";
+import { fromConfig, scriptOf, wholeTableIn } from "../../lower/script.js";
 import { buildsTable, type Action, type IncrementalAction } from "../../model/action.js";
-import type { Draft } from "../../warehouse/warehouse.js";
+import type { Draft, SelectFrom, Session } from "../../warehouse/warehouse.js";
 import { findColumnChange } from "../columns.js";
 import type { Build, StepContext } from "../context.js";
 import { addsRows } from "../history.js";
-import { digestOf } from "./digest.js";
 import { isSettling, type SkipDecision } from "./index.js";
 import type { Input } from "./inputs.js";
 import type { BatchDecision } from "./keyless.js";
@@ -35,7 +34,7 @@ export async function findsNothingNew(decision: SkipDecision, build: Build): Pro
   const { step, stored, warehouse } = build;
   const { action } = step;
   if (!isSettling(decision) || action.kind !== "incremental" || !stored) return false;
-  if (decision.recipe.changesItself || warehouse.digest || isKeyless(action)) return false;
+  if (decision.recipe.changesItself || !warehouse.capabilities.isBilled || isKeyless(action)) return false;
   const session = warehouse.sessionFor(action);
   const change = await findColumnChange(action, stored.columns, build);
   if (!change || change.added.length + change.dropped.length > 0) return false;
@@ -44,7 +43,7 @@ export async function findsNothingNew(decision: SkipDecision, build: Build): Pro
 
 /** True where the engine can show for free that the draft has the published rows, even if it deleted and added them. */
 export async function changesNoRow(draft: Draft, { step: { action }, plan, warehouse }: Build): Promise<boolean> {
-  if (!warehouse.digest) return false;
+  if (warehouse.capabilities.isBilled) return false;
   const table = wholeTableIn(plan.graph, action.target);
   return (await digestOf(table, action, draft)) === (await digestOf(table, action, warehouse));
 }
@@ -95,4 +94,10 @@ async function contentsOfOne(action: Action, input: Input, { plan, state, wareho
   if (!stored) return state.ownVersionOf(input);
   if (stored.kind === "view") return stored.query;
   return digestOf(wholeTableIn(plan.graph, input.name), action, warehouse.sessionFor(action));
+}
+
+/** A hash of all the rows of what follows FROM, whatever their order. */
+async function digestOf(from: string, action: Action, { digests }: Session): Promise<string> {
+  const select: SelectFrom = (list) => fromConfig(action, `SELECT ${list} FROM ${from} AS sqlxc_row`);
+  return (await digests.ofGroups(select, "0")).get(0) ?? "";
 }

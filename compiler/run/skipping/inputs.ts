@@ -143,7 +143,7 @@ export class WarehouseState {
         reading,
       };
     }
-    const stamp = await this.warehouse.stampStandIn?.(name);
+    const stamp = await this.warehouse.stampStandIn(name);
     return { stamp, isMissing: stamp === undefined && !isWildcard };
   }
 

@@ -17,7 +17,6 @@ import type { Session, StoredTable } from "../../warehouse/warehouse.js";
 import { findColumnChange } from "../columns.js";
 import type { Build } from "../context.js";
 import { appendsAgain } from "../plan.js";
-import { countAndDigest } from "./digest.js";
 import { isSettling, type SkipDecision } from "./index.js";
 import { recordIn, type BatchRecord } from "./record.js";
 
@@ -151,7 +150,7 @@ export async function compareWithLast(
   if (kept.length === 0 || filled.length === 0) return undefined;
 
   const lists = (typesOf(earlier) === typesOf(kept) ? [kept] : [kept, earlier]).map((one) => valueList(one, "inBatch"));
-  const { rows, stamps } = await countAndDigest(selectFromBatch(action), lists, session);
+  const { rows, stamps } = await session.digests.ofColumns(selectFromBatch(action), lists);
   const batch = recordOf(rows, stamps, kept);
   if (last?.types !== typesOf(earlier)) return { batch, columns: filled, hasSameColumns };
   const equalsLast = rows === last.rows && stamps.at(-1) === last.hash;
@@ -163,7 +162,7 @@ export async function firstBatchIn(draft: Session, action: IncrementalAction): P
   try {
     const stored = (await draft.execute(selectFromTable(action, " LIMIT 0")("*"))).columns;
     const columns = sharedColumns(stored, stored);
-    const { rows, stamps } = await countAndDigest(selectFromTable(action), [valueList(columns, "inTable")], draft);
+    const { rows, stamps } = await draft.digests.ofColumns(selectFromTable(action), [valueList(columns, "inTable")]);
     return recordOf(rows, stamps, columns);
   } catch (error) {
     // An account may write columns that it may not read. The next run then looks for its batch in the table.

@@ -3,9 +3,11 @@ import type { TableName } from "../../base/table-name.js";
 import type { CatalogFunction } from "../../googlesql/analysis/catalog.js";
 import type { Action, AssertionAction, RoutineKind } from "../../model/action.js";
 import type { DatasetName, StoredDataset, StoredSchema } from "../../model/schema.js";
+import { CAPABILITIES } from "../engine.js";
 import type { Provenance } from "../provenance.js";
 import type * as warehouse from "../warehouse.js";
 import { connect, type BigQueryOptions } from "./connect.js";
+import { digestsIn } from "./digests.js";
 import { exportTable } from "./download.js";
 import { BigQueryDraft } from "./draft.js";
 import { Locks } from "./locks.js";
@@ -23,12 +25,8 @@ import { inspectTarget } from "./target.js";
 const STATE_TABLE = "sqlxc_state";
 
 export class BigQueryWarehouse implements warehouse.Warehouse {
-  readonly traits: warehouse.Traits = {
-    concurrency: 16,
-    buildsUnasked: false,
-    takesSamples: false,
-    rowsArePrivate: true,
-  };
+  readonly capabilities = CAPABILITIES.bigquery;
+  readonly digests = digestsIn(this);
   private readonly session: BigQuerySession;
   private readonly state: State;
   private readonly locks: Locks;
@@ -89,6 +87,14 @@ export class BigQueryWarehouse implements warehouse.Warehouse {
   async remember(name: TableName, provenance: Provenance): Promise<void> {
     const full = this.service.qualify(name);
     this.state.put(full, { ...(await this.state.get(full)), provenance });
+  }
+
+  async listPublished(): Promise<TableName[]> {
+    return [];
+  }
+
+  async stampStandIn(): Promise<undefined> {
+    return undefined;
   }
 
   stampPartitions(table: TableName, column: string): Promise<Map<string, string> | undefined> {

@@ -17,6 +17,7 @@ import type {
 } from "../warehouse.js";
 import { Attempts } from "./attempts.js";
 import { createProtected } from "./empty-first.js";
+import { digestsIn } from "./digests.js";
 import { keepFailingRows } from "./failing-rows.js";
 import { isSafeInPlace, runInPlace, withoutClosingGrants } from "./in-place.js";
 import { obstacleInScript, whyUncopyable } from "./obstacles.js";
@@ -47,6 +48,7 @@ interface Audit {
  * that changes the table in one step is spared that, and so is one that cannot be turned.
  */
 export class BigQueryDraft implements Draft {
+  readonly digests = digestsIn(this);
   private readonly session: BigQuerySession;
   private readonly attempts: Attempts;
   private foreseen?: Provenance;
@@ -69,7 +71,7 @@ export class BigQueryDraft implements Draft {
     this.changes = target.published?.type === "TABLE" && !target.hasRowPolicies ? [] : undefined;
   }
 
-  foresee(provenance: Provenance): void {
+  recordIntent(provenance: Provenance): void {
     this.foreseen = provenance;
   }
 

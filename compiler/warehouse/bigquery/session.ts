@@ -8,6 +8,7 @@ import type { Statement } from "../../googlesql/syntax/tree/index.js";
 import { wrapQuery } from "../../googlesql/syntax/wrap-query.js";
 import { hasOutput, type Action } from "../../model/action.js";
 import type { Estimate, FailingRows, Rows, ScriptResult, Session } from "../warehouse.js";
+import { digestsIn } from "./digests.js";
 import { keepFailingRows } from "./failing-rows.js";
 import type { JobRequest } from "./jobs.js";
 import type { FullName, Job, JobConfiguration } from "./resources.js";
@@ -37,6 +38,8 @@ const NO_ROWS: ScriptResult = { columns: [], rows: [], notices: [] };
 
 /** Runs SQL as jobs, on behalf of an action if there is one. */
 export class BigQuerySession implements Session {
+  readonly digests = digestsIn(this);
+
   constructor(
     private readonly service: Service,
     private readonly action?: Action,

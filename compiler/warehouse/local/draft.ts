@@ -3,15 +3,7 @@ import type { Sql } from "../../base/sql.js";
 import { shortName, type TableName } from "../../base/table-name.js";
 import type { LoadSource } from "../../model/action.js";
 import { duckName } from "../../translate/names.js";
-import type {
-  Draft,
-  FailingRows,
-  LoadedFile,
-  Publication,
-  RowStamps,
-  ScriptResult,
-  StoredTable,
-} from "../warehouse.js";
+import type { Draft, FailingRows, LoadedFile, Publication, ScriptResult, StoredTable } from "../warehouse.js";
 import { runAssertion } from "./assertion.js";
 import { copyAcross } from "./copy-across.js";
 import type { TableEntry } from "./entries.js";
@@ -19,7 +11,7 @@ import { execute } from "./execute.js";
 import { changesOnly } from "./in-place.js";
 import { physicalSql } from "./physical-names.js";
 import { LocalSession, type DraftTarget } from "./session.js";
-import { digestRows } from "./stamps.js";
+import { digestRows, digestsIn } from "./stamps.js";
 import type { Store } from "./store.js";
 import { noRows } from "./stored-values.js";
 
@@ -33,6 +25,7 @@ export function storedTableOf(entry: TableEntry): StoredTable {
  * table's rows is spared the copy: it changes them in a transaction, which publishing commits.
  */
 export class LocalDraft implements Draft {
+  readonly digests = digestsIn(this, (script) => digestRows(this.session, script));
   private ended = false;
 
   private constructor(
@@ -61,9 +54,8 @@ export class LocalDraft implements Draft {
     return runAssertion(this.store, this.session, name, query);
   }
 
-  digest(query: Sql): Promise<RowStamps> {
-    return digestRows(this.session, query);
-  }
+  /** Rows and provenance are committed together, so there is nothing to record beforehand. */
+  recordIntent(): void {}
 
   async load(files: readonly LoadedFile[], source: LoadSource): Promise<readonly Diagnostic[]> {
     const { session, target } = this;

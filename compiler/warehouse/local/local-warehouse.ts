@@ -4,18 +4,18 @@ import type { TableName } from "../../base/table-name.js";
 import type { CatalogFunction } from "../../googlesql/analysis/catalog.js";
 import type { RoutineKind } from "../../model/action.js";
 import type { DatasetName, StoredDataset, StoredSchema } from "../../model/schema.js";
+import { CAPABILITIES } from "../engine.js";
 import type { Provenance } from "../provenance.js";
 import type {
   Draft,
+  Estimate,
   FailingRows,
   Publication,
-  RowStamps,
   ScriptResult,
   Session,
   Settlement,
   StoredRoutine,
   StoredTable,
-  Traits,
   Warehouse,
 } from "../warehouse.js";
 import { runAssertion } from "./assertion.js";
@@ -25,7 +25,7 @@ import { execute } from "./execute.js";
 import { exportTable } from "./export.js";
 import { LocalSession } from "./session.js";
 import { datasetOf, shapeOf } from "./shapes.js";
-import { digestRows, StandIns } from "./stamps.js";
+import { digestRows, digestsIn, StandIns } from "./stamps.js";
 import { storeQuery } from "./store-rows.js";
 import { Store, type LocalOptions } from "./store.js";
 import { keyOf } from "./stored-catalog.js";
@@ -36,8 +36,8 @@ const objectKindOf = (kind: RoutineKind): ObjectKind => (kind === "procedure" ? 
 
 /** BigQuery's tables and answers, from one DuckDB file. */
 export class LocalWarehouse implements Warehouse {
-  // Each running statement holds one of the four threads that Node keeps for such work.
-  readonly traits: Traits = { concurrency: 4, buildsUnasked: true, takesSamples: true, rowsArePrivate: false };
+  readonly capabilities = CAPABILITIES.local;
+  readonly digests = digestsIn(this, (script) => this.inSession((session) => digestRows(session, script)));
   private closing?: Promise<void>;
 
   private readonly standIns: StandIns;
@@ -96,8 +96,8 @@ export class LocalWarehouse implements Warehouse {
     return this.standIns.stamp(name);
   }
 
-  digest(query: Sql): Promise<RowStamps> {
-    return this.inSession((session) => digestRows(session, query));
+  async stampPartitions(): Promise<undefined> {
+    return undefined;
   }
 
   async recall(name: TableName): Promise<Provenance | undefined> {
@@ -145,6 +145,23 @@ export class LocalWarehouse implements Warehouse {
   /** Makes a table here of what a query gives in another local warehouse. */
   copyFrom(other: LocalWarehouse, query: Sql, name: TableName): Promise<void> {
     return other.inSession((session) => storeQuery(this.store, name, { session, query }));
+  }
+
+  /** A draft can hold back any script. */
+  obstacleToStaging(): undefined {
+    return undefined;
+  }
+
+  async estimate(): Promise<Estimate> {
+    return {};
+  }
+
+  /** Opening the file has already dropped the drafts that killed runs left. */
+  async recover(): Promise<void> {}
+
+  /** Opening the file has already kept other runs out. */
+  hold<T>(_: readonly TableName[], work: () => Promise<T>): Promise<T> {
+    return work();
   }
 
   interrupt(): void {

@@ -5,7 +5,7 @@ import type { TableName } from "../../base/table-name.js";
 import { INT64, STRING, type Field } from "../../base/types.js";
 import { wrap } from "../../duckdb/connection.js";
 import { parseScript } from "../../googlesql/syntax/index.js";
-import type { RowStamps } from "../warehouse.js";
+import type { Digests, RowStamps, Session } from "../warehouse.js";
 import type { FixtureFile } from "./fixtures.js";
 import { atPlaceOf, prepareQuery } from "./prepare-query.js";
 import { runScript } from "./script/run-script.js";
@@ -17,6 +17,21 @@ const DIGEST_COLUMNS = [
   { name: "stamp", type: STRING },
 ];
 
+/** Digests use DuckDB's own hash, which is far quicker than GoogleSQL's. `digest` calls `digestRows` in `session`. */
+export function digestsIn(session: Pick<Session, "execute">, digest: (script: Sql) => Promise<RowStamps>): Digests {
+  return {
+    ofGroups: (select, key) => digest(select(`${key}, *`)),
+
+    async ofColumns(select, lists) {
+      const rows = Number((await session.execute(select("COUNT(*)"))).rows[0]?.[0]);
+      const stamps: string[] = [];
+      for (const list of lists) stamps.push((await digest(select(`0 AS sqlxc_key, ${list}`))).get(0) ?? "");
+      return { rows, stamps };
+    },
+  };
+}
+
+/** Hashes the rows of the script's last statement, in groups by their first column. */
 export async function digestRows(session: LocalSession, script: Sql): Promise<RowStamps> {
   const statements = parseScript(script).tree;
   const last = statements.at(-1)?.range;

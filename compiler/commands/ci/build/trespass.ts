@@ -81,6 +81,10 @@ export function fenced(warehouse: Warehouse, isOwn: IsOwn): Warehouse {
     const checked: Session = {
       execute: async (script) => session.execute(harmless(script)),
       assert: async (name, query, options) => session.assert(own(name), harmless(query), options),
+      digests: {
+        ofGroups: (select, key) => session.digests.ofGroups((list) => harmless(select(list)), key),
+        ofColumns: (select, lists) => session.digests.ofColumns((list) => harmless(select(list)), lists),
+      },
     };
     return overriding(session, { ...checked, ...more });
   };
