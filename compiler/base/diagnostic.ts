@@ -1,9 +1,10 @@
+import type { DiagnosticCode } from "./catalogue.js";
 import type { Place } from "./source.js";
 
 /** A problem in the user's project, data or query. */
 export interface Diagnostic {
   /** Stable, in kebab case, for programs to branch on: `unknown-ref`. */
-  readonly code: string;
+  readonly code: DiagnosticCode;
   readonly severity: "error" | "warning" | "note";
   /** The cause, as a sentence. */
   readonly message: string;

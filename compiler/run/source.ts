@@ -58,7 +58,7 @@ function compareSource(source: SourceAction, stored: StoredSchema): Diagnostic[]
   const differences = isFixture ? misleading : diffSchemas(stored, schemaFrom(columns, source.storage));
   if (differences.length === 0) return [];
   const problem = {
-    code: "needs-migration",
+    code: "needs-migration" as const,
     message: `The ${isFixture ? "fixture for" : "stored table"} ${name} is not as declared. To match, it must ${listed(differences)}.`,
     hint: isFixture
       ? `Give the fixture its columns and types in ${source.target.name}.schema.json, beside it.`

@@ -1,3 +1,4 @@
+import type { Problem } from "../../base/validate.js";
 import { posix } from "node:path";
 import { UserError } from "../../base/diagnostic.js";
 import type { Site } from "../../base/site.js";
@@ -112,7 +113,7 @@ function resolve({ names }: ApiHost, written: readonly unknown[]): string {
       hint: "Make the SQL a function: .query((ctx) => ...).",
     });
   }
-  const complain = (problem: { code: string; message: string }): never => {
+  const complain = (problem: Problem): never => {
     throw new UserError(problem);
   };
   return names.quote(names.find(requireReference(written), complain), complain);

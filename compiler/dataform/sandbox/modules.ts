@@ -188,7 +188,7 @@ function withoutTypes(file: SourceFile): string {
   } catch (error) {
     const { message, pos: start = 0 } = error as Error & { pos?: number };
     const problem = {
-      code: "javascript-syntax",
+      code: "javascript-syntax" as const,
       message: `This is not valid TypeScript: ${message.replace(/\.? \(\d+:\d+\)$/, "")}.`,
     };
     throw new UserError([diagnosticAt({ file, range: { start, end: start + 1 } }, problem)]);

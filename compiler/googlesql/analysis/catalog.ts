@@ -1,3 +1,4 @@
+import type { DiagnosticCode } from "../../base/catalogue.js";
 import type { TableName } from "../../base/table-name.js";
 import type { Field, SqlType } from "../../base/types.js";
 
@@ -32,7 +33,7 @@ export interface CatalogWildcard {
 /** Says why a table can't be read, where there is more to say than that it was not found. */
 export interface CatalogProblem {
   readonly kind: "problem";
-  readonly code: string;
+  readonly code: DiagnosticCode;
   readonly message: string;
   readonly hint?: string;
 }

@@ -2,6 +2,7 @@
  * Lets through the rows that are data. A row that may be a total or a note is held until the next row of data, or the
  * end of the table, settles it. Each row is then given out, left out because an option says so, or named in an error.
  */
+import type { DiagnosticCode } from "../../base/catalogue.js";
 import { UserError } from "../../base/diagnostic.js";
 import { showValue, type InputFile, type Job } from "../reader.js";
 import { filledCells, isBlank, isFigure, kindOf } from "./cells.js";
@@ -27,7 +28,7 @@ const STRAY_OF: Readonly<Record<Verdict, Stray>> = {
   header: "repeatedHeader",
 };
 
-const PROBLEMS: Readonly<Record<Stray, { code: string; looksLike: string }>> = {
+const PROBLEMS: Readonly<Record<Stray, { code: DiagnosticCode; looksLike: string }>> = {
   totalRow: { code: "total-row", looksLike: "looks like a total of other rows" },
   noteRow: { code: "note-row", looksLike: "looks like a note, not a row of the table" },
   repeatedHeader: { code: "repeated-header", looksLike: "repeats the header, as when files are joined" },

@@ -9,6 +9,8 @@ import { overview } from "./views/overview.js";
 import { rulesView } from "./views/rules.js";
 import { runView } from "./views/run.js";
 
+const POLL_MS = 1000;
+
 const main = html("main");
 const sidebar = new Sidebar(() => {
   if (main.dataset.view === "graph") draw();
@@ -50,10 +52,8 @@ document.body.append(topBar(focusContent), sidebar.element, html("div", "content
 draw();
 if (project.live) void followServer(project.live.version);
 
-const POLL_MS = 1000;
-
 /** Reloads the page once its server has another version. A hidden tab asks for nothing. */
-export async function followServer(version: string): Promise<void> {
+async function followServer(version: string): Promise<void> {
   for (;;) {
     await new Promise((resolve) => setTimeout(resolve, POLL_MS));
     if (document.hidden) continue;

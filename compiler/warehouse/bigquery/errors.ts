@@ -1,3 +1,4 @@
+import type { DiagnosticCode } from "../../base/catalogue.js";
 import { UserError, type Diagnostic } from "../../base/diagnostic.js";
 import type { Place } from "../../base/source.js";
 import { placeInSql, type Sql } from "../../base/sql.js";
@@ -54,7 +55,7 @@ export function mayPass({ reason = "" }: ErrorReason): boolean {
   return PASSING_REASONS.includes(reason);
 }
 
-function codeFor(reason = "error"): string {
+function codeFor(reason = "error"): DiagnosticCode {
   if (reason === "notFound") return "not-found";
   return `bigquery-${reason.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`)}`;
 }
