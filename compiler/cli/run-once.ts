@@ -27,6 +27,7 @@ export interface RunFlags extends ProjectFlags, EngineOptions, Omit<PlanOptions,
   readonly concurrency?: number;
   readonly actionRetryLimit?: number;
   readonly executionTimeout?: number;
+  readonly verbose?: boolean;
   readonly json?: boolean;
 }
 
@@ -62,7 +63,7 @@ async function runAndReport(
   const { actionRetryLimit, concurrency, executionTimeout, interrupted, json, show } = flags;
   const shown = show && !json ? selectActions(plan.graph, { actions: show }) : [];
   const signal = executionTimeout ? AbortSignal.any([interrupted, AbortSignal.timeout(executionTimeout)]) : interrupted;
-  const progress = json ? undefined : new Progress(plan, process.stdout);
+  const progress = json ? undefined : new Progress(plan, process.stdout, flags.verbose);
   const ran = await runPlan(plan, warehouse, { actionRetryLimit, concurrency, signal, listener: progress }).finally(
     () => progress?.end(),
   );

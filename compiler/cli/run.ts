@@ -32,6 +32,7 @@ export function addRunCommand(program: Command): void {
     .addOption(new Option("--jit-timeout <duration>").hideHelp())
     .addOption(new Option("--emit-lineage").hideHelp())
     .addOption(new Option("--no-emit-lineage").hideHelp())
+    .option("--verbose", "list every action, with the SQL that ran")
     .option("--json", "print the result as JSON")
     .addOption(new Option("--watch", "run again after each change to the project").conflicts("json"));
   addEngineFlags(addSelectionFlags(addProjectFlags(command))).action(run);

@@ -131,3 +131,20 @@ test("Ctrl-C stops a long query, and what was published stays", async () => {
   expect(await once(child, "exit")).toEqual([130, null]);
   expect(sqlxc(folder, ["query", "SELECT n FROM analytics.quick", "--csv"]).stdout).toBe("n\n1\n");
 });
+
+test("blocked actions and unchanged assertions share a line, unless the run is verbose", () => {
+  const reader = 'config { type: "view" }\nSELECT n FROM ${ref("root")}';
+  const folder = scratchProject({
+    "definitions/sound.sqlx":
+      'config { type: "table", assertions: { nonNull: ["n"], uniqueKey: ["n"] } }\nSELECT 1 AS n',
+    "definitions/root.sqlx": 'config { type: "table" }\nSELECT 1 / 0 AS n',
+    ...Object.fromEntries(["a", "b", "c", "d"].map((name) => [`definitions/${name}.sqlx`, reader])),
+  });
+  sqlxc(folder, ["run"]);
+  const linesOf = (...flags) => sqlxc(folder, ["run", ...flags]).stdout.match(/^(blocked|unchanged (?!analytics)).*/gm);
+  expect(linesOf()).toEqual([
+    "unchanged 2 assertions",
+    "blocked   analytics.a, analytics.b and 2 more, by analytics.root",
+  ]);
+  expect(linesOf("--verbose")).toHaveLength(6);
+});

@@ -42,14 +42,17 @@ test.each([
   ["unknown-column", { "t.sqlx": table(`SELECT itme ${FROM}`) }],
   ["ambiguous-column", { "t.sqlx": table(`SELECT id ${FROM} AS a, \${ref("orders")} AS b`) }],
   ["ungrouped-column", { "t.sqlx": table(`SELECT item, SUM(id) AS total ${FROM}`) }],
-  ["invalid-call", { "t.sqlx": table(`SELECT UPPER(id) AS u ${FROM}`) }],
+  ["type-mismatch", { "t.sqlx": table(`SELECT UPPER(id) AS u ${FROM}`) }],
   ["invalid-literal", { "t.sqlx": table("SELECT DATE '2025-02-30' AS day") }],
   ["mismatched-union", { "t.sqlx": table(`SELECT * ${FROM} UNION ALL SELECT 2`) }],
   ["broken-contract", { "t.sqlx": table(`SELECT id ${FROM}`, ', fields: { id: "STRING" }') }],
 ])("check says: %s", (code, files) => {
   const compilation = compileFiles({ "orders.sqlx": ORDERS, ...files });
   const sources = { loads: new Map(), fixtures: new Map(), diagnostics: [] };
-  expectPrinted(code, new Checker(compilation, sources).checkAll().diagnostics.filter(({ severity }) => severity !== "note"));
+  expectPrinted(
+    code,
+    new Checker(compilation, sources).checkAll().diagnostics.filter(({ severity }) => severity !== "note"),
+  );
 });
 
 const KEYED = ', uniqueKey: ["id"]';
@@ -63,7 +66,10 @@ test.each([
   ["ambiguous-date", [{ t: load(), "t.csv": "day\n01/02/2025\n" }]],
   ["total-row", [{ t: load(), "t.csv": "item,n\ntea,1\nrye,2\nTotal,3\n" }]],
   ["column-added", [{ t: incremental("SELECT 1 AS id", KEYED) }, { t: incremental("SELECT 1 AS id, 2 AS n", KEYED) }]],
-  ["schema-change", [{ t: incremental("SELECT 1 AS id, 2 AS a", KEYED) }, { t: incremental("SELECT 1 AS id, 2 AS b", KEYED) }]],
+  [
+    "schema-change",
+    [{ t: incremental("SELECT 1 AS id, 2 AS a", KEYED) }, { t: incremental("SELECT 1 AS id, 2 AS b", KEYED) }],
+  ],
   ["batch-withheld", [{ t: incremental("SELECT 1 AS id") }, { t: incremental("SELECT 0 + 1 AS id") }]],
   ["would-lose-rows", [{ t: incremental("SELECT 1 AS id") }, { t: table("SELECT 1 AS id") }]],
 ])("run says: %s", async (code, versions) => {
@@ -73,7 +79,10 @@ test.each([
     shop.write(files);
     report = await shop.run();
   }
-  expectPrinted(code, report.actions.flatMap(({ diagnostics = [] }) => diagnostics));
+  expectPrinted(
+    code,
+    report.actions.flatMap(({ diagnostics = [] }) => diagnostics),
+  );
 });
 
 test("the catalogue lists no code that nothing gives", () => {
@@ -83,11 +92,15 @@ test("the catalogue lists no code that nothing gives", () => {
     .map((path) => readFileSync(join(folder, path), "utf8"))
     .join();
   // These are put together from a stem and a kind.
-  const written = Object.values(CATALOGUE).flatMap(Object.keys).filter((code) => !/^sql-in-|REASON/.test(code));
+  const written = Object.values(CATALOGUE)
+    .flatMap(Object.keys)
+    .filter((code) => !/^sql-in-|REASON/.test(code));
   expect(written.filter((code) => !source.includes(`"${code}"`))).toEqual([]);
 });
 
 test("docs/errors.md is as `npm run docs` would write it", () => {
-  const page = execFileSync(process.execPath, [join(REPOSITORY, "scripts/errors-page.mjs"), "--print"], { encoding: "utf8" });
+  const page = execFileSync(process.execPath, [join(REPOSITORY, "scripts/errors-page.mjs"), "--print"], {
+    encoding: "utf8",
+  });
   expect(readFileSync(join(REPOSITORY, "docs/errors.md"), "utf8")).toBe(page);
 });

@@ -3,7 +3,7 @@ import type { Action } from "../../model/action.js";
 import { actionsOf, type RunPlan } from "../../run/plan.js";
 import type { ActionResult, RunListener } from "../../run/result.js";
 import { colours, formatDuration, printable } from "../../terminal/text.js";
-import { diagnosticLines, formatNeeds, nameOf, resultFormatter } from "./run-text.js";
+import { diagnosticLines, formatCollapsed, formatNeeds, isCollapsed, nameOf, resultFormatter } from "./run-text.js";
 
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 const FRAME_MS = 100;
@@ -15,6 +15,7 @@ export class Progress implements RunListener {
   private readonly total: number;
   private readonly running = new Set<Action>();
   private readonly shown = new Set<Diagnostic>();
+  private readonly collapsed: ActionResult[] = [];
   private readonly startedAt = Date.now();
   private readonly timer?: NodeJS.Timeout;
   private done = 0;
@@ -22,6 +23,7 @@ export class Progress implements RunListener {
   constructor(
     plan: RunPlan,
     private readonly output: NodeJS.WriteStream,
+    private readonly verbose = false,
   ) {
     this.format = resultFormatter(plan);
     this.total = plan.steps.flatMap(actionsOf).length;
@@ -47,10 +49,13 @@ export class Progress implements RunListener {
     for (const { action } of results) this.running.delete(action);
     this.done += results.length;
     const unseen = ({ diagnostics }: ActionResult): Diagnostic[] => diagnostics.filter((one) => !this.shown.has(one));
-    this.print(results.flatMap((result) => this.format({ ...result, diagnostics: unseen(result) })));
+    const isListed = (result: ActionResult): boolean => this.verbose || !isCollapsed(result);
+    this.collapsed.push(...results.filter((result) => !isListed(result)));
+    this.print(results.filter(isListed).flatMap((result) => this.format({ ...result, diagnostics: unseen(result) })));
   }
 
   end(): void {
+    this.print(formatCollapsed(this.collapsed));
     clearInterval(this.timer);
     if (this.timer) this.output.write(ERASE_LINE);
   }

@@ -35,6 +35,7 @@ const TIME_WIDTH = "100 ms".length;
 // One very long name should not push every line's figures off the screen.
 const WIDEST_NAME = 56;
 const FILES_SHOWN = 5;
+const BLOCKED_SHOWN = 2;
 const DETAIL_INDENT = " ".repeat(STATUS_WIDTH + 1);
 
 export const nameOf = ({ target }: Action): string => printable(shortName(target));
@@ -65,10 +66,31 @@ export function resultFormatter(plan: RunPlan): (result: ActionResult) => string
   };
 }
 
+/** Whether the result would only crowd out the others. It is then counted at the end, unless the run is verbose. */
+export function isCollapsed({ action, status, failingRows, diagnostics }: ActionResult): boolean {
+  const isQuiet = diagnostics.length === 0 && !failingRows;
+  return isQuiet && (status === "blocked" || (status === "unchanged" && action.kind === "assertion"));
+}
+
+/** One line for the unchanged assertions, and one for all that each failure blocked. */
+export function formatCollapsed(results: readonly ActionResult[]): string[] {
+  const line = (status: Status, text: string): string => `${COLOURS[status](status.padEnd(STATUS_WIDTH))} ${text}`;
+  const unchanged = results.filter(({ status }) => status === "unchanged").length;
+  const blocked = results.filter(({ status }) => status === "blocked");
+  const blockedLines = [...new Set(blocked.map(({ blockedBy }) => blockedBy))].map((cause) => {
+    const names = blocked.filter(({ blockedBy }) => blockedBy === cause).map(({ action }) => nameOf(action));
+    const more = names.length > BLOCKED_SHOWN ? ` and ${grouped(names.length - BLOCKED_SHOWN)} more,` : "";
+    return line("blocked", `${names.slice(0, BLOCKED_SHOWN).join(", ")}${more} ${causeOf(cause)}`);
+  });
+  return [...(unchanged > 0 ? [line("unchanged", counted(unchanged, "assertion"))] : []), ...blockedLines];
+}
+
+const causeOf = (failure?: Action): string => colours.dim(failure ? `by ${nameOf(failure)}` : "as the run was stopped");
+
 /** A name that overruns its column takes the room from that of the rows. */
 function figuresOf(result: ActionResult, overrun: number): string {
   const { action, status, rowCount, failingRows, blockedBy, milliseconds } = result;
-  if (status === "blocked") return colours.dim(blockedBy ? `by ${nameOf(blockedBy)}` : "as the run was stopped");
+  if (status === "blocked") return causeOf(blockedBy);
   const count = rowCount ?? failingRows?.count;
   const size = count === undefined ? (action.kind === "view" ? "view" : "") : counted(count, "row");
   return `${size.padStart(ROWS_WIDTH - overrun)}  ${colours.dim(formatDuration(milliseconds).padStart(TIME_WIDTH))}`;
