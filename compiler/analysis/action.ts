@@ -9,13 +9,15 @@ import { holdsUnknown } from "../googlesql/analysis/type-rules.js";
 import type { ColumnSource } from "../googlesql/lineage/index.js";
 import { pathOf } from "../googlesql/statements/names.js";
 import { analyseScript } from "../googlesql/statements/script.js";
-import { renderAction } from "../lower/index.js";
-import { renderRuleCounts } from "../lower/rules.js";
+import { renderRuleCounts } from "../lower/assertion.js";
+import { isIncrement } from "../lower/build-plan.js";
+import { laterPlan, lower, renderAction } from "../lower/index.js";
+import { renderPlan } from "../lower/render.js";
 import { scriptOf } from "../lower/script.js";
 import { isHosted, type Action } from "../model/action.js";
 import { fieldProblems } from "../model/contract.js";
 import { chartProblems } from "./charts.js";
-import { sourceScript, underContract } from "./declared.js";
+import { underContract } from "./declared.js";
 import { checkAgainstStored, checkIncrement } from "./increment.js";
 import type { Products } from "./project-catalog.js";
 import { scriptLineage } from "./script-lineage.js";
@@ -105,10 +107,10 @@ function checkScripts(action: Action, surroundings: Surroundings): ActionCheck {
     };
   });
   const own = tables.find(({ table }) => fullName(table) === fullName(action.target));
-  const later =
-    action.kind === "incremental"
-      ? checkIncrement(action, { built: own, isSound: !first.diagnostics.some(isError) }, surroundings)
-      : { scripts: [], problems: [] };
+  const increment = laterPlan(action);
+  const later = isIncrement(increment)
+    ? checkIncrement(increment, { built: own, isSound: !first.diagnostics.some(isError) }, surroundings)
+    : { scripts: [], problems: [] };
 
   const { table: promised, breaches } = underContract(action, own);
   const scripts = [first, ...later.scripts];
@@ -117,7 +119,7 @@ function checkScripts(action: Action, surroundings: Surroundings): ActionCheck {
   const diagnostics = distinctDiagnostics(
     [
       ...found,
-      ...(stored && action.kind === "incremental" ? checkAgainstStored(action, stored, catalog) : []),
+      ...(stored && isIncrement(increment) ? checkAgainstStored(increment, stored, catalog) : []),
       ...(first.diagnostics.some(isError) ? [] : [...breaches, ...chartProblems(action, promised)]),
     ].map(asFinding),
   );
@@ -144,7 +146,7 @@ function scriptFor(action: Action): Sql | undefined {
   // An input may leave out columns, so the tested query is checked only with its table, and by running the test.
   if (action.kind === "test")
     return scriptOf([...(action.subject?.inputs ?? [action]).map(({ query }) => query), action.expected]);
-  return action.kind === "source" ? sourceScript(action) : renderAction(action);
+  return action.kind === "source" ? renderPlan(lower(action)) : renderAction(action);
 }
 
 function tableIn(catalog: Catalog, { project, dataset, name }: TableName): CatalogTable | undefined {

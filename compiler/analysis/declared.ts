@@ -1,14 +1,7 @@
 import type { Diagnostic } from "../base/diagnostic.js";
-import type { Sql } from "../base/sql.js";
 import type { CatalogTable } from "../googlesql/analysis/index.js";
-import { fromConfig } from "../lower/script.js";
-import { createSourceSql } from "../lower/source.js";
-import type { Action, SourceAction } from "../model/action.js";
+import type { Action } from "../model/action.js";
 import { columnBreaches, declaredColumns, hasContract, withoutRules } from "../model/contract.js";
-
-export function sourceScript(source: SourceAction): Sql {
-  return fromConfig(source, createSourceSql(source));
-}
 
 /** Holds what the action's SQL was found to make against its contract. Later actions see the contract's columns. */
 export function underContract(

@@ -6,8 +6,7 @@ import { formatPlan, planReport, problemsIn } from "../commands/run/run-plan.js"
 import { formatPreview, formatSummary } from "../commands/run/run-text.js";
 import type { Compilation } from "../dataform/compile.js";
 import { selectActions } from "../model/select.js";
-import { predictRun } from "../run/dry-run/index.js";
-import { forecastPlan } from "../run/dry-run/validate.js";
+import { dryRun } from "../run/dry-run/index.js";
 import { runPlan } from "../run/index.js";
 import { recordRun } from "../run/last-run.js";
 import { planRun, type PlanOptions, type RunPlan } from "../run/plan.js";
@@ -46,8 +45,7 @@ export async function runOnce(compilation: Compilation, folder: string, flags: R
 }
 
 async function reportDryRun(plan: RunPlan, warehouse: Warehouse, { json }: RunFlags): Promise<void> {
-  const predictions = await predictRun(plan, warehouse);
-  const prospect = { plan, predictions, forecasts: await forecastPlan(plan, warehouse, predictions) };
+  const prospect = { plan, results: await dryRun(plan, warehouse) };
   const problems = problemsIn(prospect);
   process.exitCode = problems.length > 0 ? EXIT_FAILURE : 0;
   if (json) return printJson(planReport(prospect));

@@ -5,9 +5,9 @@ import type { Field } from "../base/types.js";
 import type { Catalog } from "../googlesql/analysis/index.js";
 import { holdsUnknown } from "../googlesql/analysis/type-rules.js";
 import { analyseScript } from "../googlesql/statements/script.js";
-import type { IncrementalAction } from "../model/action.js";
+import type { Action } from "../model/action.js";
 import { findColumn, nestedColumns } from "../model/schema.js";
-import { newRowsQuery } from "./incremental.js";
+import type { IncrementPlan } from "./build-plan.js";
 import { fullRefreshHint, type Columns } from "./schema-change.js";
 import { scriptOf } from "./script.js";
 
@@ -19,12 +19,12 @@ export interface IncrementAnalysis {
   readonly errors: readonly Diagnostic[];
 }
 
-export function scriptUpToNewRows(action: IncrementalAction): Sql {
-  return scriptOf([...action.incrementalBody.preOperations, newRowsQuery(action)]);
+export function scriptUpToNewRows({ before, write }: IncrementPlan): Sql {
+  return scriptOf([...before, write.query]);
 }
 
 /** The catalog, but with these columns for the action's own table. */
-function withOwnColumns(catalog: Catalog, { target }: IncrementalAction, columns: readonly Field[]): Catalog {
+function withOwnColumns(catalog: Catalog, { target }: Action, columns: readonly Field[]): Catalog {
   return {
     function: (path) => catalog.function?.(path),
     table(path) {
@@ -34,19 +34,15 @@ function withOwnColumns(catalog: Catalog, { target }: IncrementalAction, columns
   };
 }
 
-export function analyseIncrement(
-  action: IncrementalAction,
-  stored: readonly Field[],
-  catalog: Catalog,
-): IncrementAnalysis {
+export function analyseIncrement(plan: IncrementPlan, stored: readonly Field[], catalog: Catalog): IncrementAnalysis {
   const { steps, tables, diagnostics } = analyseScript(
-    scriptUpToNewRows(action),
-    withOwnColumns(catalog, action, stored),
+    scriptUpToNewRows(plan),
+    withOwnColumns(catalog, plan.action, stored),
   );
   const errors = diagnostics.filter(isError);
   const batch = steps.at(-1)?.effect;
   if (errors.length > 0 || batch?.kind !== "query" || batch.undescribed) return { errors };
-  const altered = tables.find(({ table }) => fullName(table) === fullName(action.target))?.columns ?? stored;
+  const altered = tables.find(({ table }) => fullName(table) === fullName(plan.action.target))?.columns ?? stored;
   // The engine itself refuses a plain value of the wrong type. A struct's fields it would match by position.
   const queried = batch.columns.map((column) => {
     const known = holdsUnknown(column.type) && findColumn(altered, column.name);
@@ -58,7 +54,7 @@ export function analyseIncrement(
 }
 
 /** For errors in SQL that would be sound if only the table had the columns of a new build. */
-export function storedTableIsBehind(action: IncrementalAction, errors: readonly Diagnostic[]): UserError {
-  const hint = `The SQL reads ${shortName(action.target)} as it is stored, and a run changes its columns only afterwards. Change them first, with ALTER TABLE. ${fullRefreshHint(action)}`;
+export function storedTableIsBehind({ action, schemaPolicy }: IncrementPlan, errors: readonly Diagnostic[]): UserError {
+  const hint = `The SQL reads ${shortName(action.target)} as it is stored, and a run changes its columns only afterwards. Change them first, with ALTER TABLE. ${fullRefreshHint(schemaPolicy)}`;
   return new UserError(errors.map((error) => ({ ...error, hint })));
 }

@@ -1,94 +1,114 @@
-import { quoteName, quoteString } from "../base/quote.js";
+// An incremental table is made anew by its first run. Each later run computes new rows, changes the table's columns if
+// its schema policy says so, and then appends the rows or merges them.
+import { quoteName } from "../base/quote.js";
 import { joinSql, type Sql } from "../base/sql.js";
 import { quoteTable, shortName } from "../base/table-name.js";
-import type { Field } from "../base/types.js";
+import { INT64, type Field } from "../base/types.js";
+import { tableNameOf } from "../googlesql/statements/names.js";
 import { tokenize, type Token } from "../googlesql/syntax/lexer.js";
 import { wrapQuery } from "../googlesql/syntax/wrap-query.js";
-import type { IncrementalAction } from "../model/action.js";
+import type { Action, IncrementalAction } from "../model/action.js";
 import { diffColumns } from "../model/schema-diff.js";
 import { findColumn } from "../model/schema.js";
+import {
+  withWrite,
+  type Append,
+  type IncrementPlan,
+  type Merge,
+  type UniqueKey,
+  type WritePlan,
+} from "./build-plan.js";
 import { convertColumns, typeSql } from "./convert.js";
-import { needsRewrite, type ColumnChange } from "./schema-change.js";
-import { columnIn, columnToFilter, everyPartition, fromConfig, scriptOf, wholeTable } from "./script.js";
-import { storageClauses } from "./table.js";
+import type { LowerOptions } from "./index.js";
+import type { Statements } from "./render.js";
+import { keepColumns, needsRewrite } from "./schema-change.js";
+import { columnIn, columnToFilter, everyPartition, fromConfig, NEW_ROWS, wholeTable } from "./script.js";
+import { assertNone, keyCheck, keyColumns, lowerTable, storageClauses } from "./table.js";
 
-// The new rows are computed once, so that what is checked is what is stored.
-export const BATCH = "sqlxc_new_rows";
-
+// Dataform's names, which users' incrementalPredicates mention.
+const DESTINATION = "DATAFORM_DEST";
+const SOURCE = "DATAFORM_SOURCE";
 const ROW = "sqlxc_row";
+/** Stands for the table's columns until they are known, where only the shape of the SQL matters. */
+const SAMPLE_COLUMNS: readonly Field[] = [{ name: "any_column", type: INT64 }];
 
-export interface KeyCheckOptions {
-  /** The error for a repeated key gives its value, which may be secret to those who read the logs. */
-  readonly namesKey?: boolean;
+export function lowerIncremental(action: IncrementalAction, options: LowerOptions): WritePlan {
+  if (options.adds) return lowerIncrement(action, options);
+  return withWrite(lowerTable(action, options), { key: keyOf(action, options) });
 }
 
-/** The script that adds new rows to an incremental table that exists. */
-export function renderIncrement(action: IncrementalAction, change: ColumnChange, options: KeyCheckOptions = {}): Sql {
+/** A later run. Before it can be run, its write must be given the `change` that the stored columns call for. */
+export function lowerIncrement(action: IncrementalAction, options: LowerOptions = {}): IncrementPlan {
+  const { target: table, storage, incrementalBody, where, updatePartitionFilter, incrementalPredicates } = action;
+  const judged = options.withErrorRows ? (action.errors?.judgedIncrement ?? action.errors?.judged) : undefined;
+  const given = judged ?? incrementalBody.query;
+  const query = where?.text.trim() ? filtered(given, where, action) : given;
+  const rows = { table, storage, query, change: keepColumns(SAMPLE_COLUMNS) };
+  const on = action.strategy === "INSERT_OVERWRITE" ? "partition" : keyOf(action, options);
+  return {
+    action,
+    before: incrementalBody.preOperations,
+    write: on
+      ? { kind: "merge", ...rows, on, updatePartitionFilter, predicates: incrementalPredicates }
+      : { kind: "append", ...rows },
+    after: incrementalBody.postOperations,
+    schemaPolicy: action,
+  };
+}
+
+function keyOf({ strategy, uniqueKey }: IncrementalAction, { showsValues }: LowerOptions): UniqueKey | undefined {
+  return strategy !== "INSERT_OVERWRITE" && uniqueKey.length > 0 ? { columns: uniqueKey, showsValues } : undefined;
+}
+
+function filtered(query: Sql, condition: Sql | string, action: Action): Sql {
+  return wrapQuery(fromConfig(action, "SELECT * FROM (\n"), query, "\n) AS subquery\nWHERE ", condition);
+}
+
+/** The same plan, with a query that keeps its columns and gives no row. */
+export function withNoNewRows(plan: IncrementPlan): IncrementPlan {
+  return withWrite(plan, { query: filtered(plan.write.query, "FALSE", plan.action) });
+}
+
+export function incrementStatements(write: Append | Merge, action: Action): Statements {
+  if (write.kind === "append" && write.heldIn) {
+    const insert = fromConfig(action, `INSERT INTO ${quoteTable(write.table)} (${columnList(write.change.queried)})\n`);
+    return { first: [], store: { statement: joinSql([insert, write.query]), reads: write.heldIn } };
+  }
   // On BigQuery, even DML of no rows scans the table and marks it as changed.
-  const store = `IF EXISTS (SELECT 1 FROM ${BATCH}) THEN\n${storeBatch(action, change.columns, options).join(";\n")};\nEND IF`;
-  const statements = [...alterColumns(action, change), store, `DROP TABLE ${BATCH}`];
-  return scriptOf([
-    ...action.incrementalBody.preOperations,
-    joinSql([fromConfig(action, `CREATE TEMP TABLE ${BATCH} AS\n`), newRowsAsStored(action, change)]),
-    ...statements.map((statement) => fromConfig(action, statement)),
-    ...action.incrementalBody.postOperations,
-  ]);
-}
-
-export function newRowsQuery(action: IncrementalAction): Sql {
-  const { incrementalBody, where } = action;
-  if (!where?.text.trim()) return incrementalBody.query;
-  return wrapQuery(fromConfig(action, "SELECT * FROM (\n"), incrementalBody.query, "\n) AS subquery\nWHERE ", where);
+  const store = (rows: string, checks: readonly string[] = []): Sql => {
+    const statements = [...checks, storeStatement(write, rows)].join(";\n");
+    return fromConfig(action, `IF EXISTS (SELECT 1 FROM ${rows}) THEN\n${statements};\nEND IF`);
+  };
+  return {
+    first: [
+      joinSql([fromConfig(action, `CREATE TEMP TABLE ${NEW_ROWS} AS\n`), newRowsAsStored(write, action)]),
+      ...alterColumns(write).map((statement) => fromConfig(action, statement)),
+    ],
+    store: {
+      statement: store(NEW_ROWS, keyChecks(write)),
+      reads: tableNameOf([NEW_ROWS]),
+      temporary: { query: `SELECT * FROM ${NEW_ROWS}`, storeFrom: store },
+    },
+    last: [fromConfig(action, `DROP TABLE ${NEW_ROWS}`)],
+  };
 }
 
 /** The new rows, with each struct as the table has it. Storing them as they are would match its fields by position. */
-export function newRowsAsStored(action: IncrementalAction, { queried, columns }: ColumnChange): Sql {
+export function newRowsAsStored({ query, change: { queried, columns } }: Append | Merge, action: Action): Sql {
   const reshaped = columns.filter((column) => {
     const given = findColumn(queried, column.name);
     return given && ["STRUCT", "ARRAY"].includes(given.type.kind) && diffColumns([column], [given]).length > 0;
   });
-  if (reshaped.length === 0) return newRowsQuery(action);
+  if (reshaped.length === 0) return query;
   const opening = `SELECT * REPLACE (${convertColumns(queried, reshaped, ROW)}) FROM (\n`;
-  return wrapQuery(fromConfig(action, opening), newRowsQuery(action), `\n) AS ${ROW}`);
+  return wrapQuery(fromConfig(action, opening), query, `\n) AS ${ROW}`);
 }
 
-/** The same table, with a query that keeps its columns and gives no row. */
-export function withNoNewRows(action: IncrementalAction): IncrementalAction {
-  return { ...action, where: fromConfig(action, "FALSE") };
-}
-
-/** Fails if two rows of `table` have the same key. */
-export function renderKeyCheck(action: IncrementalAction, table: string, { namesKey }: KeyCheckOptions): string {
-  const fault = `Several new rows have the same uniqueKey (${action.uniqueKey.join(", ")})`;
-  const remedy = ". Keep one row a key, such as with QUALIFY ROW_NUMBER() OVER (...) = 1.";
-  const keys = keyColumns(action);
-  const repeated = `FROM ${table} GROUP BY ${keys.join(", ")} HAVING COUNT(*) > 1`;
-  if (!namesKey) return assertNone(`SELECT 1 ${repeated}`, fault + remedy);
-  // An ASSERT's own message must be a literal.
-  const value = `CONCAT(${keys.map((key) => `TO_JSON_STRING(${key})`).join(", ', ', ")})`;
-  const error = `ERROR(CONCAT(${quoteString(`${fault}, such as (`)}, MIN(sqlxc_key), ${quoteString(`)${remedy}`)}))`;
-  return `ASSERT (\n  SELECT IF(COUNT(*) = 0, TRUE, ${error})\n  FROM (SELECT ${value} AS sqlxc_key ${repeated})\n)`;
-}
-
-export function isMerged(action: IncrementalAction): boolean {
-  return action.strategy !== "INSERT_OVERWRITE" && action.uniqueKey.length > 0;
-}
-
-function assertNone(query: string, message: string): string {
-  return `ASSERT NOT EXISTS (\n  ${query}\n) AS ${quoteString(message)}`;
-}
-
-// Dataform puts keys in its SQL as they are, so people have quoted the reserved ones themselves.
-function keyColumns({ uniqueKey }: IncrementalAction): string[] {
-  return uniqueKey.map((key) => key.replaceAll("`", "").split(".").map(quoteName).join("."));
-}
-
-function alterColumns(action: IncrementalAction, change: ColumnChange): string[] {
-  const { target } = action;
-  const { stored, columns, added, dropped, storage = action.storage } = change;
+function alterColumns({ table, change, ...write }: Append | Merge): string[] {
+  const { stored, columns, added, dropped, storage = write.storage } = change;
   if (needsRewrite(change)) {
-    const head = [`CREATE OR REPLACE TABLE ${quoteTable(target)}`, ...storageClauses(storage)].join("\n");
-    return [`${head} AS\nSELECT ${convertColumns(stored, columns, ROW)} FROM ${wholeTable(target, storage)} AS ${ROW}`];
+    const head = [`CREATE OR REPLACE TABLE ${quoteTable(table)}`, ...storageClauses(storage)].join("\n");
+    return [`${head} AS\nSELECT ${convertColumns(stored, columns, ROW)} FROM ${wholeTable(table, storage)} AS ${ROW}`];
   }
   const additions = added.map(
     ({ path, type }) => `ADD COLUMN IF NOT EXISTS ${quoteName(path.join("."))} ${typeSql(type)}`,
@@ -96,72 +116,65 @@ function alterColumns(action: IncrementalAction, change: ColumnChange): string[]
   const drops = dropped.map(({ path }) => `DROP COLUMN IF EXISTS ${quoteName(path.join("."))}`);
   return [additions, drops]
     .filter((clauses) => clauses.length > 0)
-    .map((clauses) => `ALTER TABLE ${quoteTable(target)} ${clauses.join(", ")}`);
+    .map((clauses) => `ALTER TABLE ${quoteTable(table)} ${clauses.join(", ")}`);
 }
 
-function storeBatch(action: IncrementalAction, columns: readonly Field[], options: KeyCheckOptions): string[] {
-  if (action.strategy === "INSERT_OVERWRITE") return [overwritePartitions(action, columns)];
-  if (isMerged(action)) return mergeOnKey(action, columns, options);
-  const names = columnList(columns);
-  return [`INSERT INTO ${quoteTable(action.target)} (${names})\nSELECT ${names} FROM ${BATCH}`];
-}
-
-function columnList(columns: readonly Field[], prefix = ""): string {
-  return columns.map(({ name }) => prefix + quoteName(name)).join(", ");
-}
-
-function insertClause(columns: readonly Field[]): string {
-  return `WHEN NOT MATCHED THEN INSERT (${columnList(columns)}) VALUES (${columnList(columns, `${SOURCE}.`)})`;
-}
-
-function mergeOnKey(action: IncrementalAction, columns: readonly Field[], options: KeyCheckOptions): string[] {
-  const stored = `${quoteTable(action.target)} AS ${DESTINATION}`;
-  const keys = keyColumns(action);
-  // IS NOT DISTINCT FROM would say the same, but BigQuery then fails on tables that require a partition filter.
-  const sameKey = keys.map(
-    (key) =>
-      `(${DESTINATION}.${key} = ${SOURCE}.${key} OR (${DESTINATION}.${key} IS NULL AND ${SOURCE}.${key} IS NULL))`,
-  );
-  const matches = [...sameKey, ...storedRowFilters(action, columns)].join("\n  AND ");
-  const assignments = columns.map(({ name }) => `${quoteName(name)} = ${SOURCE}.${quoteName(name)}`);
+/** A merge by key is refused if the key repeats among the new rows, or among the stored rows that they match. */
+function keyChecks(write: Append | Merge): string[] {
+  if (write.kind === "append" || write.on === "partition") return [];
+  const { table, on: key } = write;
+  const columns = keyColumns(key).map((column) => `${SOURCE}.${column}`);
+  const matched = `${quoteTable(table)} AS ${DESTINATION} JOIN ${NEW_ROWS} AS ${SOURCE}\n  ON ${keyMatch(write, key)}`;
   return [
-    renderKeyCheck(action, BATCH, options),
+    keyCheck(key, NEW_ROWS),
     assertNone(
-      `SELECT 1 FROM ${stored} JOIN ${BATCH} AS ${SOURCE}\n  ON ${matches}\n  GROUP BY ${keys.map((key) => `${SOURCE}.${key}`).join(", ")} HAVING COUNT(*) > 1`,
-      `The uniqueKey (${action.uniqueKey.join(", ")}) of a new row matches several rows of ${shortName(action.target)}. Delete the extra rows, or run with --full-refresh.`,
+      `SELECT 1 FROM ${matched}\n  GROUP BY ${columns.join(", ")} HAVING COUNT(*) > 1`,
+      `The uniqueKey (${key.columns.join(", ")}) of a new row matches several rows of ${shortName(table)}. Delete the extra rows, or run with --full-refresh.`,
     ),
-    `MERGE ${stored}
-USING ${BATCH} AS ${SOURCE}
-ON ${matches}
-WHEN MATCHED THEN UPDATE SET ${assignments.join(", ")}
-${insertClause(columns)}`,
   ];
 }
 
-// BigQuery prunes partitions by a variable, but not by a subquery. Rows with no partition value are a partition too.
-function overwritePartitions(action: IncrementalAction, columns: readonly Field[]): string {
-  const partition = action.storage.partitionBy ?? "NULL";
+/** `rows` names the table that holds the new rows. */
+function storeStatement(write: Append | Merge, rows: string): string {
+  const { table, change } = write;
+  const names = columnList(change.columns);
+  if (write.kind === "append") return `INSERT INTO ${quoteTable(table)} (${names})\nSELECT ${names} FROM ${rows}`;
+  const merge = (on: string, replacement: string): string => `MERGE ${quoteTable(table)} AS ${DESTINATION}
+USING ${rows} AS ${SOURCE}
+ON ${on}
+${replacement}
+WHEN NOT MATCHED THEN INSERT (${names}) VALUES (${columnList(change.columns, `${SOURCE}.`)})`;
+  if (write.on !== "partition") {
+    const assignments = change.columns.map(({ name }) => `${quoteName(name)} = ${SOURCE}.${quoteName(name)}`);
+    return merge(keyMatch(write, write.on), `WHEN MATCHED THEN UPDATE SET ${assignments.join(", ")}`);
+  }
+  // BigQuery prunes partitions by a variable, but not by a subquery. Rows with no partition value are a partition too.
+  const partition = write.storage.partitionBy ?? "NULL";
   const isReplaced = `(${partition} IN UNNEST(sqlxc_partitions) OR (sqlxc_has_null AND ${columnIn(partition) ?? partition} IS NULL))`;
   return `BEGIN
-DECLARE sqlxc_partitions DEFAULT ARRAY(SELECT DISTINCT ${partition} FROM ${BATCH} WHERE ${partition} IS NOT NULL);
-DECLARE sqlxc_has_null DEFAULT EXISTS(SELECT 1 FROM ${BATCH} WHERE ${partition} IS NULL);
-MERGE ${quoteTable(action.target)} AS ${DESTINATION}
-USING ${BATCH} AS ${SOURCE}
-ON FALSE
-WHEN NOT MATCHED BY SOURCE AND ${[isReplaced, ...storedRowFilters(action, columns)].join(" AND ")} THEN DELETE
-${insertClause(columns)};
+DECLARE sqlxc_partitions DEFAULT ARRAY(SELECT DISTINCT ${partition} FROM ${rows} WHERE ${partition} IS NOT NULL);
+DECLARE sqlxc_has_null DEFAULT EXISTS(SELECT 1 FROM ${rows} WHERE ${partition} IS NULL);
+${merge("FALSE", `WHEN NOT MATCHED BY SOURCE AND ${[isReplaced, ...storedRowFilters(write)].join(" AND ")} THEN DELETE`)};
 END`;
 }
 
-// Dataform's names, which users' incrementalPredicates mention.
-export const DESTINATION = "DATAFORM_DEST";
-export const SOURCE = "DATAFORM_SOURCE";
+export function columnList(columns: readonly Field[], prefix = ""): string {
+  return columns.map(({ name }) => prefix + quoteName(name)).join(", ");
+}
+
+function keyMatch(write: Merge, key: UniqueKey): string {
+  // IS NOT DISTINCT FROM would say the same, but BigQuery then fails on tables that require a partition filter.
+  const sameKey = keyColumns(key).map((column) => {
+    const [stored, given] = [`${DESTINATION}.${column}`, `${SOURCE}.${column}`];
+    return `(${stored} = ${given} OR (${stored} IS NULL AND ${given} IS NULL))`;
+  });
+  return [...sameKey, ...storedRowFilters(write)].join("\n  AND ");
+}
 
 /** The conditions that narrow which stored rows the new ones may replace. */
-export function storedRowFilters(action: IncrementalAction, columns: readonly Field[]): string[] {
-  const { updatePartitionFilter, incrementalPredicates } = action;
-  const filters = updatePartitionFilter ? [aboutStoredRows(updatePartitionFilter, columns)] : incrementalPredicates;
-  const column = columnToFilter(action.storage);
+function storedRowFilters({ updatePartitionFilter, predicates, storage, change }: Merge): string[] {
+  const filters = updatePartitionFilter ? [aboutStoredRows(updatePartitionFilter, change.columns)] : predicates;
+  const column = columnToFilter(storage);
   const required = column ? [everyPartition(`${DESTINATION}.${column}`)] : [];
   return [...filters.map((filter) => `(${filter}\n)`), ...required];
 }

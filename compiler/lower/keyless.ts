@@ -3,10 +3,9 @@ import type { Field, SqlType } from "../base/types.js";
 import { parseScript } from "../googlesql/syntax/index.js";
 import type { Statement } from "../googlesql/syntax/tree/index.js";
 import { wrapQuery } from "../googlesql/syntax/wrap-query.js";
-import type { IncrementalAction } from "../model/action.js";
 import { areBothRecords, flattenColumns, isRecord } from "../model/schema.js";
+import { withWrite, type IncrementPlan } from "./build-plan.js";
 import { convert } from "./convert.js";
-import { newRowsQuery } from "./incremental.js";
 import { fromConfig, scriptOf, wholeTable } from "./script.js";
 
 // A batch is what one run of an incremental table's query gives. These scripts compare it with earlier rows. NULL and
@@ -64,46 +63,46 @@ function identityOf(columns: readonly BatchColumn[], side: "inBatch" | "inTable"
 }
 
 /** The pre-operations that the query may need, and then a query around it. They must change no lasting table's rows. */
-function aroundBatch(action: IncrementalAction, opening: string, closing: string): Sql {
-  const before = scriptOf(action.incrementalBody.preOperations);
+function aroundBatch(plan: IncrementPlan, opening: string, closing: string): Sql {
+  const before = scriptOf(plan.before);
   const needed = parseScript(before).tree.filter(({ kind }) => !NO_BEARING_ON_ROWS.includes(kind));
-  return scriptOf([...needed.map(({ range }) => excerpt(before, range)), queryOnBatch(action, opening, closing)]);
+  return scriptOf([...needed.map(({ range }) => excerpt(before, range)), queryOnBatch(plan, opening, closing)]);
 }
 
-function queryOnBatch(action: IncrementalAction, opening: string, closing: string): Sql {
-  return wrapQuery(fromConfig(action, `${opening} (\n`), newRowsQuery(action), `\n) AS ${ROW}${closing}`);
+function queryOnBatch(plan: IncrementPlan, opening: string, closing: string): Sql {
+  return wrapQuery(fromConfig(plan.action, `${opening} (\n`), plan.write.query, `\n) AS ${ROW}${closing}`);
 }
 
-export function selectFromBatch(action: IncrementalAction, ending = ""): Select {
-  return (list) => aroundBatch(action, `SELECT ${list} FROM`, ending);
+export function selectFromBatch(plan: IncrementPlan, ending = ""): Select {
+  return (list) => aroundBatch(plan, `SELECT ${list} FROM`, ending);
 }
 
-export function selectFromTable(action: IncrementalAction, ending = ""): Select {
-  const table = wholeTable(action.target, action.storage);
-  return (list) => fromConfig(action, `SELECT ${list} FROM ${table} AS ${ROW}${ending}`);
+export function selectFromTable(plan: IncrementPlan, ending = ""): Select {
+  const table = wholeTable(plan.write.table, plan.write.storage);
+  return (list) => fromConfig(plan.action, `SELECT ${list} FROM ${table} AS ${ROW}${ending}`);
 }
 
 /** Gives how many rows of the batch the table lacks, copy for copy, and then how many it has no copy of at all. */
-export function renderMissingCounts(action: IncrementalAction, columns: readonly BatchColumn[]): Sql {
+export function renderMissingCounts(plan: IncrementPlan, columns: readonly BatchColumn[]): Sql {
   const keys = (side: "inBatch" | "inTable"): string =>
     columns.map((one, index) => `${one.isPlain ? one[side] : `TO_JSON_STRING(${one[side]})`} AS c${index}`).join(", ");
   const opening = `SELECT IFNULL(SUM(GREATEST(given - kept, 0)), 0), IFNULL(SUM(IF(kept = 0, given, 0)), 0)
 FROM (SELECT COUNTIF(is_given) AS given, COUNTIF(NOT is_given) AS kept
 FROM (SELECT TRUE AS is_given, ${keys("inBatch")} FROM`;
   const closing = `
-UNION ALL ${selectFromTable(action)(`FALSE, ${keys("inTable")}`).text})
+UNION ALL ${selectFromTable(plan)(`FALSE, ${keys("inTable")}`).text})
 GROUP BY ${columns.map((_, index) => `c${index}`).join(", ")})`;
-  return aroundBatch(action, opening, closing);
+  return aroundBatch(plan, opening, closing);
 }
 
-/** The same table, with a query that gives only the rows that the table lacks, copy for copy. */
-export function withOnlyMissingRows(action: IncrementalAction, columns: readonly BatchColumn[]): IncrementalAction {
+/** The same plan, with a query that gives only the rows that the table lacks, copy for copy. */
+export function withOnlyMissingRows(plan: IncrementPlan, columns: readonly BatchColumn[]): IncrementPlan {
   const identity = identityOf(columns, "inBatch");
   const copies = `${identityOf(columns, "inTable")} AS sqlxc_identity, COUNT(*) AS sqlxc_copies`;
   const closing = `
-LEFT JOIN (${selectFromTable(action, " GROUP BY 1")(copies).text}) AS sqlxc_stored ON ${identity} = sqlxc_stored.sqlxc_identity
+LEFT JOIN (${selectFromTable(plan, " GROUP BY 1")(copies).text}) AS sqlxc_stored ON ${identity} = sqlxc_stored.sqlxc_identity
 WHERE TRUE
 QUALIFY ROW_NUMBER() OVER (PARTITION BY ${identity}) > IFNULL(sqlxc_stored.sqlxc_copies, 0)`;
-  const query = queryOnBatch(action, `SELECT ${ROW}.* FROM`, closing);
-  return { ...action, where: undefined, incrementalBody: { ...action.incrementalBody, query } };
+  const query = queryOnBatch(plan, `SELECT ${ROW}.* FROM`, closing);
+  return withWrite(plan, { query });
 }

@@ -1,14 +1,21 @@
+// A load that appends, and an error table that grows, read their new rows into a table of their own first. The plan here
+// adds the rows from there.
 import { UserError } from "../base/diagnostic.js";
 import { quoteName, quoteString } from "../base/quote.js";
-import { joinSql, type Sql } from "../base/sql.js";
-import { quoteTable, shortName } from "../base/table-name.js";
+import type { Sql } from "../base/sql.js";
+import { quoteTable, shortName, type TableName } from "../base/table-name.js";
 import { formatType, sameType, type Field } from "../base/types.js";
 import { wrapQuery } from "../googlesql/syntax/wrap-query.js";
 import { DIGEST_COLUMN, type Action } from "../model/action.js";
-import { columnToFilter, everyPartition, fromConfig, scriptOf } from "./script.js";
+import { planOf, type Append, type WritePlan } from "./build-plan.js";
+import { columnList } from "./incremental.js";
+import { keepColumns } from "./schema-change.js";
+import { columnToFilter, everyPartition, fromConfig, NEW_ROWS, rowIdentity } from "./script.js";
 
 export interface Addition {
   readonly query: Sql;
+  /** The table that the query reads. */
+  readonly heldIn: TableName;
   /** Those of the query. */
   readonly columns: readonly Field[];
   readonly stored: readonly Field[];
@@ -18,38 +25,32 @@ export interface Addition {
   readonly onceBut?: string;
 }
 
-/** The script that adds rows to a table, and any columns that are new. */
-export function renderAppend(action: Action, addition: Addition): Sql {
-  const { query, columns, replaced, onceBut } = addition;
-  const table = quoteTable(action.target);
+/** Adds rows that wait in another table to the action's own, with any columns that are new. */
+export function lowerAddition(action: Action, addition: Addition): WritePlan<Append> {
+  const { target: table } = action;
+  const { columns, heldIn, replaced, onceBut } = addition;
   const additions = newColumns(action, addition).map(
     ({ name, type }) => `ADD COLUMN ${quoteName(name)} ${formatType(type)}`,
   );
   const before = [
-    ...(additions.length > 0 ? [`ALTER TABLE ${table} ${additions.join(", ")}`] : []),
+    ...(additions.length > 0 ? [`ALTER TABLE ${quoteTable(table)} ${additions.join(", ")}`] : []),
     ...(replaced.length > 0 ? [deleteFiles(action, replaced)] : []),
   ];
-  const list = (fields: readonly Field[]): string => fields.map(({ name }) => quoteName(name)).join(", ");
   const identity = rowIdentity(columns.map(({ name }) => name).filter((name) => name !== onceBut));
-  const rows = wrapQuery(
-    fromConfig(action, `SELECT ${list(columns)} FROM (\n`),
-    query,
-    "\n) AS sqlxc_new_rows",
-    onceBut ? `\nWHERE ${identity} NOT IN (SELECT ${identity} FROM ${table} AS sqlxc_stored_rows)` : "",
+  const query = wrapQuery(
+    fromConfig(action, `SELECT ${columnList(columns)} FROM (\n`),
+    addition.query,
+    `\n) AS ${NEW_ROWS}`,
+    onceBut ? `\nWHERE ${identity} NOT IN (SELECT ${identity} FROM ${quoteTable(table)} AS sqlxc_stored_rows)` : "",
   );
-  const insert = joinSql([fromConfig(action, `INSERT INTO ${table} (${list(columns)})\n`), rows]);
-  return scriptOf([...before.map((statement) => fromConfig(action, statement)), insert]);
+  const write = { kind: "append", table, storage: {}, query, change: keepColumns(columns), heldIn } as const;
+  return { ...planOf(action, write), before: before.map((statement) => fromConfig(action, statement)) };
 }
 
 function deleteFiles(action: Action, digests: readonly string[]): string {
   const column = "storage" in action && columnToFilter(action.storage);
   const filter = column ? ` AND ${everyPartition(column)}` : "";
   return `DELETE FROM ${quoteTable(action.target)} WHERE ${DIGEST_COLUMN} IN (${digests.map(quoteString).join(", ")})${filter}`;
-}
-
-/** As JSON, rows compare whatever their types, and NULL equals NULL. */
-export function rowIdentity(columns: readonly string[]): string {
-  return `TO_JSON_STRING(STRUCT(${columns.map(quoteName).join(", ")}))`;
 }
 
 function newColumns({ target }: Action, { columns, stored }: Addition): Field[] {

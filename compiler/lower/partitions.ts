@@ -1,3 +1,5 @@
+// A partitioned job runs its query once for each partition, on inputs that are cut to that partition's window. A row that
+// falls outside the partition it was computed for is an error, so replacing some partitions never disturbs the others.
 import { editSql, type Edit } from "../base/edit-sql.js";
 import { quoteName, quoteString } from "../base/quote.js";
 import { joinSql, type Sql } from "../base/sql.js";
@@ -7,17 +9,16 @@ import { parseQuery } from "../googlesql/syntax/index.js";
 import { nodesIn, ownAlias, tableMentions, type TableMention } from "../googlesql/syntax/table-mentions.js";
 import { isRecursiveQuery, wrapQuery } from "../googlesql/syntax/wrap-query.js";
 import type { Action, Grain, Partitioning, PartitionInput, TableAction } from "../model/action.js";
+import type { ReplacePartitions, WritePlan } from "./build-plan.js";
 import { isOnCalendar, partitionValue, startLiteral, type Period } from "./periods.js";
-import { renderQueryAlone } from "./probes.js";
-import { columnIn, everyPartition, fromConfig, scriptOf } from "./script.js";
-import { renderCreate } from "./table.js";
+import type { Statements } from "./render.js";
+import { columnIn, everyPartition, fromConfig, NEW_ROWS } from "./script.js";
+import { createStatement } from "./table.js";
 
 export type PartitionedJob = TableAction & { readonly partitioning: Partitioning };
 
-const BATCH = "sqlxc_new_rows";
 /** The partition that a new row was computed for. */
 const BUILT_FOR = "sqlxc_partition";
-const NEW_ROWS = `SELECT * EXCEPT (${BUILT_FOR}) FROM ${BATCH}`;
 
 /** The query parameters of a job, each with how many periods it lies after the partition's start. */
 const BOUNDS = new Map([
@@ -32,15 +33,25 @@ export function isPartitionedJob(action: Action): action is PartitionedJob {
   return action.kind === "table" && action.partitioning !== undefined;
 }
 
+/** Before it can be run, the write must be given the `periods` that are due. */
+export function lowerJob(job: PartitionedJob): WritePlan<ReplacePartitions> {
+  const { target: table, storage, partitioning, body } = job;
+  const periods = { built: [SAMPLE_PERIOD], emptied: [], recreates: true };
+  const write = { kind: "replacePartitions", table, storage, query: body.query, partitioning, periods } as const;
+  return { action: job, before: body.preOperations, write, after: body.postOperations };
+}
+
 /** The input that a table in the job's query is, if it is one of those that are read in part. */
-export function inputAt({ path }: TableMention, { inputs }: Partitioning): PartitionInput | undefined {
-  const name = fullName(tableNameOf(partsOf(path)));
-  return inputs.find(({ table }) => fullName(table) === name);
+export function inputAt({ path }: TableMention, job: ReplacePartitions): PartitionInput | undefined {
+  // A name such as `dataset.table` lies in the job's own project.
+  const name = fullName({ project: job.table.project, ...tableNameOf(partsOf(path)) });
+  return job.partitioning.inputs.find(({ table }) => fullName({ project: job.table.project, ...table }) === name);
 }
 
 /** Gives the job's query for any one partition: its bounds are filled in, and its inputs cut to their windows. */
-export function partitionQueries({ body, partitioning }: PartitionedJob): (period: Period) => Sql {
-  const { tree } = parseQuery(body.query);
+export function partitionQueries(write: ReplacePartitions): (period: Period) => Sql {
+  const { query, partitioning } = write;
+  const { tree } = parseQuery(query);
   const mentions = tableMentions(tree);
   const parameters = nodesIn(tree).filter((node) => node.kind === "parameter");
   return (period) => {
@@ -49,12 +60,12 @@ export function partitionQueries({ body, partitioning }: PartitionedJob): (perio
       return offset === undefined ? [] : [{ range, text: `(${partitionValue(period + offset, partitioning)})` }];
     });
     const windows = mentions.flatMap((mention): Edit[] => {
-      const input = inputAt(mention, partitioning);
+      const input = inputAt(mention, write);
       if (!input) return [];
       const alias = mention.isOwnAlias ? ` AS ${quoteName(ownAlias(mention.path))}` : "";
       return [{ range: mention.path.range, text: windowOf(input, period, partitioning.grain) + alias }];
     });
-    return editSql(body.query, [...bounds, ...windows]);
+    return editSql(query, [...bounds, ...windows]);
   };
 }
 
@@ -70,64 +81,46 @@ function bracketed(sql: string): string {
   return /--|#/.test(sql) ? `(${sql}\n)` : `(${sql})`;
 }
 
-interface Batch {
-  /** Each is computed by a query of its own, so its rows don't depend on which others are built with it. */
-  readonly built: readonly Period[];
-  /** These have no input any more. */
-  readonly emptied: readonly Period[];
-  /** The table is made anew, with no other partitions. */
-  readonly recreates: boolean;
-}
-
-/** The script that replaces some partitions, all in one statement. */
-export function renderPartitions(job: PartitionedJob, { built, emptied, recreates }: Batch): Sql {
-  const { preOperations, postOperations } = job.body;
-  const store = recreates
-    ? renderCreate({ ...job, body: { ...job.body, query: fromConfig(job, NEW_ROWS) } })
-    : fromConfig(job, replacement(job, [...built, ...emptied]));
-  return scriptOf([
-    ...preOperations,
-    ...fillBatch(job, built),
-    fromConfig(job, strayCheck(job.partitioning)),
-    store,
-    fromConfig(job, `DROP TABLE ${BATCH}`),
-    ...postOperations,
-  ]);
+export function partitionStatements(write: ReplacePartitions, action: Action): Statements {
+  const first = [...computeNewRows(write, action), fromConfig(action, strayCheck(write.partitioning))];
+  const last = [fromConfig(action, `DROP TABLE ${NEW_ROWS}`)];
+  const query = `SELECT * EXCEPT (${BUILT_FOR}) FROM ${NEW_ROWS}`;
+  if (write.periods.recreates) {
+    const create = createStatement({ ...write, object: "TABLE", query: fromConfig(action, query) }, action);
+    return { first: [...first, create], last };
+  }
+  const statement = fromConfig(action, replacement(write, query));
+  const storeFrom = (saved: string): Sql => fromConfig(action, replacement(write, `SELECT * FROM ${saved}`));
+  return { first, store: { statement, reads: tableNameOf([NEW_ROWS]), temporary: { query, storeFrom } }, last };
 }
 
 /** The statements that compute the new rows. Recursive queries cannot share one, as each must be at its top. */
-function fillBatch(job: PartitionedJob, periods: readonly Period[]): Sql[] {
-  const queryFor = partitionQueries(job);
+function computeNewRows(write: ReplacePartitions, action: Action): Sql[] {
+  const queryFor = partitionQueries(write);
   const rowsOf = (period: Period): Sql => {
-    const opening = `SELECT ${partitionValue(period, job.partitioning)} AS ${BUILT_FOR}, * FROM (\n`;
-    return wrapQuery(fromConfig(job, opening), queryFor(period), "\n)");
+    const opening = `SELECT ${partitionValue(period, write.partitioning)} AS ${BUILT_FOR}, * FROM (\n`;
+    return wrapQuery(fromConfig(action, opening), queryFor(period), "\n)");
   };
-  const [first = joinSql([rowsOf(SAMPLE_PERIOD), " LIMIT 0"]), ...others] = periods.map(rowsOf);
-  const create = joinSql([fromConfig(job, `CREATE TEMP TABLE ${BATCH} AS\n`), first]);
+  const [first = joinSql([rowsOf(SAMPLE_PERIOD), " LIMIT 0"]), ...others] = write.periods.built.map(rowsOf);
+  const create = joinSql([fromConfig(action, `CREATE TEMP TABLE ${NEW_ROWS} AS\n`), first]);
   if (!isRecursiveQuery(first)) return [joinSql([create, ...others.flatMap((rows) => ["\nUNION ALL\n", rows])])];
-  return [create, ...others.map((rows) => joinSql([fromConfig(job, `INSERT INTO ${BATCH}\n`), rows]))];
+  return [create, ...others.map((rows) => joinSql([fromConfig(action, `INSERT INTO ${NEW_ROWS}\n`), rows]))];
 }
 
 function strayCheck({ expression, grain }: Partitioning): string {
   const message = `The query gave rows outside the ${grain} being built. Keep those where ${expression} = @partition_start.`;
   return `ASSERT NOT EXISTS (
-  SELECT 1 FROM ${BATCH} WHERE ${expression} IS DISTINCT FROM ${BUILT_FOR}
+  SELECT 1 FROM ${NEW_ROWS} WHERE ${expression} IS DISTINCT FROM ${BUILT_FOR}
 ) AS ${quoteString(message)}`;
 }
 
-function replacement({ target, partitioning }: PartitionedJob, periods: readonly Period[]): string {
-  const values = periods.map((period) => partitionValue(period, partitioning));
-  return `MERGE ${quoteTable(target)}
-USING (${NEW_ROWS})
+function replacement({ table, partitioning, periods }: ReplacePartitions, rows: string): string {
+  const values = [...periods.built, ...periods.emptied].map((period) => partitionValue(period, partitioning));
+  return `MERGE ${quoteTable(table)}
+USING (${rows})
 ON FALSE
 WHEN NOT MATCHED BY SOURCE AND ${partitioning.expression} IN (${values.join(", ")}) THEN DELETE
 WHEN NOT MATCHED THEN INSERT ROW`;
-}
-
-/** A script that changes nothing and gives no rows, but has the job's columns. */
-export function renderJobProbe(job: PartitionedJob): Sql {
-  const query = wrapQuery(fromConfig(job, "SELECT * FROM (\n"), partitionQueries(job)(SAMPLE_PERIOD), "\n) LIMIT 0");
-  return renderQueryAlone({ ...job.body, query });
 }
 
 /** A query of all of an input's rows, in which they are called `sqlxc_row`. */

@@ -1,3 +1,5 @@
+// A probe is a script that looks at a plan's new rows and changes nothing that lasts. So it leaves out the write, the
+// post-operations, and every pre-operation whose effect would outlast the script.
 import type { Place } from "../base/source.js";
 import { excerpt, placeInSql, type Sql } from "../base/sql.js";
 import { shortName, type TableName } from "../base/table-name.js";
@@ -6,29 +8,33 @@ import { parseScript } from "../googlesql/syntax/index.js";
 import { tableMentions } from "../googlesql/syntax/table-mentions.js";
 import type { Path, Statement } from "../googlesql/syntax/tree/index.js";
 import { wrapQuery } from "../googlesql/syntax/wrap-query.js";
-import type { Body, IncrementalAction } from "../model/action.js";
-import { isMerged, newRowsAsStored, newRowsQuery } from "./incremental.js";
-import { rowIdentity } from "./load.js";
-import type { ColumnChange } from "./schema-change.js";
-import { fromConfig, scriptOf, wholeTable } from "./script.js";
+import type { Body } from "../model/action.js";
+import { bodyOf, type IncrementPlan, type QueryWrite, type WritePlan } from "./build-plan.js";
+import { newRowsAsStored } from "./incremental.js";
+import { partitionQueries, SAMPLE_PERIOD } from "./partitions.js";
+import { fromConfig, rowIdentity, scriptOf, wholeTable } from "./script.js";
 
-/** A script that changes nothing and gives no rows, but has the columns of the action's new rows. */
-export function renderColumnProbe(action: IncrementalAction): Sql {
-  const query = wrapQuery(fromConfig(action, "SELECT * FROM (\n"), newRowsQuery(action), "\n) LIMIT 0");
-  return renderQueryAlone({ ...action.incrementalBody, query });
+/** Gives no rows, but has the columns of the plan's new rows. */
+export function renderColumnProbe(plan: WritePlan<QueryWrite>): Sql {
+  const { action, write } = plan;
+  const rows = write.kind === "replacePartitions" ? partitionQueries(write)(SAMPLE_PERIOD) : write.query;
+  const query = wrapQuery(fromConfig(action, "SELECT * FROM (\n"), rows, "\n) LIMIT 0");
+  return renderQueryAlone({ ...bodyOf(plan), query });
 }
 
-/** A script that changes nothing, and gives a row unless storing the action's new rows would leave the table as it is. */
-export function renderNewsProbe(action: IncrementalAction, change: ColumnChange): Sql {
-  const row = rowIdentity(change.columns.map(({ name }) => name));
-  const stored = `SELECT ${row} FROM ${wholeTable(action.target, action.storage)}`;
+/** Gives a row unless storing the plan's new rows would leave the table as it is. */
+export function renderNewsProbe(plan: IncrementPlan): Sql {
+  const { action, write } = plan;
+  const row = rowIdentity(write.change.columns.map(({ name }) => name));
+  const stored = `SELECT ${row} FROM ${wholeTable(write.table, write.storage)}`;
   // A merge leaves a row that is there already, but refuses one that comes twice.
-  const mayRepeat = isMerged(action) && !action.updatePartitionFilter && action.incrementalPredicates.length === 0;
+  const mayRepeat =
+    write.kind === "merge" && write.on !== "partition" && !write.updatePartitionFilter && write.predicates.length === 0;
   const isNew = `sqlxc_row NOT IN (${stored})`;
   const closing = mayRepeat ? `) GROUP BY sqlxc_row HAVING COUNT(*) > 1 OR ${isNew}` : ")";
   const opening = `SELECT 1 FROM (SELECT ${row} AS sqlxc_row FROM (\n`;
-  const query = wrapQuery(fromConfig(action, opening), newRowsAsStored(action, change), `\n)${closing} LIMIT 1`);
-  return renderQueryAlone({ ...action.incrementalBody, query });
+  const query = wrapQuery(fromConfig(action, opening), newRowsAsStored(write, action), `\n)${closing} LIMIT 1`);
+  return renderQueryAlone({ ...bodyOf(plan), query });
 }
 
 /** The query, after those pre-operations that it may need: variables, and temporary tables and functions. */

@@ -15,6 +15,10 @@ import { elementOf, findColumn, nestedColumns } from "../model/schema.js";
 import { namesColumn } from "./named-columns.js";
 import { scriptOf } from "./script.js";
 
+/** What decides which columns a growing table takes: its settings, and the SQL as its user wrote it. */
+export type SchemaPolicy = Pick<IncrementalAction, "target" | "place" | "columns" | "body" | "incrementalBody"> &
+  Pick<IncrementalAction, "onSchemaChange" | "addsNamedColumns" | "uniqueKey" | "protected">;
+
 /** A column, or a field within one. */
 export interface ColumnAt {
   readonly path: readonly string[];
@@ -52,14 +56,14 @@ export function needsRewrite({ added, dropped }: ColumnChange): boolean {
 }
 
 /** Throws a `UserError` if the table cannot take the query's rows. */
-export function changeColumns(action: IncrementalAction, { stored, queried, isGuarded }: Columns): ColumnChange {
+export function changeColumns(policy: SchemaPolicy, { stored, queried, isGuarded }: Columns): ColumnChange {
   const differences = diffColumns(stored, queried);
   const fresh = differences.flatMap((one) => (one.kind === "add" ? { path: one.path, type: one.after.type } : []));
   const dropped = differences.flatMap((one) => (one.kind === "drop" ? { path: one.path, type: one.before.type } : []));
-  const problems = [...refusalsOf(action, fresh, dropped), ...differences.flatMap((one) => typeProblem(action, one))];
+  const problems = [...refusalsOf(policy, fresh, dropped), ...differences.flatMap((one) => typeProblem(policy, one))];
   if (problems.length > 0) throw new UserError(problems);
 
-  const omissionOf = fresh.length > 0 ? omissionsIn(action, isGuarded) : () => undefined;
+  const omissionOf = fresh.length > 0 ? omissionsIn(policy, isGuarded) : () => undefined;
   const leftOut = fresh.flatMap((column) => {
     const why = omissionOf(column.path);
     return why ? { ...column, why } : [];
@@ -71,15 +75,15 @@ export function changeColumns(action: IncrementalAction, { stored, queried, isGu
 }
 
 /** A column that nobody chose, or that joins guarded ones, may hold what the table's readers must not see. */
-function omissionsIn(action: IncrementalAction, isGuarded = false): (path: readonly string[]) => Omission | undefined {
-  if (action.onSchemaChange !== "IGNORE") return () => undefined;
-  if (!action.addsNamedColumns) return () => "ignored";
-  if (isGuarded || guardsItself(action)) return () => "guarded";
-  const isNamed = namesColumn(action.incrementalBody);
+function omissionsIn(policy: SchemaPolicy, isGuarded = false): (path: readonly string[]) => Omission | undefined {
+  if (policy.onSchemaChange !== "IGNORE") return () => undefined;
+  if (!policy.addsNamedColumns) return () => "ignored";
+  if (isGuarded || guardsItself(policy)) return () => "guarded";
+  const isNamed = namesColumn(policy.incrementalBody);
   return (path) => (isNamed(path) ? undefined : "unnamed");
 }
 
-function guardsItself({ columns, body, incrementalBody }: IncrementalAction): boolean {
+function guardsItself({ columns, body, incrementalBody }: SchemaPolicy): boolean {
   if (columns.some(({ policyTags }) => policyTags?.length)) return true;
   return [body, incrementalBody].some(({ postOperations }) =>
     nodesIn(parseScript(scriptOf(postOperations)).tree).some(
@@ -106,14 +110,14 @@ export const listColumns = (columns: readonly Pick<ColumnAt, "path">[]): string 
   columns.map(({ path }) => path.join(".")).join(", ");
 
 /** How to start anew, as a sentence. */
-export function fullRefreshHint({ target, protected: isProtected }: IncrementalAction): string {
+export function fullRefreshHint({ target, protected: isProtected }: SchemaPolicy): string {
   const first = isProtected ? "take protected out of its config and " : "";
   return `To rebuild it from nothing, ${first}run with --actions ${target.name} --full-refresh.`;
 }
 
-function refusalsOf(action: IncrementalAction, fresh: readonly ColumnAt[], dropped: readonly ColumnAt[]): Diagnostic[] {
-  const { onSchemaChange: mode, target } = action;
-  const refused = mode === "SYNCHRONIZE" ? dropped.filter((column) => isInKey(action, column)) : dropped;
+function refusalsOf(policy: SchemaPolicy, fresh: readonly ColumnAt[], dropped: readonly ColumnAt[]): Diagnostic[] {
+  const { onSchemaChange: mode, target } = policy;
+  const refused = mode === "SYNCHRONIZE" ? dropped.filter((column) => isInKey(policy, column)) : dropped;
   if (refused.length === 0 && (mode !== "FAIL" || fresh.length === 0)) return [];
   const changes = [
     ...(fresh.length > 0 ? [`adds ${listColumns(fresh)}`] : []),
@@ -126,34 +130,34 @@ function refusalsOf(action: IncrementalAction, fresh: readonly ColumnAt[], dropp
     SYNCHRONIZE: "but the uniqueKey needs that",
   }[mode];
   const message = `The query of ${shortName(target)} ${changes.join(" and ")}, ${rule}.`;
-  return [problem(action, message, waysForward(action, fresh, refused))];
+  return [problem(policy, message, waysForward(policy, fresh, refused))];
 }
 
-function waysForward(action: IncrementalAction, fresh: readonly ColumnAt[], refused: readonly ColumnAt[]): string {
+function waysForward(policy: SchemaPolicy, fresh: readonly ColumnAt[], refused: readonly ColumnAt[]): string {
   const [gone, renamed] = [refused[0], fresh[0]];
   if (!gone) return 'To add it and keep the stored rows, set onSchemaChange: "EXTEND".';
   const rename =
     renamed && gone.path.length === 1 && renamed.path.length === 1
-      ? ` If it was renamed, rename it in the table too: ALTER TABLE ${shortName(action.target)} RENAME COLUMN ${listColumns([gone])} TO ${listColumns([renamed])}.`
+      ? ` If it was renamed, rename it in the table too: ALTER TABLE ${shortName(policy.target)} RENAME COLUMN ${listColumns([gone])} TO ${listColumns([renamed])}.`
       : "";
-  const drop = isInKey(action, gone) ? "" : ' To drop it with its values, set onSchemaChange: "SYNCHRONIZE".';
+  const drop = isInKey(policy, gone) ? "" : ' To drop it with its values, set onSchemaChange: "SYNCHRONIZE".';
   return `To keep the stored values, select ${listColumns(refused)} again, if need be as a typed NULL.${rename}${drop}`;
 }
 
 /** The column is part of the key, holds such a part, or lies within one. */
-function isInKey({ uniqueKey }: IncrementalAction, { path }: ColumnAt): boolean {
+function isInKey({ uniqueKey }: SchemaPolicy, { path }: ColumnAt): boolean {
   return uniqueKey.some((key) => {
     const parts = key.replaceAll("`", "").split(".");
     return parts.slice(0, path.length).every((part, at) => fold(part) === fold(path[at] ?? ""));
   });
 }
 
-function typeProblem(action: IncrementalAction, difference: ColumnDifference): Diagnostic[] {
+function typeProblem(policy: SchemaPolicy, difference: ColumnDifference): Diagnostic[] {
   if (difference.kind !== "retype" || fits(difference.after, difference.before)) return [];
   const [stored, queried] = [difference.before, difference.after].map(({ type }) => formatType(type));
-  const message = `${listColumns([difference])} is ${stored} in ${shortName(action.target)}, but its query now gives ${queried}.`;
+  const message = `${listColumns([difference])} is ${stored} in ${shortName(policy.target)}, but its query now gives ${queried}.`;
   const hint = `CAST it to ${stored} in the query, or declare the new type in fields and run sqlxc migrate.`;
-  return [problem(action, message, hint)];
+  return [problem(policy, message, hint)];
 }
 
 /** As in an INSERT, a value may be stored in a wider type than its own. */
@@ -163,9 +167,9 @@ function fits(queried: Field, stored: Field): boolean {
   return coercionCost(unresolved({ start: 0, end: 0 }, [], queried.type), stored.type) !== undefined;
 }
 
-function problem(action: IncrementalAction, message: string, hint: string): Diagnostic {
-  const { place } = action;
-  return { code: "schema-change", severity: "error", message, hint: `${hint} ${fullRefreshHint(action)}`, place };
+function problem(policy: SchemaPolicy, message: string, hint: string): Diagnostic {
+  const { place } = policy;
+  return { code: "schema-change", severity: "error", message, hint: `${hint} ${fullRefreshHint(policy)}`, place };
 }
 
 const OMISSIONS: Readonly<Record<Omission, { readonly cause: string; readonly hint: string }>> = {
@@ -181,7 +185,7 @@ const OMISSIONS: Readonly<Record<Omission, { readonly cause: string; readonly hi
 };
 
 /** Warnings that name the query's columns which are not stored. */
-export function leftOutWarnings({ target }: IncrementalAction, { leftOut }: ColumnChange): Diagnostic[] {
+export function leftOutWarnings({ target }: SchemaPolicy, { leftOut }: ColumnChange): Diagnostic[] {
   const why = leftOut[0]?.why;
   if (!why) return [];
   const { cause, hint } = OMISSIONS[why];
@@ -190,7 +194,7 @@ export function leftOutWarnings({ target }: IncrementalAction, { leftOut }: Colu
 }
 
 /** Warnings of the stored values that the change drops. */
-export function droppedWarnings({ target }: IncrementalAction, change: ColumnChange): Diagnostic[] {
+export function droppedWarnings({ target }: SchemaPolicy, change: ColumnChange): Diagnostic[] {
   if (change.dropped.length === 0) return [];
   const message = `${shortName(target)} loses the ${columnsCalled(change.dropped)}, with all stored values, under onSchemaChange "SYNCHRONIZE".`;
   return [{ code: "loses-columns", severity: "warning", message }];

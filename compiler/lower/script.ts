@@ -1,13 +1,15 @@
-import { editSql } from "../base/edit-sql.js";
+// The pieces that all of our scripts share: how statements are joined, and how a table is read whole even if it requires
+// a partition filter.
 import { quoteName } from "../base/quote.js";
 import { joinSql, sqlFromText, type Sql } from "../base/sql.js";
-import { fullName, quoteTable, type TableName } from "../base/table-name.js";
-import { partsOf, tableNameOf } from "../googlesql/statements/names.js";
-import { parseExpression, parseQuery } from "../googlesql/syntax/index.js";
+import { quoteTable, type TableName } from "../base/table-name.js";
+import { parseExpression } from "../googlesql/syntax/index.js";
 import { tokenize } from "../googlesql/syntax/lexer.js";
-import { tableMentions } from "../googlesql/syntax/table-mentions.js";
-import type { Action, AssertionAction, Storage } from "../model/action.js";
+import type { Action, Storage } from "../model/action.js";
 import type { Graph } from "../model/graph.js";
+
+/** The temporary table in which a script keeps its new rows. */
+export const NEW_ROWS = "sqlxc_new_rows";
 
 /** SQL that we write on behalf of an action. An error in it points at the action's config. */
 export function fromConfig({ place }: Action, text: string): Sql {
@@ -71,15 +73,7 @@ export function wholeTableIn(graph: Graph, table: TableName): string {
   return wholeTable(table, action && "storage" in action ? action.storage : {});
 }
 
-/** The assertion's query. One that a table's config made has no filter of its own, and gets what it needs. */
-export function renderAssertion({ query, parent, related }: AssertionAction, graph: Graph): Sql {
-  const filtered = [parent, related]
-    .flatMap((table) => table ?? [])
-    .filter((table) => wholeTableIn(graph, table) !== quoteTable(table));
-  if (filtered.length === 0) return query;
-  const edits = tableMentions(parseQuery(query).tree).flatMap(({ path }) => {
-    const table = filtered.find((known) => fullName(known) === fullName(tableNameOf(partsOf(path))));
-    return table ? [{ range: path.range, text: wholeTableIn(graph, table) }] : [];
-  });
-  return editSql(query, edits);
+/** As JSON, rows compare whatever their types, and NULL equals NULL. */
+export function rowIdentity(columns: readonly string[]): string {
+  return `TO_JSON_STRING(STRUCT(${columns.map(quoteName).join(", ")}))`;
 }

@@ -1,8 +1,10 @@
 import { quoteName, quoteString } from "../base/quote.js";
 import { quoteTable } from "../base/table-name.js";
 import type { SourceAction, Storage } from "../model/action.js";
-import { declaredColumns } from "../model/contract.js";
+import { declaredColumns, fieldProblems } from "../model/contract.js";
 import { columnDefinition, type Column, type DatasetName } from "../model/schema.js";
+import { planOf, type Script, type WritePlan } from "./build-plan.js";
+import { fromConfig } from "./script.js";
 import { storageClauses } from "./table.js";
 
 export const datasetText = ({ project, dataset }: DatasetName): string => (project ? `${project}.${dataset}` : dataset);
@@ -20,4 +22,10 @@ export function tableDefinition(columns: readonly Column[], storage: Storage): s
 /** IF NOT EXISTS, since somebody may make and fill the table between our look and our statement. */
 export function createSourceSql(source: SourceAction): string {
   return `CREATE TABLE IF NOT EXISTS ${quoteTable(source.target)} ${tableDefinition(declaredColumns(source), source.storage)}`;
+}
+
+/** A source whose fields are wrong has no statement, and is refused before anything runs. */
+export function lowerSource(source: SourceAction): WritePlan<Script> {
+  const scripts = fieldProblems(source).length === 0 ? [fromConfig(source, createSourceSql(source))] : [];
+  return planOf(source, { kind: "script", scripts });
 }

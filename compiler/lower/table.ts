@@ -1,23 +1,42 @@
+// Tables and views that are made anew by each run, and the first run of those that grow.
 import { quoteName, quoteString } from "../base/quote.js";
 import { joinSql, type Sql } from "../base/sql.js";
 import { quoteTable } from "../base/table-name.js";
-import type { IncrementalAction, Storage, TableAction, ViewAction } from "../model/action.js";
-import { fromConfig } from "./script.js";
+import type { Action, Body, Storage, ViewAction } from "../model/action.js";
+import { planOf, type Replace, type UniqueKey, type WritePlan } from "./build-plan.js";
+import type { LowerOptions } from "./index.js";
+import { fromConfig, wholeTable } from "./script.js";
 
-export type QueryAction = TableAction | ViewAction | IncrementalAction;
+export type QueryAction = Extract<Action, { readonly body: Body }>;
 
-/** The statement that makes the action's table or view anew from its query. */
-export function renderCreate(action: QueryAction): Sql {
-  const lines = [
-    `CREATE OR REPLACE ${objectKindOf(action)} ${quoteTable(action.target)}`,
-    ...storageClauses(action.storage),
-  ];
-  return joinSql([fromConfig(action, `${lines.join("\n")} AS\n`), action.body.query]);
+export function lowerTable(action: Exclude<QueryAction, ViewAction>, options: LowerOptions): WritePlan<Replace> {
+  const judged = options.withErrorRows ? action.errors?.judged : undefined;
+  return replacing(action, "TABLE", judged ?? action.body.query);
 }
 
-function objectKindOf(action: QueryAction): string {
-  if (action.kind !== "view") return "TABLE";
-  return action.materialized ? "MATERIALIZED VIEW" : "VIEW";
+export function lowerView(action: ViewAction): WritePlan<Replace> {
+  return replacing(action, action.materialized ? "MATERIALIZED VIEW" : "VIEW", action.body.query);
+}
+
+function replacing(action: QueryAction, object: Replace["object"], query: Sql): WritePlan<Replace> {
+  const { target: table, storage, body } = action;
+  const write = { kind: "replace", object, table, storage, query } as const;
+  return { action, before: body.preOperations, write, after: body.postOperations };
+}
+
+/** A plan that only makes a table anew from a query. */
+export function replaceTable(action: Action, rows: Pick<Replace, "table" | "storage" | "query">): WritePlan<Replace> {
+  return planOf(action, { kind: "replace", object: "TABLE", ...rows });
+}
+
+export function replaceStatements(write: Replace, action: Action): Sql[] {
+  const checks = write.key ? [keyCheck(write.key, wholeTable(write.table, write.storage))] : [];
+  return [createStatement(write, action), ...checks.map((check) => fromConfig(action, check))];
+}
+
+export function createStatement({ object, table, storage, query }: Omit<Replace, "kind">, action: Action): Sql {
+  const lines = [`CREATE OR REPLACE ${object} ${quoteTable(table)}`, ...storageClauses(storage)];
+  return joinSql([fromConfig(action, `${lines.join("\n")} AS\n`), query]);
 }
 
 // As in Dataform, partitionBy, clusterBy and the values of additionalOptions are SQL, not text.
@@ -54,4 +73,26 @@ function optionsOf({
   const pairs = Object.entries(labels).map(([key, value]) => `(${quoteString(key)}, ${quoteString(value)})`);
   if (pairs.length > 0 && !("labels" in additionalOptions)) options.push(`labels = [${pairs.join(", ")}]`);
   return options;
+}
+
+/** Fails if two rows of `table` have the same key. */
+export function keyCheck(key: UniqueKey, table: string): string {
+  const fault = `Several new rows have the same uniqueKey (${key.columns.join(", ")})`;
+  const remedy = ". Keep one row a key, such as with QUALIFY ROW_NUMBER() OVER (...) = 1.";
+  const keys = keyColumns(key);
+  const repeated = `FROM ${table} GROUP BY ${keys.join(", ")} HAVING COUNT(*) > 1`;
+  if (!key.showsValues) return assertNone(`SELECT 1 ${repeated}`, fault + remedy);
+  // An ASSERT's own message must be a literal.
+  const value = `CONCAT(${keys.map((column) => `TO_JSON_STRING(${column})`).join(", ', ', ")})`;
+  const error = `ERROR(CONCAT(${quoteString(`${fault}, such as (`)}, MIN(sqlxc_key), ${quoteString(`)${remedy}`)}))`;
+  return `ASSERT (\n  SELECT IF(COUNT(*) = 0, TRUE, ${error})\n  FROM (SELECT ${value} AS sqlxc_key ${repeated})\n)`;
+}
+
+export function assertNone(query: string, message: string): string {
+  return `ASSERT NOT EXISTS (\n  ${query}\n) AS ${quoteString(message)}`;
+}
+
+// Dataform puts keys in its SQL as they are, so people have quoted the reserved ones themselves.
+export function keyColumns({ columns }: UniqueKey): string[] {
+  return columns.map((name) => name.replaceAll("`", "").split(".").map(quoteName).join("."));
 }

@@ -6,8 +6,8 @@ import { shortName } from "../base/table-name.js";
 import { regionsOf, type Region } from "../dataform/sqlx/regions.js";
 import { visible } from "../googlesql/analysis/names.js";
 import { FUNCTIONS } from "../googlesql/functions/index.js";
-import { newRowsQuery } from "../lower/incremental.js";
-import { renderAction } from "../lower/index.js";
+import { isIncrement } from "../lower/build-plan.js";
+import { laterPlan, renderAction } from "../lower/index.js";
 import { scriptOf } from "../lower/script.js";
 import type { Action } from "../model/action.js";
 import { describeColumn } from "./columns.js";
@@ -130,8 +130,10 @@ function sectionsOf(action: Action): string[] {
     (sql && `${sql.trim()}\n`);
   if (action.kind === "test") return [section("test", action.query.text), section("expected", action.expected.text)];
   const first = section(action.kind, renderAction(action)?.text);
-  if (action.kind !== "incremental") return [first];
-  const { preOperations, postOperations } = action.incrementalBody;
-  const later = scriptOf([...preOperations, newRowsQuery(action), ...postOperations]);
-  return [first, section("the new rows of a later run", later.text)];
+  const later = laterPlan(action);
+  if (!isIncrement(later)) return [first];
+  return [
+    first,
+    section("the new rows of a later run", scriptOf([...later.before, later.write.query, ...later.after]).text),
+  ];
 }

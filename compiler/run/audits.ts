@@ -1,7 +1,9 @@
+// An audit is an assertion that sees a table's new rows before they are published. An assertion is remembered as passed
+// only for published rows, and is then skipped until they change. The counts of a table's rules are taken here too.
 import { fullName, shortName } from "../base/table-name.js";
 import { NUMERIC_SCALE } from "../base/values.js";
-import { renderRuleCounts } from "../lower/rules.js";
-import { fromConfig, renderAssertion, wholeTableIn } from "../lower/script.js";
+import { assertionQuery, renderRuleCounts } from "../lower/assertion.js";
+import { fromConfig, wholeTableIn } from "../lower/script.js";
 import type { Action, AssertionAction, Rule } from "../model/action.js";
 import type { Graph } from "../model/graph.js";
 import type { RuleCount } from "../warehouse/provenance.js";
@@ -10,29 +12,44 @@ import type { Build, StepContext } from "./context.js";
 import { enforceContract } from "./contract.js";
 import { announceLosses } from "./losses.js";
 import type { RunPlan } from "./plan.js";
-import { attempt, isFailure, type ActionResult, type Outcome } from "./result.js";
-import { judgeAssertion } from "./skipping/index.js";
+import { attempt, blocked, isFailure, type ActionResult, type Outcome } from "./result.js";
+import { decide } from "./skipping/index.js";
 
 /** Throws if the draft breaks the contract of its fields, on which the audits may rely. */
 export async function passesAudits(draft: Draft, build: Build): Promise<boolean> {
-  const { step, audits } = build;
+  const { step, lowered, audits } = build;
   audits.length = 0;
   await enforceContract(step.action, draft);
-  for (const audit of step.audits) audits.push({ ...(await checkDraft(audit, draft, build)), audited: step.action });
+  for (const audit of lowered.audits) audits.push({ ...(await checkDraft(audit, draft, build)), audited: step.action });
   return !audits.some(isFailure);
 }
 
 export function notPublished({ step, audits, stored }: Build): Outcome {
+  return failedAudits(step.action, audits, stored ? ` The old ${stored.kind} stays.` : "");
+}
+
+export function failedAudits({ target }: Action, audits: readonly ActionResult[], consequence: string): Outcome {
   const names = audits.filter(isFailure).map(({ action }) => action.target.name);
-  const consequence = stored ? ` The old ${stored.kind} stays.` : "";
-  const message = `${shortName(step.action.target)} was not published, as it failed ${names.join(" and ")}.${consequence}`;
+  const message = `${shortName(target)} was not published, as it failed ${names.join(" and ")}.${consequence}`;
   return { status: "failed", diagnostics: [{ code: "audit-failed", severity: "error", message }] };
+}
+
+/** With no new rows to hold back, the audits read what is published, and guard what depends on it. */
+export async function auditInPlace(
+  audits: readonly AssertionAction[],
+  of: ActionResult,
+  context: StepContext,
+): Promise<ActionResult[]> {
+  const results: ActionResult[] = [];
+  for (const audit of audits)
+    results.push(isFailure(of) ? blocked(audit, of.action) : await checkPublished(audit, context));
+  return results;
 }
 
 /** Checks published tables, unless the assertion has passed on the very same ones. */
 export function checkPublished(action: AssertionAction, context: StepContext): Promise<ActionResult> {
   return attempt(action, async () => {
-    const { reason } = await judgeAssertion(action, context);
+    const { reason } = await decide(action, context);
     if (!reason) return { status: "unchanged" };
     const outcome = await runAssertion(action, context.warehouse.sessionFor(action), context);
     if (outcome.status === "passed") await rememberPass(action, context);
@@ -44,8 +61,8 @@ export function checkPublished(action: AssertionAction, context: StepContext): P
 /** Checks unpublished rows. A pass says nothing of the published ones, so it is not remembered yet. */
 export function checkDraft(action: AssertionAction, draft: Session, context: StepContext): Promise<ActionResult> {
   return attempt(action, async () => {
-    // This puts the audit's inputs in the snapshot, as they are before it reads them.
-    await judgeAssertion(action, context);
+    // This puts the audit's inputs in the step's state, as they are before it reads them.
+    await decide(action, context);
     const outcome = await runAssertion(action, draft, context);
     if (outcome.status === "failed") {
       const { hasFailed } = (await context.warehouse.recall(action.target)) ?? {};
@@ -55,9 +72,9 @@ export function checkDraft(action: AssertionAction, draft: Session, context: Ste
   });
 }
 
-/** Records that the assertion holds for its inputs, as the snapshot has them. */
+/** Records that the assertion holds for its inputs, as the step found them. */
 export async function rememberPass(action: AssertionAction, context: StepContext): Promise<void> {
-  const { after } = await judgeAssertion(action, context);
+  const { after } = await decide(action, context);
   await context.warehouse.remember(action.target, { build: after });
 }
 
@@ -75,7 +92,7 @@ async function runAssertion(action: AssertionAction, session: Session, context: 
 }
 
 async function evaluateAssertion(action: AssertionAction, session: Session, plan: RunPlan): Promise<Outcome> {
-  const query = renderAssertion(action, plan.graph);
+  const query = assertionQuery(action, plan.graph);
   const failingRows = await session.assert(action.target, query, { countOnly: plan.hidesFailingRows });
   if (failingRows.count === 0) return { status: "passed" };
   const isWithinTolerance = await isTolerated(action, failingRows.count, { session, graph: plan.graph });
@@ -84,7 +101,7 @@ async function evaluateAssertion(action: AssertionAction, session: Session, plan
 }
 
 /** Whether so many failing rows are within the assertion's tolerance. `session` is the one that found them. */
-export async function isTolerated(
+async function isTolerated(
   assertion: AssertionAction,
   failing: number,
   { session, graph }: { readonly session: Session; readonly graph: Graph },

@@ -7,8 +7,7 @@ import { tableNameOf } from "../googlesql/statements/names.js";
 import { analyseScript } from "../googlesql/statements/script.js";
 import { renderAction } from "../lower/index.js";
 import { fromConfig } from "../lower/script.js";
-import type { QueryAction } from "../lower/table.js";
-import type { Action, LoadAction } from "../model/action.js";
+import type { Action } from "../model/action.js";
 import type { StepContext } from "./context.js";
 import { inputsOf } from "./skipping/inputs.js";
 import { isSameTable, readSql } from "./skipping/reading.js";
@@ -28,7 +27,7 @@ export class WarehouseCatalog {
   }
 
   /** Those that the action's table would have if it were built from nothing. */
-  async columnsOfBuild(action: QueryAction | LoadAction): Promise<Columns> {
+  async columnsOfBuild(action: Action): Promise<Columns> {
     if (action.kind === "load") {
       const { loadColumns } = await import("../load/columns.js");
       return unlessRefused(loadColumns(action.source, this.context.plan.projectFolder));

@@ -7,7 +7,7 @@ import type { Action, LoadAction } from "../model/action.js";
 import type { Graph } from "../model/graph.js";
 import type { Provenance } from "../warehouse/provenance.js";
 import type { LoadedFile, Warehouse } from "../warehouse/warehouse.js";
-import { keepsEarlierRows } from "./history.js";
+import { isProtected, keepsEarlierRows } from "./history.js";
 
 type Origin = Pick<Provenance, "files" | "sample">;
 
@@ -43,7 +43,7 @@ export class DataFiles {
   }
 
   /** Throws if the load names no file. */
-  filesOf(load: LoadAction): readonly LoadedFile[] {
+  filesOf(load: Action): readonly LoadedFile[] {
     const found = this.found.get(load) ?? [];
     if (found instanceof UserError) throw found;
     return found;
@@ -110,15 +110,14 @@ export async function mixingProblems(loading: Loading, warehouse: Warehouse): Pr
   const { actions, dataFiles, refreshed } = loading;
   const problems: Diagnostic[] = [];
   for (const action of actions.filter(keepsEarlierRows)) {
-    const isProtected = "protected" in action && action.protected;
-    if (dataFiles.behind(action).sample || (refreshed.has(fullName(action.target)) && !isProtected)) continue;
+    if (dataFiles.behind(action).sample || (refreshed.has(fullName(action.target)) && !isProtected(action))) continue;
     const provenance = (await warehouse.describe(action.target))?.provenance;
     if (!provenance?.sample || !dataFiles.comesFromOtherFiles(action, provenance)) continue;
     problems.push({
       code: "sample-data",
       severity: "error",
       message: `${shortName(action.target)} holds rows of sample data, to which this run would add real ones.`,
-      hint: isProtected
+      hint: isProtected(action)
         ? "It is protected, so drop the table first, or use another --warehouse."
         : "To build it anew from the real files, run with --full-refresh.",
       place: action.place,

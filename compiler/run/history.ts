@@ -4,31 +4,29 @@
 
 import type { Diagnostic } from "../base/diagnostic.js";
 import { shortName } from "../base/table-name.js";
+import { isIncrement } from "../lower/build-plan.js";
+import { growsByQuery, laterPlan } from "../lower/index.js";
 import { fullRefreshHint } from "../lower/schema-change.js";
-import type { Action, IncrementalAction, LoadAction } from "../model/action.js";
+import type { Action, LoadAction } from "../model/action.js";
 import type { Provenance } from "../warehouse/provenance.js";
 import type { StoredTable } from "../warehouse/warehouse.js";
 import { isRefreshed, type RunPlan } from "./plan.js";
-import { fingerprintsOf } from "./skipping/recipe.js";
+import { fingerprintsOf, firstRunFingerprint } from "./skipping/fingerprint.js";
 import { recordIn } from "./skipping/record.js";
 
 export const appendsFiles = (action: Action): action is LoadAction =>
   action.kind === "load" && Boolean(action.source.append);
 
-export const keepsEarlierRows = (action: Action): boolean => action.kind === "incremental" || appendsFiles(action);
+export const keepsEarlierRows = (action: Action): boolean => growsByQuery(action) || appendsFiles(action);
 
-const isProtected = (action: Action): boolean => "protected" in action && action.protected === true;
+export const isProtected = (action: Action): boolean => "protected" in action && action.protected === true;
 
 /** Whether the run may discard the rows that the action's table has gathered. */
 export const startsAnew = (action: Action, plan: RunPlan): boolean => isRefreshed(action, plan) && !isProtected(action);
 
-/** Whether the run adds to the stored table, rather than making it anew. */
-export function addsRows(
-  action: IncrementalAction,
-  stored: StoredTable | undefined,
-  plan: RunPlan,
-): stored is StoredTable {
-  return stored?.kind === "table" && !startsAnew(action, plan);
+/** Whether the run adds the rows of the action's query to the stored table, rather than making it anew. */
+export function addsRows(action: Action, stored: StoredTable | undefined, plan: RunPlan): stored is StoredTable {
+  return growsByQuery(action) && stored?.kind === "table" && !startsAnew(action, plan);
 }
 
 type History = Pick<Provenance, "incremental" | "protected" | "hasOlderRows">;
@@ -45,13 +43,12 @@ export function historyOf(action: Action, stored: StoredTable | undefined, plan:
 }
 
 function keepsOlderRows(action: Action, stored: StoredTable | undefined, plan: RunPlan): boolean {
-  if (action.kind !== "incremental" || !addsRows(action, stored, plan) || stored.rowCount === 0) return false;
+  if (!addsRows(action, stored, plan) || stored.rowCount === 0) return false;
   const { provenance } = stored;
   const record = recordIn(provenance);
   if (provenance?.hasOlderRows || !record) return provenance?.hasOlderRows === true;
   // A plain table that becomes incremental was built by what is now the first run's SQL.
-  const builder = provenance?.incremental ? action : { ...action, incrementalBody: undefined, kind: "table" as const };
-  return record.sql !== fingerprintsOf(builder).sql;
+  return record.sql !== (provenance?.incremental ? fingerprintsOf(action).sql : firstRunFingerprint(action));
 }
 
 /** What the user should know of the stored rows that the run keeps. */
@@ -62,9 +59,10 @@ export function keptRowsNotes(action: Action, stored: StoredTable | undefined, p
     const message = `${name} is protected, so --full-refresh keeps its rows and only adds new ones.`;
     notes.push({ code: "not-refreshed", severity: "note", message });
   }
-  if (action.kind === "incremental" && keepsOlderRows(action, stored, plan)) {
+  const later = laterPlan(action);
+  if (isIncrement(later) && keepsOlderRows(action, stored, plan)) {
     const message = `${name} keeps rows that came from older SQL. The current SQL applies only to new rows.`;
-    notes.push({ code: "older-sql", severity: "note", message, hint: fullRefreshHint(action) });
+    notes.push({ code: "older-sql", severity: "note", message, hint: fullRefreshHint(later.schemaPolicy) });
   }
   return notes;
 }

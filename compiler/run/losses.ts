@@ -1,6 +1,6 @@
 // Names the rows and columns that an action is about to remove and that no run could make again, and refuses to remove
 // them unasked. `plan` and `run` both ask here, before anything is written. The columns that `onSchemaChange` drops are
-// named in columns.ts, and the rows of a load's files in intake/batch.ts.
+// named in columns.ts, and the rows of a load's files in new-files.ts.
 
 import { counted } from "../base/counts.js";
 import { UserError, type Diagnostic } from "../base/diagnostic.js";
@@ -10,6 +10,8 @@ import { isTemporary, partsOf, tableNameOf } from "../googlesql/statements/names
 import { parseScript } from "../googlesql/syntax/index.js";
 import { nodesIn } from "../googlesql/syntax/table-mentions.js";
 import type { Path } from "../googlesql/syntax/tree/index.js";
+import { operationsOf } from "../lower/build-plan.js";
+import { possiblePlans } from "../lower/index.js";
 import { columnsCalled } from "../lower/schema-change.js";
 import { scriptOf } from "../lower/script.js";
 import type { Action } from "../model/action.js";
@@ -37,7 +39,7 @@ export async function lossesOf(
   context: StepContext,
   catalog = new WarehouseCatalog(context),
 ): Promise<Diagnostic[]> {
-  const { datasets, isOpaque, ...named } = removalsBy(scriptsOf(action));
+  const { datasets, isOpaque, ...named } = removalsBy(possiblePlans(action).flatMap(operationsOf).map(scriptOf));
   const removals = [...named.removals];
   for (const dataset of datasets) {
     const { tables = [] } = (await unlessRefused(context.warehouse.describeDataset(dataset))) ?? {};
@@ -116,15 +118,6 @@ async function namedLosses(removals: readonly Removal[], { plan, state }: StepCo
 export async function forgetHistory(action: Action, { plan, warehouse }: StepContext): Promise<void> {
   if (isRefreshed(action, plan) && (await warehouse.recall(action.target))?.incremental)
     await warehouse.remember(action.target, {});
-}
-
-function scriptsOf(action: Action): readonly Sql[] {
-  if (action.kind === "operations") return action.queries;
-  const bodies =
-    action.kind === "incremental" ? [action.body, action.incrementalBody] : "body" in action ? [action.body] : [];
-  return bodies.flatMap(({ preOperations, postOperations }) =>
-    [preOperations, postOperations].filter(({ length }) => length > 0).map(scriptOf),
-  );
 }
 
 interface Removals {

@@ -1,3 +1,5 @@
+// A load that appends takes each file once. Its table's rows carry the digest of their file, so the table itself shows
+// which files are new, and no record kept beside it can fall behind.
 import { createHash } from "node:crypto";
 import { counted } from "../base/counts.js";
 import { UserError, type Diagnostic } from "../base/diagnostic.js";
@@ -9,9 +11,10 @@ import { DIGEST_COLUMN, type LoadAction } from "../model/action.js";
 import type { LoadedFile, StoredTable } from "../warehouse/warehouse.js";
 import type { Build } from "./context.js";
 import { startsAnew } from "./history.js";
+import { notice } from "./result.js";
 
 /** The files that a load reads in this run. */
-export interface Batch {
+export interface NewFiles {
   readonly files: readonly LoadedFile[];
   /** The table to which their rows are added. Absent if they replace it. */
   readonly joins?: StoredTable;
@@ -31,13 +34,13 @@ interface Stored extends Taken {
   readonly rows: number;
 }
 
-/** What choosing a batch needs of a build, so that a plan can choose one too. */
-type Outset = Pick<Build, "plan" | "stored" | "warehouse" | "signal">;
+/** What choosing files needs of a build, so that a dry run can choose them too. */
+type FileContext = Pick<Build, "plan" | "stored" | "warehouse" | "signal">;
 
 const FILES_NAMED = 10;
 
 /** A file is known by its contents, so that neither a new name nor gzip makes it new. */
-export async function chooseBatch(action: LoadAction, build: Outset): Promise<Batch> {
+export async function chooseFiles(action: LoadAction, build: FileContext): Promise<NewFiles> {
   const { plan, stored } = build;
   const { source } = action;
   if (!source.append) return { files: plan.dataFiles.filesOf(action), replaced: [], notes: [], losses: [] };
@@ -68,7 +71,7 @@ export async function chooseBatch(action: LoadAction, build: Outset): Promise<Ba
     joins,
     replaced: replaced.map(({ digest }) => digest),
     losses: lost.length > 0 ? [lostFiles(action, lost, joins !== undefined)] : [],
-    notes: notes.map((message) => ({ code: "notice", severity: "note", message })),
+    notes: notes.map(notice),
   };
 }
 
@@ -89,7 +92,10 @@ function lostFiles({ target }: LoadAction, files: readonly Stored[], areReplaced
 
 const unpackedName = (name: string): string => name.replace(/\.gz$/, "");
 
-async function withDigests(files: readonly LoadedFile[], build: Outset): Promise<(Taken & { file: LoadedFile })[]> {
+async function withDigests(
+  files: readonly LoadedFile[],
+  build: FileContext,
+): Promise<(Taken & { file: LoadedFile })[]> {
   const { projectFolder } = build.plan;
   const { bytesOf, inspectFile } = await import("../load/input-file.js");
   const digested = [];
@@ -108,8 +114,7 @@ export function showsItsFiles(action: LoadAction, { columns }: StoredTable): boo
   return fileColumnsOf(action).every((name) => columns.some((column) => column.name === name));
 }
 
-/** The rows themselves say which files were taken, so no record kept beside them can fall behind. */
-async function filesIn(stored: StoredTable, action: LoadAction, { warehouse }: Outset): Promise<Stored[]> {
+async function filesIn(stored: StoredTable, action: LoadAction, { warehouse }: FileContext): Promise<Stored[]> {
   const wanted = fileColumnsOf(action);
   const missing = wanted.find((name) => !stored.columns.some((column) => column.name === name));
   if (missing !== undefined) {

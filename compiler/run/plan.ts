@@ -1,15 +1,16 @@
+// A run plan lists the steps of a run, in order: the selection, with the ancestors, audits and guards that it needs. It
+// does not say which steps will be skipped, as that depends on what the earlier ones do. A run that the engine could not
+// see through is refused here, before anything has changed.
 import { findRunOrder } from "../analysis/order/index.js";
 import { UserError, type Diagnostic } from "../base/diagnostic.js";
 import { fullName, shortName } from "../base/table-name.js";
-import type { QueryAction } from "../lower/table.js";
 import {
+  buildsTable,
   hasOutput,
   isHosted,
   isRoutine,
   type Action,
   type AssertionAction,
-  type LoadAction,
-  type OperationAction,
   type SourceAction,
   type TableAction,
 } from "../model/action.js";
@@ -17,8 +18,7 @@ import { findAudits } from "../model/audits.js";
 import { fieldProblems, hasContract } from "../model/contract.js";
 import { upstreamOf, withDependencies, type Graph } from "../model/graph.js";
 import { selectActions, type Selection } from "../model/select.js";
-import type { Warehouse } from "../warehouse/warehouse.js";
-import { describeOutput } from "./context.js";
+import type { StoredRoutine, StoredTable, Warehouse } from "../warehouse/warehouse.js";
 import { DataFiles, findRealRows, mixingProblems, realRowsNotice, type Loading } from "./data-files.js";
 import { findGuards } from "./guards.js";
 import { checkRange, type TimeRange } from "./partitions/range.js";
@@ -28,7 +28,7 @@ export type Need = "missing" | "otherFiles" | "guard";
 
 export interface BuildStep {
   readonly kind: "build";
-  readonly action: QueryAction | LoadAction | OperationAction;
+  readonly action: Action;
   /** These see the new rows before anyone else does. */
   readonly audits: readonly AssertionAction[];
   /** Its error table, which has no step of its own. */
@@ -174,20 +174,9 @@ export function actionsOf(step: Step): Action[] {
 }
 
 function stepFor(action: Action, details: Pick<BuildStep, "audits" | "errors" | "need">): Step[] {
-  switch (action.kind) {
-    case "assertion":
-      return [{ kind: "assert", action, need: details.need }];
-    case "source":
-      return [{ kind: "source", action, ...details }];
-    case "table":
-    case "view":
-    case "incremental":
-    case "load":
-    case "operations":
-      return [{ kind: "build", action, ...details }];
-    default:
-      return [];
-  }
+  if (action.kind === "assertion") return [{ kind: "assert", action, need: details.need }];
+  if (action.kind === "source") return [{ kind: "source", action, ...details }];
+  return buildsTable(action) || action.kind === "operations" ? [{ kind: "build", action, ...details }] : [];
 }
 
 interface Survey {
@@ -234,7 +223,7 @@ interface Intention extends Loading {
 }
 
 /** Stops a run that the engine could not see through, before it has changed or cost anything. */
-export async function refuseWhatCannotRun(intention: Intention, warehouse: Warehouse): Promise<void> {
+async function refuseWhatCannotRun(intention: Intention, warehouse: Warehouse): Promise<void> {
   const { graph, actions, auditsOf } = intention;
   const { isBilled, holdsProduction } = warehouse.capabilities;
   const problems = [
@@ -292,4 +281,10 @@ async function missingParents(actions: readonly Action[], graph: Graph, warehous
       hint: "Add --include-deps to build that too.",
     },
   ];
+}
+
+/** The table, view or routine that the action has left under its own name. */
+export function describeOutput(action: Action, warehouse: Warehouse): Promise<StoredTable | StoredRoutine | undefined> {
+  const { target } = action;
+  return isRoutine(action) ? warehouse.describeRoutine(target, action.routine) : warehouse.describe(target);
 }

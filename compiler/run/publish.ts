@@ -1,27 +1,43 @@
+// Publishing makes a draft's rows the table's, in one step, together with their provenance. So the record that lets a
+// later run skip a table never describes rows that the table does not have.
 import { isDeepStrictEqual } from "node:util";
+import { hasContract } from "../model/contract.js";
 import { removesRows } from "../model/quarantine.js";
 import type { Provenance } from "../warehouse/provenance.js";
+import { usingDraft } from "../warehouse/using-draft.js";
 import type { Draft, StoredTable } from "../warehouse/warehouse.js";
-import { checkPublished, countRules, rememberPass } from "./audits.js";
-import { withDraft, type Build } from "./context.js";
+import { checkPublished, countRules, rememberPass, waitsForRules } from "./audits.js";
+import type { Build } from "./context.js";
 import { historyOf } from "./history.js";
+import type { Quarantine } from "./quarantine/index.js";
 import type { Outcome } from "./result.js";
 import type { BuildRecord } from "./skipping/record.js";
 
+/** Lends `work` a draft of the table. */
+export function withDraft<T>({ step, lowered, warehouse }: Build, work: (draft: Draft) => Promise<T>): Promise<T> {
+  const { action } = step;
+  const audited = lowered.audits.length > 0 || hasContract(action) || waitsForRules(action, warehouse);
+  return usingDraft(warehouse.draft(action.target, { action, audited }), work);
+}
+
 /** Tells the draft what its rows will have been built from. Descriptions come last, so they count as still to do. */
-export function foresee(draft: Draft, record: BuildRecord, build: Build): void {
+export function recordIntent(draft: Draft, record: BuildRecord, build: Build): void {
   const { description, columns } = build.step.action;
   const isDescribed = Boolean(description) || columns.length > 0;
   draft.recordIntent(provenanceOf(build, isDescribed ? { ...record, notes: "" } : record));
 }
 
 /** Publishes the draft's new rows, with the record of what they were built from. */
-export async function publishRows(draft: Draft, record: BuildRecord | undefined, build: Build): Promise<StoredTable> {
+export async function publishRows(
+  draft: Draft,
+  record: BuildRecord | undefined,
+  build: Build & { readonly quarantine?: Quarantine },
+): Promise<StoredTable> {
   const { action } = build.step;
   const onKeptRows = action.rules?.filter((rule) => !removesRows(rule));
   const counted = await countRules({ ...action, rules: onKeptRows }, draft, build.plan.graph);
-  const { tally, rules: screened } = (await build.intake?.publishErrors()) ?? {};
-  const rules = screened ? [...screened, ...(counted ?? [])] : counted;
+  const { tally, rules: ofRemovedRows } = (await build.quarantine?.publishErrors()) ?? {};
+  const rules = ofRemovedRows ? [...ofRemovedRows, ...(counted ?? [])] : counted;
   return publish(draft, { ...provenanceOf(build, record), rules, tally }, build);
 }
 
@@ -46,7 +62,7 @@ export async function keepRows(build: Build, before: BuildRecord, after: BuildRe
   const hasNewNotes = before.notes !== after.notes;
   if (hasNewNotes) await withDraft(build, (draft) => publish(draft, provenance, build));
   else if (!isSameJson(provenance, stored?.provenance)) await warehouse.remember(step.action.target, provenance);
-  for (const audit of step.audits) audits.push(await checkPublished(audit, build));
+  for (const audit of build.lowered.audits) audits.push(await checkPublished(audit, build));
   const outcome: Outcome = hasNewNotes ? { status: "built", reason: { code: "notes" } } : { status: "unchanged" };
   return { ...outcome, rowCount: stored?.rowCount, tally: provenance.tally };
 }

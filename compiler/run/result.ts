@@ -3,7 +3,7 @@ import { shortName } from "../base/table-name.js";
 import type { Action } from "../model/action.js";
 import type { Graph } from "../model/graph.js";
 import type { Tally } from "../warehouse/provenance.js";
-import type { FailingRows, LoadedFile, Settlement } from "../warehouse/warehouse.js";
+import type { FailingRows, LoadedFile, ScriptResult, Settlement } from "../warehouse/warehouse.js";
 import type { RunPlan } from "./plan.js";
 import type { Reason } from "./skipping/index.js";
 
@@ -89,3 +89,7 @@ export async function attempt(action: Action, work: () => Promise<Outcome>): Pro
   });
   return { action, startedAt, milliseconds: Date.now() - startedAt, diagnostics: [], ...outcome };
 }
+
+export const notice = (message: string): Diagnostic => ({ code: "notice", severity: "note", message });
+
+export const noticesOf = ({ notices }: ScriptResult): Diagnostic[] => notices.map(notice);

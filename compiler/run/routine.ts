@@ -2,12 +2,12 @@ import { UserError } from "../base/diagnostic.js";
 import { quoteTable, shortName } from "../base/table-name.js";
 import { fromConfig } from "../lower/script.js";
 import type { AssertionAction, RoutineAction } from "../model/action.js";
-import { checkDraft, checkPublished, rememberPass } from "./audits.js";
+import { auditInPlace, checkDraft, failedAudits, rememberPass } from "./audits.js";
 import type { StepContext } from "./context.js";
-import { attempt, blocked, isFailure, type ActionResult, type Outcome } from "./result.js";
-import { judgeRoutine } from "./skipping/index.js";
+import { attempt, isFailure, type ActionResult, type Outcome } from "./result.js";
+import { decide } from "./skipping/index.js";
 import { WarehouseState } from "./skipping/inputs.js";
-import { runOperation } from "./table.js";
+import { runScripts } from "./table.js";
 
 // No engine has a draft of a routine. So a new definition is audited in place, before any of its callers is built, and
 // the old one is put back if it fails.
@@ -20,25 +20,21 @@ export async function runRoutine(
 ): Promise<ActionResult[]> {
   const audited: ActionResult[] = [];
   const result = await attempt(action, () => update(action, { audits, audited }, context));
-  for (const audit of audits.slice(audited.length)) {
-    audited.push(isFailure(result) ? blocked(audit, action) : await checkPublished(audit, context));
-  }
-  return [result, ...audited];
+  return [result, ...audited, ...(await auditInPlace(audits.slice(audited.length), result, context))];
 }
 
-interface Auditing {
-  readonly audits: readonly AssertionAction[];
-  /** Receives the result of each audit that sees a new definition. */
-  readonly audited: ActionResult[];
-}
-
-async function update(action: RoutineAction, { audits, audited }: Auditing, context: StepContext): Promise<Outcome> {
+/** `audited` receives the result of each audit that sees a new definition. */
+async function update(
+  action: RoutineAction,
+  { audits, audited }: { audits: readonly AssertionAction[]; audited: ActionResult[] },
+  context: StepContext,
+): Promise<Outcome> {
   const { warehouse } = context;
   const { target, routine: kind, description } = action;
-  const { reason, stored: before, after } = await judgeRoutine(action, context);
+  const { reason, routine: before, after } = await decide(action, context);
   if (!reason) return { status: "unchanged" };
   const session = warehouse.sessionFor(action);
-  const written = reason.code === "notes" ? {} : await runOperation(action, session);
+  const diagnostics = reason.code === "notes" ? [] : await runScripts(action.queries, session);
   const stored = await warehouse.describeRoutine(target, kind);
   if (!stored) {
     throw new UserError({
@@ -48,21 +44,18 @@ async function update(action: RoutineAction, { audits, audited }: Auditing, cont
     });
   }
 
-  // The step's own snapshot may have seen the routine as it was.
+  // The step's own state may have seen the routine as it was.
   const now = { ...context, state: new WarehouseState(warehouse) };
   for (const audit of audits) audited.push(await checkDraft(audit, warehouse.sessionFor(audit), now));
-  const failed = audited.filter(isFailure).map((one) => one.action.target.name);
-  if (failed.length > 0) {
+  if (audited.some(isFailure)) {
     if (before) await before.restore();
     else await session.execute(fromConfig(action, `DROP ${kind.toUpperCase()} ${quoteTable(target)}`));
-    const consequence = before ? `The old ${kind} stays.` : "It was dropped again.";
-    const message = `${shortName(target)} was not published, as it failed ${failed.join(" and ")}. ${consequence}`;
-    return { status: "failed", diagnostics: [{ code: "audit-failed", severity: "error", message }] };
+    return failedAudits(action, audited, before ? ` The old ${kind} stays.` : " It was dropped again.");
   }
 
   const build = { ...after, definition: stored.stamp };
   await warehouse.publishRoutine(target, kind, { provenance: { build }, description });
   for (const [index, audit] of audits.entries())
     if (audited[index]?.status === "passed") await rememberPass(audit, now);
-  return { ...written, status: "built", reason };
+  return { status: "built", reason, diagnostics };
 }

@@ -1,3 +1,6 @@
+import type { Action } from "../model/action.js";
+import type { Graph } from "../model/graph.js";
+
 export interface Task<T> {
   readonly item: T;
   readonly after: readonly T[];
@@ -57,4 +60,9 @@ function longestChains<T>(tasks: readonly Task<T>[], followers: ReadonlyMap<T, r
     lengths.set(item, longest + 1);
   }
   return lengths;
+}
+
+/** A task for each of the graph's actions, which comes after those that it depends on. */
+export function tasksOf(graph: Graph): Task<Action>[] {
+  return graph.actions.map((action) => ({ item: action, after: graph.dependenciesOf(action) }));
 }

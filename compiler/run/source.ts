@@ -1,3 +1,5 @@
+// A source is a table that the project creates and others fill. A run makes it and its dataset if they are missing, and
+// never changes its rows or its columns.
 import { UserError, type Diagnostic } from "../base/diagnostic.js";
 import { hashOf } from "../base/hash.js";
 import { shortName } from "../base/table-name.js";
@@ -9,14 +11,21 @@ import { describeDifference, diffColumns, diffSchemas, type SchemaDifference } f
 import { schemaFrom, type DatasetName, type StoredDataset, type StoredSchema } from "../model/schema.js";
 import { usingDraft } from "../warehouse/using-draft.js";
 import type { Warehouse } from "../warehouse/warehouse.js";
+import { auditInPlace } from "./audits.js";
+import type { StepContext } from "./context.js";
+import type { SourceStep } from "./plan.js";
+import { attempt, type ActionResult, type Outcome } from "./result.js";
 
-export interface SourceOutcome {
-  readonly status: "built" | "unchanged";
-  readonly diagnostics: readonly Diagnostic[];
+export async function runSource({ action, audits }: SourceStep, context: StepContext): Promise<ActionResult[]> {
+  const result = await attempt(action, async () => {
+    const outcome = await ensureSource(action, context.warehouse);
+    return { ...outcome, rowCount: (await context.state.describe(action.target))?.rowCount };
+  });
+  return [result, ...(await auditInPlace(audits, result, context))];
 }
 
 /** Creates the source if it is missing. One that exists is only compared with its declaration, and its rows and columns stay. */
-export async function ensureSource(source: SourceAction, warehouse: Warehouse): Promise<SourceOutcome> {
+async function ensureSource(source: SourceAction, warehouse: Warehouse): Promise<Outcome> {
   const warnings = await inspectSource(source, warehouse);
   if (!warnings) {
     const datasets = missingDatasets(await surveyDatasets([source], warehouse), undefined);

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { UserError } from "../base/diagnostic.js";
 import { fullName } from "../base/table-name.js";
 import type { Field } from "../base/types.js";
+import { growsByQuery } from "../lower/index.js";
 import type { Graph } from "../model/graph.js";
 import { warehouseFileOf, withWarehouse, type WarehouseRequest } from "../warehouse/index.js";
 
@@ -14,7 +15,7 @@ export async function storedIncrementalColumns(
   request: WarehouseRequest,
 ): Promise<Map<string, readonly Field[]>> {
   const columns = new Map<string, readonly Field[]>();
-  const actions = graph.actions.filter(({ kind, disabled }) => kind === "incremental" && !disabled);
+  const actions = graph.actions.filter((action) => !action.disabled && growsByQuery(action));
   if (actions.length === 0) return columns;
   try {
     const file = warehouseFileOf(request);

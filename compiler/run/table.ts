@@ -1,126 +1,144 @@
+// The path of one table: decide, then write, audit and publish. Nothing is written until the decision is made. A
+// partitioned job takes the last three stages once for each batch of partitions (partitions/). A table that sets rows
+// aside, and a load that appends, first read their new rows into a table of their own (quarantine/).
 import type { Diagnostic } from "../base/diagnostic.js";
-import { renderIncrement, withNoNewRows } from "../lower/incremental.js";
-import { renderBuild } from "../lower/index.js";
+import type { Sql } from "../base/sql.js";
+import { isIncrement, type WritePlan } from "../lower/build-plan.js";
+import { lower } from "../lower/index.js";
 import { isPartitionedJob } from "../lower/partitions.js";
-import { droppedWarnings, keepColumns } from "../lower/schema-change.js";
 import { isBlank } from "../lower/script.js";
-import type { IncrementalAction, OperationAction } from "../model/action.js";
-import type { Draft, ScriptResult, Session } from "../warehouse/warehouse.js";
-import { notPublished, passesAudits } from "./audits.js";
-import { columnNotes, findColumnChange, uncomparedWarning } from "./columns.js";
-import { withDraft, type Build, type Written } from "./context.js";
-import { addsRows, keepsEarlierRows } from "./history.js";
+import type { Action, OperationAction } from "../model/action.js";
+import type { Draft, Session } from "../warehouse/warehouse.js";
+import { auditInPlace, notPublished, passesAudits } from "./audits.js";
+import { fitToStoredColumns } from "./columns.js";
+import type { Build, StepContext } from "./context.js";
+import { addsRows, keepsEarlierRows, keptRowsNotes } from "./history.js";
+import { announceLosses, forgetHistory } from "./losses.js";
 import { buildPartitions } from "./partitions/index.js";
 import type { BuildStep } from "./plan.js";
-import { foresee, keepRows, publishRows } from "./publish.js";
-import { withIntake } from "./quarantine/index.js";
-import type { Outcome } from "./result.js";
-import {
-  changesNoRow,
-  findsNothingNew,
-  isKeyless,
-  operationsChangeRows,
-  recordAfterWriting,
-} from "./skipping/increments.js";
-import { isSettling, judgeTable, type SkipDecision } from "./skipping/index.js";
-import { decideOnBatch, firstBatchIn } from "./skipping/keyless.js";
+import { keepRows, publishRows, recordIntent, withDraft } from "./publish.js";
+import { withQuarantine, type Quarantine } from "./quarantine/index.js";
+import { attempt, blocked, isFailure, noticesOf, type ActionResult, type Outcome } from "./result.js";
+import { changedNoRow, chooseRows, findsNothingNew, withFirstBatch, type ChosenRows } from "./skipping/increments.js";
+import { decide, needsRows, type SkipDecision } from "./skipping/index.js";
 
-// The path of one table: decide (skipping/), write (write.ts), audit (audit.ts), publish and record (publish.ts).
-// A partitioned job takes the last three once for each batch, and an intake sorts the new rows before they are written.
+/** Gives the result of the step's action, then those of its error table and its audits. */
+export async function runTable(step: BuildStep, context: StepContext): Promise<ActionResult[]> {
+  const { action, errors } = step;
+  const { plan, state } = context;
+  const audits: ActionResult[] = [];
+  const isLeftAlone = plan.dataFiles.keepsRealRows(action);
+  const result = await attempt(action, async () => {
+    if (action.kind === "operations" && !needsDraft(action, step)) return runOperation(action, context);
+    const stored = await state.describe(action.target);
+    if (isLeftAlone) return { status: "unchanged", rowCount: stored?.rowCount };
+    await announceLosses(action, context);
+    const options = { adds: addsRows(action, stored, plan), showsValues: !plan.hidesFailingRows, audits: step.audits };
+    const outcome = await decideAndBuild({ ...context, step, stored, lowered: lower(action, options), audits });
+    const notes = outcome.status === "built" ? keptRowsNotes(action, stored, plan) : [];
+    return { ...outcome, diagnostics: [...(outcome.diagnostics ?? []), ...notes] };
+  });
+  if (isLeftAlone) audits.push(...(await auditInPlace(step.audits, result, context)));
+  const ofErrors = errors ? [await errorTableResult(errors, result, context)] : [];
+  return [result, ...ofErrors, ...audits, ...step.audits.slice(audits.length).map((audit) => blocked(audit, action))];
+}
 
-const NOTHING_ADDED: Diagnostic = {
-  code: "notice",
-  severity: "note",
-  message: "No rows were added, as its SQL and its inputs are the same. --append-again appends them again.",
-};
-
-/** Decides whether the table needs new rows, and either keeps or builds it. */
-export async function bringUpToDate(build: Build): Promise<Outcome> {
+async function decideAndBuild(build: Build): Promise<Outcome> {
   const { action } = build.step;
-  if (action.kind === "operations") return writeAuditPublish(build);
+  // An operation always runs, and leaves no record.
+  if (action.kind === "operations") return writeAuditPublish({ plan: build.lowered }, build);
 
-  const decision = await judgeTable(action, build);
-  const { reason, before, after, addsNothing } = decision;
-  const isUpToDate = !reason || reason.code === "notes" || (await findsNothingNew(decision, build));
-  if (before && isUpToDate) {
+  const decision = await decide(action, build);
+  const { reason, before, after } = decision;
+  if (before && (!needsRows(decision) || (await findsNothingNew(decision, build)))) {
     return keepRows(build, before, { ...after, sqlxc: before.sqlxc, partitions: before.partitions });
   }
-
-  const outcome = isPartitionedJob(action)
-    ? await buildPartitions(action, decision, build)
-    : await withIntake({ ...build, addsNothing }, (fed) => writeAuditPublish(fed, decision));
+  const outcome = await (isPartitionedJob(action)
+    ? buildPartitions(action, decision, build)
+    : buildWhole(decision, build));
   return outcome.status === "unchanged" ? outcome : { reason, ...outcome };
 }
 
-/** An operation has no verdict, and leaves no record. */
-async function writeAuditPublish(build: Build, decision?: SkipDecision): Promise<Outcome> {
-  const { step, stored, plan, intake } = build;
-  const action = intake?.kept ?? step.action;
-  const isGuarded = action.kind === "incremental" && isKeyless(action) && !operationsChangeRows(action);
-  const hasBatch = isGuarded && decision && !build.addsNothing && addsRows(action, stored, plan);
-  const batchDecision = hasBatch ? await decideOnBatch(action, stored, { decision, build }) : undefined;
-  const notes = batchDecision?.diagnostics ?? (build.addsNothing ? [NOTHING_ADDED] : []);
-  let record = decision && recordAfterWriting(decision, build, batchDecision);
-  if (record && decision?.before && isSettling(decision) && batchDecision?.leavesTableAsItIs) {
-    return { ...(await keepRows(build, decision.before, record)), diagnostics: notes };
-  }
-
-  return withDraft(build, async (draft) => {
-    if (record && keepsEarlierRows(action)) foresee(draft, record, build);
-    const written = await (intake && !batchDecision
-      ? intake.write(draft)
-      : write(batchDecision?.action ?? action, draft, build));
-    if (decision?.before && isSettling(decision) && (await changesNoRow(draft, build))) {
-      await draft.discard();
-      return keepRows(build, decision.before, decision.after);
-    }
-
-    if (!(await passesAudits(draft, build))) return { ...written, ...notPublished(build) };
-
-    if (record && isGuarded && !addsRows(action, stored, plan)) {
-      record = { ...record, batch: await firstBatchIn(draft, action) };
-    }
-    const { rowCount, provenance } = await publishRows(draft, record, build);
-    const diagnostics = [...(written.diagnostics ?? []), ...notes];
-    return { ...written, status: "built", rowCount, tally: provenance?.tally, diagnostics };
+function buildWhole(decision: SkipDecision, build: Build): Promise<Outcome> {
+  return withQuarantine(decision, build, async (quarantine) => {
+    const rows = await chooseRows(quarantine?.plan ?? build.lowered, decision, build);
+    if (!rows.changesNothing || !decision.before) return writeAuditPublish({ ...rows, decision, quarantine }, build);
+    return { ...(await keepRows(build, decision.before, rows.record)), diagnostics: rows.notes };
   });
 }
 
-/** Puts the action's new rows in the draft. */
-export async function write(action: BuildStep["action"], draft: Draft, build: Build): Promise<Written> {
-  switch (action.kind) {
-    case "load": {
-      const files = build.plan.dataFiles.filesOf(action);
-      return { files, diagnostics: await draft.load(files, action.source) };
+interface Work extends Partial<ChosenRows> {
+  readonly plan: WritePlan;
+  readonly decision?: SkipDecision;
+  readonly quarantine?: Quarantine;
+}
+
+function writeAuditPublish({ plan, record, notes = [], decision, quarantine }: Work, build: Build): Promise<Outcome> {
+  return withDraft(build, async (draft) => {
+    if (record && keepsEarlierRows(plan.action)) recordIntent(draft, record, build);
+    const written = await write(plan, draft, build);
+    const files = quarantine?.files ?? written.files;
+    const diagnostics = [...(quarantine?.diagnostics ?? []), ...(written.diagnostics ?? [])];
+
+    if (decision?.before && (await changedNoRow(draft, decision, build))) {
+      await draft.discard();
+      return keepRows(build, decision.before, decision.after);
     }
-    case "operations":
-      return runOperation(action, draft);
-    case "incremental":
-      return { diagnostics: await increment(action, draft, build) };
-    default:
-      return { diagnostics: noticesOf(await draft.execute(renderBuild(action))) };
+    if (!(await passesAudits(draft, build))) return { files, ...notPublished(build) };
+
+    const complete = record && (await withFirstBatch(record, draft, build));
+    const { rowCount, provenance } = await publishRows(draft, complete, { ...build, quarantine });
+    return { status: "built", files, rowCount, tally: provenance?.tally, diagnostics: [...diagnostics, ...notes] };
+  });
+}
+
+/** Puts the plan's new rows in the draft. */
+async function write(plan: WritePlan, draft: Draft, build: Build): Promise<Pick<Outcome, "files" | "diagnostics">> {
+  const { write } = plan;
+  switch (write.kind) {
+    case "script":
+      return { diagnostics: await runScripts(write.scripts, draft) };
+    case "load": {
+      const files = build.plan.dataFiles.filesOf(plan.action);
+      return { files, diagnostics: await draft.load(files, write.source) };
+    }
+    case "replace":
+    case "append":
+    case "merge":
+    case "replacePartitions": {
+      const fitted = isIncrement(plan)
+        ? await fitToStoredColumns(plan, build)
+        : { plan: { ...plan, write }, notes: [] };
+      return { diagnostics: [...fitted.notes, ...noticesOf(await draft.write(fitted.plan))] };
+    }
   }
 }
 
-export async function runOperation({ queries }: OperationAction, session: Session): Promise<Written> {
-  const diagnostics: Diagnostic[] = [];
-  for (const query of queries) {
-    if (!isBlank(query)) diagnostics.push(...noticesOf(await session.execute(query)));
+/** An operation has a draft only if its output is to be audited or described. */
+function needsDraft({ hasOutput, description, columns }: OperationAction, { audits }: BuildStep): boolean {
+  return audits.length > 0 || (hasOutput && (Boolean(description) || columns.length > 0));
+}
+
+async function runOperation(action: OperationAction, context: StepContext): Promise<Outcome> {
+  await announceLosses(action, context);
+  const diagnostics = await runScripts(action.queries, context.warehouse.sessionFor(action));
+  await forgetHistory(action, context);
+  return { status: "built", diagnostics };
+}
+
+export async function runScripts(scripts: readonly Sql[], session: Session): Promise<Diagnostic[]> {
+  const notices: Diagnostic[] = [];
+  for (const script of scripts) {
+    if (!isBlank(script)) notices.push(...noticesOf(await session.execute(script)));
   }
-  return { diagnostics };
+  return notices;
 }
 
-async function increment(action: IncrementalAction, draft: Draft, build: Build): Promise<Diagnostic[]> {
-  const { stored, plan, addsNothing } = build;
-  const options = { namesKey: !plan.hidesFailingRows };
-  if (!addsRows(action, stored, plan)) return noticesOf(await draft.execute(renderBuild(action, options)));
-  const found = await findColumnChange(action, stored.columns, build);
-  const change = found ?? keepColumns(stored.columns);
-  build.warn?.(action, droppedWarnings(action, change));
-  const result = await draft.execute(renderIncrement(addsNothing ? withNoNewRows(action) : action, change, options));
-  return [...(found ? columnNotes(action, found) : [uncomparedWarning(action)]), ...noticesOf(result)];
-}
-
-export function noticesOf({ notices }: ScriptResult): Diagnostic[] {
-  return notices.map((message) => ({ code: "notice", severity: "note", message }));
+/** An error table fares as its table does. */
+async function errorTableResult(errors: Action, ofTable: ActionResult, { state }: StepContext): Promise<ActionResult> {
+  if (isFailure(ofTable)) return blocked(errors, ofTable.action);
+  return attempt(errors, async () => ({
+    status: ofTable.status,
+    rowCount: (await state.describe(errors.target))?.rowCount,
+  }));
 }

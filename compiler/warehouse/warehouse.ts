@@ -5,6 +5,7 @@ import type { TableName } from "../base/table-name.js";
 import type { Field } from "../base/types.js";
 import type { Value } from "../base/values.js";
 import type { CatalogFunction } from "../googlesql/analysis/catalog.js";
+import type { QueryWrite, WritePlan } from "../lower/build-plan.js";
 import type { Action, AssertionAction, ColumnNote, LoadSource, RoutineKind } from "../model/action.js";
 import type { DatasetName, StoredDataset, StoredSchema } from "../model/schema.js";
 import type { Capabilities } from "./engine.js";
@@ -107,6 +108,8 @@ export interface Draft extends Session {
    * after they are published. An engine that publishes rows and provenance in one step ignores it.
    */
   recordIntent(provenance: Provenance): void;
+  /** Runs a plan whose rows come from a query, with its operations, as one script. */
+  write(plan: WritePlan<QueryWrite>): Promise<ScriptResult>;
   /** Replaces the draft's rows with those of the files, and gives any warnings about how they were read. */
   load(files: readonly LoadedFile[], source: LoadSource): Promise<readonly Diagnostic[]>;
   /** If nothing was written, it changes only the descriptions and the provenance. */

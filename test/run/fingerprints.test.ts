@@ -1,5 +1,5 @@
 import { expect, test } from "@jest/globals";
-import { fingerprintsOf } from "../../compiler/run/skipping/recipe.js";
+import { fingerprintsOf } from "../../compiler/run/skipping/fingerprint.js";
 import { compileFiles } from "../support/compile.js";
 
 const FILES = {

@@ -31,6 +31,21 @@ async function started(engine, files, days = 5) {
 }
 
 describe.each(ENGINES)("on %s", (engine) => {
+  test("an input that is named without ref is cut to its window too", async () => {
+    const shop = await started(
+      engine,
+      {
+        daily: daily("SELECT @partition_start AS day, SUM(sales.n) AS n FROM analytics.sales"),
+      },
+      3,
+    );
+    await shop.ran();
+    expect(await shop.numbers("daily")).toBe("1 1 1");
+    await shop.sell("2024-01-02 08:00:00", 10);
+    expect(await shop.ran()).toEqual({ daily: "01-02" });
+    expect(await shop.numbers("daily")).toBe("1 11 1");
+  });
+
   test("a late row rebuilds its day down the chain, and a deleted day is emptied", async () => {
     const shop = await started(engine, {
       daily: daily(),

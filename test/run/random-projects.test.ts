@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { sqlFromText } from "../../compiler/base/sql.js";
 import { compileProject } from "../../compiler/dataform/compile.js";
 import { memoryFiles } from "../../compiler/dataform/project/files.js";
-import { predictRun } from "../../compiler/run/dry-run/index.js";
+import { decideAll } from "../../compiler/run/dry-run/index.js";
 import { runPlan } from "../../compiler/run/index.js";
 import { invalidate } from "../../compiler/run/invalidate.js";
 import { planRun } from "../../compiler/run/plan.js";
@@ -221,7 +221,7 @@ test(
         const world = { warehouse, statements, definitions: [...first], fee: 0, log, logged: { rows: [] } };
         for (const steps of rounds) {
           for (const step of steps) await apply(step, world);
-          const predictions = await predictRun(await planOf(graphOf(world), warehouse), warehouse);
+          const predictions = await decideAll(await planOf(graphOf(world), warehouse), warehouse);
           const results = await runWorld(world);
           expect(await contentsAfter(results, warehouse)).toEqual(await freshContents(world));
           expectAsPredicted(results, predictions);

@@ -20,7 +20,7 @@ import { fromConfig, wholeTable } from "../../lower/script.js";
 import { storageClauses } from "../../lower/table.js";
 import type { Action, IncrementalAction, Storage } from "../../model/action.js";
 import { isFailure, type ActionResult } from "../../run/result.js";
-import { fingerprintsOf } from "../../run/skipping/recipe.js";
+import { fingerprintsOf } from "../../run/skipping/fingerprint.js";
 import type { BuiltTable, Site } from "./build/workshop.js";
 import { compareData, type DataChange } from "./compare/data.js";
 import { countOf } from "./compare/rows.js";

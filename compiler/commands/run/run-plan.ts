@@ -4,19 +4,18 @@ import { shortName } from "../../base/table-name.js";
 import { renderAction } from "../../lower/index.js";
 import type { Action } from "../../model/action.js";
 import type { ColumnOutlook } from "../../run/dry-run/columns.js";
-import type { Prediction, Predictions } from "../../run/dry-run/index.js";
-import type { Forecasts } from "../../run/dry-run/validate.js";
+import type { DryRun, DryRunResult } from "../../run/dry-run/index.js";
+import type { Validation } from "../../run/dry-run/validate.js";
 import { actionsOf, type RunPlan, type Step } from "../../run/plan.js";
 import { colours, printable } from "../../terminal/text.js";
-import { bytesOf, forecastReport, formatForecast, formatForecastTotal, problemsOf } from "./forecast.js";
 import { explain, formatPartitions } from "./run-reasons.js";
 import { diagnosticLines, formatNeeds, nameOf, nameWidthOf } from "./run-text.js";
+import { bytesOf, formatValidation, formatValidationTotal, problemsOf, validationReport } from "./validations.js";
 
 /** All that is known of a run before it starts. */
 export interface Prospect {
   readonly plan: RunPlan;
-  readonly predictions: Predictions;
-  readonly forecasts: Forecasts;
+  readonly results: DryRun;
 }
 
 const COLOURS = { run: colours.green, maybe: colours.yellow, skip: colours.dim };
@@ -24,20 +23,25 @@ const OUTLOOK_WIDTH = "maybe".length;
 const KIND_WIDTH = "incremental".length;
 const DETAIL_INDENT = " ".repeat(OUTLOOK_WIDTH + KIND_WIDTH + 4);
 
-const predictionOf = (action: Action, { predictions }: Prospect): Prediction =>
-  predictions.get(action) ?? { outlook: "run" };
+const resultOf = (action: Action, { results }: Prospect): DryRunResult => results.get(action) ?? { outlook: "run" };
+
+const validationsIn = ({ results }: Prospect): Validation[] =>
+  [...results.values()].flatMap(({ validation }) => validation ?? []);
 
 /** What is already sure to fail. */
-export function problemsIn({ predictions, forecasts }: Prospect): Diagnostic[] {
-  return [...[...predictions.values()].flatMap(({ diagnostics = [] }) => diagnostics), ...problemsOf(forecasts)];
+export function problemsIn(prospect: Prospect): Diagnostic[] {
+  return [
+    ...[...prospect.results.values()].flatMap(({ diagnostics = [] }) => diagnostics),
+    ...problemsOf(validationsIn(prospect)),
+  ];
 }
 
 export function formatPlan(prospect: Prospect): string[] {
-  const { plan, forecasts } = prospect;
+  const { plan } = prospect;
   const nameWidth = nameWidthOf(plan);
   const lines = plan.steps.flatMap((step) =>
     actionsOf(step).flatMap((action) => {
-      const { outlook, reason, columns = [], partitions, warnings = [] } = predictionOf(action, prospect);
+      const { outlook, reason, columns = [], partitions, warnings = [], validation } = resultOf(action, prospect);
       const kind = (action === step.action ? action.kind : action.kind === "assertion" ? "  audit" : "  errors").padEnd(
         KIND_WIDTH,
       );
@@ -45,7 +49,7 @@ export function formatPlan(prospect: Prospect): string[] {
       const head = `${COLOURS[outlook](outlook.padEnd(OUTLOOK_WIDTH))} ${kind} ${nameOf(action).padEnd(nameWidth)}`;
       const details = [...(partitions ? [formatPartitions(partitions)] : []), ...columns.map(formatDifference)];
       return [
-        `${head}${why}${formatForecast(forecasts.get(action))}`.trimEnd(),
+        `${head}${why}${formatValidation(validation)}`.trimEnd(),
         ...[...details.map(printable), ...diagnosticLines(warnings)].map((line) => (DETAIL_INDENT + line).trimEnd()),
       ];
     }),
@@ -55,7 +59,7 @@ export function formatPlan(prospect: Prospect): string[] {
     ...lines,
     "",
     ...plan.notices.map(printable),
-    ...formatForecastTotal(forecasts),
+    ...formatValidationTotal(validationsIn(prospect)),
     formatTotals(prospect),
   ];
 }
@@ -65,20 +69,21 @@ function formatDifference({ name, before, after }: ColumnOutlook): string {
   return after === undefined ? `- ${name} ${before}` : `~ ${name} ${before} -> ${after}`;
 }
 
-function formatTotals({ predictions }: Prospect): string {
-  const count = (wanted: Prediction["outlook"]): number =>
-    [...predictions.values()].filter(({ outlook }) => outlook === wanted).length;
+function formatTotals({ results }: Prospect): string {
+  const count = (wanted: DryRunResult["outlook"]): number =>
+    [...results.values()].filter(({ outlook }) => outlook === wanted).length;
   const perhaps = count("maybe") > 0 ? `, and perhaps ${count("maybe")} more,` : "";
   return `A run would take ${counted(count("run"), "action")}${perhaps} and skip ${count("skip")}. Nothing was changed.`;
 }
 
 /** What `plan --json` and `run --dry-run --json` print. */
 export function planReport(prospect: Prospect): object {
-  const { plan, forecasts } = prospect;
+  const { plan } = prospect;
   const diagnostics = problemsIn(prospect);
+  const validations = validationsIn(prospect);
   return {
     ok: diagnostics.length === 0,
-    estimatedBytes: forecasts.size > 0 ? bytesOf(forecasts) : undefined,
+    estimatedBytes: validations.length > 0 ? bytesOf(validations) : undefined,
     notices: plan.notices,
     actions: plan.steps.flatMap((step) => actionsOf(step).map((action) => actionReport(action, step, prospect))),
     diagnostics,
@@ -86,7 +91,7 @@ export function planReport(prospect: Prospect): object {
 }
 
 function actionReport(action: Action, step: Step, prospect: Prospect): object {
-  const { outlook, reason, columns, partitions, warnings } = predictionOf(action, prospect);
+  const { outlook, reason, columns, partitions, warnings, validation } = resultOf(action, prospect);
   const isAudit = action !== step.action && action.kind === "assertion";
   return {
     name: shortName(action.target),
@@ -103,6 +108,6 @@ function actionReport(action: Action, step: Step, prospect: Prospect): object {
         audits: step.audits.map(({ target }) => shortName(target)),
       }),
     sql: renderAction(action)?.text,
-    ...forecastReport(prospect.forecasts.get(action)),
+    ...validationReport(validation),
   };
 }

@@ -10,9 +10,9 @@ import { formatDiagnostics } from "../../terminal/diagnostics.js";
 import { formatRows } from "../../terminal/rows.js";
 import { colours, formatDuration, printable } from "../../terminal/text.js";
 import type { Tally } from "../../warehouse/provenance.js";
-import { formatBytes } from "./forecast.js";
 import type { Preview } from "./preview.js";
 import { formatPartitions } from "./run-reasons.js";
+import { formatBytes } from "./validations.js";
 
 const COLOURS: Readonly<Record<Status, (text: string) => string>> = {
   built: colours.green,

@@ -3,7 +3,7 @@ import { fullName, quoteTable } from "../../base/table-name.js";
 import { parseValue } from "../../base/value-text.js";
 import { ValueError } from "../../base/values.js";
 import type { Compilation } from "../../dataform/compile.js";
-import { isPartitionedJob, partitionQueries } from "../../lower/partitions.js";
+import { isPartitionedJob, lowerJob, partitionQueries } from "../../lower/partitions.js";
 import { periodsIn } from "../../lower/periods.js";
 import { renderQueryAlone } from "../../lower/probes.js";
 import type { Action, Body, TestAction, TestSubject } from "../../model/action.js";
@@ -150,6 +150,8 @@ export function bodyForPartition({ body, inputs, partition }: TestSubject, table
       .filter((input) => input.table && fullName(input.table) === fullName(window.table))
       .map(({ placeholder }) => ({ ...window, table: placeholder })),
   );
-  const queryFor = partitionQueries({ ...table, body, partitioning: { ...partitioning, inputs: windows } });
+  const queryFor = partitionQueries(
+    lowerJob({ ...table, body, partitioning: { ...partitioning, inputs: windows } }).write,
+  );
   return { ...body, query: queryFor(periods.first) };
 }

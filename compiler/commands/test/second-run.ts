@@ -5,8 +5,10 @@ import { quoteTable } from "../../base/table-name.js";
 import { formatType, type Field } from "../../base/types.js";
 import { TESTED_TABLE } from "../../dataform/actions/unit-test.js";
 import { wrapQuery } from "../../googlesql/syntax/wrap-query.js";
-import { renderIncrement } from "../../lower/incremental.js";
+import { withWrite } from "../../lower/build-plan.js";
+import { lowerIncrement } from "../../lower/incremental.js";
 import { renderColumnProbe, renderQueryAlone, unseenPreOperation } from "../../lower/probes.js";
+import { renderPlan } from "../../lower/render.js";
 import { changeColumns, keepColumns } from "../../lower/schema-change.js";
 import { fromConfig, scriptOf } from "../../lower/script.js";
 import type { IncrementalAction, TestSubject } from "../../model/action.js";
@@ -31,14 +33,14 @@ export async function runSecondTime(
   const rows = storedRows({ ...(await session.execute(stored)), query: stored }, columns);
   const create = joinSql([fromConfig(table, `CREATE TEMP TABLE ${TESTED_TABLE.name} AS\n`), rows]);
   const incrementalBody = testedBody(body, inputs);
-  const action = { ...table, target: TESTED_TABLE, incrementalBody, where: withInputs(where, inputs) };
+  const plan = lowerIncrement({ ...table, target: TESTED_TABLE, incrementalBody, where: withInputs(where, inputs) });
   const readAll = fromConfig(table, `SELECT * FROM ${quoteTable(TESTED_TABLE)}`);
   // In a block, the pre-operations may still begin by declaring variables.
   const onStoredRows = (script: Sql): Sql[] => [create, joinSql(["BEGIN\n", script, "END"])];
-  const probe = unseenPreOperation(incrementalBody, TESTED_TABLE) ? undefined : onStoredRows(renderColumnProbe(action));
+  const probe = unseenPreOperation(incrementalBody, TESTED_TABLE) ? undefined : onStoredRows(renderColumnProbe(plan));
   const queried = probe && (await session.execute(scriptOf(probe))).columns;
   const change = queried ? changeColumns(table, { stored: columns, queried }) : keepColumns(columns);
-  return session.execute(scriptOf([...onStoredRows(renderIncrement(action, change)), readAll]));
+  return session.execute(scriptOf([...onStoredRows(renderPlan(withWrite(plan, { change }))), readAll]));
 }
 
 /** The given rows with the table's columns and types. Columns that they leave out are NULL. */

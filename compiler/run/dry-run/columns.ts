@@ -1,8 +1,9 @@
 import type { Diagnostic } from "../../base/diagnostic.js";
 import { formatType, type Field } from "../../base/types.js";
+import { isIncrement } from "../../lower/build-plan.js";
+import { laterPlan } from "../../lower/index.js";
 import { droppedWarnings } from "../../lower/schema-change.js";
-import type { QueryAction } from "../../lower/table.js";
-import type { LoadAction } from "../../model/action.js";
+import type { Action } from "../../model/action.js";
 import { diffColumns } from "../../model/schema-diff.js";
 import type { WarehouseCatalog } from "../catalog.js";
 import { columnNotes, predictColumnChange } from "../columns.js";
@@ -18,26 +19,27 @@ export interface ColumnOutlook {
   readonly after?: string;
 }
 
-interface ColumnForecast {
+interface ComingColumns {
   /** Absent if the table is new, or its columns are not known. */
   readonly columns?: readonly ColumnOutlook[];
   readonly warnings: readonly Diagnostic[];
 }
 
 /** Works out the columns that a table will have after a run, and tells the catalog. It must be asked in run order. */
-export async function forecastColumns(
-  action: QueryAction | LoadAction,
+export async function comingColumns(
+  action: Action,
   catalog: WarehouseCatalog,
   context: StepContext,
-): Promise<ColumnForecast> {
+): Promise<ComingColumns> {
   const { plan, state } = context;
   const stored = await state.describe(action.target);
   let coming: readonly Field[] | undefined;
   let warnings: Diagnostic[] = [];
-  if (action.kind === "incremental" && addsRows(action, stored, plan)) {
-    const change = await predictColumnChange(action, stored.columns, { catalog, context });
-    coming = change?.columns ?? (action.onSchemaChange === "FAIL" ? stored.columns : undefined);
-    warnings = change ? [...droppedWarnings(action, change), ...columnNotes(action, change)] : [];
+  const later = laterPlan(action);
+  if (isIncrement(later) && addsRows(action, stored, plan)) {
+    const change = await predictColumnChange(later, stored.columns, { catalog, context });
+    coming = change?.columns ?? (later.schemaPolicy.onSchemaChange === "FAIL" ? stored.columns : undefined);
+    warnings = change ? [...droppedWarnings(later.schemaPolicy, change), ...columnNotes(later, change)] : [];
   } else {
     coming = await catalog.columnsOfBuild(action);
     // Appending keeps the stored columns, and their types.

@@ -1,34 +1,28 @@
+// A dry run says what a run would do with each action, and changes nothing. It walks the graph in run order and takes the
+// same skip decision that a run takes. That decision sees the warehouse as it is now, so the walk then allows for what
+// the actions upstream would have changed by then. Last, an engine that can do so validates the SQL (validate.ts).
 import { UserError, type Diagnostic } from "../../base/diagnostic.js";
 import { fullName, shortName, type TableName } from "../../base/table-name.js";
 import { isPartitionedJob, type PartitionedJob } from "../../lower/partitions.js";
-import type { QueryAction } from "../../lower/table.js";
-import { isRoutine, type Action, type LoadAction, type RoutineAction } from "../../model/action.js";
+import { isRoutine, type Action, type RoutineAction } from "../../model/action.js";
 import type { Warehouse } from "../../warehouse/warehouse.js";
 import { WarehouseCatalog } from "../catalog.js";
 import type { StepContext } from "../context.js";
 import { appendsFiles, keepsEarlierRows, keptRowsNotes } from "../history.js";
 import { lossesOf } from "../losses.js";
-import { chooseBatch } from "../new-files.js";
+import { chooseFiles } from "../new-files.js";
 import { actionsOf, writerOf, type RunPlan } from "../plan.js";
 import { problemsOf } from "../result.js";
-import { schedule } from "../schedule.js";
-import {
-  judgeAssertion,
-  judgeRoutine,
-  judgeTable,
-  onlyDefines,
-  readsNoRows,
-  type Reason,
-  type SkipDecision,
-} from "../skipping/index.js";
+import { schedule, tasksOf } from "../schedule.js";
+import { decide, onlyDefines, readsNoRows, type Reason, type SkipDecision } from "../skipping/index.js";
 import { WarehouseState } from "../skipping/inputs.js";
-import type { Skippable } from "../skipping/recipe.js";
 import { inspectSource } from "../source.js";
-import { forecastColumns, type ColumnOutlook } from "./columns.js";
-import { predictPartitions } from "./partitions.js";
+import { comingColumns, type ColumnOutlook } from "./columns.js";
+import { withPartitions } from "./partitions.js";
+import { withValidations, type Validation } from "./validate.js";
 
 /** What a run would do with an action. */
-export interface Prediction {
+export interface DryRunResult {
   /** `maybe` depends on whether something before it turns out to change. */
   readonly outlook: "run" | "maybe" | "skip";
   readonly reason?: Reason;
@@ -42,24 +36,30 @@ export interface Prediction {
   readonly diagnostics?: readonly Diagnostic[];
   /** What it would remove or leave out, and what else its user should know beforehand. */
   readonly warnings?: readonly Diagnostic[];
+  /** Absent if the action is skipped or has no SQL, or if the engine validates nothing. */
+  readonly validation?: Validation;
 }
 
-export type Predictions = ReadonlyMap<Action, Prediction>;
+export type DryRun = ReadonlyMap<Action, DryRunResult>;
 
-/** Judges each action as a run would, allowing for what the run will have changed by then. It changes nothing. */
-export async function predictRun(plan: RunPlan, warehouse: Warehouse): Promise<Predictions> {
-  const predictor = new Predictor({ plan, warehouse, state: new WarehouseState(warehouse) });
-  const { graph } = plan;
+export async function dryRun(plan: RunPlan, warehouse: Warehouse): Promise<DryRun> {
+  return withValidations(await decideAll(plan, warehouse), plan, warehouse);
+}
+
+/** A dry run in which the engine validates no SQL. */
+export async function decideAll(plan: RunPlan, warehouse: Warehouse): Promise<DryRun> {
+  const walk = new DryRunWalk({ plan, warehouse, state: new WarehouseState(warehouse) });
   const planned = new Set(plan.steps.flatMap(actionsOf));
-  const tasks = graph.actions.map((action) => ({ item: action, after: graph.dependenciesOf(action) }));
-  await schedule(tasks, warehouse.capabilities.concurrency, (action) => predictor.visit(action, planned.has(action)));
-  return predictor.predictions;
+  await schedule(tasksOf(plan.graph), warehouse.capabilities.concurrency, (action) =>
+    walk.visit(action, planned.has(action)),
+  );
+  return walk.results;
 }
 
-const SKIP: Prediction = { outlook: "skip" };
+const SKIP: DryRunResult = { outlook: "skip" };
 
-class Predictor {
-  readonly predictions = new Map<Action, Prediction>();
+class DryRunWalk {
+  readonly results = new Map<Action, DryRunResult>();
   private readonly catalog: WarehouseCatalog;
   /** An operation may change any table, so whatever comes after one may have to run. */
   private readonly operationAbove = new Map<Action, Action>();
@@ -78,17 +78,17 @@ class Predictor {
     const operation = isPlanned && mayChangeTables ? action : above;
     if (operation) this.operationAbove.set(action, operation);
     if (!isPlanned) return;
-    const prediction = await this.predict(action).catch((error: unknown): Prediction => {
+    const result = await this.resultOf(action).catch((error: unknown): DryRunResult => {
       if (!(error instanceof UserError)) throw error;
       const diagnostics = problemsOf(action, error);
       // Its readers should not be judged by columns that it may not keep.
       this.catalog.expect(action.target, undefined);
       return { outlook: "run", diagnostics };
     });
-    this.predictions.set(action, prediction);
+    this.results.set(action, result);
   }
 
-  private async predict(action: Action): Promise<Prediction> {
+  private async resultOf(action: Action): Promise<DryRunResult> {
     const writer = writerOf(action, this.context.plan.graph);
     if (writer) {
       if (!this.changing(writer.target)) return SKIP;
@@ -97,36 +97,29 @@ class Predictor {
     }
     if (this.context.plan.dataFiles.keepsRealRows(action)) return SKIP;
     if (isRoutine(action)) return this.ofRoutine(action);
-    switch (action.kind) {
-      case "assertion": {
-        const replacesTable = (await this.context.warehouse.recall(action.target))?.incremental;
-        const warnings = replacesTable ? await lossesOf(action, this.context, this.catalog) : [];
-        return { ...this.outlookOf(action, await judgeAssertion(action, this.context)), warnings };
-      }
-      case "source":
-        return (await inspectSource(action, this.context.warehouse))
-          ? SKIP
-          : { outlook: "run", reason: { code: "missing" } };
-      case "table":
-      case "view":
-      case "incremental":
-      case "load":
-        return this.ofTable(action);
-      default:
-        return { outlook: "run", reason: { code: "operation" }, warnings: await lossesOf(action, this.context) };
+    const { warehouse } = this.context;
+    if (action.kind === "assertion") {
+      const replacesTable = (await warehouse.recall(action.target))?.incremental;
+      const warnings = replacesTable ? await lossesOf(action, this.context, this.catalog) : [];
+      return { ...this.outlookOf(action, await decide(action, this.context)), warnings };
     }
+    if (action.kind === "source") {
+      return (await inspectSource(action, warehouse)) ? SKIP : { outlook: "run", reason: { code: "missing" } };
+    }
+    if (action.kind !== "operations") return this.ofTable(action);
+    return { outlook: "run", reason: { code: "operation" }, warnings: await lossesOf(action, this.context) };
   }
 
-  private async ofTable(action: QueryAction | LoadAction): Promise<Prediction> {
+  private async ofTable(action: Action): Promise<DryRunResult> {
     const { context, catalog } = this;
     const stored = await context.state.describe(action.target);
     const losses = await lossesOf(action, context, catalog);
     const notes = keptRowsNotes(action, stored, context.plan);
-    const decision = await judgeTable(action, context);
+    const decision = await decide(action, context);
     const outlook = this.outlookOf(action, decision);
     if (outlook === SKIP || outlook.reason?.code === "notes") return { ...outlook, warnings: notes };
-    const batch = stored && appendsFiles(action) ? await chooseBatch(action, { ...context, stored }) : undefined;
-    const { columns, warnings } = await forecastColumns(action, catalog, context).catch((error: unknown) => {
+    const batch = stored && appendsFiles(action) ? await chooseFiles(action, { ...context, stored }) : undefined;
+    const { columns, warnings } = await comingColumns(action, catalog, context).catch((error: unknown) => {
       // An operation that runs first may put the columns right.
       if (!(error instanceof UserError) || !this.operationAbove.has(action)) throw error;
       catalog.expect(action.target, undefined);
@@ -142,7 +135,7 @@ class Predictor {
     };
   }
 
-  private outlookOf(action: Skippable, { reason, reached, after }: SkipDecision): Prediction {
+  private outlookOf(action: Action, { reason, reached, after }: SkipDecision): DryRunResult {
     // An input that is missing now is unknown, though the run will have built it.
     if (reason && !["notes", "increment", "unknown"].includes(reason.code)) return { outlook: "run", reason };
     const changing = reached.flatMap(({ name }) => this.changing(name, readsNoRows(action)) ?? []);
@@ -160,33 +153,33 @@ class Predictor {
   /** The action that may give the table other rows in this run or, if only those matter, other columns. */
   private changing(table: TableName, onlyColumns = false): Action | undefined {
     const action = table.project ? this.context.plan.graph.find(table) : this.byShortName.get(shortName(table));
-    const { outlook = "skip", reason, columns } = (action && this.predictions.get(action)) ?? {};
+    const { outlook = "skip", reason, columns } = (action && this.results.get(action)) ?? {};
     if (outlook === "skip" || reason?.code === "notes" || (onlyColumns && columns?.length === 0)) return undefined;
     return action;
   }
 
-  private readonly changesColumns = (action: Action): boolean => Boolean(this.predictions.get(action)?.columns?.length);
+  private readonly changesColumns = (action: Action): boolean => Boolean(this.results.get(action)?.columns?.length);
 
   /** A table that grows, or an operation, may leave every row as it was. */
   private readonly isSurelyNew = (action: Action): boolean => {
-    const { outlook, reason } = this.predictions.get(action) ?? SKIP;
+    const { outlook, reason } = this.results.get(action) ?? SKIP;
     return (
       outlook === "run" && (reason?.code === "missing" || !(keepsEarlierRows(action) || action.kind === "operations"))
     );
   };
 
-  private async ofRoutine(action: RoutineAction): Promise<Prediction> {
-    const { reason, reached } = await judgeRoutine(action, this.context);
+  private async ofRoutine(action: RoutineAction): Promise<DryRunResult> {
+    const { reason, reached } = await decide(action, this.context);
     if (reason) return { outlook: "run", reason };
     const cause = reached.map(({ name }) => this.changing(name, true)).find(Boolean) ?? this.operationAbove.get(action);
     return cause ? { outlook: "maybe", reason: { code: "upstream", name: fullName(cause.target) } } : SKIP;
   }
 
-  private ofJob(job: PartitionedJob, decision: SkipDecision, outlook: Prediction): Promise<Prediction> {
-    const upstream = (table: TableName): { action: Action; prediction: Prediction } | undefined => {
+  private ofJob(job: PartitionedJob, decision: SkipDecision, outlook: DryRunResult): Promise<DryRunResult> {
+    const upstream = (table: TableName): { action: Action; result: DryRunResult } | undefined => {
       const action = this.changing(table);
-      return action && { action, prediction: this.predictions.get(action) ?? SKIP };
+      return action && { action, result: this.results.get(action) ?? SKIP };
     };
-    return predictPartitions(job, { decision, outlook, upstream }, this.context);
+    return withPartitions(job, { decision, outlook, upstream }, this.context);
   }
 }

@@ -6,38 +6,38 @@ import type { StepContext } from "../context.js";
 import { findWorkload, type Workload } from "../partitions/due.js";
 import { within, type TimeRange } from "../partitions/range.js";
 import type { SkipDecision } from "../skipping/index.js";
-import type { Prediction } from "./index.js";
+import type { DryRunResult } from "./index.js";
 
 interface Upstream {
   readonly action: Action;
-  readonly prediction: Prediction;
+  readonly result: DryRunResult;
 }
 
-interface Foresight {
+interface JobSoFar {
   readonly decision: SkipDecision;
   /** What would be said of the job if it were built whole. */
-  readonly outlook: Prediction;
+  readonly outlook: DryRunResult;
   /** Gives what the run may do to a table before the job, unless it leaves the table alone. */
   readonly upstream: (table: TableName) => Upstream | undefined;
 }
 
 /** Adds the partitions concerned: those that are due now, and those that jobs before it may make due. */
-export async function predictPartitions(
+export async function withPartitions(
   job: PartitionedJob,
-  foresight: Foresight,
+  soFar: JobSoFar,
   context: StepContext,
-): Promise<Prediction> {
-  const { decision, outlook, upstream } = foresight;
+): Promise<DryRunResult> {
+  const { decision, outlook, upstream } = soFar;
   const changing = decision.reached.flatMap(({ name }) => upstream(name) ?? []);
   const cause = changing[0] && ({ code: "upstream", name: fullName(changing[0].action.target) } as const);
   if (decision.whole.reached.some(({ name }) => upstream(name))) return outlook;
   // What differs in an input now may be put right before the job's turn comes.
   const hangsOnInputs =
     !decision.whole.doubt && ["input", "partitions", "unknown", undefined].includes(decision.reason?.code);
-  const ifInputsChange: Prediction | undefined =
+  const ifInputsChange: DryRunResult | undefined =
     cause && hangsOnInputs ? { outlook: "maybe", reason: cause } : undefined;
   // An input that is yet to get its columns can't be read now.
-  if (changing.some(({ prediction }) => prediction.columns?.length !== 0)) return ifInputsChange ?? outlook;
+  if (changing.some(({ result }) => result.columns?.length !== 0)) return ifInputsChange ?? outlook;
 
   const workload = await findWorkload(job, decision, context);
   const { due, recreates } = workload;
@@ -47,19 +47,19 @@ export async function predictPartitions(
     return outlook.outlook === "maybe" ? outlook : { outlook: "skip" };
   }
   const isSure = isDue && (recreates || !ifInputsChange);
-  const prediction: Prediction = isSure
+  const result: DryRunResult = isSure
     ? { outlook: "run", reason: decision.reason, recreates }
     : { outlook: "maybe", reason: cause };
-  return { ...prediction, partitions: partitionsConcerned(job, { workload, changing, range: context.plan.range }) };
+  return { ...result, partitions: partitionsConcerned(job, { workload, changing, range: context.plan.range }) };
 }
 
-interface Outset {
+interface Changes {
   readonly workload: Workload;
   readonly changing: readonly Upstream[];
   readonly range: TimeRange;
 }
 
-function partitionsConcerned(job: PartitionedJob, { workload, changing, range }: Outset): string[] | undefined {
+function partitionsConcerned(job: PartitionedJob, { workload, changing, range }: Changes): string[] | undefined {
   const { grain, inputs } = job.partitioning;
   const { due, wanted } = workload;
   const passedOn = changing.map((one) => periodsFrom(one, job, inputs));
@@ -81,15 +81,15 @@ function partitionsConcerned(job: PartitionedJob, { workload, changing, range }:
 
 /** The job's periods that another job will replace rows in, and those that read them. Undefined if we can't tell. */
 function periodsFrom(
-  { action, prediction }: Upstream,
+  { action, result }: Upstream,
   { partitioning: { grain } }: PartitionedJob,
   inputs: readonly PartitionInput[],
 ): { own: Period[]; readers: Period[] } | undefined {
   const input = inputs.find(({ table }) => fullName(table) === fullName(action.target));
-  if (!input || !prediction.partitions || prediction.recreates || !isPartitionedJob(action)) return undefined;
+  if (!input || !result.partitions || result.recreates || !isPartitionedJob(action)) return undefined;
   if (!wordsOf(action.partitioning.expression).includes(input.column.replaceAll("`", "").toLowerCase()))
     return undefined;
-  const spans = prediction.partitions.flatMap((label) => periodsIn(label, grain) ?? []);
+  const spans = result.partitions.flatMap((label) => periodsIn(label, grain) ?? []);
   return {
     own: spans.flatMap(({ first, last }) => [first, last]),
     readers: spans.flatMap(({ first, last }) => fromTo(first - input.after, last + input.before)),

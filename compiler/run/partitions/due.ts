@@ -1,9 +1,13 @@
+// Each partition of a job has a hash of all that it is built from: the job's fingerprints, the inputs that it reads whole,
+// and the version of each period in its windows. A partition is due when that hash differs from the recorded one.
 import { UserError } from "../../base/diagnostic.js";
 import { hashOf } from "../../base/hash.js";
 import { shortName } from "../../base/table-name.js";
 import { formatType, sameType, structOf } from "../../base/types.js";
-import { periodSql, renderJobProbe, selectFromInput, type PartitionedJob } from "../../lower/partitions.js";
+import { laterPlan } from "../../lower/index.js";
+import { lowerJob, periodSql, selectFromInput, type PartitionedJob } from "../../lower/partitions.js";
 import { labelOf, periodsIn, type Period } from "../../lower/periods.js";
+import { renderColumnProbe } from "../../lower/probes.js";
 import { fromConfig } from "../../lower/script.js";
 import type { Grain, PartitionInput } from "../../model/action.js";
 import type { RowStamps, Session } from "../../warehouse/warehouse.js";
@@ -37,7 +41,7 @@ export async function findWorkload(
   const { plan } = context;
   const { range } = plan;
   const { grain } = job.partitioning;
-  refuseToUseItself(job, decision);
+  refuseToUseItself(job);
   const wanted = await wantedPartitions(job, decision, context);
   const recorded = decision.before?.partitions;
   const layout = hashOf([job.storage, grain]);
@@ -96,16 +100,16 @@ async function wantedPartitions(
 async function fitsStoredTable(job: PartitionedJob, context: StepContext): Promise<boolean> {
   const stored = await context.state.describe(job.target);
   if (stored?.kind !== "table") return false;
-  const { columns } = await context.warehouse.sessionFor(job).execute(renderJobProbe(job));
+  const { columns } = await context.warehouse.sessionFor(job).execute(renderColumnProbe(lowerJob(job)));
   const namesOf = (fields: typeof columns): string => fields.map(({ name }) => name).join();
   return sameType(structOf(columns), structOf(stored.columns)) && namesOf(columns) === namesOf(stored.columns);
 }
 
-function refuseToUseItself({ target }: PartitionedJob, { recipe }: SkipDecision): void {
-  if (!recipe.usesItself) return;
+function refuseToUseItself(job: PartitionedJob): void {
+  if (!laterPlan(job).effects.usesItself) return;
   throw new UserError({
     code: "job-uses-itself",
-    message: `${shortName(target)} is built by partition, so its SQL cannot read or change its own rows.`,
+    message: `${shortName(job.target)} is built by partition, so its SQL cannot read or change its own rows.`,
     hint: 'Read earlier days from an input, with "before", or make the table incremental.',
   });
 }
@@ -118,13 +122,13 @@ function cannotKeepOthers({ target }: PartitionedJob): UserError {
   });
 }
 
-export type PeriodVersions = ReadonlyMap<Period, string>;
+type PeriodVersions = ReadonlyMap<Period, string>;
 
 const TIME_TYPES = ["DATE", "DATETIME", "TIMESTAMP"];
 const PARTITION_ID = /^(\d{4})(\d\d)?(\d\d)?(\d\d)?$/;
 
 /** A stamp for each period in which the input has rows. It changes whenever those rows do. */
-export async function versionsByPeriod(
+async function versionsByPeriod(
   job: PartitionedJob,
   input: PartitionInput,
   context: StepContext,

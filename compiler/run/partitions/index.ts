@@ -1,15 +1,17 @@
+// A backfill replaces a job's due partitions (due.ts), oldest first, in batches. Each batch that passes its audits is
+// published with a record of just the partitions that the table then has, so a stopped run goes on where it left off.
 import { UserError, type Diagnostic } from "../../base/diagnostic.js";
-import { renderPartitions, type PartitionedJob } from "../../lower/partitions.js";
+import { withWrite } from "../../lower/build-plan.js";
+import { lowerJob, type PartitionedJob } from "../../lower/partitions.js";
 import { labelOf, type Period } from "../../lower/periods.js";
 import { isBrokenContract } from "../../model/contract.js";
 import type { Draft } from "../../warehouse/warehouse.js";
 import { notPublished, passesAudits } from "../audits.js";
-import { withDraft, type Build } from "../context.js";
-import { foresee, keepRows, publishRows } from "../publish.js";
-import type { Outcome } from "../result.js";
+import type { Build } from "../context.js";
+import { keepRows, publishRows, recordIntent, withDraft } from "../publish.js";
+import { noticesOf, type Outcome } from "../result.js";
 import type { SkipDecision } from "../skipping/index.js";
 import type { BuildRecord } from "../skipping/record.js";
-import { noticesOf } from "../table.js";
 import { findWorkload, type Workload } from "./due.js";
 
 /** A month of days goes in one statement: quick, yet little to lose when a run is stopped. */
@@ -17,7 +19,6 @@ const LARGEST_BATCH = 32;
 /** Well within the megabyte of SQL that BigQuery takes. */
 const LONGEST_BATCH_SQL = 200_000;
 
-/** Replaces the partitions that are due, oldest first, and publishes them batch by batch. */
 export async function buildPartitions(job: PartitionedJob, decision: SkipDecision, build: Build): Promise<Outcome> {
   const workload = await findWorkload(job, decision, build);
   const backfill = new Backfill(job, workload, decision.after, build);
@@ -111,13 +112,13 @@ class Backfill {
     const { due, wanted, recreates } = this.workload;
     const periods = due.slice(this.written, this.written + this.batchSize);
     this.writing = periods;
-    const script = renderPartitions(this.job, {
-      built: periods.filter((period) => wanted.has(period)),
-      emptied: periods.filter((period) => !wanted.has(period)),
-      recreates: recreates && this.written === 0,
+    const built = periods.filter((period) => wanted.has(period));
+    const emptied = periods.filter((period) => !wanted.has(period));
+    const plan = withWrite(lowerJob(this.job), {
+      periods: { built, emptied, recreates: recreates && this.written === 0 },
     });
-    foresee(draft, this.recordAfter(this.written + periods.length), this.build);
-    for (const notice of noticesOf(await draft.execute(script))) this.notices.set(notice.message, notice);
+    recordIntent(draft, this.recordAfter(this.written + periods.length), this.build);
+    for (const notice of noticesOf(await draft.write(plan))) this.notices.set(notice.message, notice);
     this.written += periods.length;
     this.writing = [];
   }

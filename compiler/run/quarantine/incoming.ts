@@ -1,17 +1,20 @@
 import { UserError, type Diagnostic } from "../../base/diagnostic.js";
-import { joinSql, type Sql } from "../../base/sql.js";
+import type { Sql } from "../../base/sql.js";
 import { quoteTable, type TableName } from "../../base/table-name.js";
 import type { Field } from "../../base/types.js";
-import { newRowsQuery, withNoNewRows } from "../../lower/incremental.js";
+import { bodyOf, hasQuery, isIncrement } from "../../lower/build-plan.js";
+import { withNoNewRows } from "../../lower/incremental.js";
+import { lower } from "../../lower/index.js";
 import { renderQueryAlone, unseenPreOperation } from "../../lower/probes.js";
+import { renderPlan } from "../../lower/render.js";
 import { fromConfig } from "../../lower/script.js";
-import type { Action, LoadAction, QuarantiningAction } from "../../model/action.js";
+import { replaceTable } from "../../lower/table.js";
+import type { Action, LoadAction } from "../../model/action.js";
 import { judgedRows, originalOf, REASON_COLUMN } from "../../model/quarantine.js";
 import { usingDraft } from "../../warehouse/using-draft.js";
 import type { Draft, StoredTable } from "../../warehouse/warehouse.js";
 import type { Build } from "../context.js";
-import { addsRows } from "../history.js";
-import type { Batch } from "../new-files.js";
+import type { NewFiles } from "../new-files.js";
 
 /** A table's new rows, read or computed once, and kept under the table's protection until they are sorted out. */
 export class Incoming {
@@ -24,8 +27,8 @@ export class Incoming {
   ) {}
 
   static async receive(
-    action: QuarantiningAction | LoadAction,
-    batch: Batch | undefined,
+    action: Action,
+    { batch, addsNothing }: { batch?: NewFiles; addsNothing?: boolean },
     build: Build,
   ): Promise<Incoming> {
     const { warehouse, step } = build;
@@ -41,7 +44,7 @@ export class Incoming {
     const purpose = { action: step.errors ?? action, audited: true, guardedLike: action.target };
     return usingDraft(warehouse.draft(table, purpose), async (draft) => {
       const warnings = action.kind === "load" ? await load(action, { draft, table, batch }) : [];
-      if (action.kind !== "load") await draft.execute(renderJudging(action, table, build));
+      if (action.kind !== "load") await draft.execute(judgingScript(table, addsNothing, build));
       const columns = purpose.action.columns.filter(({ policyTags }) => policyTags?.length);
       const stored = await draft.publish({ provenance: {}, columns });
       return new Incoming(table, stored, drop, warnings);
@@ -75,12 +78,9 @@ export class Incoming {
   }
 }
 
-const creation = (action: Action, table: TableName, query: Sql): Sql =>
-  joinSql([fromConfig(action, `CREATE OR REPLACE TABLE ${quoteTable(table)} AS\n`), query]);
-
 async function load(
   action: LoadAction,
-  into: { draft: Draft; table: TableName; batch?: Batch },
+  into: { draft: Draft; table: TableName; batch?: NewFiles },
 ): Promise<readonly Diagnostic[]> {
   const { draft, table, batch } = into;
   const { source, errors, rules = [] } = action;
@@ -91,20 +91,20 @@ async function load(
     storedColumns: batch?.joins?.columns,
   });
   if (!rules.some(({ setAside }) => setAside)) return warnings;
-  await draft.execute(creation(action, table, judgedRows(`SELECT * FROM ${quoteTable(table)}`, rules, true)));
+  const query = judgedRows(`SELECT * FROM ${quoteTable(table)}`, rules, true);
+  await draft.write(replaceTable(action, { table, storage: {}, query }));
   return warnings;
 }
 
-function renderJudging(action: Exclude<QuarantiningAction, LoadAction>, table: TableName, build: Build): Sql {
-  const { judged = action.body.query, judgedIncrement = judged } = action.errors;
-  let body = { ...action.body, query: judged };
-  if (action.kind === "incremental" && addsRows(action, build.stored, build.plan)) {
-    const incrementalBody = { ...action.incrementalBody, query: judgedIncrement };
-    const judging = { ...action, incrementalBody };
-    body = { ...incrementalBody, query: newRowsQuery(build.addsNothing ? withNoNewRows(judging) : judging) };
-  }
+/** A script that puts all of the query's rows in `table`, each with its reason. */
+function judgingScript(table: TableName, addsNothing: boolean | undefined, { lowered }: Build): Sql {
+  const { action } = lowered;
+  const judging = lower(action, { adds: isIncrement(lowered), withErrorRows: true });
+  if (!hasQuery(judging)) throw new Error(`${action.kind} has no query.`);
+  const body = bodyOf(addsNothing && isIncrement(judging) ? withNoNewRows(judging) : judging);
+  const query = renderPlan(replaceTable(action, { table, storage: {}, query: body.query }));
   const place = unseenPreOperation(body, action.target);
-  if (!place) return renderQueryAlone({ ...body, query: creation(action, table, body.query) });
+  if (!place) return renderQueryAlone({ ...body, query });
   throw new UserError({
     code: "cannot-set-aside",
     message: "The query of a table with an error table runs before this pre-operation, which it may depend on.",

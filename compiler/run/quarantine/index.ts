@@ -1,10 +1,14 @@
+// A table with an error table sets bad rows aside, where others would fail. Its new rows are first computed or read into
+// a table of their own (incoming.ts), each with the reason why it is set aside, if it is. They are counted there
+// (tally.ts), and the table and its error table are then both written from those same rows, so every row that came in
+// is accounted for. A load that appends takes the same way, even with no error table.
+import { UserError, type Diagnostic } from "../../base/diagnostic.js";
 import { quoteName } from "../../base/quote.js";
-import { joinSql, type Sql } from "../../base/sql.js";
-import { quoteTable } from "../../base/table-name.js";
 import { STRING, TIMESTAMP, type Field } from "../../base/types.js";
-import { renderAppend } from "../../lower/load.js";
+import { isIncrement, planOf, withWrite, type WritePlan } from "../../lower/build-plan.js";
+import { lowerAddition } from "../../lower/load.js";
 import { fromConfig, wholeTable } from "../../lower/script.js";
-import type { QueryAction } from "../../lower/table.js";
+import { replaceTable } from "../../lower/table.js";
 import type { Action, LoadAction, QuarantiningAction } from "../../model/action.js";
 import {
   CAUGHT_COLUMN,
@@ -15,79 +19,74 @@ import {
   REASON_COLUMN,
   setAsideRows,
 } from "../../model/quarantine.js";
+import type { Provenance } from "../../warehouse/provenance.js";
 import { usingDraft } from "../../warehouse/using-draft.js";
-import type { Draft, StoredTable } from "../../warehouse/warehouse.js";
-import type { Build, Intake, StepContext, Written } from "../context.js";
-import { addsRows, appendsFiles, historyOf, keepsEarlierRows } from "../history.js";
-import { chooseBatch, type Batch } from "../new-files.js";
-import { write } from "../table.js";
+import type { LoadedFile, StoredTable } from "../../warehouse/warehouse.js";
+import type { Build, StepContext } from "../context.js";
+import { appendsFiles, historyOf, keepsEarlierRows } from "../history.js";
+import { chooseFiles, type NewFiles } from "../new-files.js";
+import type { SkipDecision } from "../skipping/index.js";
 import { Incoming } from "./incoming.js";
-import { overTolerance, takeTally, type Tallied } from "./tally.js";
+import { overTolerance, takeTally } from "./tally.js";
 
-/** Lends `work` the build, with an intake if the table appends files or has an error table. */
-export async function withIntake<T>(build: Build, work: (build: Build) => Promise<T>): Promise<T> {
+/** New rows that have been read and sorted out, and wait to be written. */
+export interface Quarantine {
+  /** Writes the rows that are kept. */
+  readonly plan: WritePlan;
+  /** What a load read, and what its user should know of that. */
+  readonly files?: readonly LoadedFile[];
+  readonly diagnostics: readonly Diagnostic[];
+  /** Publishes the error table. That comes before the table itself, so that a run which is cut short loses no row. */
+  publishErrors(): Promise<Pick<Provenance, "tally" | "rules">>;
+}
+
+/** Runs `work`, and lends it a quarantine if the table appends files or has an error table. */
+export async function withQuarantine<T>(
+  { addsNothing }: SkipDecision,
+  build: Build,
+  work: (quarantine?: Quarantine) => Promise<T>,
+): Promise<T> {
   const { action } = build.step;
-  if (!hasErrorTable(action) && !appendsFiles(action)) return work(build);
-  const batch = action.kind === "load" ? await chooseBatch(action, build) : undefined;
+  if (!hasErrorTable(action) && !appendsFiles(action)) return work();
+  const batch = action.kind === "load" ? await chooseFiles(action, build) : undefined;
   build.warn?.(action, batch?.losses ?? []);
-  const incoming = await Incoming.receive(action, batch, build);
-  const screened = hasErrorTable(action) ? action : undefined;
-  let isKept = false;
+  const incoming = await Incoming.receive(action, { batch, addsNothing }, build);
+  const sorting = hasErrorTable(action) ? action : undefined;
+  let refusal: UserError | undefined;
   try {
-    const tallied: Tallied | undefined = screened && (await takeTally(screened, incoming, build));
-    const refusal = screened && tallied && (await overTolerance(screened, tallied.tally, { incoming, build }));
-    isKept = refusal !== undefined;
+    const tallied = sorting && (await takeTally(sorting, incoming, build));
+    refusal = sorting && tallied && (await overTolerance(sorting, tallied.tally, { incoming, build }));
     if (refusal) throw refusal;
-    const intake: Intake = {
-      kept: action.kind === "load" ? undefined : withKeptRows(action, incoming),
-      write: (draft) => writeKept(action, { draft, incoming, batch }, build),
+    return await work({
+      plan: action.kind === "load" ? keptOfFiles(action, incoming, batch) : keptOfQuery(action, incoming, build),
+      files: batch?.files,
+      diagnostics: [...(batch?.notes ?? []), ...incoming.warnings],
       async publishErrors() {
-        if (!screened || !tallied) return {};
-        const { stamp } = await publishErrors(screened, { incoming, batch }, build);
+        if (!sorting || !tallied) return {};
+        const { stamp } = await publishErrors(sorting, { incoming, batch }, build);
         return { rules: tallied.rules, tally: { ...tallied.tally, errorsStamp: stamp } };
       },
-    };
-    return await work({ ...build, intake });
+    });
   } finally {
-    if (!isKept) await incoming.drop();
+    // The refusal tells the user to look at these rows.
+    if (!refusal) await incoming.drop();
   }
 }
 
-function withKeptRows(action: Exclude<QuarantiningAction, LoadAction>, incoming: Incoming): QueryAction {
+function keptOfQuery(action: QuarantiningAction, incoming: Incoming, { lowered }: Build): WritePlan {
   const query = keptRows(fromConfig(action, incoming.rows), action.rules ?? [], action.errors.originals);
-  const body = { ...action.body, query };
-  if (action.kind === "table") return { ...action, body };
-  return { ...action, body, incrementalBody: { ...action.incrementalBody, query } };
+  return withWrite<WritePlan>(lowered, { query });
 }
 
-interface Keeping {
-  readonly draft: Draft;
-  readonly incoming: Incoming;
-  readonly batch: Batch | undefined;
-}
-
-async function writeKept(action: QuarantiningAction | LoadAction, keeping: Keeping, build: Build): Promise<Written> {
-  const { draft, incoming, batch } = keeping;
-  if (action.kind !== "load") return write(withKeptRows(action, incoming), draft, build);
-  const { files, notes = [], joins, replaced = [] } = batch ?? {};
-  const diagnostics = [...notes, ...incoming.warnings];
-  if (files?.length === 0) return { files, diagnostics };
+function keptOfFiles(action: LoadAction, incoming: Incoming, batch: NewFiles | undefined): WritePlan {
+  if (incoming.isEmpty) return planOf(action, { kind: "script", scripts: [] });
   const originals = incoming.converted.map(({ name }) => originalOf(name));
-  const rows: Sql = fromConfig(action, incoming.rows);
+  const rows = fromConfig(action, incoming.rows);
   const query = action.errors ? keptRows(rows, action.rules ?? [], originals) : rows;
-  if (joins) {
-    await draft.execute(
-      renderAppend(action, {
-        query,
-        columns: action.errors ? incoming.dataColumns : incoming.columns,
-        stored: joins.columns,
-        replaced,
-      }),
-    );
-  } else {
-    await write({ ...action, kind: "table", body: { preOperations: [], query, postOperations: [] } }, draft, build);
-  }
-  return { files, diagnostics };
+  if (!batch?.joins) return replaceTable(action, { table: action.target, storage: action.storage, query });
+  const columns = action.errors ? incoming.dataColumns : incoming.columns;
+  const { joins, replaced } = batch;
+  return lowerAddition(action, { query, heldIn: incoming.table, columns, stored: joins.columns, replaced });
 }
 
 const OWN_COLUMNS: readonly Field[] = [
@@ -96,9 +95,9 @@ const OWN_COLUMNS: readonly Field[] = [
 ];
 
 /** The error table grows when its table does, and is otherwise replaced. */
-export async function publishErrors(
+async function publishErrors(
   action: QuarantiningAction,
-  { incoming, batch }: { readonly incoming: Incoming; readonly batch: Batch | undefined },
+  { incoming, batch }: { readonly incoming: Incoming; readonly batch: NewFiles | undefined },
   build: Build,
 ): Promise<StoredTable> {
   const { warehouse, plan, step, state } = build;
@@ -106,28 +105,29 @@ export async function publishErrors(
   const table = errorTableOf(action.target);
   const stored = await warehouse.describe(table);
   if (stored && incoming.isEmpty) return stored;
-  const grows = batch?.joins !== undefined || (action.kind === "incremental" && addsRows(action, build.stored, plan));
+  const grows = batch?.joins !== undefined || isIncrement(build.lowered);
   const values = valuesOf(incoming.isEmpty ? (build.stored?.columns ?? []) : incoming.dataColumns, action, incoming);
   const rows = incoming.isEmpty
     ? `SELECT *, '' AS ${REASON_COLUMN} FROM ${wholeTable(action.target, action.storage)} LIMIT 0`
     : incoming.rows;
   const query = setAsideRows(rows, values.map(({ sql, name }) => `${sql} AS ${quoteName(name)}`).join(", "));
   const columns = [...OWN_COLUMNS, ...values];
-  const script =
+  const writing =
     stored && grows
-      ? renderAppend(errors, {
+      ? lowerAddition(errors, {
           query,
+          heldIn: incoming.table,
           columns,
           stored: stored.columns,
           replaced: batch?.replaced ?? [],
           onceBut: CAUGHT_COLUMN,
         })
-      : joinSql([fromConfig(errors, `CREATE OR REPLACE TABLE ${quoteTable(table)} AS\n`), query]);
+      : replaceTable(errors, { table, storage: {}, query });
 
   return usingDraft(
     warehouse.draft(table, { action: errors, audited: true, guardedLike: action.target }),
     async (draft) => {
-      await draft.execute(script);
+      await draft.write(writing);
       const provenance = { ...plan.dataFiles.behind(action), ...historyOf(action, undefined, plan) };
       const published = await draft.publish({ provenance, description: errors.description, columns: errors.columns });
       state.update(table, published);

@@ -1,10 +1,12 @@
+// The tally says what became of a table's new rows: each is kept, set aside, or removed as a duplicate. Nothing is
+// published if the counts do not add up, or if more rows are set aside than the table's tolerance allows.
 import { grouped } from "../../base/counts.js";
 import { UserError } from "../../base/diagnostic.js";
 import { quoteTable, shortName } from "../../base/table-name.js";
 import { wrapQuery } from "../../googlesql/syntax/wrap-query.js";
-import { rowIdentity } from "../../lower/load.js";
-import { fromConfig } from "../../lower/script.js";
-import type { Rule, QuarantiningAction } from "../../model/action.js";
+import { isIncrement } from "../../lower/build-plan.js";
+import { fromConfig, rowIdentity } from "../../lower/script.js";
+import type { QuarantiningAction, Rule } from "../../model/action.js";
 import {
   errorTableOf,
   flaggedRows,
@@ -15,7 +17,6 @@ import {
 import type { RuleCount, Tally } from "../../warehouse/provenance.js";
 import { countRules, ruleKey } from "../audits.js";
 import type { Build } from "../context.js";
-import { addsRows } from "../history.js";
 import type { Incoming } from "./incoming.js";
 
 export interface Tallied {
@@ -118,7 +119,7 @@ export async function overTolerance(
 
 /** An incremental query that asks for what its table lacks gives the rows that were set aside again, on every run. */
 async function countKnownErrors(action: QuarantiningAction, { incoming, build }: Judging): Promise<number> {
-  if (action.kind !== "incremental" || !addsRows(action, build.stored, build.plan)) return 0;
+  if (!isIncrement(build.lowered)) return 0;
   const table = errorTableOf(action.target);
   const stored = await build.warehouse.describe(table);
   const names = [REASON_COLUMN, ...incoming.dataColumns.map(({ name }) => name)];

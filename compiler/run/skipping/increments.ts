@@ -1,103 +1,83 @@
-import { UserError } from "../../base/diagnostic.js";
-import { hashOf } from "../../base/hash.js";
-import { fullName } from "../../base/table-name.js";
+// A table that grows may have to run, and still get no new row. Only its new rows can show that, so these checks follow
+// the skip decision. They keep a table that nothing has changed from being published again, with all that is downstream.
+import type { Diagnostic } from "../../base/diagnostic.js";
+import { isIncrement, withWrite, type IncrementPlan, type WritePlan } from "../../lower/build-plan.js";
+import { withNoNewRows } from "../../lower/incremental.js";
+import { laterPlan } from "../../lower/index.js";
 import { renderNewsProbe } from "../../lower/probes.js";
-import { fromConfig, scriptOf, wholeTableIn } from "../../lower/script.js";
-import { buildsTable, type Action, type IncrementalAction } from "../../model/action.js";
-import type { Draft, SelectFrom, Session } from "../../warehouse/warehouse.js";
+import { wholeTableIn } from "../../lower/script.js";
+import type { Draft } from "../../warehouse/warehouse.js";
 import { findColumnChange } from "../columns.js";
-import type { Build, StepContext } from "../context.js";
-import { addsRows } from "../history.js";
+import type { Build } from "../context.js";
+import { notice } from "../result.js";
+import { incrementDiffers } from "./fingerprint.js";
 import { isSettling, type SkipDecision } from "./index.js";
-import type { Input } from "./inputs.js";
-import type { BatchDecision } from "./keyless.js";
-import { mayChangeRows } from "./reading.js";
-import { incrementDiffers, type Recipe } from "./recipe.js";
+import { batchInTable, comparesBatches, decideOnBatch, digestOf, isKeyless } from "./keyless.js";
 import { recordIn, type BuildRecord } from "./record.js";
 
-/** An incremental table is not done while its own new rows, or SQL that it has not yet run, could give it more. */
-export function recordAfterWriting(
-  decision: SkipDecision,
-  { step: { action }, stored, plan }: Build,
-  batchDecision?: BatchDecision,
-): BuildRecord {
-  const { after, recipe } = decision;
-  if (action.kind !== "incremental") return after;
-  if (decision.addsNothing) return { ...after, awaitsIncrement: recordIn(stored?.provenance)?.awaitsIncrement };
-  const readsNewRows = recipe.usesItself && batchDecision?.rowsToAdd !== 0;
-  const awaitsIncrement = addsRows(action, stored, plan) ? readsNewRows : recipe.usesItself || incrementDiffers(action);
-  return { ...after, awaitsIncrement, batch: batchDecision?.batch };
+const NOTHING_ADDED = "No rows were added, as its SQL and its inputs are the same. --append-again appends them again.";
+
+/** The rows that a table is about to be given. */
+export interface ChosenRows {
+  readonly plan: WritePlan;
+  /** The record to publish with them. */
+  readonly record: BuildRecord;
+  readonly notes: readonly Diagnostic[];
+  /** There is no need to write at all. */
+  readonly changesNothing?: boolean;
+}
+
+/** Leaves out of the plan any rows that would only repeat those of the last run. It changes nothing. */
+export async function chooseRows(plan: WritePlan, decision: SkipDecision, build: Build): Promise<ChosenRows> {
+  const { after, addsNothing } = decision;
+  const { stored } = build;
+  const later = laterPlan(plan.action);
+  if (!isIncrement(later)) return { plan, record: after, notes: [] };
+  // A table is not done while its own new rows, or SQL that it has not yet run, could give it more.
+  const { usesItself } = later.effects;
+  if (!isIncrement(plan) || !stored) {
+    return {
+      plan,
+      record: { ...after, awaitsIncrement: usesItself || incrementDiffers(later), batch: undefined },
+      notes: [],
+    };
+  }
+  if (addsNothing) {
+    const record = { ...after, awaitsIncrement: recordIn(stored.provenance)?.awaitsIncrement };
+    return { plan: withNoNewRows(plan), record, notes: [notice(NOTHING_ADDED)] };
+  }
+  const chosen = comparesBatches(plan.action) ? await decideOnBatch(plan, stored, { decision, build }) : undefined;
+  return {
+    plan: chosen?.plan ?? plan,
+    record: { ...after, awaitsIncrement: usesItself && chosen?.rowsToAdd !== 0, batch: chosen?.batch },
+    notes: chosen?.diagnostics ?? [],
+    changesNothing: isSettling(decision) && chosen?.leavesTableAsItIs,
+  };
+}
+
+/** The rows of a keyless table that was just built from nothing are its first batch. */
+export async function withFirstBatch(record: BuildRecord, draft: Draft, { lowered }: Build): Promise<BuildRecord> {
+  const later = laterPlan(lowered.action);
+  const isFirst = isIncrement(later) && !isIncrement(lowered) && comparesBatches(later.action);
+  return isFirst ? { ...record, batch: await batchInTable(draft, later) } : record;
 }
 
 /** Asks beforehand whether the query would change a keyed table, on an engine that can't compare rows for free later. */
 export async function findsNothingNew(decision: SkipDecision, build: Build): Promise<boolean> {
   const { step, stored, warehouse } = build;
-  const { action } = step;
-  if (!isSettling(decision) || action.kind !== "incremental" || !stored) return false;
-  if (decision.recipe.changesItself || !warehouse.capabilities.isBilled || isKeyless(action)) return false;
-  const session = warehouse.sessionFor(action);
-  const change = await findColumnChange(action, stored.columns, build);
+  const plan = laterPlan(step.action);
+  if (!isSettling(decision) || !isIncrement(plan) || !stored) return false;
+  if (plan.effects.changesItself || !warehouse.capabilities.isBilled || isKeyless(step.action)) return false;
+  const change = await findColumnChange(plan, stored.columns, build);
   if (!change || change.added.length + change.dropped.length > 0) return false;
-  return (await session.execute(renderNewsProbe(action, change))).rows.length === 0;
+  const probe = renderNewsProbe(withWrite<IncrementPlan>(plan, { change }));
+  return (await warehouse.sessionFor(step.action).execute(probe)).rows.length === 0;
 }
 
 /** True where the engine can show for free that the draft has the published rows, even if it deleted and added them. */
-export async function changesNoRow(draft: Draft, { step: { action }, plan, warehouse }: Build): Promise<boolean> {
-  if (warehouse.capabilities.isBilled) return false;
-  const table = wholeTableIn(plan.graph, action.target);
-  return (await digestOf(table, action, draft)) === (await digestOf(table, action, warehouse));
-}
-
-/** An incremental table that neither merges on a key nor overwrites partitions, and so appends what its query gives. */
-export function isKeyless(action: Action): boolean {
-  return action.kind === "incremental" && action.uniqueKey.length === 0 && action.strategy !== "INSERT_OVERWRITE";
-}
-
-/** A keyless table whose statements never look at its own rows, so the same inputs give the same batch. */
-export function appendsBlindly(action: Action, { usesItself }: Recipe): boolean {
-  return isKeyless(action) && !usesItself;
-}
-
-/**
- * Whether the table's operations may change the rows of any lasting table. Its batch is then never withheld: they may
- * have deleted the rows that it replaces, or be about to delete the only other copy.
- */
-export function operationsChangeRows({ incrementalBody, target }: IncrementalAction): boolean {
-  return [incrementalBody.preOperations, incrementalBody.postOperations].some((operations) =>
-    mayChangeRows(scriptOf(operations), target),
-  );
-}
-
-/**
- * A hash of what the inputs hold, which stays the same when the project rebuilds one with the same rows. Whatever
- * others write is a new delivery. Undefined if an input can't be read whole.
- */
-export async function contentsOf(
-  action: Action,
-  inputs: readonly Input[],
-  context: StepContext,
-): Promise<string | undefined> {
-  const distinct = new Map(inputs.map((input) => [`${input.kind} ${fullName(input.name)}`, input]));
-  const contents: unknown[] = [];
-  try {
-    for (const input of distinct.values()) contents.push(await contentsOfOne(action, input, context));
-  } catch (error) {
-    if (error instanceof UserError) return undefined;
-    throw error;
-  }
-  return hashOf(contents);
-}
-
-async function contentsOfOne(action: Action, input: Input, { plan, state, warehouse }: StepContext): Promise<unknown> {
-  const maker = input.kind === "table" ? plan.graph.find(input.name) : undefined;
-  const stored = maker && buildsTable(maker) && maker.kind !== "source" && (await state.describe(input.name));
-  if (!stored) return state.ownVersionOf(input);
-  if (stored.kind === "view") return stored.query;
-  return digestOf(wholeTableIn(plan.graph, input.name), action, warehouse.sessionFor(action));
-}
-
-/** A hash of all the rows of what follows FROM, whatever their order. */
-async function digestOf(from: string, action: Action, { digests }: Session): Promise<string> {
-  const select: SelectFrom = (list) => fromConfig(action, `SELECT ${list} FROM ${from} AS sqlxc_row`);
-  return (await digests.ofGroups(select, "0")).get(0) ?? "";
+export async function changedNoRow(draft: Draft, decision: SkipDecision, build: Build): Promise<boolean> {
+  const { step, plan, warehouse } = build;
+  if (!isSettling(decision) || warehouse.capabilities.isBilled) return false;
+  const table = wholeTableIn(plan.graph, step.action.target);
+  return (await digestOf(table, step.action, draft)) === (await digestOf(table, step.action, warehouse));
 }

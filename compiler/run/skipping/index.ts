@@ -1,19 +1,26 @@
+// The skip decision says whether an action needs to run, and why. It compares the record that was stored with the
+// action's output (record.ts) with the record that a run would store now: the fingerprints of its SQL and config, and
+// the versions of all that it reads. `run` and the dry run both call `decide`, and it changes nothing.
+//
+// An action is skipped only if running it is sure to change nothing. Whatever can't be told is a doubt, and an action
+// with a doubt runs. What can be learnt only from a table's new rows is decided afterwards, in increments.ts.
 import { isDeepStrictEqual } from "node:util";
 import { partsOf, tableNameOf } from "../../googlesql/statements/names.js";
 import { parseScript } from "../../googlesql/syntax/index.js";
 import type { Statement } from "../../googlesql/syntax/tree/index.js";
+import { growsByQuery, laterPlan } from "../../lower/index.js";
 import { isPartitionedJob } from "../../lower/partitions.js";
 import { scriptOf } from "../../lower/script.js";
-import type { AssertionAction, RoutineAction } from "../../model/action.js";
+import { isRoutine, type Action, type AssertionAction, type RoutineAction } from "../../model/action.js";
 import type { StoredRoutine, StoredTable } from "../../warehouse/warehouse.js";
 import type { StepContext } from "../context.js";
 import { limitsRows } from "../contract.js";
 import { appendsAgain, isForced } from "../plan.js";
 import { lacksItsErrors } from "../quarantine/index.js";
-import { appendsBlindly, contentsOf, isKeyless } from "./increments.js";
+import { fingerprintsOf } from "./fingerprint.js";
 import { inputsOf, versionsOfFiles, type Input, type InputVersions } from "./inputs.js";
-import { isSameTable, readSql } from "./reading.js";
-import { fingerprintsOf, recipeOf, type Recipe, type Skippable } from "./recipe.js";
+import { appendsBlindly, contentsOf, isKeyless } from "./keyless.js";
+import { isSameTable } from "./reading.js";
 import { RECORD_VERSION, recordIn, SQLXC_VERSION, type BuildRecord } from "./record.js";
 
 /** Why an action runs. */
@@ -26,7 +33,6 @@ export type Reason =
 export interface SkipDecision {
   /** Absent if the action can be skipped. */
   readonly reason?: Reason;
-  readonly recipe: Recipe;
   /** It runs, but its query would only append the rows that it gave last time. */
   readonly addsNothing?: boolean;
   /** Its SQL is as it was, and reads nothing but inputs that hold the rows that they held. */
@@ -41,14 +47,26 @@ export interface SkipDecision {
   readonly whole: InputVersions;
   /** Every table and function that the action reads, however indirectly. */
   readonly reached: readonly Input[];
+  /** For a function or a procedure, the one that is stored. */
+  readonly routine?: StoredRoutine;
 }
 
-type Situation = Pick<SkipDecision, "after" | "recipe" | "whole" | "reached"> & { readonly doubt?: string };
+/** What an action reads now, and why equal versions of that would prove nothing. */
+type Situation = Pick<SkipDecision, "after" | "whole" | "reached"> & { readonly doubt?: string };
 
-export async function judgeTable(
-  action: Exclude<Skippable, AssertionAction>,
-  context: StepContext,
-): Promise<SkipDecision> {
+export function decide(action: Action, context: StepContext): Promise<SkipDecision> {
+  if (isRoutine(action)) return decideOnRoutine(action, context);
+  return action.kind === "assertion" ? decideOnAssertion(action, context) : decideOnTable(action, context);
+}
+
+/** New descriptions alone are given to the rows that are there. */
+export const needsRows = ({ reason }: Pick<SkipDecision, "reason">): boolean =>
+  reason !== undefined && reason.code !== "notes";
+
+/** The table runs only because of its own last run, so there may be nothing left to do. */
+export const isSettling = ({ reason }: SkipDecision): boolean => reason?.code === "increment";
+
+async function decideOnTable(action: Action, context: StepContext): Promise<SkipDecision> {
   const stored = await context.state.describe(action.target);
   const record = recordIn(stored?.provenance);
   const situation = await situationOf(action, record, context);
@@ -64,11 +82,6 @@ export async function judgeTable(
   return { ...decision, reason, addsNothing: wouldRepeat && reason?.code !== "increment" };
 }
 
-/** The table runs only because of its own last run, so there may be nothing left to do. */
-export function isSettling({ reason }: SkipDecision): boolean {
-  return reason?.code === "increment";
-}
-
 function comparedWith(record: BuildRecord, { after, doubt }: Situation, isUntouched: boolean): Partial<SkipDecision> {
   const givesSameRows = givesTheSameRows(record, after);
   const isSame = record.sql === after.sql && !doubt && isDeepStrictEqual(record.inputs, after.inputs);
@@ -81,7 +94,7 @@ function givesTheSameRows(before: BuildRecord, after: BuildRecord): boolean {
 }
 
 /** An assertion has a record only while its last outcome was a pass. */
-export async function judgeAssertion(action: AssertionAction, context: StepContext): Promise<SkipDecision> {
+async function decideOnAssertion(action: AssertionAction, context: StepContext): Promise<SkipDecision> {
   const before = recordIn(await context.warehouse.recall(action.target));
   const situation = await situationOf(action, before, context);
   const decision = { ...situation, before };
@@ -93,21 +106,55 @@ function isAsPublished({ stamp, publishedStamp }: StoredTable): boolean {
   return stamp !== undefined && stamp === publishedStamp;
 }
 
-async function situationOf(
-  action: Skippable,
-  record: BuildRecord | undefined,
-  context: StepContext,
-): Promise<Situation> {
+/** Like a view, a function holds no rows, so it depends only on the columns of what it reads. */
+async function decideOnRoutine(action: RoutineAction, { plan, state, warehouse }: StepContext): Promise<SkipDecision> {
+  const routine = await warehouse.describeRoutine(action.target, action.routine);
+  // A procedure's body finds its tables only when it is called, and may well make them itself.
+  const named = action.routine === "procedure" ? [] : inputsOf(laterPlan(action).effects.reading);
+  const whole = await state.versionsOf(
+    named.filter(({ name }) => !isSameTable(name, action.target)),
+    "columns",
+  );
+  const after = {
+    version: RECORD_VERSION,
+    sqlxc: SQLXC_VERSION,
+    ...fingerprintsOf(action),
+    inputs: whole.stamps,
+  } as const;
+  const before = recordIn(routine?.provenance);
+
+  function reasonToRun(): Reason | undefined {
+    if (!routine) return { code: "missing" };
+    if (!onlyDefines(action)) return { code: "operation" };
+    if (isForced(action, plan)) return { code: "forced" };
+    if (!before) return { code: "unrecorded" };
+    if (before.definition !== routine.stamp) return { code: "altered" };
+    const change = changeSince(before, { after }, action);
+    // To lose its description, a routine is defined anew.
+    return change?.code === "notes" && !action.description ? { code: "config" } : change;
+  }
+  return { reason: reasonToRun(), before, after, whole, reached: whole.reached, routine };
+}
+
+/** Whether the operation does nothing but define its routine. Any other statement has to run every time. */
+export function onlyDefines({ queries, target }: RoutineAction): boolean {
+  const { tree, diagnostics } = parseScript(scriptOf(queries));
+  const isAboutRoutine = (node: Statement): boolean =>
+    (node.kind === "createFunction" || node.kind === "createProcedure" || node.kind === "drop") &&
+    isSameTable(tableNameOf(partsOf(node.name)), target);
+  return diagnostics.length === 0 && tree.every(isAboutRoutine);
+}
+
+async function situationOf(action: Action, record: BuildRecord | undefined, context: StepContext): Promise<Situation> {
   const { plan, state } = context;
-  const recipe = recipeOf(action);
-  const { sql, config, notes, reading } = recipe;
+  const { reading, usesItself } = laterPlan(action).effects;
   const ofDefinition = action.kind === "view" && action.materialized ? "storage" : "columns";
   const aspect = readsNoRows(action) ? ofDefinition : "rows";
   const states = await state.versionsOf(inputsOf(reading), aspect);
   const ownDoubt =
     reading.doubt ??
     (aspect === "rows" ? reading.variation : undefined) ??
-    (recipe.usesItself && action.kind !== "incremental" ? "it reads its own earlier rows" : undefined);
+    (usesItself && !growsByQuery(action) ? "it reads its own earlier rows" : undefined);
   const whole = { ...states, doubt: ownDoubt ?? states.doubt };
 
   const windows = await state.versionsOf(windowsOf(action), "rows");
@@ -118,13 +165,12 @@ async function situationOf(
   const inputs = { ...whole.stamps, ...windows.stamps, ...files?.inputs };
   const described = describedIn(action);
   const contents =
-    appendsBlindly(action, recipe) && !whole.doubt
+    appendsBlindly(action) && !whole.doubt
       ? (isDeepStrictEqual(record?.inputs, inputs) && record?.contents) ||
         (await contentsOf(action, whole.reached, context))
       : undefined;
-  const hashes = { sql, config, notes, inputs, contents, fileHashes: files?.fileHashes };
+  const hashes = { ...fingerprintsOf(action), inputs, contents, fileHashes: files?.fileHashes };
   return {
-    recipe,
     whole,
     reached: [...whole.reached, ...windows.reached],
     doubt: whole.doubt ?? windows.doubt,
@@ -132,7 +178,7 @@ async function situationOf(
   };
 }
 
-function describedIn({ description, columns }: Skippable): string[] {
+function describedIn({ description, columns }: Action): string[] {
   const ofColumns = columns.flatMap((note) => [
     ...(note.description ? [note.path.join(".")] : []),
     ...(note.policyTags?.length ? [`${note.path.join(".")} tags`] : []),
@@ -140,19 +186,23 @@ function describedIn({ description, columns }: Skippable): string[] {
   return description ? ["", ...ofColumns] : ofColumns;
 }
 
-function windowsOf(action: Skippable): Input[] {
+function windowsOf(action: Action): Input[] {
   return isPartitionedJob(action)
     ? action.partitioning.inputs.map(({ table }) => ({ name: table, kind: "table" }))
     : [];
 }
 
 /** Defining a view reads none, but its operations, its rules or its contract might. */
-export function readsNoRows(action: Skippable): boolean {
+export function readsNoRows(action: Action): boolean {
   if (action.kind !== "view" || action.rules?.length || limitsRows(action)) return false;
   return action.body.preOperations.length + action.body.postOperations.length === 0;
 }
 
-function changeSince(before: BuildRecord, { after, doubt }: Situation, action: Skippable): Reason | undefined {
+function changeSince(
+  before: BuildRecord,
+  { after, doubt }: Pick<Situation, "after" | "doubt">,
+  action: Action,
+): Reason | undefined {
   if (before.isInvalidated) return { code: "invalidated" };
   if (before.sql !== after.sql) return { code: "sql" };
   if (before.config !== after.config) return { code: "config" };
@@ -161,69 +211,11 @@ function changeSince(before: BuildRecord, { after, doubt }: Situation, action: S
   const changed = names.find((name) => before.inputs[name] !== after.inputs[name]);
   if (changed !== undefined && !givesTheSameRows(before, after)) return { code: "input", name: changed };
   // Another version could mend no row that an incremental table already has, and might only append them again.
-  if (before.sqlxc !== after.sqlxc && action.kind !== "incremental") return { code: "sqlxc" };
+  if (before.sqlxc !== after.sqlxc && !growsByQuery(action)) return { code: "sqlxc" };
   if (before.awaitsIncrement) return { code: "increment" };
   if (before.partitions?.isComplete === false) return { code: "partitions" };
   if (before.notes === after.notes) return undefined;
   // Publishing only adds descriptions, so to lose one a table is made anew. An incremental one keeps it.
-  const losesOne = action.kind !== "incremental" && before.described?.some((one) => !after.described?.includes(one));
+  const losesOne = !growsByQuery(action) && before.described?.some((one) => !after.described?.includes(one));
   return { code: losesOne ? "config" : "notes" };
-}
-
-/** What a routine was defined by. */
-interface RoutineRecord extends BuildRecord {
-  /** The routine's stamp just after that. */
-  readonly definition?: string;
-}
-
-export interface RoutineVerdict {
-  /** Absent if the action can be skipped. */
-  readonly reason?: Reason;
-  readonly stored?: StoredRoutine;
-  /** The record to store once the action has run. */
-  readonly after: BuildRecord;
-  /** The tables and functions that its body names. */
-  readonly reached: readonly Input[];
-}
-
-/** Like a view, a function holds no rows, so it depends only on the columns of what it reads. */
-export async function judgeRoutine(action: RoutineAction, context: StepContext): Promise<RoutineVerdict> {
-  const { plan, state, warehouse } = context;
-  const stored = await warehouse.describeRoutine(action.target, action.routine);
-  const { stamps, reached } = await state.versionsOf(inputsOfBody(action), "columns");
-  const { sql, config, notes } = fingerprintsOf(action);
-  const after: BuildRecord = { version: RECORD_VERSION, sqlxc: SQLXC_VERSION, sql, config, notes, inputs: stamps };
-  const before: RoutineRecord | undefined = recordIn(stored?.provenance);
-
-  function reasonToRun(): Reason | undefined {
-    if (!stored) return { code: "missing" };
-    if (!onlyDefines(action)) return { code: "operation" };
-    if (isForced(action, plan)) return { code: "forced" };
-    if (!before) return { code: "unrecorded" };
-    if (before.definition !== stored.stamp) return { code: "altered" };
-    if (before.isInvalidated) return { code: "invalidated" };
-    if (before.sql !== sql) return { code: "sql" };
-    if (before.config !== config) return { code: "config" };
-    const changed = Object.keys(stamps).find((name) => before.inputs[name] !== stamps[name]);
-    if (changed !== undefined) return { code: "input", name: changed };
-    if (before.sqlxc !== after.sqlxc) return { code: "sqlxc" };
-    // To lose its description, a routine is defined anew.
-    return before.notes === notes ? undefined : { code: action.description ? "notes" : "config" };
-  }
-  return { reason: reasonToRun(), stored, after, reached };
-}
-
-/** A procedure's body finds its tables only when it is called, and may well make them itself. */
-function inputsOfBody({ routine, queries, target }: RoutineAction): Input[] {
-  if (routine === "procedure") return [];
-  return inputsOf(readSql(scriptOf(queries))).filter(({ name }) => !isSameTable(name, target));
-}
-
-/** Whether the operation does nothing but define its routine. Any other statement has to run every time. */
-export function onlyDefines({ queries, target }: RoutineAction): boolean {
-  const { tree, diagnostics } = parseScript(scriptOf(queries));
-  const isAboutRoutine = (node: Statement): boolean =>
-    (node.kind === "createFunction" || node.kind === "createProcedure" || node.kind === "drop") &&
-    isSameTable(tableNameOf(partsOf(node.name)), target);
-  return diagnostics.length === 0 && tree.every(isAboutRoutine);
 }

@@ -1,3 +1,5 @@
+// The version of an input is a text that changes whenever the input does: the engine's stamp for a table, and a hash of
+// the contents for a file. The version of a view or a function covers all that lies behind it.
 import { UserError } from "../../base/diagnostic.js";
 import { hashOf, hashOfFile } from "../../base/hash.js";
 import { sqlFromText } from "../../base/sql.js";

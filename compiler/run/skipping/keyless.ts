@@ -1,8 +1,12 @@
 import { counted, grouped } from "../../base/counts.js";
 import { UserError, type Diagnostic } from "../../base/diagnostic.js";
 import { hashOf } from "../../base/hash.js";
+import type { Sql } from "../../base/sql.js";
+import { fullName } from "../../base/table-name.js";
 import { formatType } from "../../base/types.js";
+import { operationsOf, type IncrementPlan } from "../../lower/build-plan.js";
 import { withNoNewRows } from "../../lower/incremental.js";
+import { laterPlan } from "../../lower/index.js";
 import {
   renderMissingCounts,
   selectFromBatch,
@@ -12,12 +16,15 @@ import {
   withOnlyMissingRows,
   type BatchColumn,
 } from "../../lower/keyless.js";
-import type { IncrementalAction } from "../../model/action.js";
-import type { Session, StoredTable } from "../../warehouse/warehouse.js";
+import { fromConfig, scriptOf, wholeTableIn } from "../../lower/script.js";
+import { buildsTable, type Action } from "../../model/action.js";
+import type { SelectFrom, Session, StoredTable } from "../../warehouse/warehouse.js";
 import { findColumnChange } from "../columns.js";
-import type { Build } from "../context.js";
+import type { Build, StepContext } from "../context.js";
 import { appendsAgain } from "../plan.js";
 import { isSettling, type SkipDecision } from "./index.js";
+import type { Input } from "./inputs.js";
+import { mayChangeRows } from "./reading.js";
 import { recordIn, type BatchRecord } from "./record.js";
 
 // A keyless incremental table appends all that its query gives, so a run for any reason but new data would double it.
@@ -25,10 +32,25 @@ import { recordIn, type BatchRecord } from "./record.js";
 // A batch that repeats the last adds only those rows that the table no longer has. Any other batch is appended whole:
 // without a key, a row that equals an older one may well be a new event.
 
+/** An incremental table that neither merges on a key nor overwrites partitions, and so appends what its query gives. */
+export const isKeyless = (action: Action): boolean => laterPlan(action).write.kind === "append";
+
+/** A keyless table whose statements never look at its own rows, so the same inputs give the same batch. */
+export const appendsBlindly = (action: Action): boolean => isKeyless(action) && !laterPlan(action).effects.usesItself;
+
+/**
+ * Whether the table's batches are compared. They are not if its operations may change the rows of a lasting table: those
+ * may have deleted the rows that the batch replaces, or be about to delete the only other copy.
+ */
+export function comparesBatches(action: Action): boolean {
+  const changesRows = (operations: readonly Sql[]): boolean => mayChangeRows(scriptOf(operations), action.target);
+  return isKeyless(action) && !operationsOf(laterPlan(action)).some(changesRows);
+}
+
 /** What a keyless table does with its batch. */
 export interface BatchDecision {
-  /** The action to write, whose query gives only the rows that are to be added. */
-  readonly action: IncrementalAction;
+  /** The plan to write, whose query gives only the rows that are to be added. */
+  readonly plan: IncrementPlan;
   readonly rowsToAdd: number;
   /** The query gives the table no row and no column. */
   readonly leavesTableAsItIs?: boolean;
@@ -39,44 +61,46 @@ export interface BatchDecision {
 
 /** Reads the batch, and the table only where the batch may be a repeat. It changes nothing. */
 export async function decideOnBatch(
-  action: IncrementalAction,
+  plan: IncrementPlan,
   stored: StoredTable,
   { decision, build }: { readonly decision: SkipDecision; readonly build: Build },
 ): Promise<BatchDecision | undefined> {
-  const comparison = await compareWithLast(action, stored, { last: decision.after.batch, build });
+  const comparison = await compareWithLast(plan, stored, { last: decision.after.batch, build });
   if (!comparison) return undefined;
-  const batchDecision = await decide(action, stored, { comparison, decision, build });
+  const batchDecision = await chooseFromBatch(plan, stored, { comparison, decision, build });
   return { ...batchDecision, leavesTableAsItIs: batchDecision.rowsToAdd === 0 && comparison.hasSameColumns };
 }
 
-async function decide(
-  action: IncrementalAction,
+async function chooseFromBatch(
+  plan: IncrementPlan,
   stored: StoredTable,
   { comparison, decision, build }: { comparison: Comparison; decision: SkipDecision; build: Build },
 ): Promise<BatchDecision> {
   const last = decision.after.batch;
+  const isFirstIncrement = awaitsFirstIncrement(plan, stored, decision);
   const { batch, columns, equalsLast } = comparison;
-  const whole = { action, rowsToAdd: batch.rows, batch, diagnostics: [] };
+  const whole = { plan, rowsToAdd: batch.rows, batch, diagnostics: [] };
   if (batch.rows === 0) {
     // An input that ran dry ends a batch, so the same rows are news when they come again. An edit does not.
-    const ranDry = decision.reason?.code === "input" && !awaitsFirstIncrement(stored, decision);
+    const ranDry = decision.reason?.code === "input" && !isFirstIncrement;
     return ranDry ? whole : { ...whole, batch: last };
   }
-  if (appendsAgain(action, build.plan)) return whole;
+  if (appendsAgain(plan.action, build.plan)) return whole;
 
   const repeated = (rowsToAdd: number): BatchDecision => ({
-    action: rowsToAdd === 0 ? withNoNewRows(action) : withOnlyMissingRows(action, columns),
+    plan: rowsToAdd === 0 ? withNoNewRows(plan) : withOnlyMissingRows(plan, columns),
     rowsToAdd,
     batch: columns.length < batch.columns.length ? { ...batch, filled: columns.map(({ name }) => name) } : batch,
     diagnostics: [withheld(batch.rows - rowsToAdd, rowsToAdd)],
   });
-  const isRepeat = equalsLast === true || (decision.givesSameRows === true && !awaitsFirstIncrement(stored, decision));
+  const isRepeat = equalsLast === true || (decision.givesSameRows === true && !isFirstIncrement);
   if (isRepeat && last && !last.isDisturbed && last.rows > 0) return repeated(0);
 
-  const mayBeRepeat = isRepeat || couldRepeat(comparison, stored, decision);
+  const mayBeRepeat = isRepeat || isFirstIncrement || couldRepeat(comparison, stored, decision);
   // A table that is no larger than the batch costs little to read, and may show that the query lacks a filter.
   if (!mayBeRepeat && batch.rows < (stored.rowCount ?? 0)) return whole;
-  const [counts = []] = (await build.warehouse.sessionFor(action).execute(renderMissingCounts(action, columns))).rows;
+  const [counts = []] = (await build.warehouse.sessionFor(plan.action).execute(renderMissingCounts(plan, columns)))
+    .rows;
   const missing = Number(counts[isSettling(decision) ? 1 : 0]);
   if (missing === batch.rows) return whole;
   if (isRepeat || (mayBeRepeat && missing === 0)) return repeated(missing);
@@ -84,15 +108,15 @@ async function decide(
 }
 
 /** The table holds just the rows of one run, and its incremental query has yet to run on them. */
-function awaitsFirstIncrement(stored: StoredTable, { after, recipe }: SkipDecision): boolean {
+function awaitsFirstIncrement({ action }: IncrementPlan, stored: StoredTable, { after }: SkipDecision): boolean {
   const awaitsIncrement = recordIn(stored.provenance)?.awaitsIncrement === true;
-  return awaitsIncrement && (!recipe.usesItself || after.batch?.rows === stored.rowCount);
+  return awaitsIncrement && (!laterPlan(action).effects.usesItself || after.batch?.rows === stored.rowCount);
 }
 
 /** Whether a batch whose hash proves nothing is a repeat all the same, provided that the table has all of its rows. */
 function couldRepeat({ batch, equalsLast }: Comparison, stored: StoredTable, decision: SkipDecision): boolean {
   const { batch: last, sql } = decision.after;
-  if (!last || decision.hasSameInputs || awaitsFirstIncrement(stored, decision)) return true;
+  if (!last || decision.hasSameInputs) return true;
   if (equalsLast === undefined && batch.rows === last.rows) return true;
   // A filter that was added gives a part of the table's only batch, and one that was removed gives the whole table.
   const isEdited = recordIn(stored.provenance)?.sql !== sql;
@@ -119,7 +143,7 @@ function overlapping(rows: number, outOf: number): Diagnostic {
 // A batch is hashed in the columns that the table stores, as it stores them. So a column that is left out has no say,
 // and a column that is new is hashed from now on, but plays no part in the comparison with the batch before.
 
-export interface Comparison {
+interface Comparison {
   readonly batch: BatchRecord;
   /** The columns in which the batch can be looked for in the table. */
   readonly columns: readonly BatchColumn[];
@@ -130,16 +154,16 @@ export interface Comparison {
 }
 
 /** Runs the query to hash its rows. Undefined if it has no column in common with the rows that are stored. */
-export async function compareWithLast(
-  action: IncrementalAction,
+async function compareWithLast(
+  plan: IncrementPlan,
   stored: StoredTable,
   { last, build }: { readonly last: BatchRecord | undefined; readonly build: Build },
 ): Promise<Comparison | undefined> {
-  const session = build.warehouse.sessionFor(action);
-  const queried = (await session.execute(selectFromBatch(action, " LIMIT 0")("*"))).columns;
+  const session = build.warehouse.sessionFor(plan.action);
+  const queried = (await session.execute(selectFromBatch(plan, " LIMIT 0")("*"))).columns;
   const shared = sharedColumns(queried, stored.columns);
   const isSameShape = [queried, stored.columns].every((side) => typesOf(sharedColumns(side, side)) === typesOf(shared));
-  const change = isSameShape ? undefined : await findColumnChange(action, stored.columns, build);
+  const change = isSameShape ? undefined : await findColumnChange(plan, stored.columns, build);
   const columnsAfter = change?.columns ?? stored.columns;
   const kept = sharedColumns(queried, columnsAfter);
   const hasSameColumns = hashOf(columnsAfter) === hashOf(stored.columns);
@@ -150,19 +174,19 @@ export async function compareWithLast(
   if (kept.length === 0 || filled.length === 0) return undefined;
 
   const lists = (typesOf(earlier) === typesOf(kept) ? [kept] : [kept, earlier]).map((one) => valueList(one, "inBatch"));
-  const { rows, stamps } = await session.digests.ofColumns(selectFromBatch(action), lists);
+  const { rows, stamps } = await session.digests.ofColumns(selectFromBatch(plan), lists);
   const batch = recordOf(rows, stamps, kept);
   if (last?.types !== typesOf(earlier)) return { batch, columns: filled, hasSameColumns };
   const equalsLast = rows === last.rows && stamps.at(-1) === last.hash;
   return { batch, columns: equalsLast ? filled : earlier, hasSameColumns, equalsLast };
 }
 
-/** The rows of a table that was just built from nothing are its first batch. */
-export async function firstBatchIn(draft: Session, action: IncrementalAction): Promise<BatchRecord | undefined> {
+/** All of the table's rows, as one batch. */
+export async function batchInTable(draft: Session, plan: IncrementPlan): Promise<BatchRecord | undefined> {
   try {
-    const stored = (await draft.execute(selectFromTable(action, " LIMIT 0")("*"))).columns;
+    const stored = (await draft.execute(selectFromTable(plan, " LIMIT 0")("*"))).columns;
     const columns = sharedColumns(stored, stored);
-    const { rows, stamps } = await draft.digests.ofColumns(selectFromTable(action), [valueList(columns, "inTable")]);
+    const { rows, stamps } = await draft.digests.ofColumns(selectFromTable(plan), [valueList(columns, "inTable")]);
     return recordOf(rows, stamps, columns);
   } catch (error) {
     // An account may write columns that it may not read. The next run then looks for its batch in the table.
@@ -177,4 +201,38 @@ function recordOf(rows: number, [hash = ""]: readonly string[], columns: readonl
 
 function typesOf(columns: readonly BatchColumn[]): string {
   return hashOf(columns.map(({ name, type }) => [name, formatType(type)]));
+}
+
+/**
+ * A hash of what the inputs hold, which stays the same when the project rebuilds one with the same rows. Whatever
+ * others write is a new delivery. Undefined if an input can't be read whole.
+ */
+export async function contentsOf(
+  action: Action,
+  inputs: readonly Input[],
+  context: StepContext,
+): Promise<string | undefined> {
+  const distinct = new Map(inputs.map((input) => [`${input.kind} ${fullName(input.name)}`, input]));
+  const contents: unknown[] = [];
+  try {
+    for (const input of distinct.values()) contents.push(await contentsOfOne(action, input, context));
+  } catch (error) {
+    if (error instanceof UserError) return undefined;
+    throw error;
+  }
+  return hashOf(contents);
+}
+
+async function contentsOfOne(action: Action, input: Input, { plan, state, warehouse }: StepContext): Promise<unknown> {
+  const maker = input.kind === "table" ? plan.graph.find(input.name) : undefined;
+  const stored = maker && buildsTable(maker) && maker.kind !== "source" && (await state.describe(input.name));
+  if (!stored) return state.ownVersionOf(input);
+  if (stored.kind === "view") return stored.query;
+  return digestOf(wholeTableIn(plan.graph, input.name), action, warehouse.sessionFor(action));
+}
+
+/** A hash of all the rows of what follows FROM, whatever their order. */
+export async function digestOf(from: string, action: Action, { digests }: Session): Promise<string> {
+  const select: SelectFrom = (list) => fromConfig(action, `SELECT ${list} FROM ${from} AS sqlxc_row`);
+  return (await digests.ofGroups(select, "0")).get(0) ?? "";
 }

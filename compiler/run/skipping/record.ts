@@ -32,6 +32,8 @@ export interface BuildRecord {
   /** An incremental table's query has yet to run on the rows as they now are. */
   readonly awaitsIncrement?: boolean;
   readonly isInvalidated?: boolean;
+  /** For a function or a procedure, its stamp just after it was defined. */
+  readonly definition?: string;
   readonly partitions?: PartitionsRecord;
 }
 

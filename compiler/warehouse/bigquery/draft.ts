@@ -1,7 +1,9 @@
 import { UserError, type Diagnostic } from "../../base/diagnostic.js";
 import type { Sql } from "../../base/sql.js";
 import { quoteTable, shortName, type TableName } from "../../base/table-name.js";
+import type { QueryWrite, WritePlan } from "../../lower/build-plan.js";
 import { isPartitionedJob } from "../../lower/partitions.js";
+import { renderWithStore, type RenderedPlan } from "../../lower/render.js";
 import { scriptOf } from "../../lower/script.js";
 import { storageClauses } from "../../lower/table.js";
 import type { LoadSource } from "../../model/action.js";
@@ -16,8 +18,8 @@ import type {
   StoredTable,
 } from "../warehouse.js";
 import { Attempts } from "./attempts.js";
-import { createProtected } from "./empty-first.js";
 import { digestsIn } from "./digests.js";
+import { createProtected } from "./empty-first.js";
 import { keepFailingRows } from "./failing-rows.js";
 import { isSafeInPlace, runInPlace, withoutClosingGrants } from "./in-place.js";
 import { obstacleInScript, whyUncopyable } from "./obstacles.js";
@@ -25,7 +27,7 @@ import { recordPartitions } from "./outside-changes.js";
 import type { ColumnGuard } from "./properties.js";
 import { publishRows } from "./publish-rows.js";
 import { redirectScript, type Redirected } from "./redirect.js";
-import { rehearse } from "./replay.js";
+import { prepareReplay } from "./replay.js";
 import type { FullName, JobReference, Table, TablePatch } from "./resources.js";
 import { withPolicyGuard } from "./row-policies.js";
 import { outlineScript, readsTable, setsRowPolicies, type Outline } from "./script-outline.js";
@@ -51,7 +53,7 @@ export class BigQueryDraft implements Draft {
   readonly digests = digestsIn(this);
   private readonly session: BigQuerySession;
   private readonly attempts: Attempts;
-  private foreseen?: Provenance;
+  private intent?: Provenance;
   private stage?: Stage;
   /** All that was done to the stage since it was cloned, as long as it can be done again. */
   private changes?: Sql[];
@@ -72,10 +74,18 @@ export class BigQueryDraft implements Draft {
   }
 
   recordIntent(provenance: Provenance): void {
-    this.foreseen = provenance;
+    this.intent = provenance;
   }
 
-  async execute(script: Sql): Promise<ScriptResult> {
+  write(plan: WritePlan<QueryWrite>): Promise<ScriptResult> {
+    return this.run(renderWithStore(plan));
+  }
+
+  execute(script: Sql): Promise<ScriptResult> {
+    return this.run({ script });
+  }
+
+  private async run({ script, store }: RenderedPlan): Promise<ScriptResult> {
     const outline = outlineScript(script, this.target);
     if (this.isInPlace || (!this.stage && this.skipsStaging(outline))) return this.executeInPlace(outline);
     const stage = (this.stage ??= await Stage.plan(this.target, setsRowPolicies(outline)));
@@ -84,7 +94,7 @@ export class BigQueryDraft implements Draft {
       deferred,
       viewDefinition,
       script: turned,
-    } = this.redirect(await this.rehearsed(outline, stage), stage);
+    } = this.redirect(await this.withReplayPrepared(outline, store, stage), stage);
     if (needsCopy && this.target.published) await stage.copyFrom(this.target.published, this.session);
     stage.buildsOnTable ||= !stage.isMade && outline.statements.some((one) => one.writes && readsTable(one));
     stage.isMade ||= outline.statements.some(({ writes }) => writes);
@@ -133,7 +143,7 @@ export class BigQueryDraft implements Draft {
     const earlier = await state.get(target.table);
     const settings = await this.publishStage(notes);
     // Until the table has its settings and grants too, no run may take it for finished.
-    if (!this.foreseen) state.put(target.table, { provenance });
+    if (!this.intent) state.put(target.table, { provenance });
     const before = await this.requireOutput(target.table);
     const wanted = { ...settings, ...(description && { description }) };
     let table = await applySettings(target, before, { settings: wanted, notes, stageExpiry: this.stage?.expiresAt });
@@ -177,27 +187,27 @@ export class BigQueryDraft implements Draft {
 
   private readonly announce = async (job: JobReference, replacement?: FullName): Promise<void> => {
     const { table, published } = this.target;
-    if (!this.foreseen && !replacement) return;
+    if (!this.intent && !replacement) return;
     const stampBefore = published && stampOf(published);
-    await this.attempts.begin({ table, job, stampBefore, provenance: this.foreseen, replacement });
+    await this.attempts.begin({ table, job, stampBefore, provenance: this.intent, replacement });
   };
 
   /** Has the script save what its changes depend on, if they can all be made again. */
-  private async rehearsed(outline: Outline, stage: Stage): Promise<Outline> {
-    const rehearsal = this.changes && rehearse(outline, this.target, stage);
-    this.changes = rehearsal && [...(this.changes ?? []), ...rehearsal.changes];
-    for (const { table, fields } of rehearsal?.toGuard ?? []) {
+  private async withReplayPrepared(outline: Outline, store: RenderedPlan["store"], stage: Stage): Promise<Outline> {
+    const replay = this.changes && prepareReplay(outline, { store, target: this.target, stage });
+    this.changes = replay && [...(this.changes ?? []), ...replay.changes];
+    for (const { table, fields } of replay?.toGuard ?? []) {
       await stage.createEmpty(table, fields);
       await stage.guard(table);
     }
-    return rehearsal ? outlineScript(rehearsal.script, this.target) : outline;
+    return replay ? outlineScript(replay.script, this.target) : outline;
   }
 
   private executeInPlace(outline: Outline): Promise<ScriptResult> {
     const writes = outline.statements.some((statement) => statement.writes);
     this.isInPlace ||= writes;
     // A script that failed in a grant would pass for one that had added no rows.
-    const { script, grants } = this.foreseen ? withoutClosingGrants(outline) : { script: outline.sql, grants: [] };
+    const { script, grants } = this.intent ? withoutClosingGrants(outline) : { script: outline.sql, grants: [] };
     this.deferred.push(...grants);
     return runInPlace(outline, this.target, () => this.session.execute(script, writes ? this.announce : undefined));
   }

@@ -1,11 +1,10 @@
-import { placeInSql, type Sql } from "../../base/sql.js";
-import { INT64 } from "../../base/types.js";
+import { placeInSql } from "../../base/sql.js";
 import { tokenize } from "../../googlesql/syntax/index.js";
 import { nodesIn } from "../../googlesql/syntax/table-mentions.js";
 import type { Node, Statement } from "../../googlesql/syntax/tree/index.js";
-import { renderIncrement } from "../../lower/incremental.js";
-import { renderBuild } from "../../lower/index.js";
-import { keepColumns } from "../../lower/schema-change.js";
+import { hasQuery, operationsOf } from "../../lower/build-plan.js";
+import { possiblePlans } from "../../lower/index.js";
+import { renderPlan } from "../../lower/render.js";
 import type { Action, AssertionAction } from "../../model/action.js";
 import type { Obstacle } from "../warehouse.js";
 import { followsPublishing, isAboutAccess } from "./redirect.js";
@@ -22,8 +21,11 @@ export function obstacleInAction(
 ): Obstacle | undefined {
   const reason = whyUncopyable(action);
   if (reason) return { reason };
+  const scripts = possiblePlans(action).flatMap((plan) =>
+    hasQuery(plan) ? renderPlan(plan) : operationsOf(plan).flat(),
+  );
   let isStaged = false;
-  for (const script of [...scriptsOf(action), ...audits.map(({ query }) => query)]) {
+  for (const script of [...scripts, ...audits.map(({ query }) => query)]) {
     const outline = outlineScript(script, subject);
     const obstacle = obstacleInScript(outline, subject, isStaged);
     if (obstacle) return obstacle;
@@ -39,23 +41,10 @@ export function whyUncopyable(action: Action): string | undefined {
   const isFineGrained = Object.entries(action.storage.additionalOptions ?? {}).some(
     ([name, value]) => name.toLowerCase() === "enable_fine_grained_mutations" && value.toUpperCase() !== "FALSE",
   );
-  const isOnlyReplaced = action.kind === "table" && !action.partitioning && action.body.postOperations.length === 0;
+  const isOnlyReplaced = possiblePlans(action).every(
+    ({ write, after }) => write.kind === "replace" && after.length === 0,
+  );
   return isFineGrained && !isOnlyReplaced ? "BigQuery cannot copy a table with fine-grained DML" : undefined;
-}
-
-function scriptsOf(action: Action): readonly Sql[] {
-  switch (action.kind) {
-    case "table":
-    case "view":
-      return [renderBuild(action)];
-    case "incremental":
-      // The columns make no difference here.
-      return [renderBuild(action), renderIncrement(action, keepColumns([{ name: "any_column", type: INT64 }]))];
-    case "operations":
-      return action.queries;
-    default:
-      return [];
-  }
 }
 
 /** `isStaged` says that an earlier script has changed the table. */

@@ -1,32 +1,26 @@
 import { editSql, type Edit } from "../../base/edit-sql.js";
 import { quoteName } from "../../base/quote.js";
 import { excerpt, joinSql, type Sql } from "../../base/sql.js";
-import { quoteTable } from "../../base/table-name.js";
+import { fullName, quoteTable } from "../../base/table-name.js";
+import { partsOf, tableNameOf } from "../../googlesql/statements/names.js";
 import { tokenize, type Token } from "../../googlesql/syntax/index.js";
-import { nodesIn, tableMentions, type TableMention } from "../../googlesql/syntax/table-mentions.js";
+import { nodesIn, tableMentions } from "../../googlesql/syntax/table-mentions.js";
 import type { Statement } from "../../googlesql/syntax/tree/index.js";
 import { clockEdits, readsClock } from "../../lower/clock.js";
+import type { RenderedPlan } from "../../lower/render.js";
 import { scriptOf } from "../../lower/script.js";
-import { nameEdit, withSemicolon } from "./redirect.js";
 import type { FieldSchema, FullName } from "./resources.js";
-import { isNameOf, namesThatEndWith, type Outline, type Subject } from "./script-outline.js";
+import { isNameOf, namesThatEndWith, type Outline } from "./script-outline.js";
 import type { Stage } from "./stage.js";
 import { isProtected, type Target } from "./target.js";
 
 // Copying a changed clone back would rewrite every partition, and undo what others write at that moment. So where a
 // change is sure to come out the same a second time, it is made again on the table itself once it has passed its audits.
 
-/** The temporary table in which our own statements keep an increment. */
-const NEW_ROWS = "sqlxc_new_rows";
-/** The column of that table in which a partitioned job notes what each row was computed for. */
-const BUILT_FOR = "sqlxc_partition";
-/** Starts the name of a table in which rows wait to be sorted out. It stays as it is until they are published. */
-const INCOMING = "_sqlxc_incoming_";
 const RANDOM = ["RAND", "GENERATE_UUID"];
 const SKIPS_OR_UNDOES = ["return", "transaction"];
-const DML = ["insert", "update", "delete", "merge"];
 
-export interface Rehearsal {
+export interface Replay {
   /** The script, which now also saves what its changes depend on. */
   readonly script: Sql;
   /** Its changes to the table, as statements that need nothing else of the script. */
@@ -35,15 +29,23 @@ export interface Rehearsal {
   readonly toGuard: readonly { readonly table: FullName; readonly fields: FieldSchema[] }[];
 }
 
+interface Setting {
+  /** The statement of ours that stores the new rows, if the script is a plan's. All others are the user's. */
+  readonly store: RenderedPlan["store"];
+  readonly target: Target;
+  readonly stage: Stage;
+}
+
 /** Undefined unless each of the script's changes to the table can be made again. */
-export function rehearse(outline: Outline, target: Target, stage: Stage): Rehearsal | undefined {
+export function prepareReplay(outline: Outline, setting: Setting): Replay | undefined {
+  const { store, target, stage } = setting;
   const writing = outline.statements.filter(({ writes }) => writes).map(({ node }) => node);
   const scriptNames = namesThatEndWith(outline);
   const tokens = tokenize(outline.sql.text);
   const tokensOf = ({ range }: Statement): Token[] =>
     tokens.filter(({ start }) => start >= range.start && start < range.end);
   const isRepeatable = (node: Statement): boolean =>
-    isSettledChange(node, target) &&
+    isSettledChange(node, setting) &&
     !mayVary(node, tokensOf(node), scriptNames.functions) &&
     // There is no telling which column's protection a variable's value should have.
     !(isProtected(target) && variablesIn(tokensOf(node), scriptNames.variables).length > 0);
@@ -54,7 +56,7 @@ export function rehearse(outline: Outline, target: Target, stage: Stage): Rehear
 
   const now = new Date();
   const edits: Edit[] = [];
-  const toGuard: Rehearsal["toGuard"][number][] = [];
+  const toGuard: Replay["toGuard"][number][] = [];
   const changes = writing.map((node) => {
     const own = tokensOf(node);
     const putBefore = (statement: string): void =>
@@ -64,20 +66,19 @@ export function rehearse(outline: Outline, target: Target, stage: Stage): Rehear
       putBefore(`CREATE TABLE ${table} ${stage.options} AS ${query}`);
       return table;
     };
-    const saveNewRows = (): string => {
-      if (!isProtected(target)) return save(`SELECT * FROM ${NEW_ROWS}`);
-      const [table, fields] = [stage.addCompanion(), columnsNamedIn(own, target)];
+    const saveNewRows = (query: string): string => {
+      if (!isProtected(target)) return save(query);
+      const [table, fields] = [stage.addCompanion(), target.published?.schema?.fields ?? []];
       const names = fields.map(({ name = "" }) => quoteName(name)).join(", ");
       toGuard.push({ table, fields });
-      putBefore(`INSERT INTO ${quoteTable(table)} (${names}) SELECT ${names} FROM ${NEW_ROWS}`);
-      return `(SELECT *, NULL AS ${BUILT_FOR} FROM ${quoteTable(table)})`;
+      putBefore(`INSERT INTO ${quoteTable(table)} (${names}) SELECT ${names} FROM (${query})`);
+      return quoteTable(table);
     };
-    const stopped = clockEdits(own, now);
-    edits.push(...stopped);
-    const newRows = tableMentions(node).filter(isOfNewRows);
-    const saved = newRows.length > 0 ? saveNewRows() : "";
-    const turned = newRows.map((mention) => nameEdit(mention, own, saved));
-    const change = withoutAsserts(outline.sql, node, [...stopped, ...turned]);
+
+    edits.push(...clockEdits(own, now));
+    const temporary = node.range.start === store?.start ? store.temporary : undefined;
+    const statement = temporary ? temporary.storeFrom(saveNewRows(temporary.query)) : excerpt(outline.sql, node.range);
+    const change = editSql(statement, clockEdits(tokenize(statement.text), now));
     const variables = variablesIn(own, scriptNames.variables);
     if (variables.length === 0) return change;
     const values = save(`SELECT ${variables.map((name) => `${name} AS ${name}`).join(", ")}`);
@@ -87,30 +88,19 @@ export function rehearse(outline: Outline, target: Target, stage: Stage): Rehear
   return { script: editSql(outline.sql, edits), changes, toGuard };
 }
 
-/** The table's columns that a statement takes from the new rows. A partitioned job takes them all, and names none. */
-function columnsNamedIn(tokens: readonly Token[], { published }: Target): FieldSchema[] {
-  const names = new Set(tokens.map(({ text }) => text.replaceAll("`", "").toLowerCase()));
-  return (published?.schema?.fields ?? []).filter(
-    ({ name = "" }) => names.has(BUILT_FOR) || names.has(name.toLowerCase()),
-  );
-}
-
 /** One script that makes all of the changes or none. */
 export function replayScript(changes: readonly Sql[]): Sql {
   if (changes.length === 1) return scriptOf(changes);
   return joinSql(["BEGIN TRANSACTION;\n", scriptOf(changes), "COMMIT TRANSACTION;\n"]);
 }
 
-const isOfNewRows = ({ path }: TableMention): boolean => path.parts.length === 1 && path.parts[0]?.name === NEW_ROWS;
-
-/** One of our own statements that store new rows, or a DELETE that looks at nothing but the row at hand. */
-function isSettledChange(node: Statement, subject: Subject): boolean {
+/** The plan's own store, if its filters read no third table, or a DELETE that looks at nothing but the row at hand. */
+function isSettledChange(node: Statement, { store, target }: Setting): boolean {
   const mentions = tableMentions(node);
-  if (node.kind === "delete") return mentions.length === 1;
-  const isNew = (mention: TableMention): boolean =>
-    isOfNewRows(mention) || mention.path.parts.at(-1)?.name.startsWith(INCOMING) === true;
-  const others = mentions.filter(({ path }) => !isNameOf(subject, path));
-  return (node.kind === "conditional" || DML.includes(node.kind)) && others.length > 0 && others.every(isNew);
+  if (node.range.start !== store?.start) return node.kind === "delete" && mentions.length === 1;
+  return mentions.every(
+    ({ path }) => isNameOf(target, path) || fullName(tableNameOf(partsOf(path))) === fullName(store.reads),
+  );
 }
 
 function mayVary(node: Statement, tokens: readonly Token[], temporaryFunctions: ReadonlySet<string>): boolean {
@@ -125,18 +115,4 @@ function mayVary(node: Statement, tokens: readonly Token[], temporaryFunctions: 
 function variablesIn(tokens: readonly Token[], declared: ReadonlySet<string>): string[] {
   const names = tokens.map(({ text }) => text.replaceAll("`", "").toUpperCase());
   return [...new Set(names)].filter((name) => declared.has(name)).map(quoteName);
-}
-
-/** The statement with its edits. Its checks have passed, and would be billed again. */
-function withoutAsserts(sql: Sql, node: Statement, edits: readonly Edit[]): Sql {
-  const tokens = tokenize(sql.text);
-  const asserts = nodesIn(node).flatMap(({ kind, range }) => (kind === "assert" ? withSemicolon(range, tokens) : []));
-  const kept = edits.filter(
-    ({ range }) => !asserts.some(({ start, end }) => range.start >= start && range.start < end),
-  );
-  const shifted = [...kept, ...asserts.map((range) => ({ range, text: "" }))].map(({ range, text }) => ({
-    range: { start: range.start - node.range.start, end: range.end - node.range.start },
-    text,
-  }));
-  return editSql(excerpt(sql, node.range), shifted);
 }

@@ -1,6 +1,8 @@
 import { UserError, type Diagnostic } from "../../base/diagnostic.js";
 import type { Sql } from "../../base/sql.js";
 import { shortName, type TableName } from "../../base/table-name.js";
+import type { QueryWrite, WritePlan } from "../../lower/build-plan.js";
+import { renderPlan } from "../../lower/render.js";
 import type { LoadSource } from "../../model/action.js";
 import { duckName } from "../../translate/names.js";
 import type { Draft, FailingRows, LoadedFile, Publication, ScriptResult, StoredTable } from "../warehouse.js";
@@ -48,6 +50,10 @@ export class LocalDraft implements Draft {
     session.changesInPlace =
       session.state.inTransaction || (session.find(target.table)?.physical !== undefined && isContained());
     return execute(session, script);
+  }
+
+  write(plan: WritePlan<QueryWrite>): Promise<ScriptResult> {
+    return this.execute(renderPlan(plan));
   }
 
   assert(name: TableName, query: Sql): Promise<FailingRows> {

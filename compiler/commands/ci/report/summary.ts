@@ -4,7 +4,7 @@ import { formatPlace } from "../../../base/source.js";
 import { shortName } from "../../../base/table-name.js";
 import { isFailure } from "../../../run/result.js";
 import { formatDiagnostics } from "../../../terminal/diagnostics.js";
-import { formatBytes } from "../../run/forecast.js";
+import { formatBytes } from "../../run/validations.js";
 import type { LeftOut } from "../build/workshop.js";
 import { hasPassed, type Review } from "../result.js";
 import type { Cause } from "../scope/changes.js";

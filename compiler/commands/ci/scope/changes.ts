@@ -1,6 +1,6 @@
 import { fullName } from "../../../base/table-name.js";
 import type { Action } from "../../../model/action.js";
-import { fingerprintsOf } from "../../../run/skipping/recipe.js";
+import { fingerprintsOf } from "../../../run/skipping/fingerprint.js";
 import type { Versions } from "../version.js";
 import { loadsSameData } from "./data-files.js";
 
