@@ -20,3 +20,8 @@ export function shortName({ dataset, name }: TableName): string {
 export function quoteTable(table: TableName): string {
   return quoteName(fullName(table));
 }
+
+/** Whether a name in SQL, which may leave the project out, means this table. */
+export function isSameTable(mentioned: TableName, table: TableName): boolean {
+  return fullName({ project: table.project, ...mentioned }) === fullName(table);
+}

@@ -1,9 +1,8 @@
 import { UserError, type Diagnostic } from "../base/diagnostic.js";
 import { placeInSql, sqlFromText, type Sql } from "../base/sql.js";
 import { shortName } from "../base/table-name.js";
-import { isTemporary, partsOf, tableNameOf } from "../googlesql/statements/names.js";
+import { effectsOf } from "../googlesql/statements/script-effects.js";
 import { parseScript } from "../googlesql/syntax/index.js";
-import { tableMentions } from "../googlesql/syntax/table-mentions.js";
 import type { Statement } from "../googlesql/syntax/tree/index.js";
 import { withWarehouse, type WarehouseRequest } from "../warehouse/index.js";
 import type { ScriptResult } from "../warehouse/warehouse.js";
@@ -36,9 +35,9 @@ function changesKept(script: Sql, { diagnostics: [failure] }: UserError): Diagno
   const changed = new Set<string>();
   let uncommitted: string[] | undefined;
   for (const statement of tree.filter(endsEarlier)) {
-    const tables = ["insert", "update", "delete", "merge", "truncate"].includes(statement.kind)
-      ? tablesChangedBy(statement)
-      : [];
+    // What a block or a branch holds may not have run.
+    const writes = effectsOf([statement]).changes.filter((one) => one.verb === "write" && one.statement === statement);
+    const tables = writes.map(({ table }) => shortName(table));
     if (statement.kind === "transaction") {
       if (statement.step === "commit") for (const table of uncommitted ?? []) changed.add(table);
       uncommitted = statement.step === "begin" ? [] : undefined;
@@ -50,11 +49,4 @@ function changesKept(script: Sql, { diagnostics: [failure] }: UserError): Diagno
   return [
     { code: "notice", severity: "note", message, hint: "Run only the rest of the script, or they are repeated." },
   ];
-}
-
-function tablesChangedBy(statement: Statement): string[] {
-  const tables = tableMentions(statement).flatMap(({ use, path }) =>
-    use === "change" ? [tableNameOf(partsOf(path))] : [],
-  );
-  return tables.filter((table) => !isTemporary(table)).map(shortName);
 }

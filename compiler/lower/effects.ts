@@ -1,11 +1,12 @@
 // What a plan reads and changes, as skipping needs it. Besides the plan's own SQL, this covers the SQL in the action's
 // config, which is found by its shape, so that a new key is never overlooked.
 import { joinSql, type Sql } from "../base/sql.js";
-import { quoteTable } from "../base/table-name.js";
+import { isSameTable, quoteTable } from "../base/table-name.js";
 import type { Action } from "../model/action.js";
-import { isSameTable, readSql, type Mention, type Reading } from "../run/skipping/reading.js";
+import type { Mention } from "../googlesql/statements/script-effects.js";
 import { isIncrement, type Write, type WritePlan } from "./build-plan.js";
 import { inputAt } from "./partitions.js";
+import { readSql, type Reading } from "./reading.js";
 import { fromConfig, scriptOf } from "./script.js";
 import { createStatement } from "./table.js";
 

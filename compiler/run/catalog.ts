@@ -1,16 +1,16 @@
 import { UserError } from "../base/diagnostic.js";
 import type { Sql } from "../base/sql.js";
-import { fullName, quoteTable, type TableName } from "../base/table-name.js";
+import { fullName, isSameTable, quoteTable, type TableName } from "../base/table-name.js";
 import type { Field } from "../base/types.js";
 import type { Catalog, CatalogFunction, CatalogTable } from "../googlesql/analysis/index.js";
 import { tableNameOf } from "../googlesql/statements/names.js";
 import { analyseScript } from "../googlesql/statements/script.js";
 import { renderAction } from "../lower/index.js";
+import { readSql } from "../lower/reading.js";
 import { fromConfig } from "../lower/script.js";
 import type { Action } from "../model/action.js";
 import type { StepContext } from "./context.js";
 import { inputsOf } from "./skipping/inputs.js";
-import { isSameTable, readSql } from "./skipping/reading.js";
 
 type Columns = readonly Field[] | undefined;
 

@@ -5,11 +5,8 @@
 import { counted } from "../base/counts.js";
 import { UserError, type Diagnostic } from "../base/diagnostic.js";
 import type { Sql } from "../base/sql.js";
-import { fullName, shortName, type TableName } from "../base/table-name.js";
-import { isTemporary, partsOf, tableNameOf } from "../googlesql/statements/names.js";
-import { parseScript } from "../googlesql/syntax/index.js";
-import { nodesIn } from "../googlesql/syntax/table-mentions.js";
-import type { Path } from "../googlesql/syntax/tree/index.js";
+import { fullName, isSameTable, shortName, type TableName } from "../base/table-name.js";
+import { effectsOf, runsHiddenSql, type Change } from "../googlesql/statements/script-effects.js";
 import { operationsOf } from "../lower/build-plan.js";
 import { possiblePlans } from "../lower/index.js";
 import { columnsCalled } from "../lower/schema-change.js";
@@ -24,7 +21,6 @@ import type { StepContext } from "./context.js";
 import { appendsFiles, keepsEarlierRows, startsAnew } from "./history.js";
 import { showsItsFiles } from "./new-files.js";
 import { isRefreshed } from "./plan.js";
-import { isSameTable } from "./skipping/reading.js";
 
 /** What a statement of the user's takes from a table. */
 interface Removal {
@@ -129,40 +125,33 @@ interface Removals {
 }
 
 function removalsBy(scripts: readonly Sql[]): Removals {
-  const parsed = scripts.map((script) => parseScript(script));
-  const nodes = parsed.flatMap(({ tree }) => nodesIn(tree));
-  const from = (path: Path, columns?: string[]): Removal[] => [{ table: tableNameOf(partsOf(path)), columns }];
-  const removals = nodes.flatMap((node): Removal[] => {
-    switch (node.kind) {
-      case "createTable":
-      case "createView":
-        return node.ifExists === "replace" && !node.temporary ? from(node.name) : [];
-      case "drop":
-        return "object" in node && node.object === "TABLE" ? from(node.name) : [];
-      case "truncate":
-        return from(node.target);
-      case "delete":
-        return "target" in node && node.where?.kind === "literal" && node.where.value === true ? from(node.target) : [];
-      case "alter": {
-        const dropped = node.actions.flatMap((one) =>
-          one.kind === "column" && one.change.kind === "drop" ? one.name.name : [],
-        );
-        return dropped.length > 0 ? from(node.name, dropped) : [];
-      }
-      default:
-        return [];
+  const effects = scripts.map(effectsOf);
+  const changes = effects.flatMap((one) => one.changes);
+  const datasets = changes.flatMap(({ statement, object, table: { project, dataset } }) =>
+    object === "SCHEMA" && statement.kind === "drop" && statement.cascade
+      ? { ...(project && { project }), dataset }
+      : [],
+  );
+  return { removals: changes.flatMap(removalBy), datasets, isOpaque: effects.some(runsHiddenSql) };
+}
+
+function removalBy({ statement, object, table }: Change): Removal[] {
+  switch (statement.kind) {
+    case "createTable":
+    case "createView":
+      return statement.ifExists === "replace" ? [{ table }] : [];
+    case "drop":
+    case "truncate":
+      return object === "TABLE" ? [{ table }] : [];
+    case "delete":
+      return statement.where.kind === "literal" && statement.where.value === true ? [{ table }] : [];
+    case "alter": {
+      const columns = statement.actions.flatMap((one) =>
+        one.kind === "column" && one.change.kind === "drop" ? one.name.name : [],
+      );
+      return columns.length > 0 ? [{ table, columns }] : [];
     }
-  });
-  const datasets = nodes.flatMap((node): DatasetName[] => {
-    if (node.kind !== "drop" || !("object" in node) || node.object !== "SCHEMA" || !node.cascade) return [];
-    const [dataset = "", project] = partsOf(node.name).toReversed();
-    return [project ? { project, dataset } : { dataset }];
-  });
-  const isUnseen = (node: (typeof nodes)[number]): boolean =>
-    node.kind === "execute" || (node.kind === "call" && !("safe" in node) && !("call" in node));
-  return {
-    removals: removals.filter(({ table }) => !isTemporary(table)),
-    datasets,
-    isOpaque: nodes.some(isUnseen) || parsed.some(({ diagnostics }) => diagnostics.length > 0),
-  };
+    default:
+      return [];
+  }
 }

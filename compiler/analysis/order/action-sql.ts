@@ -1,10 +1,6 @@
 import { editSql, type Edit } from "../../base/edit-sql.js";
 import { joinSql, type Sql } from "../../base/sql.js";
 import type { TableName } from "../../base/table-name.js";
-import { partsOf, tableNameOf } from "../../googlesql/statements/names.js";
-import { parseExpression, parseScript, type Parsed } from "../../googlesql/syntax/index.js";
-import { nodesIn, tableMentions, type TableMention } from "../../googlesql/syntax/table-mentions.js";
-import type { Node, Path } from "../../googlesql/syntax/tree/index.js";
 import { scriptOf } from "../../lower/script.js";
 import type { Action, Body } from "../../model/action.js";
 
@@ -72,37 +68,4 @@ export function sqlOf(action: Action): Sql[] {
   };
   rewriteAction(action, { edits: collect });
   return found;
-}
-
-export function parseScriptOrExpression(sql: Sql): Parsed<Node | readonly Node[]> {
-  const script = parseScript(sql);
-  if (script.diagnostics.length === 0) return script;
-  const expression = parseExpression(sql);
-  return expression.diagnostics.length === 0 ? expression : script;
-}
-
-/** A place where SQL names a table, a view or a routine. */
-export interface Mention extends TableMention {
-  readonly name: TableName;
-  /** The statement makes what is named, rather than altering or dropping it. */
-  readonly creates: boolean;
-}
-
-export function mentionsIn(tree: Node | readonly Node[]): Mention[] {
-  const created = new Set<Path>();
-  const routines: TableMention[] = [];
-  const addRoutine = (path: Path, use: TableMention["use"]): unknown =>
-    routines.push({ path, use, isOwnAlias: false, isInThePast: false });
-  for (const node of nodesIn(tree)) {
-    if ("temporary" in node && node.kind !== "createSchema") created.add(node.name);
-    if (node.kind === "createFunction" || node.kind === "createProcedure") addRoutine(node.name, "define");
-    if ((node.kind === "call" || node.kind === "tableFunction") && "name" in node) addRoutine(node.name, "read");
-    if (node.kind === "drop" && "object" in node && /FUNCTION|PROCEDURE/.test(node.object))
-      addRoutine(node.name, "define");
-  }
-  return [...tableMentions(tree), ...routines].map((mention) => ({
-    ...mention,
-    name: tableNameOf(partsOf(mention.path)),
-    creates: created.has(mention.path),
-  }));
 }

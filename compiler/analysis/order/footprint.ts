@@ -1,11 +1,9 @@
 import type { Place } from "../../base/source.js";
 import { placeInSql } from "../../base/sql.js";
 import { shortName, type TableName } from "../../base/table-name.js";
-import { isTemporary } from "../../googlesql/statements/names.js";
-import { nodesIn } from "../../googlesql/syntax/table-mentions.js";
-import type { Node } from "../../googlesql/syntax/tree/index.js";
+import { effectsOf, parseScriptOrExpression, type Change } from "../../googlesql/statements/script-effects.js";
 import type { Action } from "../../model/action.js";
-import { mentionsIn, parseScriptOrExpression, sqlOf } from "./action-sql.js";
+import { sqlOf } from "./action-sql.js";
 
 /** The lasting tables and routines that an action's SQL names, with `ref` or without. */
 export interface Footprint {
@@ -16,7 +14,7 @@ export interface Footprint {
   readonly fills: readonly TableName[];
   /** Those of the created names that are procedures. What their bodies do is listed as the action's own. */
   readonly procedures: readonly TableName[];
-  /** Where one of these very names stands in the project's files. */
+  /** Where one of the `reads` stands in the project's files. */
   placeOf(name: TableName): Place | undefined;
 }
 
@@ -39,35 +37,24 @@ export function footprintOf(action: Action): Footprint {
 }
 
 function parseFootprint(action: Action): Footprint {
-  const mentions = sqlOf(action).flatMap((sql) => {
-    const { tree } = parseScriptOrExpression(sql);
-    const lasting = mentionsIn(tree).filter(({ name }) => !isTemporary(name));
-    const statements = statementsIn(lasting.some(({ use }) => use !== "read") ? tree : []);
-    return lasting.map((mention) => ({ ...mention, sql, statement: statements.get(mention.path) }));
-  });
-  const namesOf = (isWanted: (mention: (typeof mentions)[number]) => boolean): TableName[] =>
-    mentions.filter(isWanted).map(({ name }) => name);
+  const scripts = sqlOf(action).map((sql) => ({ sql, ...effectsOf(parseScriptOrExpression(sql).tree) }));
+  const reads = scripts.flatMap(({ sql, mentions, routines }) =>
+    [...mentions, ...routines].filter(({ use }) => use === "read").map((mention) => ({ ...mention, sql })),
+  );
+  const changes = scripts.flatMap((script) => script.changes).filter(({ object }) => object !== "SCHEMA");
+  const changed = (isWanted: (change: Change) => boolean): TableName[] =>
+    changes.filter(isWanted).map(({ table }) => table);
   return {
-    reads: namesOf(({ use }) => use === "read"),
-    creates: namesOf(({ creates }) => creates),
-    changes: namesOf(({ use, creates }) => use === "change" || (use === "define" && !creates)),
-    fills: namesOf(({ statement }) => statement === "insert" || statement === "update" || statement === "merge"),
-    procedures: namesOf(({ statement }) => statement === "createProcedure"),
+    reads: reads.map(({ table }) => table),
+    creates: changed(({ verb }) => verb === "create"),
+    changes: changed(({ verb }) => verb !== "create"),
+    fills: changed(({ statement: { kind } }) => kind === "insert" || kind === "update" || kind === "merge"),
+    procedures: changed(({ statement }) => statement.kind === "createProcedure"),
     placeOf(name) {
-      const mention = mentions.find((one) => one.name === name);
-      return mention && placeInSql(mention.sql, mention.path.range);
+      const read = reads.find(({ table }) => table === name);
+      return read && placeInSql(read.sql, read.path.range);
     },
   };
-}
-
-/** The kind of the statement that writes to each name. */
-function statementsIn(tree: Node | readonly Node[]): Map<unknown, string> {
-  const statements = new Map<unknown, string>();
-  for (const node of nodesIn(tree)) {
-    if ("target" in node) statements.set(node.target, node.kind);
-    else if (node.kind === "createProcedure") statements.set(node.name, node.kind);
-  }
-  return statements;
 }
 
 /** Whether SQL that names `mention`, perhaps as a wildcard, reaches the table that is `dataset.table`. */

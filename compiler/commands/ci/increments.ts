@@ -7,14 +7,15 @@
 //
 // The trials spoil a table, so they start from the end of the run order, while each table's inputs are still as built.
 
-import { mentionsIn, parseScriptOrExpression, sqlOf } from "../../analysis/order/action-sql.js";
+import { sqlOf } from "../../analysis/order/action-sql.js";
 import { UserError } from "../../base/diagnostic.js";
 import { quoteName } from "../../base/quote.js";
 import { fullName, quoteTable, shortName } from "../../base/table-name.js";
 import type { Field } from "../../base/types.js";
 import { fold } from "../../googlesql/analysis/names.js";
-import { partsOf } from "../../googlesql/statements/names.js";
-import { nodesIn } from "../../googlesql/syntax/table-mentions.js";
+import { partsOf, tableNameOf } from "../../googlesql/statements/names.js";
+import { parseScriptOrExpression } from "../../googlesql/statements/script-effects.js";
+import { nodesIn, tableMentions } from "../../googlesql/syntax/table-mentions.js";
 import type { Node, Select } from "../../googlesql/syntax/tree/index.js";
 import { fromConfig, wholeTable } from "../../lower/script.js";
 import { storageClauses } from "../../lower/table.js";
@@ -171,7 +172,9 @@ function watermarkOf(action: Action, columns: readonly Field[]): Field | undefin
   const names = sqlOf(action)
     .flatMap((sql): Node[] => nodesIn(parseScriptOrExpression(sql).tree))
     .filter((node): node is Select => "kind" in node && node.kind === "select")
-    .filter(({ from = [] }) => mentionsIn(from).some(({ name }) => shortName(name) === shortName(action.target)))
+    .filter(({ from = [] }) =>
+      tableMentions(from).some(({ path }) => shortName(tableNameOf(partsOf(path))) === shortName(action.target)),
+    )
     .flatMap(({ items }) => nodesIn(items))
     .filter((node) => node.kind === "call" && "name" in node && fold(partsOf(node.name).join(".")) === fold("MAX"))
     .flatMap(nodesIn)

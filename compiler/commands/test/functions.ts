@@ -3,6 +3,7 @@ import { excerpt, joinSql, type Sql } from "../../base/sql.js";
 import { fullName, type TableName } from "../../base/table-name.js";
 import type { Compilation } from "../../dataform/compile.js";
 import { isTemporary, partsOf, tableNameOf } from "../../googlesql/statements/names.js";
+import { effectsOf } from "../../googlesql/statements/script-effects.js";
 import { parseScript, tokenize } from "../../googlesql/syntax/index.js";
 import { nodesIn, tableMentions } from "../../googlesql/syntax/table-mentions.js";
 import type { CreateFunction, Path } from "../../googlesql/syntax/tree/index.js";
@@ -64,7 +65,7 @@ export class ProjectFunctions {
     });
     let count = 0;
     for (const script of scripts) {
-      for (const node of nodesIn(parseScript(script).tree)) {
+      for (const node of effectsOf(script).statements) {
         if (node.kind !== "createFunction" || node.temporary) continue;
         const temporaryName = `sqlxc_${++count}_${partsOf(node.name).at(-1)?.replace(/\W/g, "_")}`;
         definitions.set(this.keyOf(node.name), { sql: excerpt(script, node.range), temporaryName });
@@ -103,9 +104,5 @@ export class ProjectFunctions {
 
 /** The names of the stored functions that the SQL calls. */
 function callsIn(sql: Sql): Path[] {
-  return nodesIn(parseScript(sql).tree).flatMap((node) =>
-    (node.kind === "call" || node.kind === "tableFunction") && "name" in node && node.name.parts.length > 1
-      ? [node.name]
-      : [],
-  );
+  return effectsOf(sql).routines.flatMap(({ use, path }) => (use === "read" ? path : []));
 }

@@ -1,8 +1,6 @@
 import { excerpt, joinSql, type Sql } from "../../base/sql.js";
-import { TESTED_TABLE } from "../../dataform/actions/unit-test.js";
-import { partsOf, tableNameOf } from "../../googlesql/statements/names.js";
+import { effectsOf } from "../../googlesql/statements/script-effects.js";
 import { parseScript, tokenize, type Token } from "../../googlesql/syntax/index.js";
-import { nodesIn, tableMentions } from "../../googlesql/syntax/table-mentions.js";
 import type { Statement } from "../../googlesql/syntax/tree/index.js";
 import { scriptOf } from "../../lower/script.js";
 import type { Body } from "../../model/action.js";
@@ -56,24 +54,13 @@ function setsDefaultDataset(statement: string): boolean {
   return tokens.some(({ text }, index) => text.toLowerCase() === "@@dataset_id" && tokens[index - 1]?.key === "SET");
 }
 
-const REACH_OUTSIDE: ReadonlySet<string> = new Set([
-  "alter",
-  "createProcedure",
-  "createSchema",
-  "createView",
-  "drop",
-  "execute",
-  "service",
-]);
+const REACH_OUTSIDE: ReadonlySet<string> = new Set(["alter", "drop"]);
 
 function staysInScript(statement: Statement): boolean {
-  const reachesOutside = nodesIn(statement).some(
-    (node) =>
-      REACH_OUTSIDE.has(node.kind) ||
-      // Of a procedure: only a function's call can be SAFE.
-      (node.kind === "call" && !("safe" in node) && !("call" in node)) ||
-      ((node.kind === "createTable" || node.kind === "createFunction") && !node.temporary),
+  const { statements, changes, opaque } = effectsOf([statement]);
+  return (
+    changes.length === 0 &&
+    opaque.every(({ kind }) => kind === "set") &&
+    !statements.some((one) => REACH_OUTSIDE.has(one.kind) || ("temporary" in one && !one.temporary))
   );
-  const changed = tableMentions(statement).filter(({ use }) => use === "change");
-  return !reachesOutside && changed.every(({ path }) => tableNameOf(partsOf(path)).dataset === TESTED_TABLE.dataset);
 }

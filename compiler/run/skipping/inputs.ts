@@ -5,8 +5,8 @@ import { hashOf, hashOfFile } from "../../base/hash.js";
 import { sqlFromText } from "../../base/sql.js";
 import { fullName, shortName, type TableName } from "../../base/table-name.js";
 import { shownPath } from "../../load/find-files.js";
+import { readSql, type Reading } from "../../lower/reading.js";
 import type { LoadedFile, StoredTable, Warehouse } from "../../warehouse/warehouse.js";
-import { readSql, type Reading } from "./reading.js";
 import type { BuildRecord } from "./record.js";
 
 /** Something that SQL reads. */

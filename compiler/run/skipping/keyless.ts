@@ -16,6 +16,7 @@ import {
   withOnlyMissingRows,
   type BatchColumn,
 } from "../../lower/keyless.js";
+import { mayChangeRows } from "../../lower/reading.js";
 import { fromConfig, scriptOf, wholeTableIn } from "../../lower/script.js";
 import { buildsTable, type Action } from "../../model/action.js";
 import type { SelectFrom, Session, StoredTable } from "../../warehouse/warehouse.js";
@@ -24,7 +25,6 @@ import type { Build, StepContext } from "../context.js";
 import { appendsAgain } from "../plan.js";
 import { isSettling, type SkipDecision } from "./index.js";
 import type { Input } from "./inputs.js";
-import { mayChangeRows } from "./reading.js";
 import { recordIn, type BatchRecord } from "./record.js";
 
 // A keyless incremental table appends all that its query gives, so a run for any reason but new data would double it.

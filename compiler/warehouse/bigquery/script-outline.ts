@@ -1,10 +1,11 @@
+import type { Diagnostic } from "../../base/diagnostic.js";
 import type { Sql } from "../../base/sql.js";
 import { fullName } from "../../base/table-name.js";
 import { partsOf, tableNameOf } from "../../googlesql/statements/names.js";
+import { effectsOf, type ScriptEffects } from "../../googlesql/statements/script-effects.js";
 import { parseScript } from "../../googlesql/syntax/index.js";
-import { nodesIn, tableMentions, type TableMention } from "../../googlesql/syntax/table-mentions.js";
+import type { TableMention } from "../../googlesql/syntax/table-mentions.js";
 import type { CreateTable, CreateView, Identifier, Path, Statement } from "../../googlesql/syntax/tree/index.js";
-import type { Diagnostic } from "../../base/diagnostic.js";
 import type { FullName } from "./resources.js";
 
 /** A table, and what a name without a project means. */
@@ -16,6 +17,8 @@ export interface Subject {
 /** A statement at the top of a script, and what it has to do with one table. */
 export interface OutlinedStatement {
   readonly node: Statement;
+  readonly effects: ScriptEffects;
+  /** Of the one table. */
   readonly mentions: readonly TableMention[];
   /** It, or a statement within it, changes the table's rows or definition. */
   readonly writes: boolean;
@@ -35,13 +38,16 @@ export function isNameOf({ table, defaultProject }: Subject, path: Path): boolea
 
 export function outlineScript(sql: Sql, subject: Subject): Outline {
   const { tree, diagnostics } = parseScript(sql);
+  const isOwn = ({ path }: { readonly path: Path }): boolean => isNameOf(subject, path);
+  const creations: (CreateTable | CreateView)[] = [];
   const statements = tree.map((node) => {
-    const mentions = tableMentions(node).filter(({ path }) => isNameOf(subject, path));
-    return { node, mentions, writes: mentions.some(({ use }) => use === "change" || use === "define") };
+    const effects = effectsOf([node]);
+    for (const { statement } of effects.changes.filter(isOwn)) {
+      if (statement.kind === "createTable" || statement.kind === "createView") creations.push(statement);
+    }
+    const mentions = effects.mentions.filter(isOwn);
+    return { node, effects, mentions, writes: mentions.some(({ use }) => use === "change" || use === "define") };
   });
-  const creations = nodesIn(statements.filter(({ writes }) => writes).map(({ node }) => node))
-    .filter((node) => node.kind === "createTable" || node.kind === "createView")
-    .filter(({ name }) => isNameOf(subject, name));
   return { sql, statements, creations, syntaxError: diagnostics[0] };
 }
 
@@ -57,7 +63,7 @@ export function changesInOneStep({ statements }: Outline): boolean {
   const [change, ...later] = statements.slice(first);
   if (first < 0 || !change) return true;
   const writes = change.mentions.filter(({ use }) => use !== "read");
-  const repeats = nodesIn(change.node).some(({ kind }) => kind === "loop" || kind === "for");
+  const repeats = change.effects.statements.some(({ kind }) => kind === "loop" || kind === "for");
   const isTidying = ({ node }: OutlinedStatement): boolean =>
     (node.kind === "drop" && node.name.parts.length === 1) || isGrant(node);
   return writes.length === 1 && !repeats && later.every(isTidying);

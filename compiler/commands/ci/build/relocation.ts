@@ -1,8 +1,9 @@
-import { mentionsIn, parseScriptOrExpression, rewriteAction, sqlOf } from "../../../analysis/order/action-sql.js";
+import { rewriteAction, sqlOf } from "../../../analysis/order/action-sql.js";
 import { reaches } from "../../../analysis/order/footprint.js";
 import type { Edit } from "../../../base/edit-sql.js";
 import { placeInSql, type Sql } from "../../../base/sql.js";
 import { fullName, quoteTable, shortName, type TableName } from "../../../base/table-name.js";
+import { effectsOf, parseScriptOrExpression } from "../../../googlesql/statements/script-effects.js";
 import { tokenize } from "../../../googlesql/syntax/index.js";
 import { isHosted, type Action, type Storage } from "../../../model/action.js";
 import { nameEdit } from "../../../warehouse/bigquery/redirect.js";
@@ -99,7 +100,7 @@ export class Relocation {
   }
 
   private trespassesOf(sql: Sql): Trespass[] {
-    const all = trespassesIn(parseScriptOrExpression(sql).tree, (name) => this.find(name) !== undefined);
+    const all = trespassesIn(effectsOf(parseScriptOrExpression(sql).tree), (name) => this.find(name) !== undefined);
     // One within another, as in a procedure's body, goes with it.
     return all.filter((inner) => !all.some((outer) => outer !== inner && holds(outer, inner.node.range.start)));
   }
@@ -118,8 +119,9 @@ export class Relocation {
   private editsOf(sql: Sql): Edit[] {
     const trespasses = this.trespassesOf(sql);
     const tokens = tokenize(sql.text);
-    const names = mentionsIn(parseScriptOrExpression(sql).tree).flatMap((mention): Edit[] => {
-      const home = this.find(mention.name);
+    const { mentions, routines } = effectsOf(parseScriptOrExpression(sql).tree);
+    const names = [...mentions, ...routines].flatMap((mention): Edit[] => {
+      const home = this.find(mention.table);
       const isDropped = trespasses.some((trespass) => holds(trespass, mention.path.range.start));
       // Only production's table has a past.
       return home && !isDropped && !mention.isInThePast ? [nameEdit(mention, tokens, quoteTable(home))] : [];

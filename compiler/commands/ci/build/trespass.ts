@@ -2,10 +2,8 @@ import { UserError } from "../../../base/diagnostic.js";
 import type { Place } from "../../../base/source.js";
 import { placeInSql, type Sql } from "../../../base/sql.js";
 import { shortName, type TableName } from "../../../base/table-name.js";
-import { isTemporary, partsOf, tableNameOf } from "../../../googlesql/statements/names.js";
-import { parseScript } from "../../../googlesql/syntax/index.js";
-import { nodesIn } from "../../../googlesql/syntax/table-mentions.js";
-import type { Node, Path, Statement } from "../../../googlesql/syntax/tree/index.js";
+import { effectsOf, type OpaqueStatement, type ScriptEffects } from "../../../googlesql/statements/script-effects.js";
+import type { Node } from "../../../googlesql/syntax/tree/index.js";
 import type { Session, Warehouse } from "../../../warehouse/warehouse.js";
 import { overriding } from "./overriding.js";
 
@@ -20,48 +18,26 @@ export interface Trespass {
 
 type IsOwn = (name: TableName) => boolean;
 
-export function trespassesIn(tree: Node | readonly Node[], isOwn: IsOwn): Trespass[] {
-  return nodesIn(tree).flatMap((node): Trespass[] => {
-    if (node.kind === "set" && "names" in node && node.names.some(({ name }) => /^@@dataset_/i.test(name))) {
-      return [{ node, reason: "it changes the dataset that names stand for", taintsScript: true }];
-    }
-    const reason = reasonAgainst(node as Statement, isOwn);
-    return reason ? [{ node, reason }] : [];
+export function trespassesIn({ changes, opaque }: ScriptEffects, isOwn: IsOwn): Trespass[] {
+  const outside = changes.flatMap(({ statement: node, verb, object, table }): Trespass[] => {
+    if (object === "SCHEMA") return [{ node, reason: `it would ${verb === "create" ? "create" : "change"} a dataset` }];
+    return isOwn(table) ? [] : [{ node, reason: `it would change ${shortName(table)}` }];
   });
+  return [...outside, ...opaque.flatMap(unlessHarmless)].sort((a, b) => a.node.range.start - b.node.range.start);
 }
 
-// Parts of statements share some of these kinds, such as the `insert` of a MERGE or the call of a function.
-function reasonAgainst(node: Statement, isOwn: IsOwn): string | undefined {
-  const unlessOwn = (path: Path): string | undefined => {
-    const name = tableNameOf(partsOf(path));
-    return isTemporary(name) || isOwn(name) ? undefined : `it would change ${shortName(name)}`;
-  };
+function unlessHarmless(node: OpaqueStatement): Trespass[] {
   switch (node.kind) {
-    case "insert":
-    case "update":
-    case "delete":
-    case "merge":
-    case "truncate":
-      return "target" in node ? unlessOwn(node.target) : undefined;
-    case "createTable":
-    case "createView":
-    case "createFunction":
-    case "createProcedure":
-      return unlessOwn(node.name);
-    case "alter":
-    case "drop":
-      if (!("object" in node)) return undefined;
-      return node.object === "SCHEMA" ? "it would change a dataset" : unlessOwn(node.name);
-    case "createSchema":
-      return "it would create a dataset";
+    case "set":
+      return node.names.some(({ name }) => /^@@dataset_/i.test(name))
+        ? [{ node, reason: "it changes the dataset that names stand for", taintsScript: true }]
+        : [];
     case "service":
-      return `${node.construct} reaches beyond a table's rows`;
+      return [{ node, reason: `${node.construct} reaches beyond a table's rows` }];
     case "execute":
-      return "what EXECUTE IMMEDIATE writes is known only when it runs";
+      return [{ node, reason: "what EXECUTE IMMEDIATE writes is known only when it runs" }];
     case "call":
-      return "name" in node && !("safe" in node) ? "what a procedure writes is known only when it runs" : undefined;
-    default:
-      return undefined;
+      return [{ node, reason: "what a procedure writes is known only when it runs" }];
   }
 }
 
@@ -72,9 +48,9 @@ export function fenced(warehouse: Warehouse, isOwn: IsOwn): Warehouse {
   };
   const own = (name: TableName): TableName => (isOwn(name) ? name : refuse(`it would change ${shortName(name)}`));
   const harmless = (sql: Sql): Sql => {
-    const { tree, diagnostics } = parseScript(sql);
-    if (diagnostics.length > 0) throw new UserError(diagnostics);
-    const [first] = trespassesIn(tree, isOwn);
+    const effects = effectsOf(sql);
+    if (effects.syntaxErrors.length > 0) throw new UserError(effects.syntaxErrors);
+    const [first] = trespassesIn(effects, isOwn);
     return first ? refuse(first.reason, placeInSql(sql, first.node.range)) : sql;
   };
   const fence = <T extends Session>(session: T, more: Partial<T> = {}): T => {

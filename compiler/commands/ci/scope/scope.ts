@@ -1,7 +1,7 @@
 import { sqlOf } from "../../../analysis/order/action-sql.js";
 import { fullName } from "../../../base/table-name.js";
+import { readSql } from "../../../lower/reading.js";
 import type { Action } from "../../../model/action.js";
-import { readSql } from "../../../run/skipping/reading.js";
 import { withClockAt } from "../clock.js";
 import type { Version, Versions } from "../version.js";
 import type { Change } from "./changes.js";
