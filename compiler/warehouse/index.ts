@@ -8,10 +8,14 @@ import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { UserError } from "../base/diagnostic.js";
 import { WORK_FOLDER } from "../base/work-folder.js";
+import type { TableName } from "../base/table-name.js";
 import type { Settings } from "../dataform/project/settings.js";
+import type { ScratchDataset } from "../environment/index.js";
+import { applyNaming } from "../environment/naming.js";
 import type { BigQueryOptions } from "./bigquery/connect.js";
 import type { RemoteTables } from "./bigquery/remote-tables.js";
 import { CAPABILITIES, ENGINES, type Capabilities, type Engine, type EngineOptions } from "./engine.js";
+import type { LocalWarehouse } from "./local/local-warehouse.js";
 import type { Warehouse } from "./warehouse.js";
 
 export type { RemoteTable, RemoteTables } from "./bigquery/remote-tables.js";
@@ -36,7 +40,7 @@ export async function withWarehouse<T>(
   request: WarehouseRequest,
   work: (warehouse: Warehouse) => Promise<T>,
 ): Promise<T> {
-  const warehouse = await OPENERS[chooseEngine(request)](request);
+  const warehouse = await DRIVERS[chooseEngine(request)].open(request);
   const interrupt = (): void => warehouse.interrupt();
   request.signal?.addEventListener("abort", interrupt);
   try {
@@ -48,26 +52,82 @@ export async function withWarehouse<T>(
   }
 }
 
-const OPENERS: Readonly<Record<Engine, (request: WarehouseRequest) => Promise<Warehouse>>> = {
-  async local(request) {
-    const { projectFolder, settings, readOnly } = request;
-    const { Store } = await import("./local/store.js");
-    const path = localFileOf(request);
-    const file = readOnly && !existsSync(path) ? { path: ":memory:" } : { path, readOnly };
-    const fixturesFolder = resolve(projectFolder, "fixtures");
-    // DuckDB starts on a thread of its own while the translator loads.
-    const [store, { LocalWarehouse }] = await Promise.all([
-      Store.open({ ...file, defaultProject: settings.defaultDatabase, fixturesFolder }),
-      import("./local/local-warehouse.js"),
-    ]);
-    return new LocalWarehouse(store);
-  },
+export type ScratchProject = Pick<WarehouseRequest, "projectFolder" | "settings">;
 
-  async bigquery(request) {
-    const { BigQueryWarehouse } = await import("./bigquery/bigquery-warehouse.js");
-    return BigQueryWarehouse.open(bigQueryOptionsOf(request));
+export interface ScratchRequest extends Omit<WarehouseRequest, "warehouse"> {
+  /** An empty folder, which the caller removes afterwards. */
+  readonly scratchFolder: string;
+}
+
+/** Room to build several versions of a project side by side. Nothing in it outlasts the work or reaches a real table. */
+export interface ScratchSpace {
+  /** The branch of the request's project. Ask for it again after a fork, which may have closed it. */
+  main(): Promise<Branch>;
+  /** A branch for another version of the project, which starts with what the main one holds now. */
+  fork(project: ScratchProject): Promise<Branch>;
+  /** A name for a table of the caller's own, in the main branch. */
+  newTableName(): TableName;
+}
+
+export interface Branch {
+  readonly warehouse: Warehouse;
+  /** Where tables must be moved to, since writes elsewhere are refused. Without it, they keep their names. */
+  readonly destination?: ScratchDataset;
+  /** Given what follows FROM to read some rows here, gives what reads them in the main branch. */
+  shareWithMain(from: string): Promise<string>;
+}
+
+/** The notices tell of what could not be cleaned up. */
+type WithScratchSpace = <T>(
+  request: ScratchRequest,
+  work: (space: ScratchSpace) => Promise<T>,
+) => Promise<{ outcome: T; notices: string[] }>;
+
+export const withScratchSpace: WithScratchSpace = (request, work) =>
+  DRIVERS[chooseEngine(request)].withScratchSpace(request, work);
+
+interface Driver {
+  open(request: WarehouseRequest): Promise<Warehouse>;
+  readonly withScratchSpace: WithScratchSpace;
+}
+
+const DRIVERS: Readonly<Record<Engine, Driver>> = {
+  local: {
+    open: openLocal,
+    async withScratchSpace(request, work) {
+      const { withScratchFiles } = await import("./local/scratch-space.js");
+      const outcome = await withScratchFiles(
+        request,
+        (project, warehouse) => openLocal({ ...project, warehouse }),
+        work,
+      );
+      return { outcome, notices: [] };
+    },
+  },
+  bigquery: {
+    async open(request) {
+      const { BigQueryWarehouse } = await import("./bigquery/bigquery-warehouse.js");
+      return BigQueryWarehouse.open(bigQueryOptionsOf(request));
+    },
+    async withScratchSpace(request, work) {
+      return (await import("./bigquery/scratch-space.js")).withScratchSpace(bigQueryOptionsOf(request), work);
+    },
   },
 };
+
+async function openLocal(request: WarehouseRequest): Promise<LocalWarehouse> {
+  const { projectFolder, settings, readOnly } = request;
+  const { Store } = await import("./local/store.js");
+  const path = localFileOf(request);
+  const file = readOnly && !existsSync(path) ? { path: ":memory:" } : { path, readOnly };
+  const fixturesFolder = resolve(projectFolder, "fixtures");
+  // DuckDB starts on a thread of its own while the translator loads.
+  const [store, { LocalWarehouse }] = await Promise.all([
+    Store.open({ ...file, defaultProject: settings.defaultDatabase, fixturesFolder }),
+    import("./local/local-warehouse.js"),
+  ]);
+  return new LocalWarehouse(store);
+}
 
 /** Opens BigQuery for reading alone, whatever engine the request names, to make fixtures of its tables. */
 export async function openRemoteTables(request: WarehouseRequest): Promise<RemoteTables> {
@@ -88,16 +148,13 @@ function localFileOf({ warehouse, projectFolder }: WarehouseRequest): string {
   return warehouse ?? join(projectFolder, WORK_FOLDER, LOCAL_FILE);
 }
 
-export function bigQueryOptionsOf(request: WarehouseRequest): BigQueryOptions {
+function bigQueryOptionsOf(request: WarehouseRequest): BigQueryOptions {
   const { projectFolder, settings, impersonateServiceAccount, maxBytesBilled, emulatorHost } = request;
-  const withSuffix = (name: string, suffix?: string): string => (suffix ? `${name}_${suffix}` : name);
-  const home = {
-    project: settings.defaultDatabase && withSuffix(settings.defaultDatabase, settings.databaseSuffix),
-    dataset: withSuffix(settings.defaultSchema ?? FALLBACK_DATASET, settings.schemaSuffix),
-  };
+  const { defaultDatabase, defaultSchema = FALLBACK_DATASET } = settings;
+  const { project, dataset } = applyNaming({ project: defaultDatabase, dataset: defaultSchema, name: "" }, settings);
   return {
     projectFolder,
-    home,
+    home: { project, dataset },
     defaultProject: settings.defaultDatabase,
     location: settings.defaultLocation,
     defaultReservation: settings.defaultReservation,

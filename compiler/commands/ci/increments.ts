@@ -22,10 +22,10 @@ import { storageClauses } from "../../lower/table.js";
 import type { Action, IncrementalAction, Storage } from "../../model/action.js";
 import { isFailure, type ActionResult } from "../../run/result.js";
 import { fingerprintsOf } from "../../run/skipping/fingerprint.js";
-import type { BuiltTable, Site } from "./build/workshop.js";
 import { compareData, type DataChange } from "./compare/data.js";
 import { countOf } from "./compare/rows.js";
 import { keysOf, type Builds, type TableChange } from "./compare/tables.js";
+import type { BuiltTable, SideEnvironment } from "./environment.js";
 import type { Findings } from "./result.js";
 
 type Tried = Pick<Findings, "results" | "tables" | "notes">;
@@ -70,7 +70,7 @@ async function tryOne(
   builds: Builds,
 ): Promise<Trial> {
   const name = shortName(action.target);
-  const second = await runOne(action, builds.head.site);
+  const second = await runOne(action, builds.head);
   if (second?.status === "failed") {
     return { failure: second, notes: [`${name} builds from nothing, but fails on its second run.`] };
   }
@@ -89,8 +89,8 @@ async function tryOne(
 }
 
 /** Undefined if the action did not get to run. */
-async function runOne(action: Action, site: Site): Promise<ActionResult | undefined> {
-  return (await site.run([action])).find((result) => result.action === action && result.status !== "blocked");
+async function runOne(action: Action, side: SideEnvironment): Promise<ActionResult | undefined> {
+  return (await side.run([action])).find((result) => result.action === action && result.status !== "blocked");
 }
 
 async function pairWithBase(action: IncrementalAction, { base }: Builds): Promise<Pairing | undefined> {
@@ -98,29 +98,29 @@ async function pairWithBase(action: IncrementalAction, { base }: Builds): Promis
   const old = built && !isFailure(built) ? built.action : undefined;
   // A run replaces a view whole.
   if (!old || !("storage" in old) || old.kind === "view") return undefined;
-  const stored = await base.site.read(old.target, old.storage);
+  const stored = await base.read(old.target, old.storage);
   return stored && { action, old, stored };
 }
 
 async function tryOnBase(pairing: Pairing, data: DataChange | undefined, builds: Builds): Promise<Trial> {
   const { action, old, stored } = pairing;
-  const { head, base, workshop, showRows } = builds;
+  const { head, base, environment, showRows } = builds;
   const name = shortName(action.target);
   const failed = (failure: ActionResult): Trial => ({
     failure,
     notes: [`${name} builds from nothing, but fails on the table that the base built, as its next run would.`],
   });
-  await refill(head.site, pairing, `SELECT * FROM ${stored.from}`);
-  const next = await runOne(action, head.site);
+  await refill(head, pairing, `SELECT * FROM ${stored.from}`);
+  const next = await runOne(action, head);
   if (next?.status === "failed") return failed(next);
   const [was, is] = [fingerprintsOf(old), fingerprintsOf(action)];
   if (!next || data?.hasVaryingRows || (was.sql === is.sql && was.config === is.config)) return { notes: [] };
 
-  const rowsAtStart = await refill(head.site, pairing, earliestRows(stored.from, pairing));
-  const filled = await runOne(action, head.site);
+  const rowsAtStart = await refill(head, pairing, earliestRows(stored.from, pairing));
+  const filled = await runOne(action, head);
   if (old.kind === "incremental") {
-    await refill(base.site, pairing, earliestRows(wholeTable(base.site.nameOf(old.target), old.storage), pairing));
-    const result = await runOne(old, base.site);
+    await refill(base, pairing, earliestRows(wholeTable(base.nameOf(old.target), old.storage), pairing));
+    const result = await runOne(old, base);
     if (!result || isFailure(result)) {
       return {
         notes: [`The rows that a later run adds to ${name} are not compared, as the base's own later run fails.`],
@@ -131,18 +131,18 @@ async function tryOnBase(pairing: Pairing, data: DataChange | undefined, builds:
   if (filled?.status === "failed") return failed(filled);
   const steady = (table: BuiltTable | undefined): BuiltTable | undefined =>
     table && { ...table, columns: table.columns.filter((column) => !data?.varyingColumns.includes(column.name)) };
-  const before = steady(await base.site.read(old.target, old.storage));
-  const after = steady(await head.site.read(action.target, old.storage));
+  const before = steady(await base.read(old.target, old.storage));
+  const after = steady(await head.read(action.target, old.storage));
   const candidateKeys = keysOf(action.target, [head, base]);
-  const increment = await compareData({ before, after, candidateKeys, showRows }, workshop);
+  const increment = await compareData({ before, after, candidateKeys, showRows }, environment);
   const showsNothing = filled?.rowCount === rowsAtStart && !(increment.rows && countOf(increment.rows) > 0);
   const note = `A later run adds no row to ${name} on this input, so the values that it would add are not compared.`;
   return { increment, notes: showsNothing ? [note] : [] };
 }
 
-/** Makes the site's table anew from the query, laid out as the base's is. Gives the number of its rows. */
-async function refill(site: Site, { action, old }: Pairing, query: string): Promise<number | undefined> {
-  const table = site.nameOf(action.target);
+/** Makes the side's table anew from the query, laid out as the base's is. Gives the number of its rows. */
+async function refill(side: SideEnvironment, { action, old }: Pairing, query: string): Promise<number | undefined> {
+  const table = side.nameOf(action.target);
   const { partitionBy, clusterBy } = old.storage;
   const [own, copy] = [quoteTable(table), quoteTable({ ...table, name: `${table.name}_sqlxc_refill` })];
   // The query may read the table, and BigQuery replaces no table with one that is partitioned otherwise.
@@ -152,8 +152,8 @@ async function refill(site: Site, { action, old }: Pairing, query: string): Prom
     [`CREATE TABLE ${own}`, ...storageClauses({ partitionBy, clusterBy }), `AS SELECT * FROM ${copy}`].join("\n"),
     `DROP TABLE ${copy}`,
   ];
-  await site.warehouse.execute(fromConfig(action, statements.join(";\n")));
-  return (await site.warehouse.describe(table))?.rowCount;
+  await side.warehouse.execute(fromConfig(action, statements.join(";\n")));
+  return (await side.warehouse.describe(table))?.rowCount;
 }
 
 /**

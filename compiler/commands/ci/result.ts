@@ -1,9 +1,9 @@
 import { isError, type Diagnostic } from "../../base/diagnostic.js";
+import type { LeftOut } from "../../environment/relocation.js";
 import type { Action } from "../../model/action.js";
 import { isFailure, type ActionResult } from "../../run/result.js";
 import type { Engine } from "../../warehouse/engine.js";
 import type { TestResult } from "../test/index.js";
-import type { LeftOut } from "./build/workshop.js";
 import type { TableChange } from "./compare/tables.js";
 import type { Change } from "./scope/changes.js";
 

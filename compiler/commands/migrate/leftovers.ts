@@ -1,6 +1,6 @@
 import { fullName, type TableName } from "../../base/table-name.js";
-import { withPrefix, withSuffix } from "../../dataform/actions/names.js";
 import type { Overrides, Settings } from "../../dataform/project/settings.js";
+import { followsNaming } from "../../environment/naming.js";
 import { writtenTarget } from "../../model/action.js";
 import type { Graph } from "../../model/graph.js";
 import type { ProjectDataset } from "../../run/source.js";
@@ -40,18 +40,13 @@ function ownershipIn(
   { settings, overrides = {} }: Naming,
   inDatasets: ReadonlySet<string>,
 ): (table: TableName) => boolean {
-  const { databaseSuffix, schemaSuffix, tablePrefix } = settings;
   const { defaultDatabase, defaultSchema, assertionSchema, vars = {} } = overrides;
   const isMoved = Boolean(defaultDatabase || defaultSchema || assertionSchema) || Object.keys(vars).length > 0;
   const inProduction = new Set(graph.actions.map((action) => fullName(writtenTarget(action))));
   const names = new Set(graph.actions.map(({ target }) => target.name));
   return (table) => {
-    const bearsAffixes =
-      (table.project ?? "").endsWith(withSuffix("", databaseSuffix)) &&
-      table.dataset.endsWith(withSuffix("", schemaSuffix)) &&
-      table.name.startsWith(withPrefix("", tablePrefix));
     // Where other settings have moved the actions, nothing says where they were. So a namesake may be production's.
     const mayBeOriginal = isMoved && (!inDatasets.has(fullName(table)) || names.has(table.name));
-    return bearsAffixes && !inProduction.has(fullName(table)) && !mayBeOriginal;
+    return followsNaming(table, settings) && !inProduction.has(fullName(table)) && !mayBeOriginal;
   };
 }

@@ -12,7 +12,8 @@ import type { Builder, Session } from "./builder.js";
 import type { AnyBuilder } from "./builders.js";
 import { requireReference } from "./context.js";
 import { addSqlxParts, checkSqlxNodes, setSql, type Definer } from "./definer.js";
-import { withPrefix, withSuffix, type Names } from "./names.js";
+import type { Names } from "./names.js";
+import { withPrefix, withSuffix } from "../../environment/naming.js";
 
 export interface ApiHost {
   readonly session: Session;

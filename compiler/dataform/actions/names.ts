@@ -1,5 +1,6 @@
 import { quoteTable, type TableName } from "../../base/table-name.js";
 import { didYouMean, type Problem } from "../../base/validate.js";
+import { applyNaming } from "../../environment/naming.js";
 import { NameIndex, spell, type Reference } from "../config/reference.js";
 import type { Builder, Session } from "./builder.js";
 
@@ -91,12 +92,7 @@ export class Names {
 
   /** With suffixes and prefix applied. */
   renamed(target: Reference): TableName {
-    const { databaseSuffix, schemaSuffix, tablePrefix } = this.session.projectConfig;
-    return tableNameOf({
-      database: target.database && withSuffix(target.database, databaseSuffix),
-      schema: withSuffix(target.schema ?? "", schemaSuffix),
-      name: withPrefix(target.name, tablePrefix),
-    });
+    return applyNaming(tableNameOf(target), this.session.projectConfig);
   }
 
   private unknown(reference: Reference): Problem {
@@ -112,9 +108,6 @@ export class Names {
     return didYouMean(name, names) ?? 'If the table is made elsewhere, declare it with type: "declaration".';
   }
 }
-
-export const withSuffix = (part: string, suffix?: string): string => (suffix ? `${part}_${suffix}` : part);
-export const withPrefix = (part: string, prefix?: string): string => (prefix ? `${prefix}_${part}` : part);
 
 export function tableNameOf({ database, schema = "", name }: Reference): TableName {
   return database ? { project: database, dataset: schema, name } : { dataset: schema, name };

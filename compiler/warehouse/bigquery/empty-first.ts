@@ -1,11 +1,12 @@
 import { editSql } from "../../base/edit-sql.js";
 import { excerpt, joinSql, type Sql } from "../../base/sql.js";
 import { quoteTable } from "../../base/table-name.js";
+import { nameEdit } from "../../environment/index.js";
 import { tokenize } from "../../googlesql/syntax/index.js";
 import { wrapQuery } from "../../googlesql/syntax/wrap-query.js";
 import { scriptOf } from "../../lower/script.js";
 import type { ScriptResult } from "../warehouse.js";
-import { asBefore, nameEdit } from "./redirect.js";
+import { asBefore } from "./redirect.js";
 import { outlineScript, temporaryNamesBy, type Outline } from "./script-outline.js";
 import type { Stage, Staging } from "./stage.js";
 

@@ -1,10 +1,11 @@
 import { editSql, type Edit } from "../../base/edit-sql.js";
-import { quoteName, quoteString } from "../../base/quote.js";
+import { quoteString } from "../../base/quote.js";
 import type { Range } from "../../base/source.js";
 import { excerpt, joinSql, type Sql } from "../../base/sql.js";
 import { quoteTable } from "../../base/table-name.js";
+import { nameEdit, nameIn } from "../../environment/index.js";
 import { tokenize, type Token } from "../../googlesql/syntax/index.js";
-import { ownAlias, tableMentions, type TableMention } from "../../googlesql/syntax/table-mentions.js";
+import { tableMentions } from "../../googlesql/syntax/table-mentions.js";
 import type { CreateTable, CreateView, Node, ServiceStatement, Statement } from "../../googlesql/syntax/tree/index.js";
 import type { FullName } from "./resources.js";
 import { isGrant, isNameOf, type Outline, type Subject } from "./script-outline.js";
@@ -115,26 +116,9 @@ function repeatable(node: Statement, statement: Sql): Sql {
   return editSql(statement, [edit]);
 }
 
-function nameIn({ kind, text }: Token): string {
-  if (kind === "quoted") return text.slice(1, -1);
-  return kind === "word" ? text : "";
-}
-
 export function withSemicolon(range: Range, tokens: readonly Token[]): Range {
   const next = tokens.find(({ start }) => start >= range.end);
   return next?.key === ";" ? { start: range.start, end: next.end } : range;
-}
-
-/** Columns may be reached through the table's name, as in `orders.id`, so where that is used it stays as an alias. */
-export function nameEdit({ path, isOwnAlias }: TableMention, tokens: readonly Token[], quotedName: string): Edit {
-  const isUsed = (alias: string): boolean =>
-    tokens.some((token, index) => {
-      const isAnotherName = token.start !== path.range.start && tokens[index - 1]?.key !== ".";
-      const isQualifier = !alias.includes(".") || tokens[index + 1]?.key === ".";
-      return isAnotherName && isQualifier && nameIn(token).toLowerCase() === alias.toLowerCase();
-    });
-  const alias = isOwnAlias ? [ownAlias(path), path.parts.at(-1)?.name ?? ""].find(isUsed) : undefined;
-  return { range: path.range, text: quotedName + (alias ? ` AS ${quoteName(alias)}` : "") };
 }
 
 /** The stage has its expiry and its key from the moment that it exists. Where the statement has its own, those hold. */

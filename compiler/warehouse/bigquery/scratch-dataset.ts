@@ -1,4 +1,5 @@
 import { randomBytes } from "node:crypto";
+import type { ScratchDataset } from "../../environment/index.js";
 import { connect, type BigQueryOptions } from "./connect.js";
 import { PRIVATE_SUFFIX } from "./datasets.js";
 import { STATUS, unless } from "./errors.js";
@@ -9,18 +10,12 @@ const LIFETIME_MS = 24 * 3_600_000;
 const SCRATCH_NAME = new RegExp(`^sqlxc_ci_(?<expiresAt>\\d{13})_[\\da-f]{8}(?:${PRIVATE_SUFFIX})?$`);
 const DESCRIPTION = "Holds the tables of one run of sqlxc ci, and is deleted when that ends.";
 
-export interface ScratchDataset {
-  readonly dataset: Omit<FullName, "name">;
-  /** What `dataset.table` means. */
-  readonly defaultProject: string;
-}
-
 interface DatasetList {
   readonly datasets?: readonly { readonly datasetReference: { readonly datasetId: string } }[];
   readonly nextPageToken?: string;
 }
 
-export const isScratch = ({ dataset }: ScratchDataset["dataset"]): boolean => SCRATCH_NAME.test(dataset);
+export const isScratch = ({ dataset }: Omit<FullName, "name">): boolean => SCRATCH_NAME.test(dataset);
 
 /**
  * Lends `work` a new dataset that only its owners can read. Should the process be killed, the tables in it expire.
@@ -42,7 +37,7 @@ export async function withScratchDataset<T>(
   return { outcome, notices: [...service.notices] };
 }
 
-async function cleanUp(service: Service, { project, dataset }: ScratchDataset["dataset"]): Promise<void> {
+async function cleanUp(service: Service, { project, dataset }: Omit<FullName, "name">): Promise<void> {
   const remove = (name: string): Promise<void> =>
     service.tryTo(`The dataset ${name} is left for a later run to delete.`, () => {
       const path = datasetPath({ project, dataset: name });

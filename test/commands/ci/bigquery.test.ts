@@ -1,6 +1,6 @@
 import { expect, test } from "@jest/globals";
 import { sqlFromText } from "../../../compiler/base/sql.js";
-import { fenced } from "../../../compiler/commands/ci/build/trespass.js";
+import { fenced } from "../../../compiler/warehouse/fence.js";
 import { writeFiles } from "../../support/command.js";
 import { folderOn } from "../../support/engines.js";
 import { branch, byName, namesOf, reportOf, table } from "./support.js";

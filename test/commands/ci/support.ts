@@ -1,8 +1,8 @@
 import { execFileSync } from "node:child_process";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
+import { reviewProject } from "../../../compiler/commands/ci/index.js";
 import { reviewReport } from "../../../compiler/commands/ci/report/json.js";
-import { reviewProject } from "../../../compiler/commands/ci/review.js";
 import { writeFiles } from "../../support/command.js";
 import { project } from "../../support/project.js";
 

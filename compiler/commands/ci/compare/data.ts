@@ -1,6 +1,6 @@
 import { fold } from "../../../googlesql/analysis/names.js";
 import { CAUGHT_COLUMN } from "../../../model/quarantine.js";
-import type { BuiltTable, Workshop } from "../build/workshop.js";
+import type { BuiltTable, CiEnvironment } from "../environment.js";
 import { leavesOf, pairsOf, type Pair } from "./leaves.js";
 import type { Matching } from "./queries.js";
 import { compareRows, countOf, findKey, type RowChanges } from "./rows.js";
@@ -30,16 +30,16 @@ export interface Comparison {
   readonly showRows: boolean;
 }
 
-export async function compareData(comparison: Comparison, workshop: Workshop): Promise<DataChange> {
+export async function compareData(comparison: Comparison, environment: CiEnvironment): Promise<DataChange> {
   const { before, after, again, showRows } = comparison;
-  const old = before && (await measure(before, workshop.warehouse));
-  const measured = after && (await measure(after, workshop.warehouse));
+  const old = before && (await measure(before, environment.warehouse));
+  const measured = after && (await measure(after, environment.warehouse));
   const figures = { rowsBefore: old?.rowCount, rowsAfter: measured?.rowCount, totals: totalsOf(old, measured) };
   if (!before || !after || !old || !measured) return { ...figures, varyingColumns: [], hasVaryingRows: false };
 
   const areLoneRows = old.rowCount === 1 && measured.rowCount === 1;
   const candidates = [...comparison.candidateKeys, ...(areLoneRows ? [[]] : [])];
-  const varying = again ? await findVarying(matchingOf(before, again, old), candidates, workshop) : [];
+  const varying = again ? await findVarying(matchingOf(before, again, old), candidates, environment) : [];
   if (varying === "rows") return { ...figures, totals: [], varyingColumns: [], hasVaryingRows: true };
 
   // When a row was set aside differs between any two builds.
@@ -47,12 +47,12 @@ export async function compareData(comparison: Comparison, workshop: Workshop): P
     name !== CAUGHT_COLUMN && !varying.some((column) => fold(column) === fold(name));
   const all = matchingOf(before, after, old);
   const matching = { ...all, pairs: all.pairs.filter(({ name }) => isSteady(name)) };
-  const key = await findKey(matching, candidates, workshop);
+  const key = await findKey(matching, candidates, environment);
   return {
     ...figures,
     // The sum of a key, such as of years, means nothing.
     totals: figures.totals.filter(({ column }) => isSteady(column) && !key?.some(({ name }) => name === column)),
-    rows: matching.pairs.length > 0 ? await compareRows({ ...matching, key }, workshop, { showRows }) : undefined,
+    rows: matching.pairs.length > 0 ? await compareRows({ ...matching, key }, environment, { showRows }) : undefined,
     varyingColumns: varying,
     hasVaryingRows: false,
   };
@@ -71,14 +71,14 @@ function matchingOf(before: BuiltTable, after: BuiltTable, { sums, rowCount }: M
 async function findVarying(
   matching: Matching,
   candidates: readonly string[][],
-  workshop: Workshop,
+  environment: CiEnvironment,
 ): Promise<string[] | "rows"> {
-  const key = await findKey(matching, candidates, workshop);
-  const whole = await compareRows({ ...matching, key }, workshop);
+  const key = await findKey(matching, candidates, environment);
+  const whole = await compareRows({ ...matching, key }, environment);
   if (whole.added + whole.removed === 0) return whole.changedColumns.map(({ column }) => column);
 
   const differIn = async (pairs: readonly Pair[]): Promise<boolean> =>
-    countOf(await compareRows({ ...matching, pairs }, workshop)) > 0;
+    countOf(await compareRows({ ...matching, pairs }, environment)) > 0;
   const steady: Pair[] = [];
   for (const pair of matching.pairs) if (!(await differIn([pair]))) steady.push(pair);
   if (steady.length === 0 || (await differIn(steady))) return "rows";

@@ -4,7 +4,7 @@ import type { Field } from "../../../base/types.js";
 import type { Value } from "../../../base/values.js";
 import { fold } from "../../../googlesql/analysis/names.js";
 import type { Rows } from "../../../warehouse/warehouse.js";
-import type { Workshop } from "../build/workshop.js";
+import type { CiEnvironment } from "../environment.js";
 import type { Pair } from "./leaves.js";
 import {
   CHANGE_KINDS,
@@ -37,7 +37,7 @@ export interface RowChanges extends Readonly<Record<ChangeKind, number>> {
   readonly examples?: { readonly columns: readonly Field[]; readonly rows: readonly Example[] };
 }
 
-const query = ({ warehouse }: Workshop, sql: string): Promise<Rows> => warehouse.execute(sqlFromText(sql));
+const query = ({ warehouse }: CiEnvironment, sql: string): Promise<Rows> => warehouse.execute(sqlFromText(sql));
 
 export const countOf = ({ added, removed, changed }: RowChanges): number => added + removed + changed;
 
@@ -45,27 +45,27 @@ export const countOf = ({ added, removed, changed }: RowChanges): number => adde
 export async function findKey(
   matching: Matching,
   candidates: readonly string[][],
-  workshop: Workshop,
+  environment: CiEnvironment,
 ): Promise<Pair[] | undefined> {
   for (const names of candidates) {
     const key = matching.pairs.filter((pair) => names.some((name) => fold(name) === fold(pair.name)));
     if (key.length < new Set(names.map(fold)).size) continue;
-    if ((await query(workshop, repeatsQuery(matching, key))).rows.length === 0) return key;
+    if ((await query(environment, repeatsQuery(matching, key))).rows.length === 0) return key;
   }
   return undefined;
 }
 
 export async function compareRows(
   matching: Matching,
-  workshop: Workshop,
+  environment: CiEnvironment,
   { showRows = false } = {},
 ): Promise<RowChanges> {
-  const differences = quoteTable(workshop.newTableName());
-  await query(workshop, `CREATE TABLE ${differences} AS ${differencesQuery(matching)}`);
-  const [counts = []] = (await query(workshop, countsQuery(matching, differences))).rows;
+  const differences = quoteTable(environment.newTableName());
+  await query(environment, `CREATE TABLE ${differences} AS ${differencesQuery(matching)}`);
+  const [counts = []] = (await query(environment, countsQuery(matching, differences))).rows;
   const [changed = 0, added = 0, removed = 0, ...byColumn] = counts.map(Number);
   const mayBeEdits = !matching.key && added > 0 && added === removed;
-  const [unlike] = mayBeEdits ? (await query(workshop, unlikeColumnsQuery(matching, differences))).rows : [];
+  const [unlike] = mayBeEdits ? (await query(environment, unlikeColumnsQuery(matching, differences))).rows : [];
   const changes = {
     unlikeColumns: unlike && matching.pairs.filter((_, index) => unlike[index]).map(({ name }) => name),
     changed,
@@ -82,7 +82,7 @@ export async function compareRows(
   const rows: Example[] = [];
   let columns: Field[] = [];
   for (const kind of CHANGE_KINDS.filter((one) => changes[one] > 0)) {
-    const found = await query(workshop, `${examplesQuery(matching, differences, kind)} LIMIT ${EXAMPLES_A_KIND}`);
+    const found = await query(environment, `${examplesQuery(matching, differences, kind)} LIMIT ${EXAMPLES_A_KIND}`);
     columns = found.columns
       .slice(0, width)
       .map(({ type }, index) => ({ name: matching.pairs[index]?.name ?? "", type }));

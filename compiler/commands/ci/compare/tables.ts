@@ -2,7 +2,7 @@ import { UserError } from "../../../base/diagnostic.js";
 import type { TableName } from "../../../base/table-name.js";
 import type { Action } from "../../../model/action.js";
 import { CAUGHT_COLUMN } from "../../../model/quarantine.js";
-import type { BuiltTable, Workshop } from "../build/workshop.js";
+import type { BuiltTable, CiEnvironment } from "../environment.js";
 import { compareColumns, type ColumnChange, type ColumnFacts } from "./columns.js";
 import { compareData, type Comparison, type DataChange } from "./data.js";
 import { candidateKeys } from "./keys.js";
@@ -22,7 +22,7 @@ export interface TableChange {
 }
 
 export interface Builds {
-  readonly workshop: Workshop;
+  readonly environment: CiEnvironment;
   readonly head: BuiltSide;
   readonly base: BuiltSide;
   readonly rerun?: BuiltSide;
@@ -77,16 +77,16 @@ async function compareTable(
     const again = rerun && writes.again && !writes.again.obstacle && !obstacle ? await read(table, rerun) : undefined;
     const comparison = { before, after, again, candidateKeys: keysOf(table, [head, base]), showRows };
     const columns = presence === "kept" ? await columnChangesOf(table, comparison, builds) : [];
-    return { ...change, columns, data: await compareData(comparison, builds.workshop) };
+    return { ...change, columns, data: await compareData(comparison, builds.environment) };
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     return { ...change, obstacle: `reading them failed (${error.message.replace(/\.$/, "")})` };
   }
 }
 
-async function read(table: TableName, { side, site }: BuiltSide): Promise<BuiltTable | undefined> {
-  const owner = side.version.graph.find(table);
-  const built = await site.read(table, owner && "storage" in owner ? owner.storage : {});
+async function read(table: TableName, builtSide: BuiltSide): Promise<BuiltTable | undefined> {
+  const owner = builtSide.side.version.graph.find(table);
+  const built = await builtSide.read(table, owner && "storage" in owner ? owner.storage : {});
   if (!built || owner?.kind !== "table" || !owner.errorsOf) return built;
   // The run itself stamps an error table's rows, by the real clock.
   return { ...built, columns: built.columns.filter(({ name }) => name !== CAUGHT_COLUMN) };

@@ -1,12 +1,10 @@
 import { fullName, shortName, type TableName } from "../../../base/table-name.js";
 import { buildsTable, type Action } from "../../../model/action.js";
 import { isFailure, type ActionResult } from "../../../run/result.js";
-import type { Site } from "../build/workshop.js";
+import type { SideEnvironment } from "../environment.js";
 import type { Side } from "../scope/scope.js";
 
-export interface BuiltSide {
-  readonly side: Side;
-  readonly site: Site;
+export interface BuiltSide extends SideEnvironment {
   readonly results: readonly ActionResult[];
 }
 

@@ -1,61 +1,77 @@
-import { rewriteAction, sqlOf } from "../../../analysis/order/action-sql.js";
-import { reaches } from "../../../analysis/order/footprint.js";
-import type { Edit } from "../../../base/edit-sql.js";
-import { placeInSql, type Sql } from "../../../base/sql.js";
-import { fullName, quoteTable, shortName, type TableName } from "../../../base/table-name.js";
-import { effectsOf, parseScriptOrExpression } from "../../../googlesql/statements/script-effects.js";
-import { tokenize } from "../../../googlesql/syntax/index.js";
-import { isHosted, type Action, type Storage } from "../../../model/action.js";
-import { nameEdit } from "../../../warehouse/bigquery/redirect.js";
-import type { FullName } from "../../../warehouse/bigquery/resources.js";
-import type { ScratchDataset } from "../../../warehouse/bigquery/scratch-dataset.js";
-import type { Side } from "../scope/scope.js";
-import { trespassesIn, type Trespass } from "./trespass.js";
-import { leftToGoogle, type LeftOut } from "./workshop.js";
+import { rewriteAction, sqlOf } from "../analysis/order/action-sql.js";
+import { reaches, type Footprint } from "../analysis/order/footprint.js";
+import type { Edit } from "../base/edit-sql.js";
+import type { Place } from "../base/source.js";
+import { placeInSql, type Sql } from "../base/sql.js";
+import { fullName, shortName, type TableName } from "../base/table-name.js";
+import { effectsOf, parseScriptOrExpression } from "../googlesql/statements/script-effects.js";
+import { isHosted, type Action, type Storage } from "../model/action.js";
+import { redirectNames, type ScratchDataset } from "./index.js";
+import { outOfScopeWrites, type OutOfScopeWrite } from "./out-of-scope.js";
 
 const MOVABLE_KINDS: readonly Action["kind"][] = ["table", "view", "incremental", "load", "operations", "assertion"];
 const NO_OPERATION = "SELECT 1";
 const STATEMENT_SHOWN = 80;
 
-/** Moves all that one side creates into the review's dataset. Any other name still means the production table. */
+/** Something that was not run. */
+export interface LeftOut {
+  readonly action: Action;
+  /** The first words of one statement. Absent if the whole action was left out. */
+  readonly statement?: string;
+  /** A clause, with no capital and no full stop. */
+  readonly reason: string;
+  readonly place: Place;
+}
+
+export function leftToGoogle(action: Action): LeftOut {
+  return { action, reason: "only Google's Dataform service can run it", place: action.place };
+}
+
+/** Actions that are built together. */
+export interface RelocatedBuild {
+  /** Starts the new names, which keeps them apart from those of other builds in the dataset. */
+  readonly name: string;
+  readonly actions: readonly Action[];
+  /** Tables that production still has, but that this build must not find. */
+  readonly gone: readonly TableName[];
+  footprintOf(action: Action): Footprint;
+}
+
+/**
+ * Moves all that a build creates into a scratch dataset. Any other name still means the production table, so a statement
+ * that would write to one is left out, and so is an action that can't be moved.
+ */
 export class Relocation {
   readonly leftOut: LeftOut[];
-  private readonly unrun: ReadonlySet<Action>;
-  /** By full name, the new names of the side's actions and of all that they create. */
-  private readonly homes = new Map<string, FullName>();
+  /** By full name, the new names of the build's actions and of all that they create. */
+  private readonly homes = new Map<string, TableName>();
   /** The full names of those that SQL will find there. */
   private readonly moved = new Set<string>();
-  /** Those that tables came from. A position here keeps apart tables of one name. */
+  /** The datasets that tables came from. A dataset's position goes in the new name, to keep tables of one name apart. */
   private readonly datasets: string[] = [];
 
-  /** `gone` are tables that production still has, but that this side must not find. */
   constructor(
-    private readonly side: Side,
+    private readonly build: RelocatedBuild,
     private readonly destination: ScratchDataset,
-    gone: readonly TableName[],
   ) {
-    const rebuilt = side.actions
-      .flatMap((action) => [action.target, ...side.links.footprintOf(action).creates])
+    const rebuilt = build.actions
+      .flatMap((action) => [action.target, ...build.footprintOf(action).creates])
       .map(shortName);
-    const whole = side.actions.flatMap((action) => this.obstacleTo(action, rebuilt) ?? []);
-    this.unrun = new Set(whole.map(({ action }) => action));
-    const actions = side.actions.filter((action) => this.runs(action));
+    const whole = build.actions.flatMap((action) => this.obstacleTo(action, rebuilt) ?? []);
+    const unrun = new Set(whole.map(({ action }) => action));
+    const actions = build.actions.filter((action) => !unrun.has(action));
     for (const action of actions) {
-      const { creates } = side.links.footprintOf(action);
+      const { creates } = build.footprintOf(action);
       this.homeFor(action.target);
       // An operation's name is a table's only if its own SQL makes it one.
       for (const name of action.kind === "operations" ? creates : [action.target, ...creates]) this.move(name);
     }
-    for (const name of gone) this.move(name);
+    for (const name of build.gone) this.move(name);
     this.leftOut = [...whole, ...actions.flatMap((action) => this.statementsLeftOut(action))];
   }
 
-  runs(action: Action): boolean {
-    return !this.unrun.has(action);
-  }
-
   /** Undefined for a table that is read from production. */
-  find(table: TableName): FullName | undefined {
+  find(table: TableName): TableName | undefined {
     return this.moved.has(this.keyOf(table)) ? this.homes.get(this.keyOf(table)) : undefined;
   }
 
@@ -75,7 +91,7 @@ export class Relocation {
   private homeFor(table: TableName): void {
     const dataset = this.keyOf({ ...table, name: "" });
     if (!this.datasets.includes(dataset)) this.datasets.push(dataset);
-    const name = `${this.side.name}_${this.datasets.indexOf(dataset)}_${table.name}`;
+    const name = `${this.build.name}_${this.datasets.indexOf(dataset)}_${table.name}`;
     this.homes.set(this.keyOf(table), { ...this.destination.dataset, name });
   }
 
@@ -89,25 +105,25 @@ export class Relocation {
     if (isHosted(action)) return leftToGoogle(action);
     if (!MOVABLE_KINDS.includes(action.kind)) return because("its rows are in production alone");
     if (action.kind === "load" && action.source.sample) return because("it would load sample data");
-    const wildcard = this.side.links
+    const wildcard = this.build
       .footprintOf(action)
       .reads.find((name) => name.name.endsWith("*") && rebuilt.some((table) => reaches(name, table)));
     if (wildcard) return because(`${shortName(wildcard)} would read production's tables in place of the changed ones`);
     const taint = sqlOf(action)
-      .flatMap((sql) => this.trespassesOf(sql))
+      .flatMap((sql) => this.outOfScopeIn(sql))
       .find(({ taintsScript }) => taintsScript);
     return taint && because(taint.reason);
   }
 
-  private trespassesOf(sql: Sql): Trespass[] {
-    const all = trespassesIn(effectsOf(parseScriptOrExpression(sql).tree), (name) => this.find(name) !== undefined);
+  private outOfScopeIn(sql: Sql): OutOfScopeWrite[] {
+    const all = outOfScopeWrites(effectsOf(parseScriptOrExpression(sql).tree), (name) => this.find(name) !== undefined);
     // One within another, as in a procedure's body, goes with it.
     return all.filter((inner) => !all.some((outer) => outer !== inner && holds(outer, inner.node.range.start)));
   }
 
   private statementsLeftOut(action: Action): LeftOut[] {
     const found = sqlOf(action).flatMap((sql) =>
-      this.trespassesOf(sql).map(({ node: { range }, reason }): LeftOut => {
+      this.outOfScopeIn(sql).map(({ node: { range }, reason }): LeftOut => {
         const statement = sql.text.slice(range.start, range.end).replace(/\s+/g, " ").slice(0, STATEMENT_SHOWN);
         return { action, statement, reason, place: placeInSql(sql, range) ?? action.place };
       }),
@@ -117,20 +133,16 @@ export class Relocation {
   }
 
   private editsOf(sql: Sql): Edit[] {
-    const trespasses = this.trespassesOf(sql);
-    const tokens = tokenize(sql.text);
-    const { mentions, routines } = effectsOf(parseScriptOrExpression(sql).tree);
-    const names = [...mentions, ...routines].flatMap((mention): Edit[] => {
-      const home = this.find(mention.table);
-      const isDropped = trespasses.some((trespass) => holds(trespass, mention.path.range.start));
-      // Only production's table has a past.
-      return home && !isDropped && !mention.isInThePast ? [nameEdit(mention, tokens, quoteTable(home))] : [];
-    });
-    return [...names, ...trespasses.map(({ node }) => ({ range: node.range, text: NO_OPERATION }))];
+    const outOfScope = this.outOfScopeIn(sql);
+    const names = redirectNames(sql, (name) => this.find(name)).filter(
+      ({ range }) => !outOfScope.some((write) => holds(write, range.start)),
+    );
+    return [...names, ...outOfScope.map(({ node }) => ({ range: node.range, text: NO_OPERATION }))];
   }
 }
 
-const holds = ({ node: { range } }: Trespass, offset: number): boolean => offset >= range.start && offset < range.end;
+const holds = ({ node: { range } }: OutOfScopeWrite, offset: number): boolean =>
+  offset >= range.start && offset < range.end;
 
 /** The dataset's expiry must hold, and an Iceberg table would write to production's bucket. */
 function expiringStorage({ additionalOptions = {}, ...storage }: Storage): Storage {

@@ -1,18 +1,18 @@
-import { Writers } from "../../../analysis/order/footprint.js";
-import { findRunOrder } from "../../../analysis/order/index.js";
-import { fullName } from "../../../base/table-name.js";
-import type { Action } from "../../../model/action.js";
-import { findAudits } from "../../../model/audits.js";
-import { buildGraph, withDependencies, type Graph } from "../../../model/graph.js";
-import { runPlan } from "../../../run/index.js";
-import { planRun } from "../../../run/plan.js";
-import type { ActionResult, RunListener } from "../../../run/result.js";
-import type { Warehouse } from "../../../warehouse/warehouse.js";
-import { withClockAt } from "../clock.js";
-import type { Links } from "../scope/links.js";
-import type { Side } from "../scope/scope.js";
-import { overriding } from "./overriding.js";
-import type { WorkshopRequest } from "./workshop.js";
+import { Writers } from "../../analysis/order/footprint.js";
+import { findRunOrder } from "../../analysis/order/index.js";
+import { fullName } from "../../base/table-name.js";
+import type { Action } from "../../model/action.js";
+import { findAudits } from "../../model/audits.js";
+import { buildGraph, withDependencies, type Graph } from "../../model/graph.js";
+import { runPlan } from "../../run/index.js";
+import { planRun } from "../../run/plan.js";
+import type { ActionResult, RunListener } from "../../run/result.js";
+import { overriding } from "../../warehouse/fence.js";
+import type { Warehouse } from "../../warehouse/warehouse.js";
+import { withClockAt } from "./clock.js";
+import type { BuildRequest } from "./environment.js";
+import type { Links } from "./scope/links.js";
+import type { Side } from "./scope/scope.js";
 
 export interface Part {
   readonly side: Side;
@@ -24,7 +24,7 @@ export interface Part {
 }
 
 /** Runs just these actions. The results speak of them as the project has them. */
-export async function runPart(part: Part, { scope, showRows, signal }: WorkshopRequest): Promise<ActionResult[]> {
+export async function runPart(part: Part, { scope, showRows, signal }: BuildRequest): Promise<ActionResult[]> {
   const { side, warehouse, listener, adapt = (action) => action } = part;
   const wanted = new Set(part.actions);
   const order = orderOf(side.links, wanted);

@@ -1,3 +1,9 @@
+// `sqlxc ci` shows what a branch does differently from its base commit. It compiles both (base/, version.ts), finds the
+// actions that changed and all that they bear on (scope/), builds those on each side (environment.ts), compares the
+// tables (compare/, increments.ts), and reports (report/). A review never writes to a real table, nor to the user's
+// own local warehouse or working tree. Both sides take the time to be the same, and what differs between two builds
+// of the base is not counted as a change.
+
 import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -5,17 +11,17 @@ import { Checker, readSources, type ProjectCheck, type Sources } from "../../ana
 import { isError, UserError } from "../../base/diagnostic.js";
 import { compileProject, type CompileOptions } from "../../dataform/compile.js";
 import { diskFiles } from "../../dataform/project/disk.js";
+import { fenced } from "../../warehouse/fence.js";
 import type { RunListener } from "../../run/result.js";
-import type { Engine, EngineOptions } from "../../warehouse/engine.js";
+import { CAPABILITIES, type Engine, type EngineOptions } from "../../warehouse/engine.js";
 import { chooseEngine } from "../../warehouse/index.js";
 import type { Warehouse } from "../../warehouse/warehouse.js";
 import { runUnitTests } from "../test/index.js";
 import { checkOutBase } from "./base/checkout.js";
 import { findBaseCommit, findRepository } from "./base/git.js";
 import { buildAndCompare } from "./build-and-compare.js";
-import { fenced } from "./build/trespass.js";
-import type { WithWorkshop } from "./build/workshop.js";
 import { ColumnFacts } from "./compare/columns.js";
+import { withCiEnvironment } from "./environment.js";
 import type { Findings, Review } from "./result.js";
 import { findChanges } from "./scope/changes.js";
 import { changedFixtures } from "./scope/data-files.js";
@@ -30,11 +36,6 @@ export interface ReviewOptions extends CompileOptions, Omit<EngineOptions, "ware
   readonly listener?: RunListener;
   readonly signal?: AbortSignal;
 }
-
-const WORKSHOPS: Readonly<Record<Engine, () => Promise<WithWorkshop>>> = {
-  local: async () => (await import("./build/local.js")).withLocalWorkshop,
-  bigquery: async () => (await import("./build/bigquery.js")).withBigQueryWorkshop,
-};
 
 const NO_FINDINGS: Findings = { results: [], tables: [], leftOut: [], notes: [] };
 const NO_CHANGES = { tests: [], changes: [], changedFixtures: [], downstream: [] };
@@ -55,15 +56,15 @@ export async function reviewProject(projectFolder: string, options: ReviewOption
 
   const sources = await readSources(head.graph, head.folder);
   const check = new Checker(head, sources).checkAll({ lineage: true });
-  const within = engine === "local" ? undefined : unableToWrite;
+  const { holdsProduction, readsFixtures } = CAPABILITIES[engine];
+  const within = holdsProduction ? unableToWrite : undefined;
   const tests = await runUnitTests(head, { ...options, engine, projectFolder: head.folder, within });
 
   return withScratchFolder(async (scratchFolder) => {
     const checkout = checkOutBase(repository, commit.commit, scratchFolder);
     const { base, note } = compileBase(checkout, head, options);
     const changes = await findChanges({ base, head });
-    // Only the local engine reads fixtures.
-    const fixtures = engine === "local" && !note ? await changedFixtures({ base, head }) : [];
+    const fixtures = readsFixtures && !note ? await changedFixtures({ base, head }) : [];
     const isIdle = fixtures.length === 0 && changes.every(({ cause }) => cause === "notes");
     const scope = isIdle ? undefined : findScope({ base, head }, changes, fixtures);
     const hasSameSources = fixtures.length === 0 && changes.every(({ action }) => action.kind !== "load");
@@ -99,7 +100,7 @@ interface Examination extends ReviewOptions {
 }
 
 async function examine(scope: Scope, examination: Examination): Promise<Findings> {
-  const { engine, check, baseSources, showRows = engine === "local" } = examination;
+  const { engine, check, baseSources, showRows = !CAPABILITIES[engine].rowsArePrivate } = examination;
   if (scope.head.actions.length + scope.base.actions.length === 0) return NO_FINDINGS;
   const checkBase = async (): Promise<ColumnFacts> => {
     const { version, links } = scope.base;
@@ -109,8 +110,7 @@ async function examine(scope: Scope, examination: Examination): Promise<Findings
   let baseFacts: Promise<ColumnFacts> | undefined;
   const facts = { head: new ColumnFacts(scope.head.links, check), base: () => (baseFacts ??= checkBase()) };
   const request = { ...examination, scope, showRows };
-  const withWorkshop = await WORKSHOPS[engine]();
-  return withWorkshop(request, (workshop) => buildAndCompare(workshop, request, facts));
+  return withCiEnvironment(request, (environment) => buildAndCompare(environment, request, facts));
 }
 
 async function withScratchFolder<T>(work: (folder: string) => Promise<T>): Promise<T> {

@@ -1,0 +1,47 @@
+import { UserError } from "../base/diagnostic.js";
+import type { Place } from "../base/source.js";
+import { placeInSql, type Sql } from "../base/sql.js";
+import { shortName, type TableName } from "../base/table-name.js";
+import { outOfScopeWrites, type IsOwn } from "../environment/out-of-scope.js";
+import { effectsOf } from "../googlesql/statements/script-effects.js";
+import type { Session, Warehouse } from "./warehouse.js";
+
+/** The warehouse, refusing to send anything that would write outside what `isOwn` allows. It works on either engine. */
+export function fenced(warehouse: Warehouse, isOwn: IsOwn): Warehouse {
+  const refuse = (reason: string, place?: Place): never => {
+    throw new UserError({ code: "outside-review", message: `A review does not run this, as ${reason}.`, place });
+  };
+  const own = (name: TableName): TableName => (isOwn(name) ? name : refuse(`it would change ${shortName(name)}`));
+  const harmless = (sql: Sql): Sql => {
+    const effects = effectsOf(sql);
+    if (effects.syntaxErrors.length > 0) throw new UserError(effects.syntaxErrors);
+    const [first] = outOfScopeWrites(effects, isOwn);
+    return first ? refuse(first.reason, placeInSql(sql, first.node.range)) : sql;
+  };
+  const fence = <T extends Session>(session: T, more: Partial<T> = {}): T => {
+    const checked: Session = {
+      execute: async (script) => session.execute(harmless(script)),
+      assert: async (name, query, options) => session.assert(own(name), harmless(query), options),
+      digests: {
+        ofGroups: (select, key) => session.digests.ofGroups((list) => harmless(select(list)), key),
+        ofColumns: (select, lists) => session.digests.ofColumns((list) => harmless(select(list)), lists),
+      },
+    };
+    return overriding(session, { ...checked, ...more });
+  };
+  return fence(warehouse, {
+    sessionFor: (action) => fence(warehouse.sessionFor(action)),
+    publishRoutine: async (name, ...rest) => warehouse.publishRoutine(own(name), ...rest),
+    draft: async (table, purpose) => fence(await warehouse.draft(own(table), purpose)),
+  });
+}
+
+/** `original` with some methods replaced. The others still work on the original, and never meet the replacements. */
+export function overriding<T extends object>(original: T, replacements: Partial<T>): T {
+  return new Proxy(original, {
+    get(target, key): unknown {
+      const member: unknown = Reflect.get(Object.hasOwn(replacements, key) ? replacements : target, key);
+      return typeof member === "function" ? member.bind(target) : member;
+    },
+  });
+}
