@@ -1,3 +1,5 @@
+// Checks one action against a catalog, and says which tables and functions it leaves for later ones.
+
 import { isError, type Diagnostic } from "../base/diagnostic.js";
 import { formatPlace } from "../base/source.js";
 import type { Sql } from "../base/sql.js";
@@ -16,10 +18,9 @@ import { renderPlan } from "../lower/render.js";
 import { scriptOf } from "../lower/script.js";
 import { isHosted, type Action } from "../model/action.js";
 import { fieldProblems } from "../model/contract.js";
-import { chartProblems } from "./charts.js";
-import { underContract } from "./declared.js";
+import type { Products } from "./catalog.js";
+import { chartProblems, underContract } from "./declared.js";
 import { checkAgainstStored, checkIncrement } from "./increment.js";
-import type { Products } from "./project-catalog.js";
 import { scriptLineage } from "./script-lineage.js";
 import type { Sources } from "./sources.js";
 
@@ -50,7 +51,7 @@ export interface CheckOptions {
   readonly listenTo?: (script: Sql) => Listener | undefined;
 }
 
-export interface Surroundings extends CheckOptions {
+export interface CheckContext extends CheckOptions {
   readonly catalog: Catalog;
   readonly loads: Sources["loads"];
 }
@@ -63,9 +64,9 @@ const NOTHING = {
   products: { tables: [], functions: [] },
 };
 
-/** Analyses the very scripts that a run would send. */
-export function checkAction(action: Action, surroundings: Surroundings): ActionCheck {
-  const { catalog, loads } = surroundings;
+/** Analyses the same scripts that a run would send. */
+export function checkAction(action: Action, context: CheckContext): ActionCheck {
+  const { catalog, loads } = context;
   if (action.kind === "declaration") {
     const found = catalog.table(pathOf(action.target));
     const declared = found?.kind === "wildcard" ? found.members.at(-1)?.table : tableIn(catalog, action.target);
@@ -75,7 +76,7 @@ export function checkAction(action: Action, surroundings: Surroundings): ActionC
   const problems = fieldProblems(action);
   if (problems.length > 0) return { ...NOTHING, action, status: "failed", diagnostics: problems };
   const load = action.kind === "load" ? loads.get(fullName(action.target)) : undefined;
-  if (!load) return checkScripts(action, surroundings);
+  if (!load) return checkScripts(action, context);
   const { table } = load;
   const diagnostics = [...load.diagnostics, ...chartProblems(action, table)];
   const products = { tables: [table], functions: [] };
@@ -91,11 +92,11 @@ export function withRulesChecked(checked: ActionCheck, catalog: Catalog): Action
   return { ...checked, diagnostics, status: statusOf(diagnostics, checked.status === "partial") };
 }
 
-function checkScripts(action: Action, surroundings: Surroundings): ActionCheck {
-  const { catalog } = surroundings;
+function checkScripts(action: Action, context: CheckContext): ActionCheck {
+  const { catalog } = context;
   const script = scriptFor(action);
   if (!script) return { ...NOTHING, action, status: "skipped" };
-  const first = analyseScript(script, catalog, surroundings.listenTo?.(script));
+  const first = analyseScript(script, catalog, context.listenTo?.(script));
   const tables = first.tables.map(({ table, columns, incomplete, pseudoColumns }): CatalogTable => {
     // What a broken script would have made is not known, and must not set off errors further on.
     return {
@@ -109,13 +110,13 @@ function checkScripts(action: Action, surroundings: Surroundings): ActionCheck {
   const own = tables.find(({ table }) => fullName(table) === fullName(action.target));
   const increment = laterPlan(action);
   const later = isIncrement(increment)
-    ? checkIncrement(increment, { built: own, isSound: !first.diagnostics.some(isError) }, surroundings)
+    ? checkIncrement(increment, { built: own, isSound: !first.diagnostics.some(isError) }, context)
     : { scripts: [], problems: [] };
 
   const { table: promised, breaches } = underContract(action, own);
   const scripts = [first, ...later.scripts];
   const found = [...scripts.flatMap((analysed) => analysed.diagnostics), ...later.problems];
-  const stored = found.some(isError) ? undefined : surroundings.stored?.get(fullName(action.target));
+  const stored = found.some(isError) ? undefined : context.stored?.get(fullName(action.target));
   const diagnostics = distinctDiagnostics(
     [
       ...found,
@@ -127,7 +128,7 @@ function checkScripts(action: Action, surroundings: Surroundings): ActionCheck {
   const reads = new Map(scripts.flatMap((analysed) => analysed.reads).map((table) => [fullName(table), table]));
   const inputs = [...reads].filter(([name]) => !made.has(name)).flatMap(([, table]) => tableIn(catalog, table) ?? []);
   const effects = first.steps.map(({ effect }) => effect);
-  const lineage = surroundings.lineage && own ? scriptLineage(effects, action.target) : undefined;
+  const lineage = context.lineage && own ? scriptLineage(effects, action.target) : undefined;
   const { columns, hasMoreColumns } = columnsOf(promised);
   return {
     action,
@@ -166,7 +167,7 @@ function isSyntaxError({ code }: Diagnostic): boolean {
   return code === "sql-syntax" || code === "sql-too-deep";
 }
 
-/** What the local engine refuses may be fine on BigQuery, so here it is only something left unchecked. */
+/** A construct that we don't support may be fine on BigQuery, so it is reported as unchecked and not as an error. */
 function asFinding(diagnostic: Diagnostic): Diagnostic {
   return diagnostic.code === UNSUPPORTED ? { ...diagnostic, severity: "note" } : diagnostic;
 }

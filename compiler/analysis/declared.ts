@@ -1,9 +1,14 @@
+// Holds the columns that an action's SQL makes against what its config says of them: its `fields` and its charts.
+
 import type { Diagnostic } from "../base/diagnostic.js";
+import { formatType, type Field } from "../base/types.js";
+import { didYouMean } from "../base/validate.js";
 import type { CatalogTable } from "../googlesql/analysis/index.js";
-import type { Action } from "../model/action.js";
+import { fold } from "../googlesql/analysis/names.js";
+import type { Action, Chart } from "../model/action.js";
 import { columnBreaches, declaredColumns, hasContract, withoutRules } from "../model/contract.js";
 
-/** Holds what the action's SQL was found to make against its contract. Later actions see the contract's columns. */
+/** The table as later actions see it, which is with the contract's columns, and how the SQL breaks the contract. */
 export function underContract(
   action: Action,
   made: CatalogTable | undefined,
@@ -17,4 +22,26 @@ export function underContract(
   const isWhole = !made.incomplete && breaches.length === 0;
   const columns = isWhole ? declared.toSorted((a, b) => position(a.name) - position(b.name)) : declared;
   return { table: { ...made, columns, incomplete: false }, breaches };
+}
+
+const PLOTTED_KINDS: ReadonlySet<string> = new Set(["INT64", "FLOAT64", "NUMERIC", "BIGNUMERIC", "UNKNOWN"]);
+
+/** What keeps the action's charts from being drawn, if all of its table's columns are known. */
+export function chartProblems({ charts = [] }: Action, table: CatalogTable | undefined): Diagnostic[] {
+  const columns = table?.incomplete ? undefined : table?.columns;
+  return columns ? charts.flatMap((chart) => problemsOfChart(chart, columns)) : [];
+}
+
+export function problemsOfChart({ type, values, by, orderBy, place }: Chart, columns: readonly Field[]): Diagnostic[] {
+  const shown = values.map(({ column }) => column);
+  const names = columns.map(({ name }) => name);
+  const problem = { code: "bad-chart", severity: "error", place } as const;
+  return [...new Set([...shown, ...by, ...orderBy])].flatMap((name): Diagnostic[] => {
+    const column = columns.find((candidate) => fold(candidate.name) === fold(name));
+    if (!column) {
+      return [{ ...problem, message: `The table has no column ${name} to chart.`, hint: didYouMean(name, names) }];
+    }
+    if (type === "figure" || !shown.includes(name) || PLOTTED_KINDS.has(column.type.kind)) return [];
+    return [{ ...problem, message: `A ${type} chart needs numbers, and ${name} is ${formatType(column.type)}.` }];
+  });
 }

@@ -1,3 +1,11 @@
+// Analysis follows columns through a project's graph without running anything. A `Checker` takes the actions in run
+// order, analyses the SQL of each one's build plan (action.ts) against the catalog (catalog.ts), and records the tables
+// that it makes for the actions after it. `check`, lineage, the editor and the docs page all read its results, and
+// order/ finds the dependencies that only the SQL shows.
+//
+// The only I/O is in sources.ts, which reads the columns of data files first. What is not known never causes an error:
+// a table that nothing describes may have any column, and the check of its readers is then `partial`.
+
 import { isError, sortDiagnostics, type Diagnostic } from "../base/diagnostic.js";
 import { fullName } from "../base/table-name.js";
 import type { Compilation } from "../dataform/compile.js";
@@ -7,12 +15,12 @@ import {
   distinctDiagnostics,
   withRulesChecked,
   type ActionCheck,
+  type CheckContext,
   type CheckOptions,
-  type Surroundings,
 } from "./action.js";
+import { FixtureCatalog, ProjectCatalog } from "./catalog.js";
 import type { CheckMemory } from "./memory.js";
 import { missingRefWarnings } from "./order/index.js";
-import { ProjectCatalog } from "./project-catalog.js";
 import type { Sources } from "./sources.js";
 
 export type { ActionCheck, CheckedColumn, CheckOptions } from "./action.js";
@@ -35,7 +43,7 @@ export class Checker {
     private readonly sources: Sources,
     private readonly memory?: CheckMemory,
   ) {
-    this.catalog = new ProjectCatalog(sources.fixtures, compilation.settings.defaultDatabase);
+    this.catalog = new ProjectCatalog(new FixtureCatalog(sources.fixtures), compilation.settings.defaultDatabase);
     this.positions = new Map(compilation.graph.actions.map(({ target }, position) => [fullName(target), position]));
   }
 
@@ -52,8 +60,8 @@ export class Checker {
 
   /** Checks one action against what those before it were found to make, and records what it makes itself. */
   check(action: Action, options: CheckOptions = {}): ActionCheck {
-    const surroundings = this.surroundingsOf(action, options);
-    const result = this.memory ? this.memory.check(action, surroundings) : checkAction(action, surroundings);
+    const context = this.contextOf(action, options);
+    const result = this.memory ? this.memory.check(action, context) : checkAction(action, context);
     const position = this.positionOf(action);
     if (position === undefined) return result;
     this.catalog.record(position, result.products);
@@ -62,7 +70,7 @@ export class Checker {
 
   /** Checks an action and records nothing, so it may come from another compilation of the project. */
   examine(action: Action, options: CheckOptions): ActionCheck {
-    return checkAction(action, this.surroundingsOf(action, options));
+    return checkAction(action, this.contextOf(action, options));
   }
 
   /** Those of compiling, of the fixtures and of these checks, sorted by file and position. */
@@ -79,7 +87,7 @@ export class Checker {
     return action.kind === "test" ? undefined : this.positions.get(fullName(action.target));
   }
 
-  private surroundingsOf(action: Action, options: CheckOptions): Surroundings {
+  private contextOf(action: Action, options: CheckOptions): CheckContext {
     return { ...options, catalog: this.catalog.before(this.positionOf(action) ?? Infinity), loads: this.sources.loads };
   }
 }

@@ -1,19 +1,19 @@
 import { fullName } from "../base/table-name.js";
 import type { Catalog } from "../googlesql/analysis/index.js";
 import type { Action } from "../model/action.js";
-import { checkAction, type ActionCheck, type Surroundings } from "./action.js";
+import { checkAction, type ActionCheck, type CheckContext } from "./action.js";
 
-/** Something that a check asked of its surroundings, and the answer that it got. */
-interface Question {
+/** A name that a check looked up in the catalog, and what it found. */
+interface Lookup {
   readonly kind: "table" | "function";
   readonly path: readonly string[];
   answer: unknown;
 }
 
-interface Remembered {
+interface CachedCheck {
   result: ActionCheck;
   readonly load: unknown;
-  readonly questions: readonly Question[];
+  readonly lookups: readonly Lookup[];
 }
 
 /**
@@ -21,25 +21,25 @@ interface Remembered {
  * while those are the same its result stands. Every check that goes through one memory must have the same options.
  */
 export class CheckMemory {
-  private readonly byAction = new Map<string, Remembered>();
+  private readonly byAction = new Map<string, CachedCheck>();
 
-  check(action: Action, surroundings: Surroundings): ActionCheck {
+  check(action: Action, context: CheckContext): ActionCheck {
     const key = keyOf(action);
     const known = this.byAction.get(key);
-    const load = action.kind === "load" && surroundings.loads.get(fullName(action.target));
+    const load = action.kind === "load" && context.loads.get(fullName(action.target));
     if (
       known &&
       isSame(known.result.action, action) &&
       isSame(known.load, load) &&
-      holds(known, surroundings.catalog)
+      isStillValid(known, context.catalog)
     ) {
       // An old action would keep its whole compilation alive.
       if (known.result.action !== action) known.result = { ...known.result, action };
       return known.result;
     }
-    const questions = new Map<string, Question>();
-    const result = checkAction(action, { ...surroundings, catalog: noting(surroundings.catalog, questions) });
-    this.byAction.set(key, { result, load, questions: [...questions.values()] });
+    const lookups = new Map<string, Lookup>();
+    const result = checkAction(action, { ...context, catalog: recordingLookups(context.catalog, lookups) });
+    this.byAction.set(key, { result, load, lookups: [...lookups.values()] });
     return result;
   }
 
@@ -54,9 +54,9 @@ export class CheckMemory {
 /** A unit test may bear the name of a table. */
 const keyOf = ({ kind, target }: Action): string => `${kind} ${fullName(target)}`;
 
-function noting(catalog: Catalog, questions: Map<string, Question>): Catalog {
-  const note = <T>(kind: Question["kind"], path: readonly string[], answer: T): T => {
-    questions.set(JSON.stringify([kind, path]), { kind, path, answer });
+function recordingLookups(catalog: Catalog, lookups: Map<string, Lookup>): Catalog {
+  const note = <T>(kind: Lookup["kind"], path: readonly string[], answer: T): T => {
+    lookups.set(JSON.stringify([kind, path]), { kind, path, answer });
     return answer;
   };
   return {
@@ -65,12 +65,12 @@ function noting(catalog: Catalog, questions: Map<string, Question>): Catalog {
   };
 }
 
-function holds({ questions }: Remembered, catalog: Catalog): boolean {
-  return questions.every((question) => {
-    const answer = catalog[question.kind]?.(question.path);
-    if (!isSame(answer, question.answer)) return false;
-    // Next time it will most likely be this very object.
-    question.answer = answer;
+function isStillValid({ lookups }: CachedCheck, catalog: Catalog): boolean {
+  return lookups.every((lookup) => {
+    const answer = catalog[lookup.kind]?.(lookup.path);
+    if (!isSame(answer, lookup.answer)) return false;
+    // Keeping the newer object lets the next comparison end at `===`.
+    lookup.answer = answer;
     return true;
   });
 }

@@ -28,7 +28,7 @@ async function check(folder: string, flags: CheckFlags, command: Command): Promi
   const { compileFolder } = await import("./project.js");
   const { selectActions } = await import("../model/select.js");
   const { Checker, readSources } = await import("../analysis/index.js");
-  const { storedIncrementalColumns } = await import("../run/stored-columns.js");
+  const { storedIncrementalColumns } = await import("../run/catalog.js");
   const { checkJson, checkSummary } = await import("../commands/check.js");
   const { printDiagnostics } = await import("../terminal/diagnostics.js");
 

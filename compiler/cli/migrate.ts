@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import type { Command } from "commander";
-import type { Migration, MigrationOptions } from "../commands/migrate/plan-migration.js";
+import type { Migration, MigrationOptions } from "../commands/migrate/index.js";
 import type { EngineOptions } from "../warehouse/engine.js";
 import type { Warehouse } from "../warehouse/warehouse.js";
 import { addEngineFlags } from "./engine-flags.js";
@@ -41,8 +41,7 @@ export function addMigrateCommand(program: Command): void {
 async function migrate(folder: string, flags: MigrateFlags): Promise<void> {
   const { compileOrFail } = await import("./project.js");
   const { withWarehouse } = await import("../warehouse/index.js");
-  const { planMigration } = await import("../commands/migrate/plan-migration.js");
-  const { applyMigration, withHeldMigration } = await import("../commands/migrate/apply-migration.js");
+  const { applyMigration, planMigration, withHeldMigration } = await import("../commands/migrate/index.js");
   const { printDiagnostics } = await import("../terminal/diagnostics.js");
   const { formatChanges, formatOutcome, migrationReport } = await import("../commands/migrate/report.js");
 

@@ -7,8 +7,7 @@ import { arrayOf, formatType, structOf, type Field, type SqlType } from "../base
 import { unresolved } from "../googlesql/analysis/build.js";
 import { coercionCost } from "../googlesql/analysis/coercion.js";
 import { fold } from "../googlesql/analysis/names.js";
-import { parseScript } from "../googlesql/syntax/index.js";
-import { nodesIn } from "../googlesql/syntax/table-mentions.js";
+import { effectsOf } from "../googlesql/statements/script-effects.js";
 import type { IncrementalAction, Storage } from "../model/action.js";
 import { diffColumns, type ColumnDifference } from "../model/schema-diff.js";
 import { elementOf, findColumn, nestedColumns } from "../model/schema.js";
@@ -86,7 +85,7 @@ function omissionsIn(policy: SchemaPolicy, isGuarded = false): (path: readonly s
 function guardsItself({ columns, body, incrementalBody }: SchemaPolicy): boolean {
   if (columns.some(({ policyTags }) => policyTags?.length)) return true;
   return [body, incrementalBody].some(({ postOperations }) =>
-    nodesIn(parseScript(scriptOf(postOperations)).tree).some(
+    effectsOf(scriptOf(postOperations)).opaque.some(
       (node) => node.kind === "service" && node.construct === "CREATE ROW ACCESS POLICY",
     ),
   );

@@ -1,3 +1,5 @@
+// An audit is an assertion that runs on a table's new rows before they are published, and can hold them back.
+
 import { hasOutput, type Action, type AssertionAction } from "./action.js";
 import type { Graph } from "./graph.js";
 

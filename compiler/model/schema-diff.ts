@@ -1,7 +1,7 @@
-// The one comparison of two lists of columns, for migrations, incremental tables, plans and reviews. Columns are matched
-// by name, in any letter case and any order, as BigQuery matches them. So are the fields of structs, however deep, and
-// also within arrays. A difference is reported once, at the deepest place that both sides have: a new struct is one
-// addition, and a new field of an old struct is another.
+// The one comparison of two schemas or two lists of columns, for migrations, incremental tables, plans and reviews.
+// Columns are matched by name, in any letter case and any order, as BigQuery matches them. So are the fields of
+// structs, however deep, and also within arrays. A difference is reported once, at the deepest place that both sides
+// have: a new struct is one addition, and a new field of an old struct is another.
 
 import { formatType, type SqlType } from "../base/types.js";
 import { fold } from "../googlesql/analysis/names.js";

@@ -1,3 +1,5 @@
+// Picks the actions that `--actions` and `--tags` name, with their dependencies or dependents if those are asked for.
+
 import { UserError, type Diagnostic } from "../base/diagnostic.js";
 import { fullName, shortName, type TableName } from "../base/table-name.js";
 import { didYouMean } from "../base/validate.js";

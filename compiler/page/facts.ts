@@ -1,5 +1,5 @@
 import pLimit from "p-limit";
-import { problemsOfChart } from "../analysis/charts.js";
+import { problemsOfChart } from "../analysis/declared.js";
 import { UserError } from "../base/diagnostic.js";
 import { hashOf } from "../base/hash.js";
 import { sqlFromText } from "../base/sql.js";

@@ -1,29 +1,39 @@
+// What the warehouse adds to the catalog of analysis/catalog.ts: the columns of the tables that are stored now.
+
+import { existsSync } from "node:fs";
+import { ProjectCatalog } from "../analysis/catalog.js";
 import { UserError } from "../base/diagnostic.js";
 import type { Sql } from "../base/sql.js";
 import { fullName, isSameTable, quoteTable, type TableName } from "../base/table-name.js";
 import type { Field } from "../base/types.js";
 import type { Catalog, CatalogFunction, CatalogTable } from "../googlesql/analysis/index.js";
-import { tableNameOf } from "../googlesql/statements/names.js";
 import { analyseScript } from "../googlesql/statements/script.js";
-import { renderAction } from "../lower/index.js";
-import { readSql } from "../lower/reading.js";
+import { readSql } from "../lower/effects.js";
+import { growsByQuery, renderAction } from "../lower/index.js";
 import { fromConfig } from "../lower/script.js";
 import type { Action } from "../model/action.js";
+import type { Graph } from "../model/graph.js";
+import { warehouseFileOf, withWarehouse, type WarehouseRequest } from "../warehouse/index.js";
 import type { StepContext } from "./context.js";
 import { inputsOf } from "./skipping/inputs.js";
 
 type Columns = readonly Field[] | undefined;
 
-/** The columns of the warehouse's tables, for analysing an action's SQL without running it. */
+/** The project's catalog over the warehouse's tables, for analysing an action's SQL without running it. */
 export class WarehouseCatalog {
-  /** Undefined for a table that will be built with columns that we can't tell. */
-  private readonly coming = new Map<string, Columns>();
+  private readonly tables = new Map<string, CatalogTable | undefined>();
+  private readonly functions = new Map<string, CatalogFunction | undefined>();
+  private readonly project = new ProjectCatalog({
+    table: (name) => this.tables.get(fullName(name)),
+    function: (name) => this.functions.get(fullName(name)),
+  });
+  private position = 0;
 
   constructor(private readonly context: StepContext) {}
 
-  /** From now on the table counts as having these columns, as it will later in the run. */
+  /** Records the columns that a table will have later in the run, if they are known. It must be told in run order. */
   expect(table: TableName, columns: Columns): void {
-    this.coming.set(fullName(table), columns);
+    this.project.record(this.position++, { tables: [{ kind: "table", table, columns }], functions: [] });
   }
 
   /** Those that the action's table would have if it were built from nothing. */
@@ -38,27 +48,22 @@ export class WarehouseCatalog {
     return analysed.tables.find(({ table }) => isSameTable(table, action.target))?.columns;
   }
 
-  /** Holds what the script mentions. */
+  /** The analyser cannot wait for a warehouse, so all that the script names is looked up first. */
   async catalogFor(script: Sql, reader: Action): Promise<Catalog> {
-    const tables = new Map<string, CatalogTable>();
-    const functions = new Map<string, CatalogFunction | undefined>();
-    for (const { kind, name, isOptional } of inputsOf(readSql(script))) {
+    const inputs = new Map(inputsOf(readSql(script)).map((input) => [JSON.stringify(input), input]));
+    for (const { kind, name, isOptional } of inputs.values()) {
       if (kind === "function") {
-        functions.set(fullName(name), await unlessRefused(this.context.warehouse.describeFunction(name)));
-      } else if (kind === "table" && !tables.has(fullName(name))) {
-        const columns = await this.columnsAt(name, reader);
-        if (columns || !isOptional) tables.set(fullName(name), { kind, table: name, columns });
+        this.functions.set(fullName(name), await unlessRefused(this.context.warehouse.describeFunction(name)));
+      } else if (!this.project.makes(name, this.position)) {
+        const columns = await this.storedColumns(name, reader);
+        this.tables.set(fullName(name), columns || !isOptional ? { kind, table: name, columns } : undefined);
       }
     }
-    return {
-      table: (path) => tables.get(fullName(tableNameOf(path))),
-      function: (path) => functions.get(fullName(tableNameOf(path))),
-    };
+    return this.project.before(this.position);
   }
 
-  private async columnsAt(table: TableName, reader: Action): Promise<Columns> {
+  private async storedColumns(table: TableName, reader: Action): Promise<Columns> {
     const { state, warehouse } = this.context;
-    if (this.coming.has(fullName(table))) return this.coming.get(fullName(table));
     if (table.name.endsWith("*") || /\bINFORMATION_SCHEMA$/i.test(table.dataset)) return undefined;
     const stored = await unlessRefused(state.describe(table));
     if (stored || !warehouse.capabilities.readsFixtures) return stored?.columns;
@@ -75,4 +80,30 @@ export async function unlessRefused<T>(work: Promise<T>): Promise<T | undefined>
     if (error instanceof UserError) return undefined;
     throw error;
   }
+}
+
+/**
+ * The columns that the project's incremental tables have in its local warehouse, by full name. There are none if there
+ * is no such file, if the next run would not use it, or if it cannot be read just now: `check` must work beside a run.
+ */
+export async function storedIncrementalColumns(
+  graph: Graph,
+  request: WarehouseRequest,
+): Promise<Map<string, readonly Field[]>> {
+  const columns = new Map<string, readonly Field[]>();
+  const actions = graph.actions.filter((action) => !action.disabled && growsByQuery(action));
+  if (actions.length === 0) return columns;
+  try {
+    const file = warehouseFileOf(request);
+    if (file === undefined || !existsSync(file)) return columns;
+    await withWarehouse({ ...request, readOnly: true }, async (warehouse) => {
+      for (const { target } of actions) {
+        const stored = await warehouse.describe(target);
+        if (stored?.kind === "table") columns.set(fullName(target), stored.columns);
+      }
+    });
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+  }
+  return columns;
 }

@@ -1,11 +1,11 @@
 // What a run does to the columns of an incremental table, and what it says about that. `plan` works from the SQL alone.
 // A run does too where that shows no difference, and otherwise asks the engine, whose word on types is final.
 
+import { analyseIncrement, scriptUpToNewRows, storedTableIsBehind } from "../analysis/increment.js";
 import { UserError, type Diagnostic } from "../base/diagnostic.js";
 import { shortName } from "../base/table-name.js";
 import type { Field } from "../base/types.js";
 import { bodyOf, withWrite, type IncrementPlan } from "../lower/build-plan.js";
-import { analyseIncrement, scriptUpToNewRows, storedTableIsBehind } from "../lower/increment-columns.js";
 import { renderColumnProbe, unseenPreOperation } from "../lower/probes.js";
 import {
   changeColumns,

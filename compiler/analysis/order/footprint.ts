@@ -1,3 +1,5 @@
+// Which tables and routines each action reads and writes, from the effects of all of its SQL.
+
 import type { Place } from "../../base/source.js";
 import { placeInSql } from "../../base/sql.js";
 import { shortName, type TableName } from "../../base/table-name.js";

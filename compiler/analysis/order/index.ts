@@ -23,9 +23,9 @@ interface Use extends Dependency {
 }
 
 export function findRunOrder(graph: Graph): RunOrder {
-  const { reads, changes, readsOfFilled } = findUses(graph);
+  const { reads, changes, readsOfWritten } = findUses(graph);
   const byReads = withDependencies(graph, reads);
-  return { byReads, byEffects: withDependencies(byReads, [...changes, ...readsOfFilled]) };
+  return { byReads, byEffects: withDependencies(byReads, [...changes, ...readsOfWritten]) };
 }
 
 /** For each action, a warning for every other one that it reads with no `ref` to it. */
@@ -54,37 +54,38 @@ function missingRef({ action, on, name }: Use, ordered: Graph): Diagnostic {
   };
 }
 
-function findUses(graph: Graph): Record<"reads" | "changes" | "readsOfFilled", Use[]> {
+function findUses(graph: Graph): Record<"reads" | "changes" | "readsOfWritten", Use[]> {
   const enabled = graph.actions.filter(({ disabled, kind }) => !disabled && kind !== "declaration");
-  const { makers, fillers } = findWriters(enabled);
+  const { creators, inserters } = findWriters(enabled);
   const usesOf = (action: Action, names: readonly TableName[], writers: Writers): Use[] => {
     const known = new Set([action, ...graph.dependenciesOf(action)]);
     return names.flatMap((name) => {
       // Actions that each create or fill one table, such as a log, need not wait for each other.
-      const isOwn = !name.name.endsWith("*") && [makers, writers].some((some) => some.of(name).includes(action));
+      const isOwn = !name.name.endsWith("*") && [creators, writers].some((some) => some.of(name).includes(action));
       const others = isOwn ? [] : writers.of(name).filter((writer) => !known.has(writer));
       for (const writer of others) known.add(writer);
       return others.map((on) => ({ action, on, name }));
     });
   };
-  const mayName = nameSpotter([...makers.all(), ...fillers.all()], graph);
+  const mayName = mayNameWriter([...creators.all(), ...inserters.all()], graph);
   // An error table has no step, so its SQL never runs on its own.
   const users = enabled.filter((action) => !(action.kind === "table" && action.errorsOf) && mayName(action));
   return {
-    reads: users.flatMap((action) => usesOf(action, footprintOf(action).reads, makers)),
-    changes: users.flatMap((action) => usesOf(action, footprintOf(action).changes, makers)),
-    readsOfFilled: users.flatMap((action) => usesOf(action, footprintOf(action).reads, fillers)),
+    reads: users.flatMap((action) => usesOf(action, footprintOf(action).reads, creators)),
+    changes: users.flatMap((action) => usesOf(action, footprintOf(action).changes, creators)),
+    readsOfWritten: users.flatMap((action) => usesOf(action, footprintOf(action).reads, inserters)),
   };
 }
 
-function findWriters(actions: readonly Action[]): Record<"makers" | "fillers", Writers> {
-  const [makers, fillers, procedures] = [new Writers(), new Writers(), new Writers()];
-  for (const action of actions) if (hasOutput(action) || action.kind === "assertion") makers.add(action.target, action);
+function findWriters(actions: readonly Action[]): Record<"creators" | "inserters", Writers> {
+  const [creators, inserters, procedures] = [new Writers(), new Writers(), new Writers()];
+  for (const action of actions)
+    if (hasOutput(action) || action.kind === "assertion") creators.add(action.target, action);
   const scripts = actions.filter(hasOperations);
   for (const action of scripts) {
     const footprint = footprintOf(action);
-    for (const name of footprint.creates) makers.add(name, action);
-    for (const name of footprint.fills) fillers.add(name, action);
+    for (const name of footprint.creates) creators.add(name, action);
+    for (const name of footprint.fills) inserters.add(name, action);
     for (const name of footprint.procedures) procedures.add(name, action);
   }
   // A procedure writes when it is called, and may call others.
@@ -95,10 +96,10 @@ function findWriters(actions: readonly Action[]): Record<"makers" | "fillers", W
     }
     called.delete(caller);
     for (const { creates, fills, procedures: defined } of [...called].map(footprintOf)) {
-      for (const name of [...creates, ...fills]) if (!defined.includes(name)) fillers.add(name, caller);
+      for (const name of [...creates, ...fills]) if (!defined.includes(name)) inserters.add(name, caller);
     }
   }
-  return { makers, fillers };
+  return { creators, inserters };
 }
 
 function hasOperations(action: Action): boolean {
@@ -116,7 +117,7 @@ const WILDCARD = /[\w.]\*`|\w\*(?!\S)/;
  * Parsing every action would slow down each run, and nearly all of them name only their refs. So this tells from an
  * action's words alone whether it could name something that another action, not yet among its dependencies, writes.
  */
-function nameSpotter(written: ReturnType<Writers["all"]>, graph: Graph): (action: Action) => boolean {
+function mayNameWriter(written: ReturnType<Writers["all"]>, graph: Graph): (action: Action) => boolean {
   const byLastWord = new Map<string, { words: string[]; writer: Action }[]>();
   for (const { name, action } of written) {
     const words = shortName(name).match(WORDS) ?? [];

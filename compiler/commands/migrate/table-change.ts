@@ -1,7 +1,9 @@
+// Plans the statements that give one stored table its declared schema, and names the data that they would lose.
+
 import { counted } from "../../base/counts.js";
 import { UserError } from "../../base/diagnostic.js";
 import { quoteName } from "../../base/quote.js";
-import { quoteTable, shortName } from "../../base/table-name.js";
+import { quoteTable, shortName, type TableName } from "../../base/table-name.js";
 import { convertColumns } from "../../lower/convert.js";
 import { everyPartition, fromConfig } from "../../lower/script.js";
 import { createSourceSql, tableDefinition } from "../../lower/source.js";
@@ -16,16 +18,22 @@ import {
   isWidening,
   type SchemaDifference,
 } from "../../model/schema-diff.js";
-import { schemaFrom, type Schema, type StoredSchema } from "../../model/schema.js";
+import {
+  columnDefinition,
+  findColumn,
+  schemaFrom,
+  schemaType,
+  type Schema,
+  type StoredSchema,
+} from "../../model/schema.js";
 import type { Warehouse } from "../../warehouse/warehouse.js";
-import { alterStatements } from "./alter.js";
 
-/** A table whose rows no run could make again, so that a new shape must keep them. */
-export type KeptAction = SourceAction | IncrementalAction;
+/** A table whose rows no run could make again, so that a new schema must keep them. */
+export type MigratableAction = SourceAction | IncrementalAction;
 
 export interface TableChange {
-  readonly action: KeptAction;
-  /** `rewrite` copies the rows to a table of the new shape, where ALTER TABLE cannot make the change. */
+  readonly action: MigratableAction;
+  /** `rewrite` copies the rows to a table of the new schema, where ALTER TABLE cannot make the change. */
   readonly method: "create" | "alter" | "rewrite";
   /** For people, each as a clause. */
   readonly changes: readonly string[];
@@ -45,15 +53,15 @@ export function planCreation(source: SourceAction): TableChange {
   return { action: source, method: "create", changes, losses: [], statements: [createSourceSql(source)] };
 }
 
-/** How to give a stored table its declared shape. Undefined if it has it. */
+/** How to give a stored table its declared schema. Undefined if it has it. */
 export async function planChange(
-  action: KeptAction,
+  action: MigratableAction,
   found: StoredSchema,
   warehouse: Warehouse,
 ): Promise<TableChange | undefined> {
-  // An incremental table is made by a query, so its rules are held by its contract, and not by its schema.
-  const comparable = (shape: Schema): Schema =>
-    action.kind === "source" ? shape : { ...shape, columns: shape.columns.map(withoutRules) };
+  // A query makes an incremental table, so its schema has no NOT NULL and no lengths. Its contract checks those.
+  const comparable = (schema: Schema): Schema =>
+    action.kind === "source" ? schema : { ...schema, columns: schema.columns.map(withoutRules) };
   const [stored, wanted] = [comparable(found), comparable(schemaFrom(declaredColumns(action), action.storage))];
   const differences = diffSchemas(stored, wanted);
   if (differences.length === 0) return undefined;
@@ -82,7 +90,7 @@ export async function planChange(
   return { action, method: "rewrite", changes, losses, statements: [rewrite], stamp };
 }
 
-function cannotRewrite({ target, place }: KeptAction, changes: readonly string[]): UserError {
+function cannotRewrite({ target, place }: MigratableAction, changes: readonly string[]): UserError {
   return new UserError({
     code: "row-policies",
     message: `To ${changes.join(" and ")}, ${shortName(target)} must be rewritten, which would lift its row access policies.`,
@@ -108,4 +116,70 @@ function lossFrom(difference: SchemaDifference, hasRows: boolean): string | unde
   const days = difference.after.partitionExpirationDays ?? Infinity;
   const daysSoFar = difference.kind === "expiration" ? difference.before.partitionExpirationDays : undefined;
   return days < (daysSoFar ?? Infinity) ? "the rows of partitions that then expire" : undefined;
+}
+
+interface AlterClause {
+  readonly kind: (typeof ALTER_ORDER)[number];
+  readonly sql: string;
+}
+
+/** BigQuery takes one kind of clause a statement. Drops come last, as a table must always have a column. */
+const ALTER_ORDER = ["add", "relax", "retype", "option", "drop"] as const;
+
+/** Undefined for a change that BigQuery's ALTER TABLE cannot make. */
+function alterClause(difference: SchemaDifference, table: Schema): AlterClause | undefined {
+  if (difference.kind === "expiration") {
+    return {
+      kind: "option",
+      sql: `partition_expiration_days = ${difference.after.partitionExpirationDays ?? "NULL"}`,
+    };
+  }
+  if (difference.kind === "partitionFilter") {
+    return {
+      kind: "option",
+      sql: `require_partition_filter = ${difference.after.requirePartitionFilter ? "TRUE" : "FALSE"}`,
+    };
+  }
+  if (!("path" in difference) || difference.path.length > 1 || demandsValue(difference)) return undefined;
+  const [name = ""] = difference.path;
+  const column = quoteName(name);
+  switch (difference.kind) {
+    case "add":
+      return { kind: "add", sql: `ADD COLUMN ${columnDefinition(difference.after)}` };
+    case "drop":
+      return { kind: "drop", sql: `DROP COLUMN ${column}` };
+    case "relax":
+      return { kind: "relax", sql: `ALTER COLUMN ${column} DROP NOT NULL` };
+    case "retype": {
+      const { before: stored, after: wanted } = difference;
+      const keys = [table.partitioning?.column ?? "", ...table.clusterBy].map((key) => ({ name: key }));
+      const narrowsKind = stored.type.kind === "BIGNUMERIC" && wanted.type.kind === "NUMERIC";
+      const gainsParameters = !stored.rules?.parameters && wanted.rules?.parameters;
+      if (
+        !isWidening(stored, wanted) ||
+        wanted.type.kind === "ARRAY" ||
+        narrowsKind ||
+        gainsParameters ||
+        findColumn(keys, name)
+      )
+        return undefined;
+      return { kind: "retype", sql: `ALTER COLUMN ${column} SET DATA TYPE ${schemaType(wanted)}` };
+    }
+    default:
+      return undefined;
+  }
+}
+
+/** The statements that end the differences in place. Undefined if one of them needs the table rewritten. */
+export function alterStatements(
+  target: TableName,
+  stored: Schema,
+  differences: readonly SchemaDifference[],
+): string[] | undefined {
+  const clauses = differences.map((difference) => alterClause(difference, stored));
+  if (!clauses.every((clause) => clause !== undefined)) return undefined;
+  return ALTER_ORDER.flatMap((kind) => {
+    const list = clauses.flatMap((clause) => (clause.kind === kind ? clause.sql : [])).join(", ");
+    return list ? `ALTER TABLE ${quoteTable(target)} ${kind === "option" ? `SET OPTIONS (${list})` : list}` : [];
+  });
 }

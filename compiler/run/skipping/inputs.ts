@@ -5,7 +5,7 @@ import { hashOf, hashOfFile } from "../../base/hash.js";
 import { sqlFromText } from "../../base/sql.js";
 import { fullName, shortName, type TableName } from "../../base/table-name.js";
 import { shownPath } from "../../load/find-files.js";
-import { readSql, type Reading } from "../../lower/reading.js";
+import { readSql, type Reading } from "../../lower/effects.js";
 import type { LoadedFile, StoredTable, Warehouse } from "../../warehouse/warehouse.js";
 import type { BuildRecord } from "./record.js";
 

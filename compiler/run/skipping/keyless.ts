@@ -5,6 +5,7 @@ import type { Sql } from "../../base/sql.js";
 import { fullName } from "../../base/table-name.js";
 import { formatType } from "../../base/types.js";
 import { operationsOf, type IncrementPlan } from "../../lower/build-plan.js";
+import { mayChangeRows } from "../../lower/effects.js";
 import { withNoNewRows } from "../../lower/incremental.js";
 import { laterPlan } from "../../lower/index.js";
 import {
@@ -16,7 +17,6 @@ import {
   withOnlyMissingRows,
   type BatchColumn,
 } from "../../lower/keyless.js";
-import { mayChangeRows } from "../../lower/reading.js";
 import { fromConfig, scriptOf, wholeTableIn } from "../../lower/script.js";
 import { buildsTable, type Action } from "../../model/action.js";
 import type { SelectFrom, Session, StoredTable } from "../../warehouse/warehouse.js";

@@ -1,6 +1,5 @@
 import { placeInSql } from "../../base/sql.js";
 import { tokenize } from "../../googlesql/syntax/index.js";
-import { nodesIn } from "../../googlesql/syntax/table-mentions.js";
 import type { Node, Statement } from "../../googlesql/syntax/tree/index.js";
 import { hasQuery, operationsOf } from "../../lower/build-plan.js";
 import { possiblePlans } from "../../lower/index.js";
@@ -56,8 +55,8 @@ export function obstacleInScript(outline: Outline, subject: Subject, isStaged: b
   const { variables, tables, functions } = namesThatEndWith(outline);
   const scriptNames = new Set([...variables, ...tables, ...functions]);
   let hasChanged = isStaged;
-  for (const { node: top, writes } of statements) {
-    for (const node of nodesIn(top) as Statement[]) {
+  for (const { node: top, effects, writes } of statements) {
+    for (const node of effects.statements) {
       const reason = whyOutOfReach(node, subject);
       if (reason) return at(node, reason);
       const isView = node.kind === "createView" && isNameOf(subject, node.name);
@@ -76,11 +75,10 @@ function whyOutOfReach(node: Statement, subject: Subject): string | undefined {
   switch (node.kind) {
     case "execute":
       return "EXECUTE IMMEDIATE could change the published table";
-    // A function's call is of the same kind.
     case "call":
-      return "safe" in node ? undefined : "a procedure could change the published table";
+      return "a procedure could change the published table";
     case "set": {
-      const naming = "names" in node && node.names.find(({ name }) => NAMING_VARIABLES.includes(name.toLowerCase()));
+      const naming = node.names.find(({ name }) => NAMING_VARIABLES.includes(name.toLowerCase()));
       return naming ? `${naming.name} changes what the names of tables mean` : undefined;
     }
     case "alter": {

@@ -2,11 +2,12 @@ import { editSql, type Edit } from "../../base/edit-sql.js";
 import { quoteName } from "../../base/quote.js";
 import { excerpt, joinSql, type Sql } from "../../base/sql.js";
 import { fullName, quoteTable } from "../../base/table-name.js";
+import { FUNCTIONS } from "../../googlesql/functions/index.js";
 import { partsOf, tableNameOf } from "../../googlesql/statements/names.js";
 import { tokenize, type Token } from "../../googlesql/syntax/index.js";
 import { nodesIn, tableMentions } from "../../googlesql/syntax/table-mentions.js";
 import type { Statement } from "../../googlesql/syntax/tree/index.js";
-import { clockEdits, readsClock } from "../../lower/clock.js";
+import { clockEdits } from "../../lower/clock.js";
 import type { RenderedPlan } from "../../lower/render.js";
 import { scriptOf } from "../../lower/script.js";
 import type { FieldSchema, FullName } from "./resources.js";
@@ -17,7 +18,6 @@ import { isProtected, type Target } from "./target.js";
 // Copying a changed clone back would rewrite every partition, and undo what others write at that moment. So where a
 // change is sure to come out the same a second time, it is made again on the table itself once it has passed its audits.
 
-const RANDOM = ["RAND", "GENERATE_UUID"];
 const SKIPS_OR_UNDOES = ["return", "transaction"];
 
 export interface Replay {
@@ -49,8 +49,8 @@ export function prepareReplay(outline: Outline, setting: Setting): Replay | unde
     !mayVary(node, tokensOf(node), scriptNames.functions) &&
     // There is no telling which column's protection a variable's value should have.
     !(isProtected(target) && variablesIn(tokensOf(node), scriptNames.variables).length > 0);
-  const mayBeUndone = outline.statements.some(({ node }) =>
-    nodesIn(node).some(({ kind }) => SKIPS_OR_UNDOES.includes(kind)),
+  const mayBeUndone = outline.statements.some(({ effects }) =>
+    effects.statements.some(({ kind }) => SKIPS_OR_UNDOES.includes(kind)),
   );
   if (mayBeUndone || !writing.every(isRepeatable)) return undefined;
 
@@ -105,8 +105,11 @@ function isSettledChange(node: Statement, { store, target }: Setting): boolean {
 
 function mayVary(node: Statement, tokens: readonly Token[], temporaryFunctions: ReadonlySet<string>): boolean {
   const isCalled = (index: number): boolean => tokens[index + 1]?.key === "(";
-  const varies = (token: Token, index: number): boolean =>
-    isCalled(index) ? RANDOM.includes(token.key) || temporaryFunctions.has(token.key) : readsClock(token);
+  const varies = ({ key }: Token, index: number): boolean => {
+    const variesWith = FUNCTIONS.get(key)?.varies;
+    // The clock is stopped for the replay, but only where it is called with brackets.
+    return isCalled(index) ? variesWith === "random" || temporaryFunctions.has(key) : variesWith === "clock";
+  };
   const isUnknown = (part: ReturnType<typeof nodesIn>[number]): boolean =>
     part.kind === "systemVariable" || (part.kind === "call" && "name" in part && part.name.parts.length > 1);
   return tokens.some(varies) || nodesIn(node).some(isUnknown);

@@ -1,5 +1,4 @@
-import { applyMigration } from "../../../compiler/commands/migrate/apply-migration.js";
-import { planMigration } from "../../../compiler/commands/migrate/plan-migration.js";
+import { applyMigration, planMigration } from "../../../compiler/commands/migrate/index.js";
 import { migrationReport } from "../../../compiler/commands/migrate/report.js";
 import { compileProject } from "../../../compiler/dataform/compile.js";
 import { diskFiles } from "../../../compiler/dataform/project/disk.js";

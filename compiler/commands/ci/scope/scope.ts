@@ -1,6 +1,6 @@
 import { sqlOf } from "../../../analysis/order/action-sql.js";
 import { fullName } from "../../../base/table-name.js";
-import { readSql } from "../../../lower/reading.js";
+import { readSql } from "../../../lower/effects.js";
 import type { Action } from "../../../model/action.js";
 import { withClockAt } from "../clock.js";
 import type { Version, Versions } from "../version.js";

@@ -1,14 +1,25 @@
+// `sqlxc migrate` gives stored tables the schema that the project declares, and keeps their rows. It is for the tables
+// whose rows no run could make again: sources, and incremental tables with `fields`.
+//
+// `planMigration` compares the warehouse with the project and changes nothing; `applyMigration` then makes the changes.
+// If a change would lose data of a table that the user has not named, nothing at all is applied. A table is altered in
+// place where BigQuery can do that, and is otherwise rewritten through a draft (table-change.ts).
+
 import { counted } from "../../base/counts.js";
 import { UserError, type Diagnostic } from "../../base/diagnostic.js";
-import { fullName, shortName, type TableName } from "../../base/table-name.js";
+import { sqlFromText } from "../../base/sql.js";
+import { fullName, quoteTable, shortName, type TableName } from "../../base/table-name.js";
 import { didYouMean } from "../../base/validate.js";
 import type { Compilation } from "../../dataform/compile.js";
+import { fromConfig } from "../../lower/script.js";
+import { createDatasetSql } from "../../lower/source.js";
 import { buildsTable, type Action } from "../../model/action.js";
 import { selectActions, type Selection } from "../../model/select.js";
-import { missingDatasets, surveyDatasets, type NewDataset } from "../../run/source.js";
+import { annotateSource, missingDatasets, surveyDatasets, type NewDataset } from "../../run/source.js";
+import { usingDraft } from "../../warehouse/using-draft.js";
 import type { Warehouse } from "../../warehouse/warehouse.js";
 import { findLeftovers, type Naming } from "./leftovers.js";
-import { planChange, planCreation, type KeptAction, type TableChange } from "./table-change.js";
+import { planChange, planCreation, type MigratableAction, type TableChange } from "./table-change.js";
 
 export interface MigrationOptions extends Selection, Pick<Naming, "overrides"> {
   /** The tables that may lose rows or columns. */
@@ -31,7 +42,7 @@ export interface Migration {
   readonly drops: readonly Drop[];
   /** Tables that the project does not define, and that stay. */
   readonly leftovers: readonly TableName[];
-  /** Missing tables that are a run's to build: made empty now, they would show their readers a wrong answer. */
+  /** Missing tables that a run must build. If they were created empty, their readers would get wrong answers. */
   readonly unbuilt: readonly Action[];
   /** With any of these, nothing may be applied. */
   readonly refusals: readonly Diagnostic[];
@@ -54,15 +65,15 @@ export async function planMigration(
     "--drop takes only a table that the project does not define, of those that migrate lists",
   );
   const drops = await Promise.all(named.map((table) => planDrop(table, warehouse)));
-  const keptTables = graph.actions.filter(isKept).map(({ target }) => target);
+  const migratable = graph.actions.filter(isMigratable).map(({ target }) => target);
   const mayLose = tablesNamed(
     options.allowDataLoss,
-    [...keptTables, ...named],
+    [...migratable, ...named],
     "--allow-data-loss takes a source, an incremental table with fields, or a table that --drop names",
   );
 
   const tables: TableChange[] = [];
-  for (const action of [...chosen].filter(isKept)) {
+  for (const action of [...chosen].filter(isMigratable)) {
     const change = await changeFor(action, warehouse);
     if (change) tables.push(change);
   }
@@ -78,7 +89,9 @@ export async function planMigration(
       (action) => buildsTable(action) && action.kind !== "source" && !existing.has(fullName(action.target)),
     ),
     refusals: [
-      ...tables.filter(({ action, losses }) => losses.length > 0 && !mayLose.includes(action.target)).map(refusal),
+      ...tables
+        .filter(({ action, losses }) => losses.length > 0 && !mayLose.includes(action.target))
+        .map(changeRefusal),
       ...drops.filter(({ table, isProtected }) => isProtected && !mayLose.includes(table)).map(dropRefusal),
     ],
   };
@@ -101,11 +114,11 @@ function dropRefusal({ table, losses }: Drop): Diagnostic {
   };
 }
 
-function isKept(action: Action): action is KeptAction {
+function isMigratable(action: Action): action is MigratableAction {
   return action.kind === "source" || (action.kind === "incremental" && Boolean(action.fields?.length));
 }
 
-async function changeFor(action: KeptAction, warehouse: Warehouse): Promise<TableChange | undefined> {
+async function changeFor(action: MigratableAction, warehouse: Warehouse): Promise<TableChange | undefined> {
   const stored = await warehouse.describeSchema(action.target);
   if (stored?.kind === "table") return planChange(action, stored, warehouse);
   if (action.kind !== "source" || stored?.kind === "fixture") return undefined;
@@ -118,7 +131,7 @@ async function changeFor(action: KeptAction, warehouse: Warehouse): Promise<Tabl
   });
 }
 
-/** No patterns here: consent to lose data is given table by table. */
+/** It takes no patterns, because consent to lose data is given table by table. */
 function tablesNamed(names: readonly string[] = [], candidates: readonly TableName[], rule: string): TableName[] {
   return [
     ...new Set(
@@ -139,7 +152,7 @@ function tablesNamed(names: readonly string[] = [], candidates: readonly TableNa
   ];
 }
 
-function refusal({ action, losses }: TableChange): Diagnostic {
+function changeRefusal({ action, losses }: TableChange): Diagnostic {
   return {
     code: "would-lose-data",
     severity: "error",
@@ -147,4 +160,73 @@ function refusal({ action, losses }: TableChange): Diagnostic {
     hint: `Undo the change, or accept the loss with --allow-data-loss ${shortName(action.target)}.`,
     place: action.place,
   };
+}
+
+/**
+ * Calls `work` with a migration whose tables are locked against runs. Only a plan says which tables to lock, and a run
+ * may change them before the locks are taken, so the plan is made again under the locks.
+ */
+export async function withHeldMigration(
+  plan: () => Promise<Migration>,
+  warehouse: Warehouse,
+  work: (migration: Migration) => Promise<void>,
+): Promise<void> {
+  const tablesOf = ({ tables, drops }: Migration): TableName[] => [
+    ...tables.map(({ action }) => action.target),
+    ...drops.map(({ table }) => table),
+  ];
+  let migration = await plan();
+  if (!warehouse.capabilities.isShared || migration.refusals.length > 0 || tablesOf(migration).length === 0)
+    return work(migration);
+  for (let isDone = false; !isDone;) {
+    const held = tablesOf(migration);
+    isDone = await warehouse.hold(held, async () => {
+      migration = await plan();
+      const isCovered = tablesOf(migration).every((table) => held.some((one) => fullName(one) === fullName(table)));
+      if (isCovered) await work(migration);
+      return isCovered;
+    });
+  }
+}
+
+/** Stops at the first failure. What is done by then stays, and a new plan holds the rest. */
+export async function applyMigration(migration: Migration, warehouse: Warehouse): Promise<void> {
+  if (migration.refusals.length > 0) throw new UserError(migration.refusals);
+  for (const { name, location } of migration.datasets) {
+    await warehouse.execute(sqlFromText(createDatasetSql(name, location)));
+  }
+  for (const change of migration.tables) {
+    if (change.method === "rewrite") await rewrite(change, warehouse);
+    else for (const statement of change.statements) await warehouse.execute(fromConfig(change.action, statement));
+    if (change.action.kind === "source") await annotateSource(change.action, warehouse);
+  }
+  for (const { table } of migration.drops) await drop(table, warehouse);
+}
+
+/** Through a draft, so that the table is wholly old or wholly new. */
+async function rewrite({ action, statements, stamp }: TableChange, warehouse: Warehouse): Promise<void> {
+  const refuseIfWrittenTo = async (): Promise<void> => {
+    if (stamp !== undefined && (await warehouse.describe(action.target))?.stamp === stamp) return;
+    throw new UserError({
+      code: "table-in-use",
+      message: `${shortName(action.target)} is being written to, and rewriting it now could lose the new rows. It is unchanged.`,
+      hint: "Pause what fills the table, wait until its streamed rows are stored, and migrate again.",
+      place: action.place,
+    });
+  };
+  await refuseIfWrittenTo();
+  // With its record, the next run still knows which rows an incremental table has already taken.
+  const provenance = { ...(await warehouse.recall(action.target)), incremental: true };
+  await usingDraft(warehouse.draft(action.target, { action, audited: true }), async (draft) => {
+    draft.recordIntent(provenance);
+    for (const statement of statements) await draft.execute(fromConfig(action, statement));
+    await refuseIfWrittenTo();
+    const { description, columns } = action;
+    await draft.publish({ provenance, description, columns });
+  });
+}
+
+async function drop(table: TableName, warehouse: Warehouse): Promise<void> {
+  const stored = await warehouse.describeSchema(table);
+  if (stored) await warehouse.execute(sqlFromText(`DROP ${stored.kind.toUpperCase()} ${quoteTable(table)}`));
 }

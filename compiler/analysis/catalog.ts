@@ -1,3 +1,7 @@
+// The one catalog of columns through the graph. It holds what each action makes, in run order, so an action's SQL is
+// analysed against the tables as that action will find them. Whatever no earlier action makes is looked up in an
+// `ExternalCatalog`: the fixtures for `check`, and the warehouse for `plan` and `run` (run/catalog.ts).
+
 import { fullName, shortName, type TableName } from "../base/table-name.js";
 import { STRING } from "../base/types.js";
 import type { Catalog, CatalogFunction, CatalogRelation, CatalogTable } from "../googlesql/analysis/index.js";
@@ -12,7 +16,13 @@ export interface Products {
   readonly functions: readonly { readonly name: TableName; readonly definition: CatalogFunction }[];
 }
 
-/** Things by name, each as the actions that made it left it. An action is known by its position in run order. */
+/** Describes the tables and functions that exist before a run starts. */
+export interface ExternalCatalog {
+  table(name: TableName): CatalogRelation | undefined;
+  function?(name: TableName): CatalogFunction | undefined;
+}
+
+/** Every version of each named thing, by the position in run order of the action that made it. */
 class History<T> {
   private readonly versions = new Map<string, Map<number, T>>();
   private readonly namesByPosition = new Map<number, readonly string[]>();
@@ -40,8 +50,8 @@ export class ProjectCatalog {
   private readonly functions = new History<CatalogFunction>();
 
   constructor(
-    private readonly fixtures: Sources["fixtures"],
-    private readonly defaultProject: string | undefined,
+    private readonly external: ExternalCatalog,
+    private readonly defaultProject?: string,
   ) {}
 
   /** Replaces what was recorded for the action at that position. */
@@ -56,21 +66,39 @@ export class ProjectCatalog {
     );
   }
 
-  /** What the action at `position` finds. A table that we know nothing of is taken to exist. */
+  /** Whether an action before `position` makes the table. */
+  makes(table: TableName, position: number): boolean {
+    return this.tables.before(position, fullName(this.qualify(table))) !== undefined;
+  }
+
+  /** What the action at `position` finds. */
   before(position: number): Catalog {
     return {
       table: (path) => {
-        const name = tableNameOf(path);
-        if (isTemporary(name)) return undefined;
-        const table = this.qualify(name);
-        return (
-          this.tables.before(position, fullName(table)) ??
-          (table.name.endsWith("*") ? this.wildcard(table) : this.source(table))
-        );
+        const name = this.qualify(tableNameOf(path));
+        return isTemporary(name)
+          ? undefined
+          : (this.tables.before(position, fullName(name)) ?? this.external.table(name));
       },
-      function: (path) =>
-        path.length > 1 ? this.functions.before(position, fullName(this.qualify(tableNameOf(path)))) : undefined,
+      function: (path) => {
+        if (path.length < 2) return undefined;
+        const name = this.qualify(tableNameOf(path));
+        return this.functions.before(position, fullName(name)) ?? this.external.function?.(name);
+      },
     };
+  }
+
+  private qualify(table: TableName): TableName {
+    return table.project || !this.defaultProject ? table : { ...table, project: this.defaultProject };
+  }
+}
+
+/** External tables as a project's fixtures describe them. A table with no fixture is taken to exist, with any columns. */
+export class FixtureCatalog implements ExternalCatalog {
+  constructor(private readonly fixtures: Sources["fixtures"]) {}
+
+  table(name: TableName): CatalogRelation {
+    return name.name.endsWith("*") ? this.wildcard(name) : this.source(name);
   }
 
   private source(table: TableName): CatalogTable {
@@ -90,9 +118,5 @@ export class ProjectCatalog {
       .map(({ table: { name } }) => ({ suffix: name.slice(prefix.length), table: this.source({ ...pattern, name }) }));
     if (members.length > 0) return { kind: "wildcard", members };
     return { kind: "table", table: pattern, pseudoColumns: [{ name: TABLE_SUFFIX, type: STRING }] };
-  }
-
-  private qualify(table: TableName): TableName {
-    return table.project || !this.defaultProject ? table : { ...table, project: this.defaultProject };
   }
 }
