@@ -1,11 +1,11 @@
 import { dirname, resolve } from "node:path";
 import type { TableName } from "../base/table-name.js";
 import type { Field } from "../base/types.js";
-import { Engine } from "../duckdb/engine.js";
+import { Engine } from "../duckdb/index.js";
 import type { LoadSource } from "../model/action.js";
 import { findFiles } from "./find-files.js";
 import { findFixture, fixtureRequest } from "./find-fixtures.js";
-import { readFiles, type ReadRequest } from "./read-files.js";
+import { readFiles, type ReadRequest } from "./index.js";
 
 async function columnsOf(request: ReadRequest): Promise<readonly Field[]> {
   const engine = await Engine.start();

@@ -1,9 +1,11 @@
 import { UserError, type Diagnostic } from "../base/diagnostic.js";
 import type { Place } from "../base/source.js";
-import { formatType, type Field, type SqlType } from "../base/types.js";
+import { formatType, STRING, type Field, type SqlType } from "../base/types.js";
 import type { Connection } from "../duckdb/connection.js";
 import type { EngineError } from "../duckdb/errors.js";
 import type { LoadSource } from "../model/action.js";
+import { originalOf, REASON_COLUMN, REASON_SEPARATOR } from "../model/quarantine.js";
+import { duckString } from "../translate/names.js";
 import type { Translation } from "../translate/translation.js";
 
 export type LoadOptions = Omit<LoadSource, "from" | "fields">;
@@ -101,4 +103,24 @@ export function unionAll(queries: readonly string[]): string {
   if (queries.length <= 1) return queries[0] ?? "";
   const half = Math.ceil(queries.length / 2);
   return `(${unionAll(queries.slice(0, half))}) UNION ALL (${unionAll(queries.slice(half))})`;
+}
+
+/** Whether a column's text can fail to be a value of its type, and so is kept beside it for the error table. */
+export const hasOriginal = ({ type }: Field): boolean => type.kind !== "STRING";
+
+/** Names the original texts that follow a reader's columns, and adds the reason why a row could not be read. */
+export function withReasons({ columns, queries }: FileRows): FileRows {
+  const converted = columns.filter(hasOriginal);
+  const reasons = converted.map((column, position) => {
+    const isUnread = `v${columns.indexOf(column)} IS NULL AND regexp_matches(v${columns.length + position}, '[^\\s\\pZ]')`;
+    // The value stays out of the reason, which is shown in logs.
+    return `CASE WHEN ${isUnread} THEN ${duckString(`${column.name} is not a valid ${formatType(column.type)}`)} END`;
+  });
+  const reason = `nullif(concat_ws(${[duckString(REASON_SEPARATOR), "NULL", ...reasons].join(", ")}), '')`;
+  const names = [...columns, ...converted].map((_, index) => `v${index}`).join(", ");
+  const added = [...converted.map(({ name }) => originalOf(name)), REASON_COLUMN];
+  return {
+    columns: [...columns, ...added.map((name) => ({ name, type: STRING }))],
+    queries: queries.map((query) => ({ ...query, sql: `SELECT *, ${reason} FROM (${query.sql}) AS rows(${names})` })),
+  };
 }

@@ -11,9 +11,9 @@ import { readLastRun, type LastRun, type RecordedAction } from "../run/last-run.
 import { columnNames } from "../terminal/rows.js";
 import { withWarehouse, type WarehouseRequest } from "../warehouse/index.js";
 import type { StoredTable, Warehouse } from "../warehouse/warehouse.js";
-import { Allowance } from "./allowance.js";
 import type { ChartData, PageProfile, PageRows, Reading } from "./page-data.js";
 import { cellOf, readChart, readProfile } from "./read-cells.js";
+import { Allowance } from "./scan-budget.js";
 
 const FAILING_ROWS_SHOWN = 10;
 const NOT_BUILT = { absence: "Not built yet." };

@@ -7,15 +7,15 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { UserError } from "../base/diagnostic.js";
-import { WORK_FOLDER } from "../base/work-folder.js";
 import type { TableName } from "../base/table-name.js";
+import { WORK_FOLDER } from "../base/work-folder.js";
 import type { Settings } from "../dataform/project/settings.js";
 import type { ScratchDataset } from "../environment/index.js";
 import { applyNaming } from "../environment/naming.js";
-import type { BigQueryOptions } from "./bigquery/connect.js";
 import type { RemoteTables } from "./bigquery/remote-tables.js";
+import type { BigQueryOptions } from "./bigquery/service.js";
 import { CAPABILITIES, ENGINES, type Capabilities, type Engine, type EngineOptions } from "./engine.js";
-import type { LocalWarehouse } from "./local/local-warehouse.js";
+import type { LocalWarehouse } from "./local/index.js";
 import type { Warehouse } from "./warehouse.js";
 
 export type { RemoteTable, RemoteTables } from "./bigquery/remote-tables.js";
@@ -106,7 +106,7 @@ const DRIVERS: Readonly<Record<Engine, Driver>> = {
   },
   bigquery: {
     async open(request) {
-      const { BigQueryWarehouse } = await import("./bigquery/bigquery-warehouse.js");
+      const { BigQueryWarehouse } = await import("./bigquery/index.js");
       return BigQueryWarehouse.open(bigQueryOptionsOf(request));
     },
     async withScratchSpace(request, work) {
@@ -124,7 +124,7 @@ async function openLocal(request: WarehouseRequest): Promise<LocalWarehouse> {
   // DuckDB starts on a thread of its own while the translator loads.
   const [store, { LocalWarehouse }] = await Promise.all([
     Store.open({ ...file, defaultProject: settings.defaultDatabase, fixturesFolder }),
-    import("./local/local-warehouse.js"),
+    import("./local/index.js"),
   ]);
   return new LocalWarehouse(store);
 }

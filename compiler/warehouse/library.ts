@@ -27,7 +27,7 @@ export interface OpenOptions {
 /** Opens or creates a local warehouse. The path ":memory:" gives one that lasts until it is closed. */
 export async function openLocalWarehouse(path: string, options: OpenOptions = {}): Promise<OpenWarehouse> {
   // Loaded here, so that programs that only compile never load DuckDB.
-  const { LocalWarehouse } = await import("./local/local-warehouse.js");
+  const { LocalWarehouse } = await import("./local/index.js");
   const warehouse = await LocalWarehouse.open({ ...options, path });
   return {
     async query(sql) {

@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { UserError } from "../../compiler/base/diagnostic.js";
 import { INT64 } from "../../compiler/base/types.js";
 import { ValueError } from "../../compiler/base/values.js";
-import { Engine } from "../../compiler/duckdb/engine.js";
+import { Engine } from "../../compiler/duckdb/index.js";
 import { typeFromText } from "../../compiler/googlesql/analysis/index.js";
 import { duckLiteral } from "../../compiler/translate/literals.js";
 

@@ -2,9 +2,9 @@ import { afterAll, beforeAll, expect } from "@jest/globals";
 import { toPlainValue } from "../../compiler/base/plain-value.js";
 import { formatPlace } from "../../compiler/base/source.js";
 import { formatType } from "../../compiler/base/types.js";
-import { Engine } from "../../compiler/duckdb/engine.js";
+import { Engine } from "../../compiler/duckdb/index.js";
 import { findFiles } from "../../compiler/load/find-files.js";
-import { readFiles } from "../../compiler/load/read-files.js";
+import { readFiles } from "../../compiler/load/index.js";
 import { scratchFolder } from "../support/command.js";
 
 let engine;

@@ -8,7 +8,7 @@ import { runPlan } from "../../compiler/run/index.js";
 import { invalidate } from "../../compiler/run/invalidate.js";
 import { planRun } from "../../compiler/run/plan.js";
 import { isFailure } from "../../compiler/run/result.js";
-import { LocalWarehouse } from "../../compiler/warehouse/local/local-warehouse.js";
+import { LocalWarehouse } from "../../compiler/warehouse/local/index.js";
 import { SETTINGS } from "../support/command.js";
 
 // Every table has the columns day and n. Table 0 is a source, and each other reads one or two before it, and may call

@@ -1,5 +1,4 @@
-import { compareTables, type Builds } from "./compare/tables.js";
-import type { BuiltSide } from "./compare/written.js";
+import { compareTables, type Builds, type BuiltSide } from "./compare/index.js";
 import type { BuildRequest, CiEnvironment, SideEnvironment } from "./environment.js";
 import { tryIncrements } from "./increments.js";
 import type { Findings } from "./result.js";

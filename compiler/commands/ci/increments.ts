@@ -23,8 +23,8 @@ import type { Action, IncrementalAction, Storage } from "../../model/action.js";
 import { isFailure, type ActionResult } from "../../run/result.js";
 import { fingerprintsOf } from "../../run/skipping/fingerprint.js";
 import { compareData, type DataChange } from "./compare/data.js";
+import { keysOf, type Builds, type TableChange } from "./compare/index.js";
 import { countOf } from "./compare/rows.js";
-import { keysOf, type Builds, type TableChange } from "./compare/tables.js";
 import type { BuiltTable, SideEnvironment } from "./environment.js";
 import type { Findings } from "./result.js";
 

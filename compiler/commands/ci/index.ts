@@ -11,22 +11,19 @@ import { Checker, readSources, type ProjectCheck, type Sources } from "../../ana
 import { isError, UserError } from "../../base/diagnostic.js";
 import { compileProject, type CompileOptions } from "../../dataform/compile.js";
 import { diskFiles } from "../../dataform/project/disk.js";
-import { fenced } from "../../warehouse/fence.js";
 import type { RunListener } from "../../run/result.js";
 import { CAPABILITIES, type Engine, type EngineOptions } from "../../warehouse/engine.js";
+import { fenced } from "../../warehouse/fence.js";
 import { chooseEngine } from "../../warehouse/index.js";
 import type { Warehouse } from "../../warehouse/warehouse.js";
 import { runUnitTests } from "../test/index.js";
-import { checkOutBase } from "./base/checkout.js";
-import { findBaseCommit, findRepository } from "./base/git.js";
+import { checkOutBase, compileBase, findBaseCommit, findRepository, type Version } from "./base.js";
 import { buildAndCompare } from "./build-and-compare.js";
 import { ColumnFacts } from "./compare/columns.js";
 import { withCiEnvironment } from "./environment.js";
 import type { Findings, Review } from "./result.js";
-import { findChanges } from "./scope/changes.js";
-import { changedFixtures } from "./scope/data-files.js";
-import { findScope, type Scope } from "./scope/scope.js";
-import { compileBase, type Version } from "./version.js";
+import { changedFixtures, findChanges } from "./scope/changes.js";
+import { findScope, type Scope } from "./scope/index.js";
 
 export interface ReviewOptions extends CompileOptions, Omit<EngineOptions, "warehouse"> {
   /** A branch, a tag or a commit. */

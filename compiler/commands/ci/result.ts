@@ -4,7 +4,7 @@ import type { Action } from "../../model/action.js";
 import { isFailure, type ActionResult } from "../../run/result.js";
 import type { Engine } from "../../warehouse/engine.js";
 import type { TestResult } from "../test/index.js";
-import type { TableChange } from "./compare/tables.js";
+import type { TableChange } from "./compare/index.js";
 import type { Change } from "./scope/changes.js";
 
 /** What building the two sides showed. */

@@ -16,8 +16,7 @@ import { createDatasetSql } from "../../lower/source.js";
 import { buildsTable, type Action } from "../../model/action.js";
 import { selectActions, type Selection } from "../../model/select.js";
 import { annotateSource, missingDatasets, surveyDatasets, type NewDataset } from "../../run/source.js";
-import { usingDraft } from "../../warehouse/using-draft.js";
-import type { Warehouse } from "../../warehouse/warehouse.js";
+import { usingDraft, type Warehouse } from "../../warehouse/warehouse.js";
 import { findLeftovers, type Naming } from "./leftovers.js";
 import { planChange, planCreation, type MigratableAction, type TableChange } from "./table-change.js";
 

@@ -1,6 +1,6 @@
 import { UserError, type Diagnostic } from "../../base/diagnostic.js";
 import { quoteTable, shortName, type TableName } from "../../base/table-name.js";
-import { isDoubt } from "../../load/csv/check-values.js";
+import { isDoubt } from "../../load/csv/survey.js";
 import { findFiles } from "../../load/find-files.js";
 import { wholeTableIn } from "../../lower/script.js";
 import { buildsTable, isRoutine, type LoadSource } from "../../model/action.js";

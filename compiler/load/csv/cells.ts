@@ -1,6 +1,6 @@
-import { respellDate, respellTime } from "../spelling/dates.js";
-import { currencyOf, respellNumber, withoutCurrency, type DecimalMark } from "../spelling/numbers.js";
-import { GAP } from "../spelling/survey.js";
+import { respellDate, respellTime } from "../value-format/dates.js";
+import { currencyOf, respellNumber, withoutCurrency, type DecimalMark } from "../value-format/numbers.js";
+import { GAP } from "../value-format/survey.js";
 
 /** What a cell looks like, before any type is settled. A code is one word with a digit in it, such as `R-101`. */
 export type CellKind = "empty" | "number" | "date" | "code" | "words";

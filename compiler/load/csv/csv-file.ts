@@ -1,8 +1,7 @@
 import { duckString } from "../../translate/names.js";
 import type { Header } from "../headers.js";
-import { writeScratch } from "../input-file.js";
+import { openText, textOf, UTF8, writeScratch, type TextFile } from "../input-file.js";
 import { literalPath, type InputFile, type Job } from "../reader.js";
-import { openText, textOf, UTF8, type TextFile } from "../text-file.js";
 import { escapeIn } from "./dialect.js";
 import { cellName, planDirectRead, USUAL_LINE_BYTES, type DirectRead } from "./direct-read.js";
 import { layoutOf, type Layout } from "./layout.js";

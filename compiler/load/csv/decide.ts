@@ -2,11 +2,10 @@ import { UserError, type Diagnostic } from "../../base/diagnostic.js";
 import { FLOAT64, formatType, INT64, STRING, type Field, type SqlType } from "../../base/types.js";
 import type { PlannedColumn } from "../headers.js";
 import { showValue, type Job } from "../reader.js";
-import { isNumber, type Spelling } from "../spelling/spelling.js";
-import { ColumnSurvey, INFERRED_TYPES } from "../spelling/survey.js";
-import { checkValues, isDoubt, type Choice } from "./check-values.js";
+import { isNumber, type Spelling } from "../value-format/index.js";
+import { ColumnSurvey, INFERRED_TYPES } from "../value-format/survey.js";
 import type { CsvFile } from "./csv-file.js";
-import { surveyFile, type Surveyed } from "./survey-file.js";
+import { checkValues, isDoubt, surveyFile, type Choice, type Surveyed } from "./survey.js";
 
 /** A column of the table, with its place and spelling in each file that has it. */
 export interface DecidedColumn extends Field {

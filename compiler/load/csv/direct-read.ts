@@ -8,7 +8,7 @@ import { open } from "node:fs/promises";
 import { UserError } from "../../base/diagnostic.js";
 import { duckString } from "../../translate/names.js";
 import { unpackedPath } from "../input-file.js";
-import { GAP } from "../spelling/survey.js";
+import { GAP } from "../value-format/survey.js";
 import { isBlank, isFigure } from "./cells.js";
 import { rowsIn } from "./layout.js";
 import type { CsvRow, RowJudge } from "./row-judge.js";

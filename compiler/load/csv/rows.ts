@@ -1,8 +1,8 @@
 import { finished } from "node:stream/promises";
 import { CsvError, parse } from "csv-parse";
 import { UserError } from "../../base/diagnostic.js";
+import { textOf, type TextFile } from "../input-file.js";
 import { MOST_ROW_BYTES, type InputFile } from "../reader.js";
-import { textOf, type TextFile } from "../text-file.js";
 import { isBlank } from "./cells.js";
 import { linesOf, parserOptions } from "./dialect.js";
 import type { CsvRow } from "./row-judge.js";

@@ -1,4 +1,4 @@
-import type { DecimalMark } from "../spelling/numbers.js";
+import type { DecimalMark } from "../value-format/numbers.js";
 import { numeralIn } from "./cells.js";
 
 // These patterns are also run by DuckDB, so they keep to what RE2 and JavaScript share. Letter case does not count.

@@ -4,9 +4,9 @@ import type { Field, SqlType } from "../../base/types.js";
 import type { Value } from "../../base/values.js";
 import { looseName } from "../headers.js";
 import { badValue, showValue, type LoadOptions } from "../reader.js";
-import { isDate, isNumber, readSpelled, type Spelling } from "../spelling/spelling.js";
+import { isDate, isNumber, readSpelled, type Spelling } from "../value-format/index.js";
+import { keyOf } from "./infer-types.js";
 import { isArray, isObject, jsonText, numeralOf, type Json } from "./records.js";
-import { keyOf } from "./shape.js";
 
 /** Turns what a record holds at one path into a value of its type. */
 export type Converter = (json: Json, place: Place) => Value;

@@ -1,7 +1,6 @@
 import { UserError } from "../../base/diagnostic.js";
 import type { InputFile } from "../reader.js";
-import { damaged, type Attributes, type XmlListener } from "./archive.js";
-import { StringText, unescaped, type Sheet } from "./book.js";
+import { damaged, StringText, unescaped, type Attributes, type Sheet, type XmlListener } from "./book.js";
 import { numberText, PLAIN_NUMBER, type NumberWriting } from "./numbers.js";
 
 export interface SheetRow {

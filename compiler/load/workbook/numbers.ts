@@ -1,4 +1,4 @@
-import { DAY_MS, SERIAL_START } from "../spelling/dates.js";
+import { DAY_MS, SERIAL_START } from "../value-format/dates.js";
 
 /** What a cell's number stands for, as its format shows. */
 export type NumberStyle =

@@ -11,8 +11,7 @@ import { fromConfig } from "../../lower/script.js";
 import { replaceTable } from "../../lower/table.js";
 import type { Action, LoadAction } from "../../model/action.js";
 import { judgedRows, originalOf, REASON_COLUMN } from "../../model/quarantine.js";
-import { usingDraft } from "../../warehouse/using-draft.js";
-import type { Draft, StoredTable } from "../../warehouse/warehouse.js";
+import { usingDraft, type Draft, type StoredTable } from "../../warehouse/warehouse.js";
 import type { Build } from "../context.js";
 import type { NewFiles } from "../new-files.js";
 

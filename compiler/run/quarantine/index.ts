@@ -20,8 +20,7 @@ import {
   setAsideRows,
 } from "../../model/quarantine.js";
 import type { Provenance } from "../../warehouse/provenance.js";
-import { usingDraft } from "../../warehouse/using-draft.js";
-import type { LoadedFile, StoredTable } from "../../warehouse/warehouse.js";
+import { usingDraft, type LoadedFile, type StoredTable } from "../../warehouse/warehouse.js";
 import type { Build, StepContext } from "../context.js";
 import { appendsFiles, historyOf, keepsEarlierRows } from "../history.js";
 import { chooseFiles, type NewFiles } from "../new-files.js";

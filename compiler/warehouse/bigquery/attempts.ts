@@ -1,11 +1,11 @@
 import { shortName } from "../../base/table-name.js";
+import { stampOf } from "./describe.js";
 import { keyOf } from "./properties.js";
 import { copyJob } from "./publish-rows.js";
 import type { FullName, Job, Table } from "./resources.js";
 import type { Service } from "./service.js";
-import { patchFor, settingsOf } from "./settings-patch.js";
 import type { Attempt, State, TableRecord } from "./state.js";
-import { stampOf } from "./stored-table.js";
+import { patchFor, settingsOf } from "./table-settings.js";
 
 /** A run sets a table's descriptions and options within this time of publishing its rows. */
 const FINISHING_MS = 60_000;

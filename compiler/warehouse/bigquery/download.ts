@@ -4,14 +4,13 @@ import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { UserError } from "../../base/diagnostic.js";
 import { shortName } from "../../base/table-name.js";
+import { withScratchFolder } from "../../base/temporary-folder.js";
 import { formatType, STRING, type Field, type SqlType } from "../../base/types.js";
 import { failedFor } from "./errors.js";
 import { jsonLines } from "./json-lines.js";
-import type { FullName } from "./resources.js";
+import { columnsOf, type FullName } from "./resources.js";
 import { allRowsOf, hasRowPolicies } from "./row-policies.js";
 import { allRows, rowsOfTable, type RowSource } from "./rows.js";
-import { columnsOf } from "./schema.js";
-import { withScratchFolder } from "./scratch.js";
 import type { Service } from "./service.js";
 import { BigQuerySession } from "./session.js";
 
@@ -83,7 +82,7 @@ export function exportTable(
     const { columns } = await download(service, table, { path });
     const { size, mtimeMs } = await stat(path);
     const fields = columns.map(({ name, type }) => ({ name, type: formatType(type) }));
-    const { LocalWarehouse } = await import("../local/local-warehouse.js");
+    const { LocalWarehouse } = await import("../local/index.js");
     const local = await LocalWarehouse.open({ path: join(folder, "rows.duckdb") });
     try {
       const draft = await local.draft(table);

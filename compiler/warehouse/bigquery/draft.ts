@@ -18,12 +18,10 @@ import type {
   StoredTable,
 } from "../warehouse.js";
 import { Attempts } from "./attempts.js";
-import { digestsIn } from "./digests.js";
-import { createProtected } from "./empty-first.js";
-import { keepFailingRows } from "./failing-rows.js";
+import { reportedStamp, stampOf, storedTableOf } from "./describe.js";
 import { isSafeInPlace, runInPlace, withoutClosingGrants } from "./in-place.js";
 import { obstacleInScript, whyUncopyable } from "./obstacles.js";
-import { recordPartitions } from "./outside-changes.js";
+import { recordPartitions } from "./partitions.js";
 import type { ColumnGuard } from "./properties.js";
 import { publishRows } from "./publish-rows.js";
 import { redirectScript, type Redirected } from "./redirect.js";
@@ -31,11 +29,10 @@ import { prepareReplay } from "./replay.js";
 import type { FullName, JobReference, Table, TablePatch } from "./resources.js";
 import { withPolicyGuard } from "./row-policies.js";
 import { outlineScript, readsTable, setsRowPolicies, type Outline } from "./script-outline.js";
-import { BigQuerySession } from "./session.js";
-import { applySettings } from "./settings-patch.js";
-import { Stage } from "./stage.js";
+import { BigQuerySession, digestsIn, keepFailingRows } from "./session.js";
+import { createProtected, Stage } from "./stage.js";
 import type { State } from "./state.js";
-import { reportedStamp, stampOf, storedTableOf } from "./stored-table.js";
+import { applySettings } from "./table-settings.js";
 import { isProtected, type Target } from "./target.js";
 
 interface Audit {

@@ -5,7 +5,7 @@ import type { Sql } from "../../base/sql.js";
 import { fullName } from "../../base/table-name.js";
 import { backOff, type Api } from "./api.js";
 import { failureOf, interrupted, linkTo, mayPass, RequestError, STATUS, unless } from "./errors.js";
-import { idOf } from "./lock.js";
+import { idOf } from "./locks.js";
 import type { FullName, Job, JobConfiguration, JobList, JobReference } from "./resources.js";
 
 const RERUNS = 5;

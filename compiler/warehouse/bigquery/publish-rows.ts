@@ -5,10 +5,10 @@ import { quoteTable, shortName } from "../../base/table-name.js";
 import { formatType } from "../../base/types.js";
 import { everyPartition } from "../../lower/script.js";
 import { failedFor, withHint } from "./errors.js";
-import { finalExpiry, giveFinalExpiry, partitionLifetime } from "./expiry.js";
 import { annotate, keyOf, missingProperties, wouldLose, type ColumnGuard } from "./properties.js";
 import { replayScript } from "./replay.js";
 import {
+  columnsOf,
   partitionColumnOf,
   referenceTo,
   type FullName,
@@ -17,9 +17,8 @@ import {
   type Table,
   type TablePatch,
 } from "./resources.js";
-import { columnsOf } from "./schema.js";
-import { patchFor, settingsOf } from "./settings-patch.js";
 import type { Staging } from "./stage.js";
+import { finalExpiry, giveFinalExpiry, partitionLifetime, patchFor, settingsOf } from "./table-settings.js";
 import { wouldLoseRowPolicies } from "./target.js";
 
 export interface Publishing extends Staging {

@@ -1,9 +1,7 @@
 import type { TableName } from "../../base/table-name.js";
-import { connect, type BigQueryOptions } from "./connect.js";
 import { download, localColumns } from "./download.js";
-import type { FieldSchema, FullName } from "./resources.js";
-import { columnsOf, schemaOf } from "./schema.js";
-import { Service } from "./service.js";
+import { columnsOf, schemaOf, type FieldSchema, type FullName } from "./resources.js";
+import { connect, Service, type BigQueryOptions } from "./service.js";
 
 export interface RemoteTable {
   readonly table: FullName;

@@ -2,10 +2,8 @@ import type { Field, SqlType } from "../../base/types.js";
 import { parseValue } from "../../base/value-text.js";
 import type { Value } from "../../base/values.js";
 import type { Api, Request } from "./api.js";
-import type { Job, QueryResults, TableRows } from "./resources.js";
-import { tablePath, type FullName } from "./resources.js";
 import { jobPath } from "./jobs.js";
-import { columnsOf } from "./schema.js";
+import { columnsOf, tablePath, type FullName, type Job, type QueryResults, type TableRows } from "./resources.js";
 
 export type Row = readonly Value[];
 

@@ -1,8 +1,12 @@
+import { randomBytes } from "node:crypto";
+import type { ScratchDataset } from "../../environment/index.js";
 import { fenced } from "../fence.js";
 import type { Branch, ScratchSpace } from "../index.js";
-import { BigQueryWarehouse } from "./bigquery-warehouse.js";
-import type { BigQueryOptions } from "./connect.js";
-import { withScratchDataset } from "./scratch-dataset.js";
+import { PRIVATE_SUFFIX } from "./datasets.js";
+import { STATUS, unless } from "./errors.js";
+import { BigQueryWarehouse } from "./index.js";
+import { datasetPath, type FullName } from "./resources.js";
+import { connect, Service, type BigQueryOptions } from "./service.js";
 
 /** All branches share one new dataset, from which they can read production but never write to it. */
 export function withScratchSpace<T>(
@@ -26,4 +30,63 @@ export function withScratchSpace<T>(
       await warehouse.close();
     }
   });
+}
+
+const LIFETIME_MS = 24 * 3_600_000;
+const SCRATCH_NAME = new RegExp(`^sqlxc_ci_(?<expiresAt>\\d{13})_[\\da-f]{8}(?:${PRIVATE_SUFFIX})?$`);
+const DESCRIPTION = "Holds the tables of one run of sqlxc ci, and is deleted when that ends.";
+
+interface DatasetList {
+  readonly datasets?: readonly { readonly datasetReference: { readonly datasetId: string } }[];
+  readonly nextPageToken?: string;
+}
+
+export const isScratch = ({ dataset }: Omit<FullName, "name">): boolean => SCRATCH_NAME.test(dataset);
+
+/**
+ * Lends `work` a new dataset that only its owners can read. Should the process be killed, the tables in it expire.
+ * BigQuery lets no dataset expire, so its name says when a later run may delete it.
+ */
+export async function withScratchDataset<T>(
+  options: BigQueryOptions,
+  work: (scratch: ScratchDataset) => Promise<T>,
+): Promise<{ outcome: T; notices: string[] }> {
+  const service = new Service(await connect(options));
+  const { defaultProject, location } = service.options;
+  const name = `sqlxc_ci_${Date.now() + LIFETIME_MS}_${randomBytes(4).toString("hex")}`;
+  const dataset = { project: options.home.project || defaultProject, dataset: name };
+  const settings = { location, description: DESCRIPTION, defaultTableExpirationMs: String(LIFETIME_MS) };
+  const outcome = await service.datasets
+    .ensureOwnersOnly(dataset, settings)
+    .then(() => work({ dataset, defaultProject }))
+    .finally(() => cleanUp(service, dataset));
+  return { outcome, notices: [...service.notices] };
+}
+
+async function cleanUp(service: Service, { project, dataset }: Omit<FullName, "name">): Promise<void> {
+  const remove = (name: string): Promise<void> =>
+    service.tryTo(`The dataset ${name} is left for a later run to delete.`, () => {
+      const path = datasetPath({ project, dataset: name });
+      return service.api
+        .send({ method: "DELETE", path, query: { deleteContents: true } })
+        .catch(unless(STATUS.notFound));
+    });
+  await service.tryTo("Expired datasets were not looked for.", async () => {
+    const isDue = (name: string): boolean =>
+      name === dataset + PRIVATE_SUFFIX || Number(SCRATCH_NAME.exec(name)?.groups?.expiresAt) < Date.now();
+    await Promise.all((await datasetsIn(service, project)).filter(isDue).map(remove));
+  });
+  await remove(dataset);
+}
+
+async function datasetsIn({ api }: Service, project: string): Promise<string[]> {
+  const names: string[] = [];
+  let pageToken: string | undefined;
+  do {
+    const path = `projects/${encodeURIComponent(project)}/datasets`;
+    const page: DatasetList = await api.send<DatasetList>({ path, query: { pageToken } });
+    names.push(...(page.datasets ?? []).map(({ datasetReference }) => datasetReference.datasetId));
+    pageToken = page.nextPageToken;
+  } while (pageToken);
+  return names;
 }

@@ -1,19 +1,16 @@
 import { UserError } from "../../base/diagnostic.js";
 import { editSql, type Edit } from "../../base/edit-sql.js";
-import { excerpt, type Sql } from "../../base/sql.js";
-import type { TableName } from "../../base/table-name.js";
+import { excerpt, joinSql, type Sql } from "../../base/sql.js";
+import { shortName, type TableName } from "../../base/table-name.js";
 import { parseScript, tokenize } from "../../googlesql/syntax/index.js";
 import { nodesIn } from "../../googlesql/syntax/table-mentions.js";
 import type { Statement } from "../../googlesql/syntax/tree/index.js";
 import { wrapQuery } from "../../googlesql/syntax/wrap-query.js";
 import { hasOutput, type Action } from "../../model/action.js";
-import type { Estimate, FailingRows, Rows, ScriptResult, Session } from "../warehouse.js";
-import { digestsIn } from "./digests.js";
-import { keepFailingRows } from "./failing-rows.js";
+import type { Digests, Estimate, FailingRows, Rows, ScriptResult, Session } from "../warehouse.js";
 import type { JobRequest } from "./jobs.js";
-import type { FullName, Job, JobConfiguration } from "./resources.js";
+import { columnsOf, type FullName, type Job, type JobConfiguration } from "./resources.js";
 import { allRows, rowsOfJob, type JobRows } from "./rows.js";
-import { columnsOf } from "./schema.js";
 import type { Service } from "./service.js";
 
 const ROWS_SHOWN = 10;
@@ -169,4 +166,53 @@ function withAssertsAsQueries(script: Sql): Sql {
 function withoutSemicolon(query: Sql): Sql {
   const last = tokenize(query.text).at(-1);
   return last?.key === ";" ? excerpt(query, { start: 0, end: last.start }) : query;
+}
+
+/** A sum ignores the order of the rows, and counts each copy of one. */
+const sumOfHashes = (row: string): string =>
+  `CAST(SUM(CAST(FARM_FINGERPRINT(TO_JSON_STRING(${row})) AS NUMERIC)) AS STRING)`;
+
+/** Each digest is one query, so that the rows are billed once. */
+export function digestsIn(session: Pick<Session, "execute">): Digests {
+  return {
+    async ofGroups(select, key) {
+      const sums = joinSql([select(`${key} AS sqlxc_key, COUNT(*), ${sumOfHashes("sqlxc_row")}`), "\nGROUP BY 1"]);
+      const { rows } = await session.execute(sums);
+      return new Map(rows.map(([group, ...stamp]) => [group === null ? null : Number(group), stamp.join()]));
+    },
+
+    async ofColumns(select, lists) {
+      const sums = lists.map((list) => sumOfHashes(`STRUCT(${list})`));
+      const [[count, ...summed] = []] = (await session.execute(select(["COUNT(*)", ...sums].join(", ")))).rows;
+      return { rows: Number(count), stamps: summed.map(String) };
+    },
+  };
+}
+
+export interface FailingRowsView {
+  readonly query: Sql;
+  /** When the staged table that it reads expires, in milliseconds since 1970. */
+  readonly expiresAt?: number;
+}
+
+/**
+ * Puts a view of the assertion's query under its name. A view copies nothing, so only those who may read the rows
+ * where they lie can see them, whoever may read the assertions' dataset.
+ */
+export function keepFailingRows(
+  service: Service,
+  assertion: TableName,
+  { query, expiresAt }: FailingRowsView,
+): Promise<void> {
+  const { tables, datasets } = service;
+  const name = service.qualify(assertion);
+  const view = { query: query.text, useLegacySql: false };
+  const expirationTime = expiresAt?.toString();
+  return service.tryTo(`No view of the failing rows of ${shortName(name)} was kept.`, async () => {
+    await datasets.ensure(name);
+    const existing = await tables.get(name);
+    if (!existing) return void (await tables.create(name, { view, expirationTime }));
+    if (existing.type !== "VIEW") throw new UserError({ code: "already-exists", message: "A table has that name." });
+    if (existing.view?.query !== view.query) await tables.patch(name, { view, expirationTime: expirationTime ?? null });
+  });
 }

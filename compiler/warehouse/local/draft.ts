@@ -6,16 +6,14 @@ import { renderPlan } from "../../lower/render.js";
 import type { LoadSource } from "../../model/action.js";
 import { duckName } from "../../translate/names.js";
 import type { Draft, FailingRows, LoadedFile, Publication, ScriptResult, StoredTable } from "../warehouse.js";
-import { runAssertion } from "./assertion.js";
-import { copyAcross } from "./copy-across.js";
-import type { TableEntry } from "./entries.js";
-import { execute } from "./execute.js";
+import { physicalSql, type TableEntry } from "./entries.js";
 import { changesOnly } from "./in-place.js";
-import { physicalSql } from "./physical-names.js";
+import { execute } from "./script/index.js";
 import { LocalSession, type DraftTarget } from "./session.js";
-import { digestRows, digestsIn } from "./stamps.js";
+import { copyAcross, runAssertion } from "./store-rows.js";
 import type { Store } from "./store.js";
 import { noRows } from "./stored-values.js";
+import { digestRows, digestsIn } from "./versions.js";
 
 export function storedTableOf(entry: TableEntry): StoredTable {
   const { table, kind, columns, rowCount, query, stamp, provenance, publishedStamp } = entry;
@@ -66,7 +64,7 @@ export class LocalDraft implements Draft {
   async load(files: readonly LoadedFile[], source: LoadSource): Promise<readonly Diagnostic[]> {
     const { session, target } = this;
     const request = { files, source, projectFolder: this.store.projectFolder };
-    const { readFiles } = await import("../../load/read-files.js");
+    const { readFiles } = await import("../../load/index.js");
     return readFiles(session.connection, request, async ({ columns, query, warnings }) => {
       await session.createTable({ table: target.table, kind: "table", columns }, query);
       return warnings;

@@ -4,11 +4,10 @@ import { UserError } from "../../base/diagnostic.js";
 import { INT64, STRING } from "../../base/types.js";
 import { prepareFolder } from "../../base/work-folder.js";
 import type { Connection } from "../../duckdb/connection.js";
-import { Engine } from "../../duckdb/engine.js";
 import { EngineError, messageOf, unlessEngineFailed } from "../../duckdb/errors.js";
+import { Engine } from "../../duckdb/index.js";
 import { duckString } from "../../translate/names.js";
-import type { PhysicalName } from "./entries.js";
-import { DRAFT_MARK, physicalSql, STORE, STORE_NAME } from "./physical-names.js";
+import { DRAFT_MARK, physicalSql, STORE, STORE_NAME, type PhysicalName } from "./entries.js";
 
 const IN_MEMORY = ":memory:";
 export const CATALOG_TABLE = `${STORE}._sqlxc.catalog`;

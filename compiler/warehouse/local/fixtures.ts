@@ -3,7 +3,7 @@ import { hashOf, hashOfFileSync } from "../../base/hash.js";
 import { shortName, type TableName } from "../../base/table-name.js";
 import type { Field } from "../../base/types.js";
 import { wrap } from "../../duckdb/connection.js";
-import type { Engine } from "../../duckdb/engine.js";
+import type { Engine } from "../../duckdb/index.js";
 import type { CatalogProblem } from "../../googlesql/analysis/catalog.js";
 import { shownPath, type DataFile } from "../../load/find-files.js";
 import {
@@ -128,7 +128,7 @@ export class Fixtures {
     const source = { ...request.source, sourceFileColumn: FILE_COLUMN };
     await this.engine.using(async (connection) => {
       await connection.run(`ATTACH ':memory:' AS ${database}`);
-      const { readFiles } = await import("../../load/read-files.js");
+      const { readFiles } = await import("../../load/index.js");
       await readFiles(connection, { ...request, source }, async ({ columns, query }) => {
         await connection.run(wrap(query, (rows) => `CREATE TABLE ${sql} AS ${storedRows(rows, columns)}`));
         this.tables.set(versionOf(family), { columns: columns.filter(({ name }) => name !== FILE_COLUMN), sql });

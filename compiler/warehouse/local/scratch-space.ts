@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { sqlFromText } from "../../base/sql.js";
 import { quoteTable, type TableName } from "../../base/table-name.js";
 import type { Branch, ScratchProject, ScratchRequest, ScratchSpace } from "../index.js";
-import type { LocalWarehouse } from "./local-warehouse.js";
+import type { LocalWarehouse } from "./index.js";
 
 const OWN_DATASET = "_sqlxc_review";
 

@@ -6,9 +6,11 @@ import { wrap, type Connection, type Statement } from "../../duckdb/connection.j
 import type { Catalog } from "../../googlesql/analysis/catalog.js";
 import { duckName } from "../../translate/names.js";
 import type { Rows } from "../warehouse.js";
-import { CatalogState } from "./catalog-state.js";
+import { CatalogState, keyOf } from "./catalog.js";
 import {
+  physicalSql,
   SESSION_DATASET,
+  TEMPORARY_SCHEMA,
   type ObjectEntry,
   type ObjectKind,
   type PhysicalName,
@@ -16,10 +18,8 @@ import {
   type TableEntry,
 } from "./entries.js";
 import type { FixtureFile, FixtureTable } from "./fixtures.js";
-import { physicalSql, TEMPORARY_SCHEMA } from "./physical-names.js";
 import { sessionCatalog } from "./session-catalog.js";
 import type { Store } from "./store.js";
-import { keyOf } from "./stored-catalog.js";
 import { noRows, storedRows } from "./stored-values.js";
 
 /** The table that a session is drafting. */

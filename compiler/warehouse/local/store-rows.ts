@@ -1,10 +1,11 @@
 import type { Sql } from "../../base/sql.js";
 import type { TableName } from "../../base/table-name.js";
-import { wrap } from "../../duckdb/connection.js";
-import { copyAcross } from "./copy-across.js";
-import type { TableDefinition } from "./entries.js";
+import { INT64, sameType, structOf, type Field } from "../../base/types.js";
+import { wrap, type Connection } from "../../duckdb/connection.js";
+import type { FailingRows } from "../warehouse.js";
+import { STORE_NAME, type PhysicalName, type TableDefinition } from "./entries.js";
 import { atPlaceOf, prepareQuery } from "./prepare-query.js";
-import { LocalSession } from "./session.js";
+import { LocalSession, newEntry } from "./session.js";
 import type { Store } from "./store.js";
 
 /** Makes a table in `store` of what a query gives in `session`, which may be another warehouse's. */
@@ -46,4 +47,61 @@ export async function storeRows(
       });
     });
   });
+}
+
+/** Adds rows that only one connection can see, such as those of its transaction, to a table on another. */
+export function copyAcross(
+  from: Connection,
+  source: { readonly query: string; readonly columns: readonly Field[]; readonly rowCount: number },
+  to: { readonly connection: Connection; readonly physical: PhysicalName },
+): Promise<void> {
+  const types = source.columns.map(({ type }) => type);
+  const table = { ...to.physical, catalog: STORE_NAME };
+  return from.stream({ ...source, types }, (chunk) => to.connection.append(table, chunk));
+}
+
+const ROWS_SHOWN = 10;
+
+let assertionsFailed = 0;
+
+/** Runs the query in `session`, and stores its rows from outside it, so that they outlast a discarded draft. */
+export async function runAssertion(
+  store: Store,
+  session: LocalSession,
+  name: TableName,
+  query: Sql,
+): Promise<FailingRows> {
+  const { columns, translation, placing } = await prepareQuery(session, query);
+  const definition = { table: store.qualify(name), kind: "table" as const, columns };
+  // Most assertions pass, and counting is the cheapest way to learn that.
+  const counting = wrap(translation, (sql) => `SELECT count(*) FROM (${sql}\n)`);
+  const counted = await placing(session.query(counting, [{ name: "count", type: INT64 }]));
+  if (counted.rows[0]?.[0] === 0n) {
+    await storeNoRows(store, session, definition);
+    return { columns, rows: [], count: 0 };
+  }
+  const found = `failing_rows_${++assertionsFailed}`;
+  const count = await placing(session.run(wrap(translation, (sql) => `CREATE TEMP TABLE ${found} AS ${sql}`)));
+  const { rows } = await session.query(`FROM ${found} LIMIT ${ROWS_SHOWN}`, columns);
+  await storeRows(store, definition, { session, query: `FROM ${found}`, count });
+  await session.run(`DROP TABLE ${found}`);
+  return { columns, rows, count };
+}
+
+/** An empty table is only an entry in the catalog, and needs a commit only if there are rows to drop. */
+async function storeNoRows(store: Store, session: LocalSession, definition: TableDefinition): Promise<void> {
+  store.checkWritable();
+  const before = session.find(definition.table);
+  const change = { kind: "table" as const, name: definition.table, entry: newEntry(definition, definition.table) };
+  if (before?.physical) {
+    await store.engine.using(async (connection) => {
+      const keeper = new LocalSession(store, connection);
+      await keeper.state.atomically(async () => {
+        await keeper.drop(definition.table);
+        await keeper.state.record(change);
+      });
+    });
+  } else if (before?.kind !== "table" || !sameType(structOf(before.columns), structOf(definition.columns))) {
+    store.catalog.applyUnsaved(change);
+  }
 }

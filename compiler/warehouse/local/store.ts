@@ -1,14 +1,13 @@
 import { dirname, resolve } from "node:path";
 import { UserError } from "../../base/diagnostic.js";
 import { fullName, shortName, type TableName } from "../../base/table-name.js";
-import type { Engine } from "../../duckdb/engine.js";
 import { INTERRUPTED, unlessEngineFailed } from "../../duckdb/errors.js";
+import type { Engine } from "../../duckdb/index.js";
 import { duckName } from "../../translate/names.js";
-import { SESSION_DATASET, type PhysicalName } from "./entries.js";
+import { StoredCatalog, type EntryKind } from "./catalog.js";
+import { PhysicalNames, SESSION_DATASET, STORE, type PhysicalName } from "./entries.js";
 import { openFile, type WarehouseFile } from "./file.js";
 import { Fixtures } from "./fixtures.js";
-import { PhysicalNames, STORE } from "./physical-names.js";
-import { StoredCatalog, type EntryKind } from "./stored-catalog.js";
 
 export interface LocalOptions {
   /** The DuckDB file, or ":memory:". */

@@ -4,7 +4,7 @@ import { sqlFromText } from "../../../compiler/base/sql.js";
 import { compareColumns } from "../../../compiler/commands/ci/compare/columns.js";
 import { compareData } from "../../../compiler/commands/ci/compare/data.js";
 import { candidateKeys } from "../../../compiler/commands/ci/compare/keys.js";
-import { LocalWarehouse } from "../../../compiler/warehouse/local/local-warehouse.js";
+import { LocalWarehouse } from "../../../compiler/warehouse/local/index.js";
 import { compileFiles } from "../../support/compile.js";
 import { countsOf, table } from "./support.js";
 

@@ -3,10 +3,9 @@ import fc from "fast-check";
 import MarkdownIt from "markdown-it";
 import { SaxesParser } from "saxes";
 import { annotationsOf } from "../../../compiler/commands/ci/report/annotations.js";
+import { formatBlocks, markdownOf } from "../../../compiler/commands/ci/report/document.js";
+import { summaryOf } from "../../../compiler/commands/ci/report/index.js";
 import { junitOf } from "../../../compiler/commands/ci/report/junit.js";
-import { markdownOf } from "../../../compiler/commands/ci/report/markdown.js";
-import { summaryOf } from "../../../compiler/commands/ci/report/summary.js";
-import { formatBlocks } from "../../../compiler/commands/ci/report/text.js";
 import { branch, reportOf, reviewOf, table } from "./support.js";
 
 const MARKUP = "<img src=x> **b** [a](http://example.com) | ``` ]]> & %0A ##[error]";

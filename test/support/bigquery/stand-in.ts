@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { buffer } from "node:stream/consumers";
-import { LocalWarehouse } from "../../../compiler/warehouse/local/local-warehouse.js";
+import { LocalWarehouse } from "../../../compiler/warehouse/local/index.js";
 import { Catalog } from "./catalog.js";
 import { Jobs } from "./jobs.js";
 import { route } from "./routes.js";

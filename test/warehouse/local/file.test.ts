@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { expect, test } from "@jest/globals";
 import { sqlFromText } from "../../../compiler/base/sql.js";
 import { STRING } from "../../../compiler/base/types.js";
-import { Engine } from "../../../compiler/duckdb/engine.js";
+import { Engine } from "../../../compiler/duckdb/index.js";
 import { scratchFolder } from "../../support/command.js";
 import { REPOSITORY } from "../../support/shared.js";
 import { diagnosticOf, named, numbersIn, open, run } from "./support.js";
@@ -107,7 +107,7 @@ test("a file that is not ours, or is newer, is refused", async () => {
 test("a run holds the file; killed, it leaves the old rows and the next clears up", async () => {
   const path = await built("CREATE TABLE d.replaced AS SELECT 1 AS n; CREATE TABLE d.changed AS SELECT 1 AS n");
   const program = `(async () => {
-    const { LocalWarehouse } = require("./dist/warehouse/local/local-warehouse.js");
+    const { LocalWarehouse } = require("./dist/warehouse/local/index.js");
     const warehouse = await LocalWarehouse.open({ path: process.argv[1] });
     const draft = async (name, text) => (await warehouse.draft({ project: "p", dataset: "d", name })).execute({ text, origins: [] });
     await draft("replaced", "CREATE OR REPLACE TABLE p.d.replaced AS SELECT 2 AS n");

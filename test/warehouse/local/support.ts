@@ -1,7 +1,7 @@
 import { afterEach } from "@jest/globals";
 import { toPlainValue } from "../../../compiler/base/plain-value.js";
 import { sqlFromText } from "../../../compiler/base/sql.js";
-import { LocalWarehouse } from "../../../compiler/warehouse/local/local-warehouse.js";
+import { LocalWarehouse } from "../../../compiler/warehouse/local/index.js";
 
 const opened = [];
 afterEach(() => Promise.all(opened.splice(0).map((warehouse) => warehouse.close())));

@@ -2,8 +2,7 @@ import { fold } from "../../../googlesql/analysis/names.js";
 import { CAUGHT_COLUMN } from "../../../model/quarantine.js";
 import type { BuiltTable, CiEnvironment } from "../environment.js";
 import { leavesOf, pairsOf, type Pair } from "./leaves.js";
-import type { Matching } from "./queries.js";
-import { compareRows, countOf, findKey, type RowChanges } from "./rows.js";
+import { compareRows, countOf, findKey, type Matching, type RowChanges } from "./rows.js";
 import { measure, totalsOf, type Measures, type Total } from "./totals.js";
 
 /** What is left of a sum that cancels out: as a share of its column's usual size, and at most. */

@@ -2,10 +2,10 @@ import { isAbsolute, posix } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { shortName } from "../../../base/table-name.js";
 import type { Review } from "../result.js";
+import { formatBlocks } from "./document.js";
+import { leftOutText } from "./index.js";
 import { problemsIn, type Problem } from "./problems.js";
-import { leftOutText } from "./summary.js";
 import { details, differs } from "./tables.js";
-import { formatBlocks } from "./text.js";
 
 const LEVELS = { error: "error", warning: "warning", note: "notice" } as const;
 

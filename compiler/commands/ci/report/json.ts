@@ -5,8 +5,8 @@ import { rowObjects } from "../../../terminal/rows.js";
 import { actionReport } from "../../run/run-json.js";
 import { testsReport } from "../../test/report.js";
 import type { DataChange } from "../compare/data.js";
+import type { TableChange } from "../compare/index.js";
 import type { RowChanges } from "../compare/rows.js";
-import type { TableChange } from "../compare/tables.js";
 import { hasPassed, type Review } from "../result.js";
 import { differs } from "./tables.js";
 

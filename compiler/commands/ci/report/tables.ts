@@ -5,8 +5,8 @@ import type { Value } from "../../../base/values.js";
 import { quotedCell } from "../../../terminal/rows.js";
 import type { ColumnChange } from "../compare/columns.js";
 import type { DataChange } from "../compare/data.js";
+import type { TableChange } from "../compare/index.js";
 import { countOf, type RowChanges } from "../compare/rows.js";
-import type { TableChange } from "../compare/tables.js";
 import type { Total } from "../compare/totals.js";
 import { firstOf, grid, numberColumns, paragraph, section, textColumns, type Block } from "./document.js";
 

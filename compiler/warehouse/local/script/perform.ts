@@ -1,14 +1,40 @@
 import { UserError } from "../../../base/diagnostic.js";
-import { sliceSql } from "../../../base/sql.js";
+import { placeInSql, sliceSql, type Sql } from "../../../base/sql.js";
+import { fullName, shortName, type TableName } from "../../../base/table-name.js";
+import { INT64 } from "../../../base/types.js";
 import type { Value } from "../../../base/values.js";
-import { subjectOf, type AssignEffect, type Effect } from "../../../googlesql/statements/effect.js";
+import { wrap } from "../../../duckdb/connection.js";
+import { Lineage, sourceName } from "../../../googlesql/lineage/index.js";
+import {
+  subjectOf,
+  type AssignEffect,
+  type ChangeEffect,
+  type Effect,
+  type InsertEffect,
+} from "../../../googlesql/statements/effect.js";
 import { analyseStatement, type SimpleStatement } from "../../../googlesql/statements/statement.js";
 import type * as syntax from "../../../googlesql/syntax/tree/index.js";
-import { returnedRows } from "../stored-values.js";
-import { changeRows, insertRows } from "./change-rows.js";
+import type { Expression } from "../../../googlesql/typed/expression.js";
+import type { Relation } from "../../../googlesql/typed/relation.js";
+import { descendantsOf } from "../../../googlesql/typed/rewrite.js";
+import * as changes from "../../../translate/statements/changes.js";
+import { isNeverTrue } from "../../../translate/traits.js";
+import type { Translation } from "../../../translate/translation.js";
+import type { LocalSession } from "../session.js";
+import { returnedRows, storedRows } from "../stored-values.js";
 import { define } from "./define.js";
-import { requirePartitionFilters } from "./partition-filters.js";
-import { NO_ROWS, notify, prepare, readRows, type Cell, type Frame, type Run } from "./run.js";
+import { failure } from "./errors.js";
+import {
+  NO_ROWS,
+  notify,
+  placingFailure,
+  prepare,
+  readRows,
+  translate,
+  type Cell,
+  type Frame,
+  type Run,
+} from "./run.js";
 
 const UTC = /^(?:(?:Etc\/)?(?:UTC|GMT)|[+-]0+(?::00)?)$/i;
 
@@ -104,4 +130,110 @@ export function setVariable(frame: Frame, target: syntax.Identifier, held: Omit<
   const variables = new Map(frame.variables).set(name, { ...held, name });
   const value: syntax.Name = { kind: "name", parts: [{ name, range }], range };
   return perform({ ...frame, variables }, { kind: "set", names: [target], tuple: false, value, range });
+}
+
+/** Gives the number of rows added. */
+export function insertRows(frame: Frame, { table, columns, query }: InsertEffect): Promise<number> {
+  const { session } = frame.run;
+  return session.changeRows(table, (stored) =>
+    placingFailure(
+      frame,
+      (within) => translate(within, query),
+      (rows) => session.run(wrap(rows, (sql) => `INSERT INTO ${stored} ${storedRows(sql, columns)}`)),
+    ),
+  );
+}
+
+/** Works out the changes, and gives the number of rows that they add, update or delete. */
+async function stage(frame: Frame, effect: ChangeEffect, table: changes.StoredTable): Promise<number> {
+  const { session } = frame.run;
+  const rowNumber = effect.scan.columns.at(-1);
+  const translated = (within: Frame): Translation =>
+    translate(within, effect.query, ({ columns }) =>
+      columns.some(({ id }) => id === rowNumber?.id) ? changes.numberedRows(table) : undefined,
+    );
+  await placingFailure(frame, translated, (query) =>
+    session.run(wrap(query, (sql) => changes.stageChanges(storedRows(sql, changes.changeColumns(effect.columns))))),
+  );
+  const counts = ["all", "repeated"].map((name) => ({ name, type: INT64 }));
+  const [all = 0, repeated = 0] = (await session.query(changes.COUNT_CHANGES, counts)).rows.flat().map(Number);
+  if (repeated > 0 && effect.matchesOnce) {
+    const hint = "Keep one source row for each key, such as with QUALIFY ROW_NUMBER() OVER (PARTITION BY ...) = 1.";
+    throw failure("UPDATE/MERGE must match at most one source row for each target row", hint);
+  }
+  return all - repeated;
+}
+
+/** Gives the number of rows affected, as BigQuery counts them: also those that were updated to what they were. */
+export async function changeRows(frame: Frame, effect: ChangeEffect): Promise<number> {
+  const { session } = frame.run;
+  const storesRows = effect.columns.length > 0;
+  let affected = 0;
+  await session.changeRows(effect.table, async (sql) => {
+    const table = { sql, columns: effect.scan.columns.slice(0, -1) };
+    affected = await stage(frame, effect, table);
+    const changed = affected - (storesRows && affected > 0 ? await session.run(changes.dropIdleChanges(table)) : 0);
+    if (changed > 0) await session.run(changes.removeChangedRows(table));
+    if (changed > 0 && storesRows) await session.run(changes.addChangedRows(table));
+    await session.run(changes.DROP_CHANGES);
+    return changed;
+  });
+  return affected;
+}
+
+export interface Reading {
+  readonly query: Relation;
+  readonly source: Sql;
+  /** The table that DML changes, whose filter may stand in any of its clauses. */
+  readonly changed?: TableName;
+}
+
+/**
+ * Fails where a table has `require_partition_filter` and no condition depends on its partitioning column. BigQuery
+ * also rejects conditions that it can't prune by, but which those are is not documented.
+ */
+export function requirePartitionFilters(session: LocalSession, { query, source, changed }: Reading): void {
+  const relations = relationsRead(query);
+  const demands = relations.flatMap((scan) => {
+    if (scan.kind !== "table" || (changed && fullName(changed) === fullName(scan.table))) return [];
+    const { partition, options } = session.find(scan.table)?.details ?? {};
+    const isRequired = options?.require_partition_filter?.toUpperCase() === "TRUE";
+    return partition && isRequired ? [{ scan, column: partition.column }] : [];
+  });
+  if (demands.length === 0 || relations.some(isEmpty)) return;
+  const lineage = new Lineage(query);
+  const filtered = new Set(relations.flatMap(conditionsOf).flatMap((test) => lineage.sourcesOf(test).map(sourceName)));
+  const unmet = demands.find(({ scan, column }) => !filtered.has(sourceName({ table: scan.table, path: [column] })));
+  if (!unmet) return;
+  throw new UserError({
+    code: "invalid-query",
+    message: `${shortName(unmet.scan.table)} requires a filter on its partitioning column, ${unmet.column}.`,
+    hint: `Add a condition on ${unmet.column} to WHERE.`,
+    place: placeInSql(source, unmet.scan.range),
+  });
+}
+
+/** All of a query's relations, but for those of named queries that nothing reads. */
+function relationsRead(query: Relation): Relation[] {
+  let { relations } = descendantsOf({ relations: [query] });
+  for (;;) {
+    const read = new Set(relations.flatMap((node) => (node.kind === "named" ? node.id : [])));
+    const idle = relations
+      .flatMap((node) => (node.kind === "with" ? node.queries : []))
+      .flatMap((named) => (read.has(named.id) ? [] : named.query));
+    const unread = new Set(descendantsOf({ relations: idle }).relations);
+    const kept = relations.filter((node) => !unread.has(node));
+    if (kept.length === relations.length) return kept;
+    relations = kept;
+  }
+}
+
+function conditionsOf(relation: Relation): Expression[] {
+  return "condition" in relation && relation.condition ? [relation.condition] : [];
+}
+
+/** BigQuery may read nothing for LIMIT 0, or for a condition such as 1 = 0. */
+function isEmpty(relation: Relation): boolean {
+  if (relation.kind === "limit") return relation.count.kind === "literal" && relation.count.value === 0n;
+  return relation.kind === "filter" && isNeverTrue(relation.condition);
 }

@@ -17,7 +17,7 @@ import { duckLiteral } from "../../../translate/literals.js";
 import { translateQuery } from "../../../translate/query.js";
 import type { Translation } from "../../../translate/translation.js";
 import type { Rows, ScriptResult } from "../../warehouse.js";
-import { withFailurePlaced } from "../find-failure.js";
+import { withFailurePlaced } from "../prepare-query.js";
 import type { LocalSession } from "../session.js";
 import type { ScriptError } from "./errors.js";
 

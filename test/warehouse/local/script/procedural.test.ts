@@ -1,6 +1,6 @@
 import { describe, expect, test } from "@jest/globals";
 import { sqlFromText } from "../../../../compiler/base/sql.js";
-import { LocalWarehouse } from "../../../../compiler/warehouse/local/local-warehouse.js";
+import { LocalWarehouse } from "../../../../compiler/warehouse/local/index.js";
 import { check, freshDataset } from "./support.js";
 
 describe("variables", () => {

@@ -1,7 +1,7 @@
 import { afterAll, expect } from "@jest/globals";
-import { sqlFromText } from "../../../../compiler/base/sql.js";
 import { toPlainValue } from "../../../../compiler/base/plain-value.js";
-import { LocalWarehouse } from "../../../../compiler/warehouse/local/local-warehouse.js";
+import { sqlFromText } from "../../../../compiler/base/sql.js";
+import { LocalWarehouse } from "../../../../compiler/warehouse/local/index.js";
 
 let opening;
 let datasets = 0;

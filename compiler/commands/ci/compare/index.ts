@@ -1,0 +1,158 @@
+import { UserError } from "../../../base/diagnostic.js";
+import { fullName, shortName, type TableName } from "../../../base/table-name.js";
+import { buildsTable, type Action } from "../../../model/action.js";
+import { CAUGHT_COLUMN } from "../../../model/quarantine.js";
+import { isFailure, type ActionResult } from "../../../run/result.js";
+import type { BuiltTable, CiEnvironment, SideEnvironment } from "../environment.js";
+import type { Side } from "../scope/index.js";
+import { compareColumns, type ColumnChange, type ColumnFacts } from "./columns.js";
+import { compareData, type Comparison, type DataChange } from "./data.js";
+import { candidateKeys } from "./keys.js";
+
+export interface TableChange {
+  readonly table: TableName;
+  /** The action that makes or changes it: the head's, if there is one. */
+  readonly action: Action;
+  readonly presence: "added" | "removed" | "kept";
+  readonly columns: readonly ColumnChange[];
+  readonly data?: DataChange;
+  /** For an incremental table that has changed: what each side's later run makes of the same earlier rows. */
+  readonly increment?: DataChange;
+  /** Why its rows were not compared, as a clause. */
+  readonly obstacle?: string;
+}
+
+export interface Builds {
+  readonly environment: CiEnvironment;
+  readonly head: BuiltSide;
+  readonly base: BuiltSide;
+  readonly rerun?: BuiltSide;
+  /** The base's are worked out only if needed. */
+  readonly facts: { readonly head: ColumnFacts; readonly base: () => Promise<ColumnFacts> };
+  readonly showRows: boolean;
+  readonly signal?: AbortSignal;
+}
+
+type Writes = Readonly<Record<"before" | "after" | "again", Written | undefined>>;
+
+/** Every table that an affected action writes on either side: the head's in run order, then those that are gone. */
+export async function compareTables(builds: Builds): Promise<TableChange[]> {
+  const [after, before, again] = [
+    writtenBy(builds.head),
+    writtenBy(builds.base),
+    builds.rerun && writtenBy(builds.rerun),
+  ];
+  const changes: TableChange[] = [];
+  for (const [name, subject] of [...after, ...[...before].filter(([old]) => !after.has(old))]) {
+    if (builds.signal?.aborted) break;
+    const change = await compareTable(
+      subject,
+      { after: after.get(name), before: before.get(name), again: again?.get(name) },
+      builds,
+    );
+    if (change) changes.push(change);
+  }
+  return changes;
+}
+
+function presenceOf({ before, after }: Writes): TableChange["presence"] {
+  // One side's operation may change a table that the other side has too, but leaves alone.
+  if (!before && !after?.isOlder) return "added";
+  return !after && !before?.isOlder ? "removed" : "kept";
+}
+
+async function compareTable(
+  { table, action }: Written,
+  writes: Writes,
+  builds: Builds,
+): Promise<TableChange | undefined> {
+  const { head, base, rerun, showRows } = builds;
+  const presence = presenceOf(writes);
+  const obstacle = writes.after?.obstacle ?? writes.before?.obstacle;
+  const change = { table, action, presence, columns: [], obstacle };
+  try {
+    const before = presence === "added" || writes.before?.obstacle ? undefined : await read(table, base);
+    const after = presence === "removed" || writes.after?.obstacle ? undefined : await read(table, head);
+    // A routine, a table that its script drops again, or one that is left to production.
+    if (!before && !after && !obstacle) return undefined;
+    const again = rerun && writes.again && !writes.again.obstacle && !obstacle ? await read(table, rerun) : undefined;
+    const comparison = { before, after, again, candidateKeys: keysOf(table, [head, base]), showRows };
+    const columns = presence === "kept" ? await columnChangesOf(table, comparison, builds) : [];
+    return { ...change, columns, data: await compareData(comparison, builds.environment) };
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    return { ...change, obstacle: `reading them failed (${error.message.replace(/\.$/, "")})` };
+  }
+}
+
+async function read(table: TableName, builtSide: BuiltSide): Promise<BuiltTable | undefined> {
+  const owner = builtSide.side.version.graph.find(table);
+  const built = await builtSide.read(table, owner && "storage" in owner ? owner.storage : {});
+  if (!built || owner?.kind !== "table" || !owner.errorsOf) return built;
+  // The run itself stamps an error table's rows, by the real clock.
+  return { ...built, columns: built.columns.filter(({ name }) => name !== CAUGHT_COLUMN) };
+}
+
+export function keysOf(table: TableName, sides: readonly BuiltSide[]): string[][] {
+  const keys = sides.flatMap(({ side: { version } }) => {
+    const owner = version.graph.find(table);
+    return owner ? candidateKeys(owner, version.graph) : [];
+  });
+  return [...new Map(keys.map((key) => [key.join(), key])).values()];
+}
+
+/** Where a side has no table, its SQL may still tell the columns. */
+async function columnChangesOf(
+  table: TableName,
+  { before, after }: Comparison,
+  { facts }: Builds,
+): Promise<ColumnChange[]> {
+  const later = after?.columns ?? facts.head.columnsOf(table);
+  const earlier = before?.columns ?? (await facts.base()).columnsOf(table);
+  const changes: ColumnChange[] = [];
+  for (const found of earlier && later ? compareColumns(earlier, later) : []) {
+    const side = found.change === "removed" ? await facts.base() : facts.head;
+    changes.push({ ...found, readers: side.readersOf(table, found.column) });
+  }
+  return changes;
+}
+
+export interface BuiltSide extends SideEnvironment {
+  readonly results: readonly ActionResult[];
+}
+
+/** A table that some of a side's actions write, and how that went. */
+export interface Written {
+  readonly table: TableName;
+  /** The first of them. */
+  readonly action: Action;
+  /** It was there before any of them ran. */
+  readonly isOlder: boolean;
+  /** Why it is not as they would leave it, as a clause. */
+  readonly obstacle?: string;
+}
+
+/** By full name, in run order. */
+export function writtenBy({ side, results }: BuiltSide): Map<string, Written> {
+  const written = new Map<string, Written>();
+  const resultsByAction = new Map(results.map((result) => [result.action, result]));
+  for (const action of side.actions) {
+    const { creates, changes } = side.links.footprintOf(action);
+    const made = buildsTable(action) ? [action.target, ...creates] : creates;
+    for (const name of [...made, ...changes]) {
+      const table = { ...name, project: name.project ?? side.version.settings.defaultDatabase };
+      const first = written.get(fullName(table)) ?? { table, action, isOlder: !made.includes(name) };
+      const obstacle = first.obstacle ?? obstacleIn(action, resultsByAction.get(action), side);
+      written.set(fullName(table), { ...first, obstacle });
+    }
+  }
+  return written;
+}
+
+function obstacleIn(action: Action, result: ActionResult | undefined, side: Side): string | undefined {
+  if (!result) return `${shortName(action.target)} was left out`;
+  if (!isFailure(result)) return undefined;
+  if (side.name === "head") return "it was not built";
+  const cause = result.blockedBy ? `${shortName(result.blockedBy.target)} failed` : result.diagnostics[0]?.message;
+  return `the base could not build it (${cause?.replace(/\.$/, "")})`;
+}

@@ -1,0 +1,93 @@
+import { randomUUID } from "node:crypto";
+import { UserError } from "../../base/diagnostic.js";
+import { STRING, structOf } from "../../base/types.js";
+import type { Value } from "../../base/values.js";
+import { CHUNK_ROWS } from "../../duckdb/connection.js";
+import { duckName } from "../../translate/names.js";
+import { duckType } from "../../translate/types.js";
+import { asStored, columnName, freeName, matchesOf, missingColumn } from "../headers.js";
+import { openText, type TextFile } from "../input-file.js";
+import { hasOriginal, type Consume, type Job } from "../reader.js";
+import { structConverter, type KeyedField } from "./convert.js";
+import { Shape } from "./infer-types.js";
+import { recordsOf } from "./records.js";
+
+/**
+ * One pass finds the keys and their types, and a second converts the rows. DuckDB's JSON reader is not used, since it
+ * rounds long decimals to floats, and knows no line numbers.
+ */
+export async function readJsonLines<T>(job: Job, consume: Consume<T>): Promise<T> {
+  const inputs: TextFile[] = [];
+  const shape = new Shape();
+  for (const file of job.files) {
+    const input = await openText(job, file);
+    inputs.push(input);
+    for await (const { record } of recordsOf(input)) shape.see(record);
+  }
+  const fields = fieldsOf(job, shape);
+  const tables: string[] = [];
+  try {
+    for (const input of inputs) {
+      const table = `rows ${randomUUID()}`;
+      tables.push(table);
+      await fill(job, table, { ...input, fields });
+    }
+    const queries = tables.map((table) => ({ sql: `SELECT * FROM ${duckName(table)}`, routines: [] }));
+    return await consume({ columns: fields.map(({ name, type }) => ({ name, type })), queries });
+  } finally {
+    await Promise.allSettled(tables.map((table) => job.connection.run(`DROP TABLE ${duckName(table)}`)));
+  }
+}
+
+/** In the order of the declared fields if they cover every key, and otherwise in that of the keys. */
+function fieldsOf({ fields, files, isFixture, options }: Job, shape: Shape): KeyedField[] {
+  const found = shape.fields();
+  const keys = found.map(({ key }) => key);
+  const place = { file: files[0]?.shown ?? "" };
+  if (keys.length === 0 && fields.length === 0) {
+    throw new UserError({
+      code: "empty-file",
+      message: "The file has no rows, so its columns are not known.",
+      hint: isFixture ? "Add a row, or give the fixture a schema." : "Export it again, or list the columns in fields.",
+      place,
+    });
+  }
+  const matched = fields.map((field) => {
+    const indexes = [field.name, ...field.headers].flatMap((name) => matchesOf({ name, headers: [] }, keys));
+    // Exports leave out a key that is always null, but a field that no row has is more often a slip.
+    if (indexes.length === 0 && keys.length > 0 && !isFixture) throw missingColumn(field, { names: keys, place });
+    return { field, indexes };
+  });
+  const used = new Set(matched.flatMap(({ indexes }) => indexes));
+  if (used.size === keys.length || options.otherColumns === "skip") return [...fields];
+  const taken = new Set(fields.map(({ name }) => name.toLowerCase()));
+  const inKeyOrder = found.flatMap(({ key, type }, position): KeyedField[] =>
+    used.has(position)
+      ? matched.filter(({ indexes }) => indexes[0] === position).map(({ field }) => field)
+      : [{ type, ...asStored(freeName(columnName(key) || "_", taken), options), headers: [key] }],
+  );
+  return [...inKeyOrder, ...matched.filter(({ indexes }) => indexes.length === 0).map(({ field }) => field)];
+}
+
+function withOriginals(fields: readonly KeyedField[]): KeyedField[] {
+  return [
+    ...fields.map((field): KeyedField => ({ ...field, reading: hasOriginal(field) ? "orNull" : "text" })),
+    ...fields.filter(hasOriginal).map((field): KeyedField => ({ ...field, type: STRING, reading: "text" })),
+  ];
+}
+
+async function fill(job: Job, table: string, input: TextFile & { fields: readonly KeyedField[] }): Promise<void> {
+  const { connection, options } = job;
+  const fields = options.keepsOriginals ? withOriginals(input.fields) : input.fields;
+  const types = fields.map(({ type }) => type);
+  const columns = types.map((type, index) => `c${index} ${duckType(type)}`);
+  await connection.run(`CREATE TEMP TABLE ${duckName(table)} (${columns.join(", ")})`);
+  const convert = structConverter({ name: "", type: structOf(fields) }, fields, options);
+  const rows: (readonly Value[])[] = [];
+  const flush = (): Promise<void> =>
+    connection.appendRows({ catalog: "temp", schema: "main", name: table }, types, rows.splice(0));
+  for await (const { record, place } of recordsOf(input)) {
+    if (rows.push(convert(record, place) as readonly Value[]) === CHUNK_ROWS) await flush();
+  }
+  if (rows.length > 0) await flush();
+}

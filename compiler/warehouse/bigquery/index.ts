@@ -1,0 +1,155 @@
+import type { Sql } from "../../base/sql.js";
+import type { TableName } from "../../base/table-name.js";
+import type { CatalogFunction } from "../../googlesql/analysis/catalog.js";
+import type { Action, AssertionAction, RoutineKind } from "../../model/action.js";
+import type { DatasetName, StoredDataset, StoredSchema } from "../../model/schema.js";
+import { CAPABILITIES } from "../engine.js";
+import type { Provenance } from "../provenance.js";
+import type * as warehouse from "../warehouse.js";
+import { datasetOf, shapeOf, storedTableOf } from "./describe.js";
+import { exportTable } from "./download.js";
+import { BigQueryDraft } from "./draft.js";
+import { Locks } from "./locks.js";
+import { obstacleInAction } from "./obstacles.js";
+import { allowingForUpkeep, stampPartitions } from "./partitions.js";
+import { describeFunction, Routines } from "./routines.js";
+import { connect, Service, type BigQueryOptions } from "./service.js";
+import { BigQuerySession, digestsIn } from "./session.js";
+import { State } from "./state.js";
+import { inspectTarget } from "./target.js";
+
+const STATE_TABLE = "sqlxc_state";
+
+export class BigQueryWarehouse implements warehouse.Warehouse {
+  readonly capabilities = CAPABILITIES.bigquery;
+  readonly digests = digestsIn(this);
+  private readonly session: BigQuerySession;
+  private readonly state: State;
+  private readonly locks: Locks;
+
+  private constructor(
+    private readonly service: Service,
+    home: BigQueryOptions["home"],
+  ) {
+    const stateTable = service.qualify({ ...home, name: STATE_TABLE });
+    this.state = new State(service, stateTable);
+    this.locks = new Locks(service, this.state, stateTable);
+    this.session = new BigQuerySession(service);
+  }
+
+  static async open(options: BigQueryOptions): Promise<BigQueryWarehouse> {
+    return new BigQueryWarehouse(new Service(await connect(options)), options.home);
+  }
+
+  execute(script: Sql): Promise<warehouse.ScriptResult> {
+    return this.session.execute(script);
+  }
+
+  assert(name: TableName, query: Sql, options?: { readonly countOnly: boolean }): Promise<warehouse.FailingRows> {
+    return this.session.assert(name, query, options);
+  }
+
+  async describe(name: TableName): Promise<warehouse.StoredTable | undefined> {
+    const full = this.service.qualify(name);
+    const [table, record] = await Promise.all([this.service.tables.get(full), this.state.get(full)]);
+    if (!table) return undefined;
+    return storedTableOf(full, table, record && (await allowingForUpkeep(this.service, { name: full, table, record })));
+  }
+
+  describeSchema(table: TableName): Promise<StoredSchema | undefined> {
+    return shapeOf(this.service, this.service.qualify(table));
+  }
+
+  describeDataset(dataset: DatasetName): Promise<StoredDataset | undefined> {
+    return datasetOf(this.service, this.service.qualify({ ...dataset, name: "" }));
+  }
+
+  describeFunction(name: TableName): Promise<CatalogFunction | undefined> {
+    return describeFunction(this.service.api, this.service.qualify(name));
+  }
+
+  describeRoutine(name: TableName): Promise<warehouse.StoredRoutine | undefined> {
+    return new Routines(this.service, this.state).describe(this.service.qualify(name));
+  }
+
+  publishRoutine(name: TableName, _: RoutineKind, publication: Omit<warehouse.Publication, "columns">): Promise<void> {
+    return new Routines(this.service, this.state).publish(this.service.qualify(name), publication);
+  }
+
+  async recall(name: TableName): Promise<Provenance | undefined> {
+    return (await this.state.get(this.service.qualify(name)))?.provenance;
+  }
+
+  async remember(name: TableName, provenance: Provenance): Promise<void> {
+    const full = this.service.qualify(name);
+    this.state.put(full, { ...(await this.state.get(full)), provenance });
+  }
+
+  async listPublished(): Promise<TableName[]> {
+    return [];
+  }
+
+  async stampStandIn(): Promise<undefined> {
+    return undefined;
+  }
+
+  stampPartitions(table: TableName, column: string): Promise<Map<string, string> | undefined> {
+    return stampPartitions(this.service, this.service.qualify(table), column);
+  }
+
+  recover(): Promise<void> {
+    return this.locks.recover();
+  }
+
+  hold<T>(tables: readonly TableName[], work: () => Promise<T>, onWait?: (message: string) => void): Promise<T> {
+    return this.locks.hold(
+      tables.map((table) => this.service.qualify(table)),
+      work,
+      onWait,
+    );
+  }
+
+  sessionFor(action: Action): warehouse.Session {
+    return new BigQuerySession(this.service, action);
+  }
+
+  async draft(table: TableName, purpose?: warehouse.DraftPurpose): Promise<warehouse.Draft> {
+    const target = await inspectTarget(this.service, this.service.qualify(table), purpose);
+    return new BigQueryDraft(target, this.state, purpose);
+  }
+
+  obstacleToStaging(action: Action, audits: readonly AssertionAction[]): warehouse.Obstacle | undefined {
+    const { defaultProject } = this.service.options;
+    return obstacleInAction(action, audits, { table: this.service.qualify(action.target), defaultProject });
+  }
+
+  estimate(script: Sql): Promise<warehouse.Estimate> {
+    return this.session.estimate(script);
+  }
+
+  export(table: TableName, path: string, format: "csv" | "parquet"): Promise<number> {
+    return exportTable(this.service, this.service.qualify(table), { path, format });
+  }
+
+  async settle(): Promise<warehouse.Settlement> {
+    await this.state.flush();
+    await this.locks.allLetGo();
+    if (this.service.jobs.hasHiddenBytes) {
+      this.service.notices.add(
+        "The bytes billed leave out queries of tables with row access policies, as BigQuery hides those.",
+      );
+    }
+    const notices = [...this.service.notices];
+    this.service.notices.clear();
+    return { bytesBilled: this.service.jobs.takeBytesBilled(), notices };
+  }
+
+  interrupt(): void {
+    this.service.jobs.interrupt();
+  }
+
+  async close(): Promise<void> {
+    await this.state.flush();
+    await this.locks.allLetGo();
+  }
+}

@@ -1,0 +1,183 @@
+import { hashOf } from "../../base/hash.js";
+import type { Sql } from "../../base/sql.js";
+import type { TableName } from "../../base/table-name.js";
+import type { CatalogFunction } from "../../googlesql/analysis/catalog.js";
+import type { RoutineKind } from "../../model/action.js";
+import type { DatasetName, StoredDataset, StoredSchema } from "../../model/schema.js";
+import { CAPABILITIES } from "../engine.js";
+import type { Provenance } from "../provenance.js";
+import type {
+  Draft,
+  Estimate,
+  FailingRows,
+  Publication,
+  ScriptResult,
+  Session,
+  Settlement,
+  StoredRoutine,
+  StoredTable,
+  Warehouse,
+} from "../warehouse.js";
+import { keyOf } from "./catalog.js";
+import { datasetOf, shapeOf } from "./describe.js";
+import { LocalDraft, storedTableOf } from "./draft.js";
+import type { ObjectEntry, ObjectKind } from "./entries.js";
+import { exportTable } from "./export.js";
+import { execute } from "./script/index.js";
+import { LocalSession } from "./session.js";
+import { runAssertion, storeQuery } from "./store-rows.js";
+import { Store, type LocalOptions } from "./store.js";
+import { digestRows, digestsIn, StandIns } from "./versions.js";
+
+export type { LocalOptions };
+
+const objectKindOf = (kind: RoutineKind): ObjectKind => (kind === "procedure" ? kind : "function");
+
+/** BigQuery's tables and answers, from one DuckDB file. */
+export class LocalWarehouse implements Warehouse {
+  readonly capabilities = CAPABILITIES.local;
+  readonly digests = digestsIn(this, (script) => this.inSession((session) => digestRows(session, script)));
+  private closing?: Promise<void>;
+
+  private readonly standIns: StandIns;
+
+  constructor(private readonly store: Store) {
+    this.standIns = new StandIns(store);
+  }
+
+  static async open(options: LocalOptions): Promise<LocalWarehouse> {
+    return new LocalWarehouse(await Store.open(options));
+  }
+
+  execute(script: Sql): Promise<ScriptResult> {
+    return this.inSession((session) => execute(session, script));
+  }
+
+  assert(name: TableName, query: Sql): Promise<FailingRows> {
+    return this.inSession((session) => runAssertion(this.store, session, name, query));
+  }
+
+  async describe(table: TableName): Promise<StoredTable | undefined> {
+    const entry = this.store.catalog.table(this.store.qualify(table));
+    const { fixtures } = this.store;
+    if (!entry || fixtures.supersedes(entry)) return undefined;
+    // With no stamp its readers are not skipped, and so they meet the conflict.
+    return { ...storedTableOf(entry), ...(fixtures.conflictWith(entry) && { stamp: undefined }) };
+  }
+
+  describeFunction(name: TableName): Promise<CatalogFunction | undefined> {
+    return this.inSession(async (session) => session.findObject<CatalogFunction>("function", name));
+  }
+
+  async describeRoutine(name: TableName, routine: RoutineKind): Promise<StoredRoutine | undefined> {
+    const kind = objectKindOf(routine);
+    const entry = this.routineEntry(name, kind);
+    if (!entry) return undefined;
+    const { definition, description, provenance } = entry;
+    const restore = (): Promise<void> => this.inSession(({ state }) => state.record({ kind, name: entry.name, entry }));
+    return { stamp: hashOf(JSON.stringify(definition)), description, provenance, restore };
+  }
+
+  async publishRoutine(
+    name: TableName,
+    routine: RoutineKind,
+    publication: Omit<Publication, "columns">,
+  ): Promise<void> {
+    this.store.checkWritable();
+    const kind = objectKindOf(routine);
+    const entry = this.routineEntry(name, kind);
+    if (!entry) return;
+    const { provenance, description = entry.description } = publication;
+    this.store.catalog.applyUnsaved({ kind, name: entry.name, entry: { ...entry, provenance, description } });
+  }
+
+  stampStandIn(name: TableName): Promise<string | undefined> {
+    return this.standIns.stamp(name);
+  }
+
+  async stampPartitions(): Promise<undefined> {
+    return undefined;
+  }
+
+  async recall(name: TableName): Promise<Provenance | undefined> {
+    return (await this.describe(name))?.provenance;
+  }
+
+  async remember(name: TableName, provenance: Provenance): Promise<void> {
+    const { store } = this;
+    store.checkWritable();
+    const entry = store.catalog.table(store.qualify(name));
+    if (entry) store.catalog.applyUnsaved({ kind: "table", name: entry.table, entry: { ...entry, provenance } });
+  }
+
+  describeSchema(table: TableName): Promise<StoredSchema | undefined> {
+    return this.inSession((session) => shapeOf(session, table));
+  }
+
+  describeDataset(dataset: DatasetName): Promise<StoredDataset | undefined> {
+    return this.inSession(async (session) => datasetOf(session, dataset));
+  }
+
+  listPublished(): Promise<TableName[]> {
+    return this.inSession(async (session) =>
+      session.list().flatMap(({ table, provenance }) => (provenance ? [table] : [])),
+    );
+  }
+
+  sessionFor(): Session {
+    return this;
+  }
+
+  async settle(): Promise<Settlement> {
+    const failure = await this.store.saveRecords();
+    return { notices: failure ? [`What was built could not all be recorded: ${failure}`] : [] };
+  }
+
+  draft(table: TableName): Promise<Draft> {
+    return LocalDraft.start(this.store, table);
+  }
+
+  export(table: TableName, path: string, format: "csv" | "parquet"): Promise<number> {
+    return this.inSession((session) => exportTable(session, table, { path, format }));
+  }
+
+  /** Makes a table here of what a query gives in another local warehouse. */
+  copyFrom(other: LocalWarehouse, query: Sql, name: TableName): Promise<void> {
+    return other.inSession((session) => storeQuery(this.store, name, { session, query }));
+  }
+
+  /** A draft can hold back any script. */
+  obstacleToStaging(): undefined {
+    return undefined;
+  }
+
+  async estimate(): Promise<Estimate> {
+    return {};
+  }
+
+  /** Opening the file has already dropped the drafts that killed runs left. */
+  async recover(): Promise<void> {}
+
+  /** Opening the file has already kept other runs out. */
+  hold<T>(_: readonly TableName[], work: () => Promise<T>): Promise<T> {
+    return work();
+  }
+
+  interrupt(): void {
+    this.store.engine.interrupt();
+  }
+
+  close(): Promise<void> {
+    return (this.closing ??= this.store.close());
+  }
+
+  private routineEntry(name: TableName, kind: ObjectKind): ObjectEntry | undefined {
+    const found = this.store.catalog.get(keyOf(kind, this.store.qualify(name, kind)));
+    return found?.kind === "table" ? undefined : found?.entry;
+  }
+
+  private async inSession<T>(work: (session: LocalSession) => Promise<T>): Promise<T> {
+    if (this.closing) throw new Error("The warehouse is closed.");
+    return this.store.engine.using((connection) => work(new LocalSession(this.store, connection)));
+  }
+}
