@@ -1,3 +1,8 @@
+// The binding to DuckDB. An `Engine` is one instance with a memory limit, which never downloads an extension. Its
+// connections (connection.ts) run DuckDB's own SQL and register the functions that we implement in JavaScript. Values
+// cross in BigQuery's types (vectors.ts), and DuckDB's errors are reworded for users (errors.ts). Nothing here knows of
+// projects or of the warehouse's tables.
+
 import { randomUUID } from "node:crypto";
 import { availableParallelism, tmpdir } from "node:os";
 import { join } from "node:path";

@@ -1,3 +1,6 @@
+// Reads and writes DuckDB's vectors as raw memory, a column at a time. The layout of a type here must agree with the
+// DuckDB type that the translator gives it in `duckType`.
+
 import duckdb from "@duckdb/node-bindings";
 import { BOOL, type SqlType } from "../base/types.js";
 import { NUMERIC_SCALE, type Interval, type Value } from "../base/values.js";

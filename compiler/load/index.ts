@@ -1,3 +1,8 @@
+// Turns data files into typed rows, for either engine. Each format has a reader (reader.ts), which settles the columns
+// and gives a DuckDB query for each file's rows. The caller stores or uploads what those queries give. A value that
+// does not fit its column is never silently dropped: it fails the load with its place in the file, or is kept beside
+// its row for the error table. Files are streamed, and scratch copies are removed when the reading ends.
+
 import { randomUUID } from "node:crypto";
 import { mkdtempSync } from "node:fs";
 import { rm } from "node:fs/promises";

@@ -26,13 +26,13 @@ export interface DeclaredField extends Field {
   readonly headers: readonly string[];
 }
 
-/** One reading of some files of one format. */
+/** The files of one load, all of one format, and how to read them. */
 export interface Job {
   readonly connection: Connection;
   readonly files: readonly InputFile[];
   readonly fields: readonly DeclaredField[];
   readonly options: LoadOptions;
-  /** A fixture has no config, so what to do about a problem is another thing. */
+  /** A fixture has no config, so its errors need other hints. */
   readonly isFixture: boolean;
   /** The query will not be run, so a type that is inferred must be sure. */
   readonly wantsOnlyColumns: boolean;

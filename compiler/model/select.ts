@@ -47,19 +47,19 @@ function tagged(actions: readonly Action[], tag: string, problems: Diagnostic[])
   return found;
 }
 
-const spellingsOf = (table: TableName): string[] => [table.name, shortName(table), fullName(table)];
+const formatsOf = (table: TableName): string[] => [table.name, shortName(table), fullName(table)];
 
 /** A name from before suffixes and prefix were applied will do too. */
 function named(actions: readonly Action[], name: string, problems: Diagnostic[]): Action[] {
   const pattern = new RegExp(`^${name.replace(/[^\w*]/g, "\\$&").replace(/\*+/g, ".*")}$`);
   const matchingBy = (key: "target" | "canonicalTarget"): Action[] =>
-    actions.filter((action) => spellingsOf(action[key]).some((spelling) => pattern.test(spelling)));
+    actions.filter((action) => formatsOf(action[key]).some((spelling) => pattern.test(spelling)));
   const renamed = matchingBy("target");
   const found = renamed.length > 0 ? renamed : matchingBy("canonicalTarget");
   if (found.length === 0) {
     const hint = didYouMean(
       name,
-      actions.flatMap(({ target }) => spellingsOf(target)),
+      actions.flatMap(({ target }) => formatsOf(target)),
     );
     problems.push({ code: "unknown-action", severity: "error", message: `There is no action named "${name}".`, hint });
   } else if (found.length > 1 && !name.includes("*")) {

@@ -13,7 +13,7 @@ import { withWarehouse, type WarehouseRequest } from "../warehouse/index.js";
 import type { StoredTable, Warehouse } from "../warehouse/warehouse.js";
 import type { ChartData, PageProfile, PageRows, Reading } from "./page-data.js";
 import { cellOf, readChart, readProfile } from "./read-cells.js";
-import { Allowance } from "./scan-budget.js";
+import { ScanBudget } from "./scan-budget.js";
 
 const FAILING_ROWS_SHOWN = 10;
 const NOT_BUILT = { absence: "Not built yet." };
@@ -83,13 +83,13 @@ interface Surroundings {
 /** Takes the actions in run order. */
 class RowReader {
   readonly profiles = new Map<string, PageProfile>();
-  private readonly allowance: Allowance;
+  private readonly budget: ScanBudget;
   private readonly rowsBehind = new Map<Action, number>();
   /** A view may read any table. */
   private readonly allStamps: string;
 
   constructor(private readonly around: Surroundings) {
-    this.allowance = new Allowance(around.graph, around.warehouse, around.options.scan);
+    this.budget = new ScanBudget(around.graph, around.warehouse, around.options.scan);
     this.allStamps = hashOf([...around.stored.values()].map((table) => table?.stamp));
   }
 
@@ -113,7 +113,7 @@ class RowReader {
 
   private chartOf(action: Action, stored: StoredTable, chart: Chart): Promise<Reading<ChartData>> {
     const { graph, warehouse } = this.around;
-    const reason = problemsOfChart(chart, stored.columns)[0]?.message ?? this.allowance.againstChart(action, stored);
+    const reason = problemsOfChart(chart, stored.columns)[0]?.message ?? this.budget.againstChart(action, stored);
     return this.unless(reason, () => readChart(warehouse, wholeTableIn(graph, action.target), chart));
   }
 
@@ -122,7 +122,7 @@ class RowReader {
     const parents = graph.dependenciesOf(action).map((parent) => this.rowsBehind.get(parent) ?? 0);
     const rows = stored.rowCount ?? Math.max(0, ...parents);
     this.rowsBehind.set(action, rows);
-    return this.unless(this.allowance.againstProfile(action, stored, rows), async () => {
+    return this.unless(this.budget.againstProfile(action, stored, rows), async () => {
       const state = hashOf([action.target, stored.stamp, stored.kind === "view" && this.allStamps]);
       const known = stored.stamp === undefined ? undefined : earlierProfiles?.get(state);
       const from = wholeTableIn(graph, action.target);
@@ -133,7 +133,7 @@ class RowReader {
   }
 
   private failingRowsOf(assertion: Action): Promise<Reading<PageRows>> {
-    return this.unless(this.allowance.againstFailingRows(assertion), async () => {
+    return this.unless(this.budget.againstFailingRows(assertion), async () => {
       const query = `SELECT * FROM ${quoteTable(assertion.target)} LIMIT ${FAILING_ROWS_SHOWN}`;
       const { columns, rows } = await this.around.warehouse.execute(sqlFromText(query));
       const cells = rows.map((row) => columns.map(({ type }, index) => cellOf(row[index], type)));

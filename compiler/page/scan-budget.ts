@@ -12,7 +12,7 @@ const CHEAP_CHART_ROWS = 10_000;
 const askFor = ({ target }: Action): string => `Ask for it with --scan ${target.name}.`;
 
 /** Decides which rows a page may read. Each method gives the reason against, if there is one. */
-export class Allowance {
+export class ScanBudget {
   private readonly asked: ReadonlySet<Action>;
   private readonly isBilled: boolean;
   private columnsLeft = PROFILED_COLUMNS;

@@ -2,7 +2,7 @@ import { afterAll, expect, test } from "@jest/globals";
 import fc from "fast-check";
 import { Engine } from "../../compiler/duckdb/index.js";
 import { convertText } from "../../compiler/load/value-format/convert.js";
-import { readSpelled } from "../../compiler/load/value-format/index.js";
+import { readInFormat } from "../../compiler/load/value-format/index.js";
 import { duckString } from "../../compiler/translate/names.js";
 
 const starting = Engine.start();
@@ -33,10 +33,10 @@ test.each([
     await checkShortcut(cells, { type: { kind }, form, isInferred });
 });
 
-async function checkShortcut(cells, spelling) {
-  const { sql, routines } = convertText("cell", spelling);
+async function checkShortcut(cells, format) {
+  const { sql, routines } = convertText("cell", format);
   const query = `SELECT TRY(${sql}) FROM unnest([${cells.map(duckString).join(", ")}]) AS cells(cell)`;
-  const rows = await (await starting).using((connection) => connection.read({ sql: query, routines }, [spelling.type]));
-  const differing = cells.filter((cell, row) => !Object.is(rows[row][0], readSpelled(cell, spelling) ?? null));
+  const rows = await (await starting).using((connection) => connection.read({ sql: query, routines }, [format.type]));
+  const differing = cells.filter((cell, row) => !Object.is(rows[row][0], readInFormat(cell, format) ?? null));
   expect(differing).toEqual([]);
 }

@@ -1,3 +1,6 @@
+// Finds the commit that a branch is compared with, writes its files to a scratch folder, and compiles them there. The
+// user's working tree is only read.
+
 import { spawnSync } from "node:child_process";
 import {
   cpSync,
@@ -191,7 +194,7 @@ function modesAt(repository: Repository, commit: string): Map<string, string> {
   return new Map(entries.map((entry) => [entry.slice(entry.indexOf("\t") + 1), entry.slice(0, entry.indexOf(" "))]));
 }
 
-/** Committed or not. */
+/** The paths that differ from the commit, whether the difference is committed or not. */
 function differingPaths(repository: Repository, commit: string, index: string): string[] {
   const usersIndex = resolve(repository.root, git(repository, ["rev-parse", "--git-path", "index"]).trim());
   // By the index's own time, git knows which of the times in it are too recent to trust.

@@ -1,14 +1,13 @@
-// `sqlxc ci` shows what a branch does differently from its base commit. It compiles both (base/, version.ts), finds the
+// `sqlxc ci` shows what a branch does differently from its base commit. It compiles both (base.ts), finds the
 // actions that changed and all that they bear on (scope/), builds those on each side (environment.ts), compares the
 // tables (compare/, increments.ts), and reports (report/). A review never writes to a real table, nor to the user's
 // own local warehouse or working tree. Both sides take the time to be the same, and what differs between two builds
 // of the base is not counted as a change.
 
-import { mkdtempSync, realpathSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { realpathSync } from "node:fs";
 import { Checker, readSources, type ProjectCheck, type Sources } from "../../analysis/index.js";
 import { isError, UserError } from "../../base/diagnostic.js";
+import { withTemporaryFolder } from "../../base/temporary-folder.js";
 import { compileProject, type CompileOptions } from "../../dataform/compile.js";
 import { diskFiles } from "../../dataform/project/disk.js";
 import type { RunListener } from "../../run/result.js";
@@ -57,7 +56,7 @@ export async function reviewProject(projectFolder: string, options: ReviewOption
   const within = holdsProduction ? unableToWrite : undefined;
   const tests = await runUnitTests(head, { ...options, engine, projectFolder: head.folder, within });
 
-  return withScratchFolder(async (scratchFolder) => {
+  return withTemporaryFolder("ci", async (scratchFolder) => {
     const checkout = checkOutBase(repository, commit.commit, scratchFolder);
     const { base, note } = compileBase(checkout, head, options);
     const changes = await findChanges({ base, head });
@@ -108,13 +107,4 @@ async function examine(scope: Scope, examination: Examination): Promise<Findings
   const facts = { head: new ColumnFacts(scope.head.links, check), base: () => (baseFacts ??= checkBase()) };
   const request = { ...examination, scope, showRows };
   return withCiEnvironment(request, (environment) => buildAndCompare(environment, request, facts));
-}
-
-async function withScratchFolder<T>(work: (folder: string) => Promise<T>): Promise<T> {
-  const folder = realpathSync(mkdtempSync(join(tmpdir(), "sqlxc-ci-")));
-  try {
-    return await work(folder);
-  } finally {
-    rmSync(folder, { recursive: true, force: true });
-  }
 }

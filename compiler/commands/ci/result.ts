@@ -26,7 +26,7 @@ export interface Review extends Findings {
   readonly engine: Engine;
   /** Those of compiling and checking the head. */
   readonly diagnostics: readonly Diagnostic[];
-  /** If not, nothing else was done. */
+  /** Whether the head compiles. If not, nothing else was done. */
   readonly compiles: boolean;
   readonly tests: readonly TestResult[];
   readonly changes: readonly Change[];

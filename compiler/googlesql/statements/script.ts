@@ -5,6 +5,7 @@ import { STRING, structOf, UNKNOWN, type SqlType } from "../../base/types.js";
 import { UNSUPPORTED, type Catalog, type Listener } from "../analysis/index.js";
 import { fold } from "../analysis/names.js";
 import type * as syntax from "../syntax/tree/index.js";
+import { branchChoice, conditionOf } from "./control-flow.js";
 import type { Effect } from "./effect.js";
 import { ImaginedCatalog, type ImaginedFunction, type ImaginedTable } from "./imagined-catalog.js";
 import { isTemporary } from "./names.js";
@@ -18,7 +19,6 @@ import {
   type SimpleStatement,
   type WantedValue,
 } from "./statement.js";
-import { branchChoice, conditionOf } from "./steering.js";
 import { readScript } from "./structure.js";
 import type { Variable } from "./variables.js";
 

@@ -1,5 +1,5 @@
-import { respellDate, respellTime } from "../value-format/dates.js";
-import { currencyOf, respellNumber, withoutCurrency, type DecimalMark } from "../value-format/numbers.js";
+import { normalizeDate, normalizeTime } from "../value-format/dates.js";
+import { currencyOf, normalizeNumber, withoutCurrency, type DecimalMark } from "../value-format/numbers.js";
 import { GAP } from "../value-format/survey.js";
 
 /** What a cell looks like, before any type is settled. A code is one word with a digit in it, such as `R-101`. */
@@ -15,7 +15,7 @@ export const filledCells = (row: readonly string[]): string[] => row.filter((cel
 export function numeralIn(cell: string, mark: DecimalMark): string | undefined {
   const text = cell.trim();
   if (/^-?\d+$/.test(text)) return text;
-  return respellNumber(withoutCurrency(text, currencyOf(text)).replace(/\s?%$/, ""), mark);
+  return normalizeNumber(withoutCurrency(text, currencyOf(text)).replace(/\s?%$/, ""), mark);
 }
 
 /** No number or date is longer. */
@@ -26,7 +26,7 @@ export function kindOf(cell: string): CellKind {
   if (text === "" || GAP.test(text)) return "empty";
   if (text.length > LONGEST_FIGURE || !/\d/.test(text)) return "words";
   if (numeralIn(text, ".") ?? numeralIn(text, ",")) return "number";
-  if (respellTime(text) ?? DATE_ORDERS.some((order) => respellDate(text, order))) return "date";
+  if (normalizeTime(text) ?? DATE_ORDERS.some((order) => normalizeDate(text, order))) return "date";
   return /\s/.test(text) ? "words" : "code";
 }
 

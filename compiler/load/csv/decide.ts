@@ -2,20 +2,20 @@ import { UserError, type Diagnostic } from "../../base/diagnostic.js";
 import { FLOAT64, formatType, INT64, STRING, type Field, type SqlType } from "../../base/types.js";
 import type { PlannedColumn } from "../headers.js";
 import { showValue, type Job } from "../reader.js";
-import { isNumber, type Spelling } from "../value-format/index.js";
+import { isNumber, type ValueFormat } from "../value-format/index.js";
 import { ColumnSurvey, INFERRED_TYPES } from "../value-format/survey.js";
 import type { CsvFile } from "./csv-file.js";
 import { checkValues, isDoubt, surveyFile, type Choice, type Surveyed } from "./survey.js";
 
-/** A column of the table, with its place and spelling in each file that has it. */
+/** A column of the table, with its place and format in each file that has it. */
 export interface DecidedColumn extends Field {
-  readonly sources: readonly ({ readonly index: number; readonly spelling: Spelling } | undefined)[];
+  readonly sources: readonly ({ readonly index: number; readonly format: ValueFormat } | undefined)[];
 }
 
 /** What a file as a whole says about a number like `1,234`, which could go either way. */
 interface DecimalEvidence {
   /** The decimal marks of the columns that leave no doubt. */
-  readonly marks: ReadonlySet<Spelling["form"]>;
+  readonly marks: ReadonlySet<ValueFormat["form"]>;
   readonly usesSemicolons: boolean;
 }
 
@@ -33,7 +33,7 @@ interface Candidate extends Field {
   readonly warning?: Diagnostic;
 }
 
-/** Settles each column's type over all files, and its spelling in each. Fails at the first value that is in the way. */
+/** Settles each column's type over all files, and its format in each. Fails at the first value that is in the way. */
 export async function decideColumns(
   job: Job,
   files: readonly CsvFile[],
@@ -71,14 +71,14 @@ export async function decideColumns(
     name,
     type,
     sources: choices.map(
-      (choice) => choice && { index: choice.index, spelling: choice.spellings[0] ?? { type, form: "plain" } },
+      (choice) => choice && { index: choice.index, format: choice.formats[0] ?? { type, form: "plain" } },
     ),
   }));
   return { columns, warnings: candidates.flatMap(({ warning }) => warning ?? []) };
 }
 
 function typed(name: string, type: SqlType, findings: readonly (Finding | undefined)[]): Candidate {
-  const choices = findings.map((found) => found && { ...found, name, type, spellings: narrowed(found, type) });
+  const choices = findings.map((found) => found && { ...found, name, type, formats: narrowed(found, type) });
   return { name, type, choices };
 }
 
@@ -117,7 +117,7 @@ async function doubtAbout(job: Job, { choices }: Candidate): Promise<Diagnostic 
 
 function inferredType(findings: readonly Finding[]): SqlType {
   const fits = (finding: Finding, type: SqlType): boolean => {
-    const forms = finding.survey.spellings(type).map(({ form }) => form);
+    const forms = finding.survey.formats(type).map(({ form }) => form);
     // 1.234 is a whole number only where the point is known to set off thousands.
     return forms.length > 0 && (type !== INT64 || narrowed(finding, FLOAT64).every(({ form }) => forms.includes(form)));
   };
@@ -129,22 +129,22 @@ function inferredType(findings: readonly Finding[]): SqlType {
 
 function decimalEvidence(file: CsvFile, columns: readonly Surveyed[]): DecimalEvidence {
   const marks = columns.flatMap(({ survey }) => {
-    const forms = new Set(survey.spellings().flatMap(({ type, form }) => (isNumber(type) ? [form] : [])));
+    const forms = new Set(survey.formats().flatMap(({ type, form }) => (isNumber(type) ? [form] : [])));
     return survey.hasMarks && forms.size === 1 ? [...forms] : [];
   });
   return { marks: new Set(marks), usesSemicolons: file.layout.delimiter.startsWith(";") };
 }
 
-/** The spellings that fit the column and do not go against the rest of the file. */
-function narrowed({ survey, marks, usesSemicolons }: Finding, type: SqlType): Spelling[] {
-  const spellings = survey.spellings(type);
-  if (!isNumber(type) || spellings.length < 2) return spellings;
-  if (marks.size === 1) return spellings.filter(({ form }) => marks.has(form));
-  if (spellings[0]?.isInferred && survey.currency && survey.hasMarks) {
+/** The formats that fit the column and do not go against the rest of the file. */
+function narrowed({ survey, marks, usesSemicolons }: Finding, type: SqlType): ValueFormat[] {
+  const formats = survey.formats(type);
+  if (!isNumber(type) || formats.length < 2) return formats;
+  if (marks.size === 1) return formats.filter(({ form }) => marks.has(form));
+  if (formats[0]?.isInferred && survey.currency && survey.hasMarks) {
     // $1,200 is over a thousand, but €1.200 and $3.459 could go either way.
-    return survey.hasCommas && "$£¥₹".includes(survey.currency) && !usesSemicolons ? spellings.slice(0, 1) : spellings;
+    return survey.hasCommas && "$£¥₹".includes(survey.currency) && !usesSemicolons ? formats.slice(0, 1) : formats;
   }
-  // With nothing against it, 1.234 is what it is in GoogleSQL.
+  // With no evidence of a decimal comma, the point in 1.234 is a decimal point.
   const isPlain = !survey.hasMarks || (!survey.hasCommas && !usesSemicolons && marks.size === 0);
-  return isPlain ? spellings.slice(0, 1) : spellings;
+  return isPlain ? formats.slice(0, 1) : formats;
 }

@@ -1,3 +1,9 @@
+// Reads CSV as people export it. layout.ts and header-row.ts find the table within a file, and row-sieve.ts leaves out
+// its totals and notes. DuckDB reads every cell as text, from the file itself or from a tidied copy (csv-file.ts), and
+// value-format/ converts it. Types and formats are first guessed from the leading rows. The query for a wrong guess
+// fails, and then every distinct value is surveyed (survey.ts) to decide them (decide.ts). So both routes give the same
+// table.
+
 import { UserError } from "../../base/diagnostic.js";
 import { formatType, STRING, type Field, type SqlType } from "../../base/types.js";
 import { EngineError } from "../../duckdb/errors.js";
@@ -6,13 +12,13 @@ import { duckType } from "../../translate/types.js";
 import { planColumns, type PlannedColumn } from "../headers.js";
 import { hasOriginal, isDataError, type Consume, type FileRows, type Job } from "../reader.js";
 import { convertText } from "../value-format/convert.js";
-import { isDate, isNumber, isOnlyARival, readSpelled, spellingsOf, type Spelling } from "../value-format/index.js";
+import { isDate, isNumber, isOnlyARival, readInFormat, formatsOf, type ValueFormat } from "../value-format/index.js";
 import { ColumnSurvey, INFERRED_TYPES } from "../value-format/survey.js";
 import { cellName, CsvFile } from "./csv-file.js";
 import { decideColumns, type DecidedColumn, type Decision } from "./decide.js";
 import { surveySample } from "./survey.js";
 
-/** The files are loaded in one pass if their first rows allow a bet on the rest. If it is lost, all are surveyed first. */
+/** The files are loaded in one pass if their first rows allow a guess at the rest. If it is wrong, all are surveyed first. */
 export async function readCsv<T>(job: Job, consume: Consume<T>): Promise<T> {
   refuseNested(job.fields);
   const files: CsvFile[] = [];
@@ -33,11 +39,7 @@ function rowsOf({ options }: Job, files: readonly CsvFile[], { columns, warnings
     const valueOf = ({ sources }: DecidedColumn, type: SqlType): Translation => {
       const source = sources[fileIndex];
       if (!source) return { sql: `CAST(NULL AS ${duckType(type)})`, routines: [] };
-      return convertText(
-        cellName(source.index),
-        { ...source.spelling, type },
-        options.keepsOriginals ? "null" : "fail",
-      );
+      return convertText(cellName(source.index), { ...source.format, type }, options.keepsOriginals ? "null" : "fail");
     };
     const originals = options.keepsOriginals ? columns.filter(hasOriginal) : [];
     const values = [
@@ -63,7 +65,7 @@ function refuseNested(fields: readonly Field[]): void {
 }
 
 /**
- * A bet that the files are tidy, write numbers as GoogleSQL does, and go on as they start. If these columns then read
+ * A guess that the files are tidy, write numbers as GoogleSQL does, and go on as they start. If these columns then read
  * every row, they are the ones that a survey of all rows would choose. If not, the query fails.
  */
 export async function presumeColumns(
@@ -72,7 +74,7 @@ export async function presumeColumns(
   planned: readonly PlannedColumn[],
 ): Promise<Decision | undefined> {
   const { decimalSeparator, keepsOriginals } = job.options;
-  // A lost bet would not show, since what cannot be read is set aside.
+  // A wrong guess would not fail the query, since what cannot be read is set aside.
   if (keepsOriginals) return undefined;
   // Where semicolons are usual, so is writing a thousand as 1.000, which would pass for a plain number.
   if (!decimalSeparator && files.some(({ layout }) => layout.delimiter.startsWith(";"))) return undefined;
@@ -80,13 +82,13 @@ export async function presumeColumns(
   for (const column of planned) {
     const type = column.type ?? presumeType(job, files, column);
     if (!type) return undefined;
-    const usual: Spelling = { type, form: (isNumber(type) && decimalSeparator) || "plain" };
+    const usual: ValueFormat = { type, form: (isNumber(type) && decimalSeparator) || "plain" };
     const sources: DecidedColumn["sources"][number][] = [];
     for (const [position, file] of files.entries()) {
       const index = column.sources[position];
-      const spelling = index !== undefined && isDate(type) ? await presumeDateOrder(job, file, { index, type }) : usual;
-      if (!spelling) return undefined;
-      sources.push(index === undefined ? index : { index, spelling: { ...spelling, isInferred: !column.type } });
+      const format = index !== undefined && isDate(type) ? await presumeDateOrder(job, file, { index, type }) : usual;
+      if (!format) return undefined;
+      sources.push(index === undefined ? index : { index, format: { ...format, isInferred: !column.type } });
     }
     columns.push({ name: column.name, type, sources });
   }
@@ -103,8 +105,8 @@ function presumeType(job: Job, files: readonly CsvFile[], { sources }: PlannedCo
   });
   if (surveys.length === 0 || surveys.some(({ currency, isText }) => currency && !isText)) return undefined;
   if (surveys.every(({ isText }) => isText)) return STRING;
-  const isUsual = ({ form }: Spelling): boolean => form !== "," || job.options.decimalSeparator === ",";
-  return INFERRED_TYPES.find((type) => surveys.every((survey) => survey.spellings(type).some(isUsual)));
+  const isUsual = ({ form }: ValueFormat): boolean => form !== "," || job.options.decimalSeparator === ",";
+  return INFERRED_TYPES.find((type) => surveys.every((survey) => survey.formats(type).some(isUsual)));
 }
 
 /** Something like a date, of whose first two numbers one is above 12. */
@@ -113,25 +115,25 @@ const MAY_TELL_ORDER = /(?:1[3-9]|[23]\d)[-/.]\d\d?[-/.]\d|\d[-/](?:1[3-9]|[23]\
 const ROWS_TRIED = 60;
 
 /**
- * The spelling of a column of dates, if some value can be read in no other. Should that spelling then read every row,
+ * The format of a column of dates, if some value can be read in no other. Should that format then read every row,
  * it is the one that a survey of them all would choose, and that pass is spared.
  */
 export async function presumeDateOrder(
   job: Job,
   file: CsvFile,
   { index, type }: { readonly index: number; readonly type: SqlType },
-): Promise<Spelling | undefined> {
-  const spellings = spellingsOf(type, job.options);
-  const provenBy = (text: string): Spelling | undefined => {
-    const [only, second] = spellings.filter((spelling) => readSpelled(text, spelling) !== undefined);
+): Promise<ValueFormat | undefined> {
+  const formats = formatsOf(type, job.options);
+  const provenBy = (text: string): ValueFormat | undefined => {
+    const [only, second] = formats.filter((format) => readInFormat(text, format) !== undefined);
     return !only || second || isOnlyARival(only, job.options) ? undefined : only;
   };
   const sample = file.sample
     .slice(0, ROWS_TRIED)
     .map(({ cells }) => cells[index] ?? "")
     .filter((text) => text.trim() !== "");
-  if (sample.length === 0) return spellings[0];
-  const proven = sample.map(provenBy).find((spelling) => spelling !== undefined);
+  if (sample.length === 0) return formats[0];
+  const proven = sample.map(provenBy).find((format) => format !== undefined);
   if (proven) return proven;
   for await (const text of cellsTellingOrder(file, index)) return provenBy(text);
   return undefined;

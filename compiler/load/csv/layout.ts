@@ -25,7 +25,7 @@ export interface Layout extends Dialect {
 
 const DELIMITERS = [",", ";", "\t", "|"];
 const ROWS_EXAMINED = 60;
-/** Titles that are longer still need `skipRows`. */
+/** A file with more lines than this above its header needs `skipRows`. */
 const MOST_TITLE_LINES = 1000;
 
 /** Up to so many of the first rows of a text, which may be cut off. */

@@ -6,7 +6,7 @@ import { INT64, STRING, type Field } from "../../base/types.js";
 import { EngineError } from "../../duckdb/errors.js";
 import { readColumns } from "../../duckdb/vectors.js";
 import { badValue, isDataError, showValue, type Job } from "../reader.js";
-import { isNumber, readSpelled, type Spelling } from "../value-format/index.js";
+import { isNumber, readInFormat, type ValueFormat } from "../value-format/index.js";
 import { currencyOf } from "../value-format/numbers.js";
 import type { ColumnSurvey } from "../value-format/survey.js";
 import { cellName, type CsvFile } from "./csv-file.js";
@@ -62,17 +62,17 @@ async function collectValues(
   }
 }
 
-/** One column of one file, and the spellings that fit it equally well. */
+/** One column of one file, and the formats that fit it equally well. */
 export interface Choice extends Field, Surveyed {
   readonly file: CsvFile;
-  readonly spellings: readonly Spelling[];
+  readonly formats: readonly ValueFormat[];
 }
 
 /** Goes through the rows of one file, if the survey left any doubt, to name the first that cannot be read in just one way. */
 export async function checkValues(job: Job, choices: readonly Choice[]): Promise<void> {
   const { keepsOriginals } = job.options;
   const doubtful = choices.filter(
-    ({ survey, spellings: [first, second] }) =>
+    ({ survey, formats: [first, second] }) =>
       survey.hasValues && first && (second || !(keepsOriginals || survey.readsAll(first))),
   );
   const file = doubtful[0]?.file;
@@ -82,9 +82,9 @@ export async function checkValues(job: Job, choices: readonly Choice[]): Promise
       const cell = cells[choice.index] ?? "";
       if (job.options.nullMarkers?.includes(cell)) continue;
       const place = { file: file.file.shown, line };
-      const [value, ...others] = choice.spellings.map((spelling) => readSpelled(cell, spelling));
+      const [value, ...others] = choice.formats.map((format) => readInFormat(cell, format));
       const isClear = others.every((other) => isDeepStrictEqual(other, value));
-      if (!isClear && (keepsOriginals || choice.spellings.some((spelling) => !choice.survey.hasMisfits(spelling)))) {
+      if (!isClear && (keepsOriginals || choice.formats.some((format) => !choice.survey.hasMisfits(format)))) {
         throw ambiguous(job, choice, cell, place);
       }
       if (value === undefined && !keepsOriginals) throw unreadable(job, choice, cell, place);
@@ -92,7 +92,7 @@ export async function checkValues(job: Job, choices: readonly Choice[]): Promise
   }
 }
 
-const MANNERS: Partial<Record<Spelling["form"], string>> = {
+const MANNERS: Partial<Record<ValueFormat["form"], string>> = {
   ",": " with a decimal comma, as the file's other numbers have",
   DMY: " with the day first, as in the rest of the column",
   MDY: " with the month first, as in the rest of the column",
@@ -100,24 +100,24 @@ const MANNERS: Partial<Record<Spelling["form"], string>> = {
   serial: " as a spreadsheet's count of days, like the rest of the column",
 };
 
-function mannerOf(cell: string, [spelling, second]: readonly Spelling[]): string | undefined {
-  if (!spelling || !/\d/.test(cell)) return undefined;
-  const { currency, form } = spelling;
+function mannerOf(cell: string, [format, second]: readonly ValueFormat[]): string | undefined {
+  if (!format || !/\d/.test(cell)) return undefined;
+  const { currency, form } = format;
   if (currency && (currencyOf(cell.trim()) ?? currency) !== currency)
     return ` in ${currency}, as the column's others are`;
   return second ? undefined : MANNERS[form];
 }
 
-function unreadable(job: Job, { name, type, spellings }: Choice, cell: string, place: Place): UserError {
+function unreadable(job: Job, { name, type, formats }: Choice, cell: string, place: Place): UserError {
   const marker = /^#|^\P{N}*$/u.test(cell) ? ` If it means "no value", add nullMarkers: [${showValue(cell)}].` : "";
   const hint = job.isFixture
     ? "Correct the value, or give the column another type in the fixture's schema."
     : `Correct the value, or give ${name} another type in fields.${marker}`;
-  return badValue({ place, column: name, value: showValue(cell), type, manner: mannerOf(cell, spellings), hint });
+  return badValue({ place, column: name, value: showValue(cell), type, manner: mannerOf(cell, formats), hint });
 }
 
-function ambiguous(job: Job, { name, type, spellings }: Choice, cell: string, place: Place): UserError {
-  const forms = spellings.map(({ form }) => form);
+function ambiguous(job: Job, { name, type, formats }: Choice, cell: string, place: Place): UserError {
+  const forms = formats.map(({ form }) => form);
   const [parts, orders] = forms.includes("YMD")
     ? ["the day, the month or the year", '"DMY", "MDY" or "YMD"']
     : ["the day or the month", '"DMY" or "MDY"'];

@@ -4,7 +4,7 @@ import type { Field, SqlType } from "../../base/types.js";
 import type { Value } from "../../base/values.js";
 import { looseName } from "../headers.js";
 import { badValue, showValue, type LoadOptions } from "../reader.js";
-import { isDate, isNumber, readSpelled, type Spelling } from "../value-format/index.js";
+import { isDate, isNumber, readInFormat, type ValueFormat } from "../value-format/index.js";
 import { keyOf } from "./infer-types.js";
 import { isArray, isObject, jsonText, numeralOf, type Json } from "./records.js";
 
@@ -48,18 +48,18 @@ function converterOf(column: Field, options: LoadOptions): Converter {
 
 function scalarConverter(column: Field, { decimalSeparator, dateOrder, nullMarkers }: LoadOptions): Converter {
   const { type } = column;
-  const plain: Spelling = { type, form: "plain" };
-  const quoted: Spelling = {
+  const plain: ValueFormat = { type, form: "plain" };
+  const quoted: ValueFormat = {
     type,
     form: (isNumber(type) && decimalSeparator) || (isDate(type) && dateOrder) || "plain",
   };
   const read = (json: Json): Value | undefined => {
-    if (type.kind === "JSON") return readSpelled(jsonText(json), plain);
+    if (type.kind === "JSON") return readInFormat(jsonText(json), plain);
     if (typeof json === "object") return undefined;
-    if (typeof json !== "string" || numeralOf(json)) return readSpelled(jsonText(json), plain);
+    if (typeof json !== "string" || numeralOf(json)) return readInFormat(jsonText(json), plain);
     if (nullMarkers?.includes(json)) return null;
-    const value = readSpelled(json, quoted);
-    return value === undefined && isDate(type) ? readSpelled(json, plain) : value;
+    const value = readInFormat(json, quoted);
+    return value === undefined && isDate(type) ? readInFormat(json, plain) : value;
   };
   const hint = isDate(type)
     ? `Write dates like 2024-12-31, or add dateOrder: "DMY" or "MDY" to the load's config.`

@@ -1,3 +1,7 @@
+// Reads JSON Lines, or one JSON array of objects. One pass finds the keys and their types (infer-types.ts), and a
+// second converts the rows (convert.ts). DuckDB's JSON reader is not used, since it rounds long decimals to floats and
+// knows no line numbers.
+
 import { randomUUID } from "node:crypto";
 import { UserError } from "../../base/diagnostic.js";
 import { STRING, structOf } from "../../base/types.js";
@@ -12,10 +16,6 @@ import { structConverter, type KeyedField } from "./convert.js";
 import { Shape } from "./infer-types.js";
 import { recordsOf } from "./records.js";
 
-/**
- * One pass finds the keys and their types, and a second converts the rows. DuckDB's JSON reader is not used, since it
- * rounds long decimals to floats, and knows no line numbers.
- */
 export async function readJsonLines<T>(job: Job, consume: Consume<T>): Promise<T> {
   const inputs: TextFile[] = [];
   const shape = new Shape();

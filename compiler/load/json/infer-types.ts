@@ -13,7 +13,7 @@ import {
   type SqlType,
 } from "../../base/types.js";
 import { columnName, freeName } from "../headers.js";
-import { readSpelled } from "../value-format/index.js";
+import { readInFormat } from "../value-format/index.js";
 import { isArray, isObject, numeralOf, type Json } from "./records.js";
 
 /** BigQuery's limit on nested structs. What lies deeper is kept as JSON. */
@@ -98,7 +98,7 @@ export class Shape {
     if (this.numberType === STRING) return;
     if (/[.e]/i.test(numeral)) this.numberType = FLOAT64;
     // A whole number too long for INT64 is an id, which FLOAT64 would spoil.
-    else if (readSpelled(numeral, { type: INT64, form: "plain" }) === undefined) this.numberType = STRING;
+    else if (readInFormat(numeral, { type: INT64, form: "plain" }) === undefined) this.numberType = STRING;
   }
 
   private seeString(text: string): void {
@@ -106,7 +106,7 @@ export class Shape {
     if (this.stringTypes.length === 0) return;
     this.stringTypes = this.stringTypes.filter(
       ([type, pattern]) =>
-        pattern.test(text) && readSpelled(text, { type, form: "plain", isInferred: true }) !== undefined,
+        pattern.test(text) && readInFormat(text, { type, form: "plain", isInferred: true }) !== undefined,
     );
   }
 }

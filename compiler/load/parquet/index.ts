@@ -1,3 +1,6 @@
+// Reads Parquet through DuckDB. The files state their own types, so nothing is guessed from values: types.ts gives each
+// its BigQuery type, and a declared field converts from that.
+
 import { UserError } from "../../base/diagnostic.js";
 import { formatType, STRING, type Field, type SqlType } from "../../base/types.js";
 import { EngineError } from "../../duckdb/errors.js";

@@ -2,14 +2,14 @@ import { STRING } from "../../base/types.js";
 import { ValueError, type Value } from "../../base/values.js";
 import type { RoutineUse, Translation } from "../../translate/translation.js";
 import { duckType } from "../../translate/types.js";
-import { readSpelled, spellingName, type Spelling } from "./index.js";
+import { readInFormat, formatName, type ValueFormat } from "./index.js";
 import { MOST_DIGITS } from "./numbers.js";
 
 const ISO_DATE = String.raw`[1-9]\d{3}-\d\d-\d\d`;
 const ISO_DATETIME = String.raw`${ISO_DATE}[ T]([01]\d|2[0-3]):[0-5]\d:[0-5]\d(\.\d{1,6})?`;
 
-/** A condition on text, and on DuckDB's cast of it, under which that cast gives what `readSpelled` would. */
-function castIsRight(text: string, cast: string, { type, isInferred }: Spelling): string | undefined {
+/** A condition on text, and on DuckDB's cast of it, under which that cast gives what `readInFormat` would. */
+function castIsRight(text: string, cast: string, { type, isInferred }: ValueFormat): string | undefined {
   const matches = (pattern: string): string => `regexp_full_match(${text}, '${pattern}') AND ${cast} IS NOT NULL`;
   switch (type.kind) {
     case "BOOL":
@@ -40,7 +40,7 @@ const TIMES = [
 ] as const;
 
 /** Reads a date like `31/12/2024 9:05` natively, and gives NULL for any other. */
-function slashedDate(text: string, { type, form }: Spelling): string {
+function slashedDate(text: string, { type, form }: ValueFormat): string {
   const format = form === "DMY" ? "%d/%m/%Y" : "%m/%d/%Y";
   const cases = [...(type.kind === "DATE" ? [] : TIMES), ["", ""]].map(([pattern, time]) => {
     const isShaped = String.raw`regexp_full_match(${text}, '\d\d?/\d\d?/[12]\d{3}${pattern}')`;
@@ -58,35 +58,35 @@ export const UNREADABLE = "Unreadable value: ";
 /** What becomes of text that cannot be read. */
 type Failure = "fail" | "null";
 
-function routineFor(spelling: Spelling, failure: Failure): RoutineUse {
-  const name = `load_${spellingName(spelling)}_or_${failure}`;
+function routineFor(format: ValueFormat, failure: Failure): RoutineUse {
+  const name = `load_${formatName(format)}_or_${failure}`;
   const prepare = () => {
     // Neighbouring rows often share a date.
     let [latestText, latestValue]: [Value | undefined, Value] = [undefined, null];
     return ([text]: readonly Value[]): Value => {
       if (text === latestText) return latestValue;
-      const value = readSpelled(String(text), spelling);
+      const value = readInFormat(String(text), format);
       if (value === undefined && failure === "fail") throw new ValueError(`${UNREADABLE}${String(text)}`);
       [latestText, latestValue] = [text, value ?? null];
       return latestValue;
     };
   };
-  return { name, routine: { name, prepare }, argumentTypes: [STRING], resultType: spelling.type };
+  return { name, routine: { name, prepare }, argumentTypes: [STRING], resultType: format.type };
 }
 
-/** DuckDB SQL that reads a column of text in a spelling: natively where it can. */
-export function convertText(column: string, spelling: Spelling, failure: Failure = "fail"): Translation {
-  const { type, form } = spelling;
+/** DuckDB SQL that reads a column of text in a format: natively where it can. */
+export function convertText(column: string, format: ValueFormat, failure: Failure = "fail"): Translation {
+  const { type, form } = format;
   if (type.kind === "STRING") return { sql: column, routines: [] };
-  const routine = routineFor(spelling, failure);
+  const routine = routineFor(format, failure);
   const slow = `${routine.name}(${column})`;
   if (form === "DMY" || form === "MDY")
-    return { sql: `coalesce(${slashedDate(column, spelling)}, ${slow})`, routines: [routine] };
+    return { sql: `coalesce(${slashedDate(column, format)}, ${slow})`, routines: [routine] };
   if (form === "YMD" || form === "serial") return { sql: slow, routines: [routine] };
   // A point is then no decimal mark, so it must not reach the cast.
   const text = form === "," ? `replace(replace(${column}, '.', '_'), ',', '.')` : column;
   const cast = `TRY_CAST(${text} AS ${duckType(type)})`;
-  const condition = castIsRight(text, cast, spelling);
+  const condition = castIsRight(text, cast, format);
   const native = condition ? `WHEN ${condition} THEN ${cast} ` : "";
   return { sql: `CASE ${native}WHEN ${column} IS NOT NULL THEN ${slow} END`, routines: [routine] };
 }

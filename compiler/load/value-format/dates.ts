@@ -40,13 +40,13 @@ export const UTC = "Z";
 type Parts = Readonly<Record<string, string | undefined>>;
 
 /** The parts of a date and time, each as GoogleSQL writes it. They may yet be out of range. */
-export interface RespelledDate {
+export interface NormalizedDate {
   readonly date: string;
   readonly time?: string;
   readonly zone?: string;
 }
 
-export function respellDate(text: string, order: DateOrder | "plain"): RespelledDate | undefined {
+export function normalizeDate(text: string, order: DateOrder | "plain"): NormalizedDate | undefined {
   for (const form of FORMS[order]) {
     const parts = form.exec(text)?.groups;
     if (!parts) continue;
@@ -67,14 +67,14 @@ export const DAY_MS = 86_400_000;
 const SERIAL = /^[3-6]\d{4}([.,]\d+)?$/;
 
 /** Reads a spreadsheet's count of days, to the nearest second. */
-export function respellSerial(text: string): RespelledDate | undefined {
+export function normalizeSerial(text: string): NormalizedDate | undefined {
   if (!SERIAL.test(text)) return undefined;
   const moment = new Date(SERIAL_START + Number(text.replace(",", ".")) * DAY_MS);
   moment.setUTCSeconds(moment.getUTCSeconds() + Math.round(moment.getUTCMilliseconds() / 1000), 0);
-  return respellDate(moment.toISOString(), "plain");
+  return normalizeDate(moment.toISOString(), "plain");
 }
 
-export function respellTime(text: string): string | undefined {
+export function normalizeTime(text: string): string | undefined {
   const parts = TIME_ONLY.exec(text)?.groups;
   return parts && timeOf(parts);
 }

@@ -1,11 +1,15 @@
+// A value format is one way in which a file may write a type, such as numbers with a decimal comma, or dates with the
+// day first. `readInFormat` defines what text means in a format. survey.ts finds the formats that fit a whole column,
+// and convert.ts writes DuckDB SQL for one, which must give exactly what `readInFormat` would.
+
 import { formatType, type SqlType } from "../../base/types.js";
 import { parseValue } from "../../base/value-text.js";
 import { ValueError, type Value } from "../../base/values.js";
 import type { LoadOptions } from "../reader.js";
-import { isShortDate, respellDate, respellSerial, respellTime, UTC, type DateOrder } from "./dates.js";
+import { isShortDate, normalizeDate, normalizeSerial, normalizeTime, UTC, type DateOrder } from "./dates.js";
 import {
   looksLikeCode,
-  respellNumber,
+  normalizeNumber,
   wholeNumber,
   withoutAmountSigns,
   withoutCurrency,
@@ -13,7 +17,7 @@ import {
 } from "./numbers.js";
 
 /** One way in which a file may write the values of a type. */
-export interface Spelling {
+export interface ValueFormat {
   readonly type: SqlType;
   /** "plain" takes only what cannot mean two things: GoogleSQL's own forms, and a few more. */
   readonly form: "plain" | DecimalMark | DateOrder | "serial";
@@ -31,16 +35,17 @@ const DATE_KINDS = ["DATE", "DATETIME", "TIMESTAMP"];
 export const isNumber = (type: SqlType): boolean => NUMBER_KINDS.includes(type.kind);
 export const isDate = (type: SqlType): boolean => DATE_KINDS.includes(type.kind);
 
-/** Every spelling of the type that the options allow, the most usual first. */
-export function spellingsOf(type: SqlType, { decimalSeparator, dateOrder }: LoadOptions): Spelling[] {
-  const spelled = (...forms: Spelling["form"][]): Spelling[] => forms.map((form) => ({ type, form }));
-  if (isNumber(type)) return decimalSeparator ? spelled(decimalSeparator) : spelled(".", ",");
-  if (!isDate(type)) return spelled("plain");
-  return dateOrder ? spelled("plain", dateOrder, "serial") : spelled("plain", "DMY", "MDY", "YMD", "serial");
+/** Every format of the type that the options allow, the most usual first. */
+export function formatsOf(type: SqlType, { decimalSeparator, dateOrder }: LoadOptions): ValueFormat[] {
+  const inForms = (...forms: ValueFormat["form"][]): ValueFormat[] => forms.map((form) => ({ type, form }));
+  if (isNumber(type)) return decimalSeparator ? inForms(decimalSeparator) : inForms(".", ",");
+  if (!isDate(type)) return inForms("plain");
+  return dateOrder ? inForms("plain", dateOrder, "serial") : inForms("plain", "DMY", "MDY", "YMD", "serial");
 }
 
 /** A short year comes first only on request, or one mistyped `31/02/24` would turn a whole column round. */
-export const isOnlyARival = ({ form }: Spelling, { dateOrder }: LoadOptions): boolean => form === "YMD" && !dateOrder;
+export const isOnlyARival = ({ form }: ValueFormat, { dateOrder }: LoadOptions): boolean =>
+  form === "YMD" && !dateOrder;
 
 const BOOLEANS: ReadonlyMap<string, boolean> = new Map([
   ...["true", "t", "yes", "y", "1"].map((word) => [word, true] as const),
@@ -50,50 +55,50 @@ const BOOLEANS: ReadonlyMap<string, boolean> = new Map([
 const BASE64 = /^[\w+/-]*={0,2}$/;
 const NOT_FINITE = /^[+-]?(nan|inf|infinity)$/i;
 
-/** The value that `text` stands for, or undefined if it is none in this spelling. Blank text is NULL. */
-export function readSpelled(text: string, spelling: Spelling): Value | undefined {
-  const { type } = spelling;
+/** The value that `text` stands for, or undefined if it is none in this format. Blank text is NULL. */
+export function readInFormat(text: string, format: ValueFormat): Value | undefined {
+  const { type } = format;
   if (type.kind === "STRING") return text;
   const trimmed = text.trim();
   if (trimmed === "") return null;
-  if (spelling.isInferred && !isPlainly(trimmed, spelling)) return undefined;
+  if (format.isInferred && !isPlainly(trimmed, format)) return undefined;
   if (type.kind === "BOOL") return BOOLEANS.get(trimmed.toLowerCase());
   if (type.kind === "BYTES") return BASE64.test(trimmed) ? Buffer.from(trimmed, "base64") : undefined;
-  const respelled = respell(trimmed, spelling);
-  if (respelled === undefined) return undefined;
+  const normalized = normalize(trimmed, format);
+  if (normalized === undefined) return undefined;
   try {
-    return parseValue(respelled, type);
+    return parseValue(normalized, type);
   } catch (error) {
     if (error instanceof ValueError) return undefined;
     throw error;
   }
 }
 
-function isPlainly(text: string, { type, form, isLenient }: Spelling): boolean {
+function isPlainly(text: string, { type, form, isLenient }: ValueFormat): boolean {
   if (type.kind === "BOOL") return /^(true|false)$/i.test(text);
   if (isNumber(type) && looksLikeCode(isLenient ? withoutAmountSigns(text) : text)) return false;
   if (type.kind === "INT64") return !text.includes(form === "," ? "," : ".") && !/e/i.test(text);
   return !isDate(type) || (form !== "serial" && !/^\d+$/.test(text) && (isLenient === true || !isShortDate(text)));
 }
 
-function respell(text: string, spelling: Spelling): string | undefined {
-  const { type } = spelling;
-  if (type.kind === "TIME") return respellTime(text);
-  if (isDate(type)) return respellMoment(text, spelling);
+function normalize(text: string, format: ValueFormat): string | undefined {
+  const { type } = format;
+  if (type.kind === "TIME") return normalizeTime(text);
+  if (isDate(type)) return normalizeMoment(text, format);
   if (!isNumber(type) || (type.kind === "FLOAT64" && NOT_FINITE.test(text))) return text;
-  const numeral = numeralOf(text, spelling);
+  const numeral = numeralOf(text, format);
   return numeral !== undefined && type.kind === "INT64" ? wholeNumber(numeral) : numeral;
 }
 
-/** The number that text writes in a spelling, even if it is not of the spelling's type: `2.5` for an INT64. */
-export function numeralOf(text: string, { form, currency }: Spelling): string | undefined {
+/** The number that text writes in a format, even if it is not of the format's type: `2.5` for an INT64. */
+export function numeralOf(text: string, { form, currency }: ValueFormat): string | undefined {
   if (form === "plain" && text.includes(",")) return undefined;
-  return respellNumber(withoutCurrency(text, currency), form === "," ? "," : ".");
+  return normalizeNumber(withoutCurrency(text, currency), form === "," ? "," : ".");
 }
 
-function respellMoment(text: string, { type, form, isInferred }: Spelling): string | undefined {
+function normalizeMoment(text: string, { type, form, isInferred }: ValueFormat): string | undefined {
   const order = form === "DMY" || form === "MDY" || form === "YMD" ? form : "plain";
-  const { date, time, zone = "" } = (form === "serial" ? respellSerial(text) : respellDate(text, order)) ?? {};
+  const { date, time, zone = "" } = (form === "serial" ? normalizeSerial(text) : normalizeDate(text, order)) ?? {};
   if (date === undefined || time === undefined) return date;
   if (type.kind === "TIMESTAMP") return `${date} ${time}${zone}`;
   // R, Spark and others mark a time that has no zone as UTC.
@@ -103,7 +108,7 @@ function respellMoment(text: string, { type, form, isInferred }: Spelling): stri
   return isInferred || /[1-9]/.test(time) ? undefined : date;
 }
 
-const FORM_NAMES: Readonly<Record<Spelling["form"], string>> = {
+const FORM_NAMES: Readonly<Record<ValueFormat["form"], string>> = {
   plain: "plain",
   ".": "point",
   ",": "comma",
@@ -113,8 +118,8 @@ const FORM_NAMES: Readonly<Record<Spelling["form"], string>> = {
   serial: "serial",
 };
 
-/** Tells spellings apart, in characters that may stand in a function's name. */
-export function spellingName({ type, form, currency, isInferred, isLenient }: Spelling): string {
+/** Tells formats apart, in characters that may stand in a function's name. */
+export function formatName({ type, form, currency, isInferred, isLenient }: ValueFormat): string {
   const parts = [
     formatType(type),
     FORM_NAMES[form],

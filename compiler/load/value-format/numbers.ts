@@ -14,7 +14,7 @@ const PLAIN = /^-?\d+$/;
 const OTHER_NEGATIVES = /^\((\d.*)\)$|^(\d.*)-$/;
 
 /** A number as GoogleSQL writes it, if `text` is one with this decimal mark. Its thousands may be set apart. */
-export function respellNumber(text: string, mark: DecimalMark): string | undefined {
+export function normalizeNumber(text: string, mark: DecimalMark): string | undefined {
   if (PLAIN.test(text)) return text;
   const parts = PATTERNS[mark].exec(text.replace(OTHER_NEGATIVES, "-$1$2"))?.groups;
   if (!parts) return undefined;
@@ -37,7 +37,7 @@ export const withoutCurrency = (text: string, currency: string | undefined): str
 
 const MOST_INT64_DIGITS = 19;
 
-/** The digits of a number that `respellNumber` gave, if it is whole: `17850.0` and `1.5e3` are, `2.5` is not. */
+/** The digits of a number that `normalizeNumber` gave, if it is whole: `17850.0` and `1.5e3` are, `2.5` is not. */
 export function wholeNumber(numeral: string): string | undefined {
   if (PLAIN.test(numeral)) return numeral;
   const [, sign, whole = "", fraction = "", exponent = "0"] = /^(-?)(\d+)(?:\.(\d+))?(?:e(.+))?$/i.exec(numeral) ?? [];

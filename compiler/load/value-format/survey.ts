@@ -1,7 +1,7 @@
 import { BOOL, DATE, DATETIME, FLOAT64, INT64, NUMERIC, TIME, TIMESTAMP, type SqlType } from "../../base/types.js";
 import type { Job, LoadOptions } from "../reader.js";
 import { isShortDate, showsDates } from "./dates.js";
-import { isDate, isNumber, isOnlyARival, numeralOf, readSpelled, spellingsOf, type Spelling } from "./index.js";
+import { isDate, isNumber, isOnlyARival, numeralOf, readInFormat, formatsOf, type ValueFormat } from "./index.js";
 import { currencyOf, hasAmountSigns, showsAmounts } from "./numbers.js";
 
 /** The types that a column is given when nobody declared one, in order of preference. */
@@ -13,14 +13,14 @@ export const GAP = /^(n\/?a|null|none|nat|<na>|\\N|[?.]|[-–—]+|#[a-z/0]+[!?]
 const SHORT_DATE = /^(?<first>\d\d)(?<mark>[-/.])\d\d?[-/.](?<last>\d\d?)(?!\d)/;
 
 interface Tally {
-  spelling: Spelling;
+  format: ValueFormat;
   /** How many values lack its form. */
   misfits: number;
   /** Whether it could read every value. */
   readsAll: boolean;
 }
 
-/** Works out, from all the values of one column of one file, which types and spellings fit them. */
+/** Works out, from all the values of one column of one file, which types and formats fit them. */
 export class ColumnSurvey {
   private tallies: Tally[];
   /** Some value was not blank. */
@@ -28,7 +28,7 @@ export class ColumnSurvey {
   /** Some value had a point or a comma. */
   hasMarks = false;
   hasCommas = false;
-  /** With no declared type, the first word such as `n/a`. The spellings are those of the other values. */
+  /** With no declared type, the first word such as `n/a`. The formats are those of the other values. */
   gap?: string;
   /** The first sign beside a number. Amounts with another can't be added to these, so they misfit. */
   currency?: string;
@@ -50,16 +50,16 @@ export class ColumnSurvey {
   ) {
     this.options = options;
     this.isLenient = !declared && !isFixture;
-    const spellings = (declared ? [declared] : INFERRED_TYPES).flatMap((type) => spellingsOf(type, options));
+    const formats = (declared ? [declared] : INFERRED_TYPES).flatMap((type) => formatsOf(type, options));
     const manner = { isInferred: !declared, isLenient: this.isLenient };
-    this.tallies = spellings.map((spelling) => ({ spelling: { ...spelling, ...manner }, misfits: 0, readsAll: true }));
+    this.tallies = formats.map((format) => ({ format: { ...format, ...manner }, misfits: 0, readsAll: true }));
   }
 
   /** Settles the currency, if it is still open. */
   keepTo(currency: string | undefined): void {
     if (this.currency || !currency) return;
     this.currency = currency;
-    for (const tally of this.tallies) tally.spelling = { ...tally.spelling, currency };
+    for (const tally of this.tallies) tally.format = { ...tally.format, currency };
   }
 
   /** No further value could change what it has found: the column is text. */
@@ -81,7 +81,7 @@ export class ColumnSurvey {
       this.ends.last.add(last);
     }
     if (this.declared) this.count(text, this.declared);
-    else this.tallies = this.tallies.filter(({ spelling }) => readSpelled(text, spelling) !== undefined);
+    else this.tallies = this.tallies.filter(({ format }) => readInFormat(text, format) !== undefined);
   }
 
   private weigh(text: string): void {
@@ -108,34 +108,34 @@ export class ColumnSurvey {
   private count(text: string, type: SqlType): void {
     if (isNumber(type)) this.keepTo(currencyOf(text));
     for (const tally of this.tallies) {
-      if (readSpelled(text, tally.spelling) !== undefined) continue;
+      if (readInFormat(text, tally.format) !== undefined) continue;
       tally.readsAll = false;
-      if (!isNumber(type) || numeralOf(text, tally.spelling) === undefined) tally.misfits++;
+      if (!isNumber(type) || numeralOf(text, tally.format) === undefined) tally.misfits++;
     }
   }
 
-  /** The spellings of a type that fit best. For a declared type there is always one, even if some values misfit. */
-  spellings(type?: SqlType): Spelling[] {
+  /** The formats of a type that fit best. For a declared type there is always one, even if some values misfit. */
+  formats(type?: SqlType): ValueFormat[] {
     const tallies = this.tallies.filter(
-      ({ spelling }) => (!type || spelling.type.kind === type.kind) && this.allows(spelling.type),
+      ({ format }) => (!type || format.type.kind === type.kind) && this.allows(format.type),
     );
-    const candidates = tallies.filter(({ spelling }) => !isOnlyARival(spelling, this.options));
+    const candidates = tallies.filter(({ format }) => !isOnlyARival(format, this.options));
     const fewest = Math.min(...candidates.map(({ misfits }) => misfits));
     const best = candidates.filter(({ misfits }) => misfits === fewest);
-    const written = best.filter(({ spelling }) => spelling.form !== "serial");
+    const written = best.filter(({ format }) => format.form !== "serial");
     // Most short dates could be read with the year first, but a column seldom has more years than days of the month.
     const mayStartWithYear = best.length > 0 && this.ends.last.size > this.ends.first.size;
     const rivals = tallies.filter(
       (tally) => mayStartWithYear && !candidates.includes(tally) && tally.misfits <= fewest,
     );
-    return [...(written.length > 0 ? written : best), ...rivals].map(({ spelling }) => spelling);
+    return [...(written.length > 0 ? written : best), ...rivals].map(({ format }) => format);
   }
 
-  hasMisfits(spelling: Spelling): boolean {
-    return this.tallies.some((tally) => tally.spelling === spelling && tally.misfits > 0);
+  hasMisfits(format: ValueFormat): boolean {
+    return this.tallies.some((tally) => tally.format === format && tally.misfits > 0);
   }
 
-  readsAll(spelling: Spelling): boolean {
-    return this.tallies.every((tally) => tally.spelling !== spelling || tally.readsAll);
+  readsAll(format: ValueFormat): boolean {
+    return this.tallies.every((tally) => tally.format !== format || tally.readsAll);
   }
 }

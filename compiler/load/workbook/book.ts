@@ -25,7 +25,7 @@ interface Link {
   readonly part: string;
 }
 
-/** They are held in memory, unlike the sheet. */
+/** A workbook's shared strings are limited, since they are held in memory while the sheet is streamed. */
 const MOST_STRING_GIGABYTES = 1;
 const MOST_EMPTY_SHEET_BYTES = 2 ** 16;
 

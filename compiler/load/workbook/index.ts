@@ -1,3 +1,6 @@
+// Reads a sheet of an Excel workbook. Its XML is streamed (book.ts, cells.ts) and written out as CSV, so that its
+// titles, headers and values are judged just as those of any other file are.
+
 import { UserError } from "../../base/diagnostic.js";
 import { readCsv } from "../csv/index.js";
 import { unpackedPath, UTF8, writeScratch } from "../input-file.js";
@@ -8,7 +11,6 @@ import { SheetListener, type SheetRow } from "./cells.js";
 /** The widest of so many first rows gives the table its width. */
 const ROWS_MEASURED = 1000;
 
-/** Each sheet is written out as CSV, so that its titles, headers and values are judged as those of any file are. */
 export async function readWorkbook<T>(job: Job, consume: Consume<T>): Promise<T> {
   let { decimalSeparator } = job.options;
   const files: InputFile[] = [];

@@ -37,7 +37,7 @@ export class Attempts {
     const table = await service.tables.get(name);
     const record = table && (restored ? { stamp: stampOf(table) } : recordAfter(job, table, attempt));
     const { provenance } = attempt;
-    // The job may have been a copy.
+    // The job may have copied over the table, which breaks the materialized views on it.
     const copiedAt = record ? Date.now() : earlier.copiedAt;
     state.put(name, { ...(record && provenance ? { ...record, provenance } : earlier), copiedAt });
     if (!record) return;

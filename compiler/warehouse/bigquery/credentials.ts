@@ -66,7 +66,7 @@ export async function findAuthClient({ key, projectId }: Credentials, serviceAcc
   return new Impersonated({ sourceClient, targetPrincipal: serviceAccount, targetScopes: SCOPES });
 }
 
-/** Asks for a token now, so that a refusal is one message and not one an action. */
+/** Asks for a token now, so that a refusal is reported once, and not for every action. */
 export async function signIn(client: AuthClient): Promise<void> {
   const timeout = AbortSignal.timeout(SIGN_IN_TIMEOUT_MS);
   const timedOut = new Promise((_, reject) => timeout.addEventListener("abort", () => reject({ code: "timed out" })));

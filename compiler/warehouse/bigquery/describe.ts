@@ -43,7 +43,7 @@ export function storedTableOf(name: TableName, table: Table, record: TableRecord
 
 const MILLISECONDS_A_DAY = 86_400_000;
 
-export async function shapeOf(service: Service, name: FullName): Promise<StoredSchema | undefined> {
+export async function storedSchemaOf(service: Service, name: FullName): Promise<StoredSchema | undefined> {
   const table = await service.tables.get(name);
   if (!table) return undefined;
   const { schema: { fields = [] } = {}, type, timePartitioning } = table;

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { UserError } from "../../base/diagnostic.js";
 import { shortName } from "../../base/table-name.js";
-import { withScratchFolder } from "../../base/temporary-folder.js";
+import { withTemporaryFolder } from "../../base/temporary-folder.js";
 import { formatType, STRING, type Field, type SqlType } from "../../base/types.js";
 import { failedFor } from "./errors.js";
 import { jsonLines } from "./json-lines.js";
@@ -77,7 +77,7 @@ export function exportTable(
   table: FullName,
   to: { path: string; format: "csv" | "parquet" },
 ): Promise<number> {
-  return withScratchFolder(async (folder) => {
+  return withTemporaryFolder("rows", async (folder) => {
     const path = join(folder, "rows.jsonl");
     const { columns } = await download(service, table, { path });
     const { size, mtimeMs } = await stat(path);

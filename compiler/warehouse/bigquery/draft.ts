@@ -203,7 +203,7 @@ export class BigQueryDraft implements Draft {
   private executeInPlace(outline: Outline): Promise<ScriptResult> {
     const writes = outline.statements.some((statement) => statement.writes);
     this.isInPlace ||= writes;
-    // A script that failed in a grant would pass for one that had added no rows.
+    // Grants run apart, or a script that failed in one would be taken to have added no rows.
     const { script, grants } = this.intent ? withoutClosingGrants(outline) : { script: outline.sql, grants: [] };
     this.deferred.push(...grants);
     return runInPlace(outline, this.target, () => this.session.execute(script, writes ? this.announce : undefined));

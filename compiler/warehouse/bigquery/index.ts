@@ -1,3 +1,12 @@
+// The BigQuery engine. BigQuery has no transaction that spans DDL, so a draft is a second table, the stage (stage.ts).
+// An action's scripts are redirected to the stage (redirect.ts), its audits read it, and publishing gives its rows to
+// the real table in one job (draft.ts, publish-rows.ts). A script that no audit waits for, and that changes the table
+// in one step, runs on the table itself (in-place.ts).
+//
+// Three things hold throughout. Rows never lie where more people can read them than can read the table. A table is
+// locked from before a run looks at it until its record in `sqlxc_state` is written (locks.ts, state.ts). A change that
+// must not be made twice is recorded before it starts, so the next run can learn how it ended (attempts.ts).
+
 import type { Sql } from "../../base/sql.js";
 import type { TableName } from "../../base/table-name.js";
 import type { CatalogFunction } from "../../googlesql/analysis/catalog.js";
@@ -6,14 +15,14 @@ import type { DatasetName, StoredDataset, StoredSchema } from "../../model/schem
 import { CAPABILITIES } from "../engine.js";
 import type { Provenance } from "../provenance.js";
 import type * as warehouse from "../warehouse.js";
-import { datasetOf, shapeOf, storedTableOf } from "./describe.js";
+import { datasetOf, storedSchemaOf, storedTableOf } from "./describe.js";
 import { exportTable } from "./download.js";
 import { BigQueryDraft } from "./draft.js";
 import { Locks } from "./locks.js";
 import { obstacleInAction } from "./obstacles.js";
 import { allowingForUpkeep, stampPartitions } from "./partitions.js";
 import { describeFunction, Routines } from "./routines.js";
-import { connect, Service, type BigQueryOptions } from "./service.js";
+import { connect, type Service, type BigQueryOptions } from "./service.js";
 import { BigQuerySession, digestsIn } from "./session.js";
 import { State } from "./state.js";
 import { inspectTarget } from "./target.js";
@@ -38,7 +47,7 @@ export class BigQueryWarehouse implements warehouse.Warehouse {
   }
 
   static async open(options: BigQueryOptions): Promise<BigQueryWarehouse> {
-    return new BigQueryWarehouse(new Service(await connect(options)), options.home);
+    return new BigQueryWarehouse(await connect(options), options.home);
   }
 
   execute(script: Sql): Promise<warehouse.ScriptResult> {
@@ -57,7 +66,7 @@ export class BigQueryWarehouse implements warehouse.Warehouse {
   }
 
   describeSchema(table: TableName): Promise<StoredSchema | undefined> {
-    return shapeOf(this.service, this.service.qualify(table));
+    return storedSchemaOf(this.service, this.service.qualify(table));
   }
 
   describeDataset(dataset: DatasetName): Promise<StoredDataset | undefined> {

@@ -1,11 +1,10 @@
-import { randomUUID } from "node:crypto";
+import { createHash, randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { UserError } from "../../base/diagnostic.js";
 import type { Sql } from "../../base/sql.js";
 import { fullName } from "../../base/table-name.js";
 import { backOff, type Api } from "./api.js";
 import { failureOf, interrupted, linkTo, mayPass, RequestError, STATUS, unless } from "./errors.js";
-import { idOf } from "./locks.js";
 import type { FullName, Job, JobConfiguration, JobList, JobReference } from "./resources.js";
 
 const RERUNS = 5;
@@ -13,7 +12,7 @@ const RERUNS = 5;
 const LONG_POLL_MS = 10_000;
 const SHORTEST_PAUSE_MS = 20;
 const LONGEST_PAUSE_MS = 2000;
-/** A job that is polled is seen to end at most this share of its time late. */
+/** The pause between polls of a job, as a share of the time that it has run. */
 const PAUSE_SHARE = 0.1;
 /** A killed run sent its last job at least 90 seconds before its lock expired, so a list this old has that job. */
 const LIST_LIFETIME_MS = 60_000;
@@ -33,7 +32,7 @@ export interface JobRequest {
   readonly mustFinish?: boolean;
   /** The table that the job works for. */
   readonly owner?: FullName;
-  /** What errors point into. */
+  /** The SQL that an error's position refers to. */
   readonly sql?: Sql;
   readonly upload?: string;
   /** Awaited before each job is sent. */
@@ -136,7 +135,7 @@ export class Jobs {
 
   private async listUnfinished(): Promise<Job[]> {
     const jobs: Job[] = [];
-    // A job only moves on, so in this order none is missed.
+    // A job goes from pending to running and never back, so listing in this order misses none.
     for (const stateFilter of ["pending", "running"]) {
       let pageToken: string | undefined;
       do {
@@ -221,3 +220,8 @@ export class Jobs {
 export function jobPath({ jobReference }: Job, collection: "jobs" | "queries"): string {
   return `projects/${encodeURIComponent(jobReference?.projectId ?? "")}/${collection}/${jobReference?.jobId}`;
 }
+
+const ID_LENGTH = 16;
+
+/** A short name for any text, which may be part of a table's name or a job's. */
+export const idOf = (text: string): string => createHash("sha256").update(text).digest("hex").slice(0, ID_LENGTH);

@@ -5,12 +5,13 @@
 // - Runs cannot wait for each other in a circle. Work takes its tables in the order of their names, and asks for no more
 //   once it has begun. A table that is held only for its record is let go before we wait for another.
 
-import { createHash, randomUUID } from "node:crypto";
+import { randomUUID } from "node:crypto";
 import { hostname } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { UserError } from "../../base/diagnostic.js";
 import { fullName, shortName } from "../../base/table-name.js";
 import { backOff } from "./api.js";
+import { idOf } from "./jobs.js";
 import { Attempts } from "./attempts.js";
 import { RequestError, STATUS, unless, withHint } from "./errors.js";
 import { tablePath, type FullName, type Table } from "./resources.js";
@@ -20,7 +21,7 @@ import type { State } from "./state.js";
 const DEFAULT_TIMEOUT_MS = 3_600_000;
 const SHORTEST_PAUSE_MS = 50;
 const LONGEST_PAUSE_MS = 2000;
-/** A lock that is let go is seen at most this share of the wait late. */
+/** The pause between looks at a lock, as a share of the time already waited. */
 const PAUSE_SHARE = 0.1;
 const IN_USE = "table-in-use";
 
@@ -34,7 +35,7 @@ interface Claim {
   readonly table: FullName;
   readonly lock: Lock;
   readonly held: Promise<void>;
-  /** The pieces of work that have it, or whose records are not written yet. */
+  /** The pieces of work that hold the lock, or whose records are not written yet. */
   users: number;
 }
 
@@ -144,20 +145,16 @@ export class Locks {
 const LEASE_MS = 120_000;
 const RENEW_EVERY_MS = 30_000;
 const DELETE_RETRIES = 3;
-const ID_LENGTH = 16;
 /** BigQuery takes a table without columns, but not every emulator does. */
 const SCHEMA = { fields: [{ name: "unused", type: "STRING" }] };
 const HOLDER = /^Held by (?<holder>process \d+ on \S*)/;
-
-/** A short name for any text, which may be part of a table's name or a job's. */
-export const idOf = (text: string): string => createHash("sha256").update(text).digest("hex").slice(0, ID_LENGTH);
 
 /**
  * The lock on one table. It is an empty table, since only one of those who create a name at once succeeds. Its holder
  * keeps putting off its expiry, so the lock of a killed run goes away by itself. Only that expiry says that a holder is
  * gone: machines may share a host name, so a process id proves nothing.
  */
-export class Lock {
+class Lock {
   /** Who had it when we last tried, as in `process 12 on laptop`. */
   holder?: string;
   private readonly description: string;
@@ -174,7 +171,7 @@ export class Lock {
   }
 
   async tryToAcquire(): Promise<boolean> {
-    // A table takes few attempts to create it in a row, so one who waits only looks.
+    // BigQuery limits repeated attempts to create a table, so a waiting run only reads it.
     let found = this.holder ? await this.service.tables.get(this.table) : undefined;
     found ??= await this.create(this.table);
     if (found && Number(found.expirationTime) < Date.now()) found = await this.replaceExpired(found);
@@ -201,7 +198,7 @@ export class Lock {
     return (await this.service.tables.create(table, lock)) ? lock : this.service.tables.get(table);
   }
 
-  /** Of two runs that both deleted an expired lock, the second would delete the first one's new lock. So they draw for it. */
+  /** Of two runs that both deleted an expired lock, the second would delete the first one's new lock. So only the one that first creates a marker table may replace it. */
   private async replaceExpired(expired: Table): Promise<Table | undefined> {
     const lot = { ...this.table, name: `${this.table.name}_${idOf(expired.description ?? "")}` };
     if ((await this.create(lot))?.description !== this.description) return expired;

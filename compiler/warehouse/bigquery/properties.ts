@@ -14,18 +14,18 @@ export interface ColumnGuard extends ColumnNote {
   readonly properties?: Properties;
 }
 
-/** BigQuery works these out, as it does the counts whose names start with `num`. */
+/** Properties that BigQuery computes, as it does the counts whose names start with `num`. */
 const REPORTED = [
   ...["kind", "etag", "id", "selfLink", "tableReference", "type", "location", "creationTime", "lastModifiedTime"],
   ...["streamingBuffer", "cloneDefinition", "snapshotDefinition", "materializedViewStatus", "partitionDefinition"],
   ...["replicas", "tableReplicationInfo", "restrictions", "managedTableType"],
 ];
-/** The statement that creates a table settles these. */
+/** Properties that only the statement that creates a table sets. */
 const DEFINITION = [
   ...["schema", "view", "materializedView", "externalDataConfiguration", "biglakeConfiguration"],
   ...["timePartitioning", "rangePartitioning", "requirePartitionFilter", "expirationTime", "labels"],
 ];
-/** It settles these too, and a patch sets them or takes them away. */
+/** Properties that the creating statement sets, and that a patch can set or remove. */
 export const PLAIN_SETTINGS = [
   "description",
   "friendlyName",

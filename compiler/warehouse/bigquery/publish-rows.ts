@@ -46,7 +46,7 @@ export async function publishRows(publishing: Publishing): Promise<TablePatch> {
   const guarded = (isGuarded && (await target.service.tables.get(stage.table))) || staged;
   const unsettable = Object.keys(missingProperties(target.properties, guarded));
   if (target.hasRowPolicies || (published && unsettable.length > 0)) {
-    if (shapeOf(published ?? {}) !== shapeOf(staged)) {
+    if (storedSchemaOf(published ?? {}) !== storedSchemaOf(staged)) {
       throw target.hasRowPolicies
         ? wouldLoseRowPolicies(target, "change the columns or partitioning of")
         : wouldLose(target.table, unsettable);
@@ -109,7 +109,7 @@ async function makeReady(publishing: Publishing, settings: TablePatch): Promise<
   return service.tables.patch(table, patch);
 }
 
-/** Recording a job takes seconds, so the look for others' changes comes after it. */
+/** Recording a job takes seconds, so changes by others are looked for only after that. */
 function withLastLook(publishing: Publishing, lastSeen: Table | undefined): Publishing["announce"] {
   return async (job) => {
     await publishing.announce(job);
@@ -186,7 +186,7 @@ function partitioningOf({ timePartitioning: time, rangePartitioning: range }: Ta
   ]);
 }
 
-function shapeOf(table: Table): string {
+function storedSchemaOf(table: Table): string {
   const columns = columnsOf(table.schema?.fields).map(({ name, type }) => `${name} ${formatType(type)}`.toLowerCase());
   return JSON.stringify([columns.toSorted(), partitioningOf(table)]);
 }

@@ -1,7 +1,7 @@
 import type { TableName } from "../../base/table-name.js";
 import { download, localColumns } from "./download.js";
 import { columnsOf, schemaOf, type FieldSchema, type FullName } from "./resources.js";
-import { connect, Service, type BigQueryOptions } from "./service.js";
+import { connect, type Service, type BigQueryOptions } from "./service.js";
 
 export interface RemoteTable {
   readonly table: FullName;
@@ -14,7 +14,7 @@ export class RemoteTables {
   private constructor(private readonly service: Service) {}
 
   static async open(options: BigQueryOptions): Promise<RemoteTables> {
-    return new RemoteTables(new Service(await connect(options)));
+    return new RemoteTables(await connect(options));
   }
 
   /** For a wildcard, the table that gives it its columns: the latest shard. */

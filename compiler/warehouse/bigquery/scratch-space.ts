@@ -2,11 +2,11 @@ import { randomBytes } from "node:crypto";
 import type { ScratchDataset } from "../../environment/index.js";
 import { fenced } from "../fence.js";
 import type { Branch, ScratchSpace } from "../index.js";
-import { PRIVATE_SUFFIX } from "./datasets.js";
+import { PRIVATE_SUFFIX, SCRATCH_NAME } from "./datasets.js";
 import { STATUS, unless } from "./errors.js";
 import { BigQueryWarehouse } from "./index.js";
 import { datasetPath, type FullName } from "./resources.js";
-import { connect, Service, type BigQueryOptions } from "./service.js";
+import { connect, type Service, type BigQueryOptions } from "./service.js";
 
 /** All branches share one new dataset, from which they can read production but never write to it. */
 export function withScratchSpace<T>(
@@ -33,7 +33,6 @@ export function withScratchSpace<T>(
 }
 
 const LIFETIME_MS = 24 * 3_600_000;
-const SCRATCH_NAME = new RegExp(`^sqlxc_ci_(?<expiresAt>\\d{13})_[\\da-f]{8}(?:${PRIVATE_SUFFIX})?$`);
 const DESCRIPTION = "Holds the tables of one run of sqlxc ci, and is deleted when that ends.";
 
 interface DatasetList {
@@ -41,17 +40,15 @@ interface DatasetList {
   readonly nextPageToken?: string;
 }
 
-export const isScratch = ({ dataset }: Omit<FullName, "name">): boolean => SCRATCH_NAME.test(dataset);
-
 /**
  * Lends `work` a new dataset that only its owners can read. Should the process be killed, the tables in it expire.
  * BigQuery lets no dataset expire, so its name says when a later run may delete it.
  */
-export async function withScratchDataset<T>(
+async function withScratchDataset<T>(
   options: BigQueryOptions,
   work: (scratch: ScratchDataset) => Promise<T>,
 ): Promise<{ outcome: T; notices: string[] }> {
-  const service = new Service(await connect(options));
+  const service = await connect(options);
   const { defaultProject, location } = service.options;
   const name = `sqlxc_ci_${Date.now() + LIFETIME_MS}_${randomBytes(4).toString("hex")}`;
   const dataset = { project: options.home.project || defaultProject, dataset: name };

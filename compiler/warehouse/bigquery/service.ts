@@ -70,8 +70,8 @@ export interface BigQueryOptions {
   readonly emulatorHost?: string;
 }
 
-/** Works out who pays and where, and signs in. */
-export async function connect(options: BigQueryOptions): Promise<ServiceOptions> {
+/** Works out the billing project and the location, and signs in. */
+export async function connect(options: BigQueryOptions): Promise<Service> {
   const credentials = options.credentialsFile ? readCredentials(options.credentialsFile) : {};
   const projectId = credentials.projectId ?? options.defaultProject;
   if (!projectId) {
@@ -80,14 +80,14 @@ export async function connect(options: BigQueryOptions): Promise<ServiceOptions>
   }
   // The client obeys this variable whatever it is told, and no emulator should be sent a real token.
   const emulatorHost = process.env.BIGQUERY_EMULATOR_HOST || options.emulatorHost;
-  return {
+  return new Service({
     ...options,
     projectId,
     defaultProject: options.defaultProject || projectId,
     location: options.location || credentials.location,
     apiEndpoint: emulatorHost ? withScheme(emulatorHost) : undefined,
     authClient: emulatorHost ? new PassThroughClient() : await signedIn({ ...credentials, projectId }, options),
-  };
+  });
 }
 
 /** Google's other emulators are named as `localhost:9050`, and none speaks TLS. */

@@ -34,9 +34,9 @@ export interface Staging {
 
 /** The table that holds another's next state. */
 export class Stage {
-  /** It may exist. */
+  /** A statement that creates the stage was sent, so it may exist and must be removed. */
   isMade = false;
-  /** It started as a copy of the published table. */
+  /** The stage started as a copy of the published table. */
   isCopy = false;
   /** Its rows come from those of the published table, as a copy's do. */
   buildsOnTable = false;
@@ -107,14 +107,14 @@ export class Stage {
     });
   }
 
-  /** Names another table, which goes when the stage does. */
+  /** Names a companion: a working table that is removed along with the stage. */
   addCompanion(): FullName {
     const companion = { ...this.table, name: `${this.table.name}_${this.companions.length + 1}` };
     this.companions.push(companion);
     return companion;
   }
 
-  /** Publishing it would rewrite the table for nothing, and have its dependents built again. */
+  /** Whether the copy is still untouched. Publishing it would only make the table's dependents build again. */
   isUnchangedCopy(staged: Table): boolean {
     return this.stampAsCopied !== undefined && stampOf(staged) === this.stampAsCopied;
   }
@@ -124,7 +124,7 @@ export class Stage {
     const { service, hasRowPolicies } = this.target;
     if (!isProtected(this.target)) return;
     if (!(await this.guard(this.table)) || !hasRowPolicies || this.isCopy) return;
-    // Only a job says who we are.
+    // BigQuery reveals the signed-in account only in a job.
     if (!service.jobs.principal) await session.perform("SELECT 1");
     const { principal } = service.jobs;
     if (!principal) return;

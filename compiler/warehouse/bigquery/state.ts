@@ -3,15 +3,15 @@ import { join } from "node:path";
 import { UserError } from "../../base/diagnostic.js";
 import { quoteString } from "../../base/quote.js";
 import { fullName, quoteTable, shortName } from "../../base/table-name.js";
-import { withScratchFolder } from "../../base/temporary-folder.js";
+import { withTemporaryFolder } from "../../base/temporary-folder.js";
 import { INT64, STRING, TIMESTAMP, type Field } from "../../base/types.js";
 import type { Provenance } from "../provenance.js";
 import { backOff } from "./api.js";
+import { isScratch } from "./datasets.js";
 import { failedFor, STATUS, unless, unlessUnbilled } from "./errors.js";
 import { jsonLines } from "./json-lines.js";
 import { referenceTo, schemaOf, type FullName, type JobReference } from "./resources.js";
 import { allRows, rowsOfTable } from "./rows.js";
-import { isScratch } from "./scratch-space.js";
 import type { Service } from "./service.js";
 import { BigQuerySession } from "./session.js";
 
@@ -25,7 +25,7 @@ const COLUMNS: readonly Field[] = [
 ];
 const DESCRIPTION = "What sqlxc built each table from. Without it, the next run builds everything.";
 
-/** Each write is a job that bills at least 10 MB, so records wait for company. */
+/** Each write is a job that bills at least 10 MB, so records are gathered and written together. */
 const WRITE_AFTER_MS = 15_000;
 /** BigQuery takes a megabyte of SQL. */
 const BYTES_A_STATEMENT = 900_000;
@@ -38,7 +38,7 @@ export interface Attempt {
   readonly table: FullName;
   readonly job: JobReference;
   readonly stampBefore?: string;
-  /** What holds if the job does its work. */
+  /** The table's provenance if the job succeeds. */
   readonly provenance?: Provenance;
   /** The table is dropped first. This staged one has its new rows, and its grants. */
   readonly replacement?: FullName;
@@ -79,7 +79,7 @@ interface Entry {
 export class State {
   private readonly entries = new Map<string, Entry>();
   private readonly unwritten = new Set<string>();
-  /** The reading of the table as it was at that time. */
+  /** The read of the state table, which gives the records as they were at that time. */
   private reading?: { readonly modified?: string; readonly done: Promise<void> };
   private writing: Promise<void> = Promise.resolve();
   private readonly waiting: (() => void)[] = [];
@@ -210,7 +210,7 @@ export class State {
 
   /** The sandbox has no DML. A load does the same, but a table takes only 1,500 of those a day. */
   private append(entries: readonly Entry[]): Promise<void> {
-    return withScratchFolder(async (folder) => {
+    return withTemporaryFolder("rows", async (folder) => {
       const upload = join(folder, "records.jsonl");
       const rows = entries.map(({ name, record, writtenAt }) => [name, VERSION, record, writtenAt]);
       await writeFile(upload, jsonLines(rows, COLUMNS, "bigquery"));

@@ -14,7 +14,7 @@ export interface Target extends Subject {
   readonly service: Service;
   readonly published?: Table;
   readonly hasRowPolicies: boolean;
-  /** Those that it has, then the policy tags that its action asks for. */
+  /** The guards that the table's columns have, then the policy tags that its action asks for. */
   readonly guards: readonly ColumnGuard[];
   /** Its resource tags and unknown properties, any of which may keep readers out. */
   readonly properties: Properties;

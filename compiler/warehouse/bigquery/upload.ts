@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { constants, createGzip } from "node:zlib";
 import type { Diagnostic } from "../../base/diagnostic.js";
-import { withScratchFolder } from "../../base/temporary-folder.js";
+import { withTemporaryFolder } from "../../base/temporary-folder.js";
 import { wrap } from "../../duckdb/connection.js";
 import { Engine } from "../../duckdb/index.js";
 import { readRows } from "../../duckdb/vectors.js";
@@ -20,7 +20,7 @@ export function upload(
   { target, stage, session }: Staging,
 ): Promise<readonly Diagnostic[]> {
   const { service } = target;
-  return withScratchFolder(async (folder) => {
+  return withTemporaryFolder("rows", async (folder) => {
     const path = join(folder, "rows.jsonl.gz");
     const { columns, rowCount, warnings } = await convert(
       { ...files, projectFolder: service.options.projectFolder },

@@ -7,7 +7,7 @@ import { partitionKeyOf } from "../../model/partition-by.js";
 import type { DatasetName, StoredDataset, StoredSchema } from "../../model/schema.js";
 import type { LocalSession } from "./session.js";
 
-export async function shapeOf(session: LocalSession, table: TableName): Promise<StoredSchema | undefined> {
+export async function storedSchemaOf(session: LocalSession, table: TableName): Promise<StoredSchema | undefined> {
   const entry = session.find(table);
   if (!entry) return fixtureShape(session, table);
   const { columns: rules, partition, clusterBy = [], options } = entry.details ?? {};

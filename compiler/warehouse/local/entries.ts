@@ -53,7 +53,7 @@ export interface TableEntry extends TableDefinition {
 export type ObjectKind = "function" | "procedure" | "dataset";
 
 export interface ObjectEntry<T extends object = object> {
-  /** A dataset's has the empty name. */
+  /** For a dataset, the `name` part is empty. */
   readonly name: TableName;
   readonly definition: T;
   /** A run gives these to the routine that an action has as its output. */

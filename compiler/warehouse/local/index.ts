@@ -1,3 +1,9 @@
+// The local engine gives BigQuery's answers from one DuckDB file. DuckDB holds only rows. Names, BigQuery's types,
+// views, routines and provenance are in a catalog of our own (catalog.ts), which is committed in the same transaction
+// as the rows that it describes. No user's SQL reaches DuckDB as written: script/ analyses each statement and runs its
+// translation. One process writes to the file at a time (file.ts), and its sessions (session.ts) share one `Store`. A
+// table that the file lacks is read from the project's fixtures (fixtures.ts).
+
 import { hashOf } from "../../base/hash.js";
 import type { Sql } from "../../base/sql.js";
 import type { TableName } from "../../base/table-name.js";
@@ -19,7 +25,7 @@ import type {
   Warehouse,
 } from "../warehouse.js";
 import { keyOf } from "./catalog.js";
-import { datasetOf, shapeOf } from "./describe.js";
+import { datasetOf, storedSchemaOf } from "./describe.js";
 import { LocalDraft, storedTableOf } from "./draft.js";
 import type { ObjectEntry, ObjectKind } from "./entries.js";
 import { exportTable } from "./export.js";
@@ -111,7 +117,7 @@ export class LocalWarehouse implements Warehouse {
   }
 
   describeSchema(table: TableName): Promise<StoredSchema | undefined> {
-    return this.inSession((session) => shapeOf(session, table));
+    return this.inSession((session) => storedSchemaOf(session, table));
   }
 
   describeDataset(dataset: DatasetName): Promise<StoredDataset | undefined> {

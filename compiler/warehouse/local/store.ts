@@ -57,7 +57,7 @@ export class Store {
     return fixturesFolder ? dirname(resolve(fixturesFolder)) : process.cwd();
   }
 
-  /** The name with the project that it means. */
+  /** The name with its project filled in. */
   qualify(name: TableName, kind: EntryKind = "table"): TableName {
     const inProject = (project?: string): TableName => ({
       ...(project && { project }),

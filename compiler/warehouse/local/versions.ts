@@ -48,7 +48,7 @@ export async function digestRows(session: LocalSession, script: Sql): Promise<Ro
 
 async function digestQuery(session: LocalSession, query: Sql): Promise<RowStamps> {
   const { columns, translation } = await prepareQuery(session, query);
-  // Hashed twice, or a sum would miss values that swap rows.
+  // Each row is hashed twice, or the sum would stay the same when two rows swap a value.
   const stamp = `count(*) || ':' || sum(hash(hash(${columns.map(hashable).join(", ")})))`;
   const digest = wrap(translation, (sql) => `SELECT p0, ${stamp} FROM (${sql}\n) GROUP BY p0`);
   const { rows } = await atPlaceOf(query, session.query(digest, DIGEST_COLUMNS));

@@ -1,3 +1,7 @@
+// Compares each table that the two sides wrote: its columns (columns.ts), its totals (totals.ts), and its rows
+// (rows.ts), which are matched by a key if one is unique on both sides (keys.ts). The comparing is done in GoogleSQL,
+// in the warehouse, so it is the same on either engine and only counts, totals and a few examples come back.
+
 import { UserError } from "../../../base/diagnostic.js";
 import { fullName, shortName, type TableName } from "../../../base/table-name.js";
 import { buildsTable, type Action } from "../../../model/action.js";
@@ -27,7 +31,7 @@ export interface Builds {
   readonly head: BuiltSide;
   readonly base: BuiltSide;
   readonly rerun?: BuiltSide;
-  /** The base's are worked out only if needed. */
+  /** What each side's SQL says of its columns. The base is analysed only if needed. */
   readonly facts: { readonly head: ColumnFacts; readonly base: () => Promise<ColumnFacts> };
   readonly showRows: boolean;
   readonly signal?: AbortSignal;
@@ -124,11 +128,11 @@ export interface BuiltSide extends SideEnvironment {
 /** A table that some of a side's actions write, and how that went. */
 export interface Written {
   readonly table: TableName;
-  /** The first of them. */
+  /** The first action that writes the table. */
   readonly action: Action;
-  /** It was there before any of them ran. */
+  /** The table was there before any of those actions ran. */
   readonly isOlder: boolean;
-  /** Why it is not as they would leave it, as a clause. */
+  /** Why the table is not as those actions would leave it, as a clause. */
   readonly obstacle?: string;
 }
 

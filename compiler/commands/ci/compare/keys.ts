@@ -30,7 +30,7 @@ function keysOf(action: Action, graph: Graph): string[][] {
   ];
 }
 
-/** Those of outer queries come first. */
+/** The columns of each GROUP BY, those of outer queries first. */
 function groupingsIn(sql: Sql): string[][] {
   const nodes: readonly Node[] = nodesIn(parseQuery(sql).tree);
   return nodes.filter(isSelect).map((select) => groupedColumns(select, sql));

@@ -50,7 +50,7 @@ function pairOf(old: Leaf, leaf: Leaf): Pair | undefined {
   return kinds.every((kind) => TEXT_KINDS.includes(kind)) ? castTo("STRING") : undefined;
 }
 
-/** What can't be grouped becomes text. */
+/** A value of a type that GROUP BY refuses is compared as text. */
 function comparable(sql: string, type: SqlType): string {
   switch (type.kind) {
     case "GEOGRAPHY":

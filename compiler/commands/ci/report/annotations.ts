@@ -18,7 +18,7 @@ export function annotationsOf(review: Review): string[] {
     place: one.place,
     evidence: [],
   }));
-  // A removed table has no line to stand on.
+  // A removed table has no file to annotate.
   const changed = review.tables
     .filter((change) => change.presence === "kept" && differs(change))
     .map((change): Problem => ({

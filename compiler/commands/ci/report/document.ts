@@ -103,7 +103,7 @@ export function markdownOf(blocks: readonly Block[]): string {
   const parts: string[] = [];
   let room = MOST_BYTES;
   for (const block of blocks) {
-    const part = `${markdownOf(block).join("\n")}\n`;
+    const part = `${markdownLines(block).join("\n")}\n`;
     room -= Buffer.byteLength(part) + 1;
     parts.push(room < 0 ? CUT_SHORT : part);
     if (room < 0) break;
@@ -111,7 +111,7 @@ export function markdownOf(blocks: readonly Block[]): string {
   return parts.join("\n");
 }
 
-function markdownOf(block: Block): string[] {
+function markdownLines(block: Block): string[] {
   switch (block.kind) {
     case "heading":
       return [`${"#".repeat(block.level + 1)} ${inline(block.text)}`];

@@ -1,3 +1,7 @@
+// Reports a review. The summary for people is built once, as blocks, which document.ts prints for a terminal or as
+// Markdown. json.ts, junit.ts and annotations.ts write for programs. Names and values come from the branch under
+// review, so each format escapes them.
+
 import { counted } from "../../../base/counts.js";
 import { isError } from "../../../base/diagnostic.js";
 import { formatPlace } from "../../../base/source.js";

@@ -54,7 +54,7 @@ const severityOf = (action: Action): string | undefined => (action.kind === "ass
 export async function loadsSameData(old: LoadAction, load: LoadAction, { base, head }: Versions): Promise<boolean> {
   const before = orNone(() => findFiles(old.source, base.folder));
   const after = orNone(() => findFiles(load.source, head.folder));
-  // With no files on either side, only a new path is news.
+  // With no files on either side, only a change of the path counts.
   if (before.length + after.length === 0) return basename(old.source.from) === basename(load.source.from);
   return haveSameFiles(before, after);
 }

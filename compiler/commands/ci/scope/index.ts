@@ -1,3 +1,7 @@
+// Decides what a review builds. The actions that changed (changes.ts), and all that they bear on in either version
+// (links.ts), are built on each side. The unchanged actions that those need are shared. The part of the base that may
+// come out differently each time is built twice, so that chance is not reported as a change.
+
 import { rewriteAction, sqlOf } from "../../../analysis/order/action-sql.js";
 import type { Edit } from "../../../base/edit-sql.js";
 import type { Sql } from "../../../base/sql.js";
@@ -80,7 +84,7 @@ function rerunOf(base: Side, now: Date): Side {
   return { ...base, name: "rerun", actions: base.actions.filter((action) => needed.has(action)) };
 }
 
-/** A loop may be waiting for time to pass. */
+/** A script with a loop keeps the real clock, since it may be waiting for time to pass. */
 const LOOPS = ["LOOP", "WHILE", "UNTIL"];
 
 /** Stops the clock for an action, so that a table built a moment later is no different for it. */

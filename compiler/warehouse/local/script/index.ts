@@ -1,9 +1,14 @@
+// Interprets a GoogleSQL script. Control flow and variables are handled here, since DuckDB has neither. Each other
+// statement is analysed only when its turn comes, as an earlier one may have created what it reads, and perform.ts then
+// carries it out. A jump (BREAK, CONTINUE or RETURN) is a return value and an error is an exception, which is given the
+// statement that it came from.
+
 import { UserError } from "../../../base/diagnostic.js";
 import type { Sql } from "../../../base/sql.js";
 import { STRING, structOf } from "../../../base/types.js";
 import { fold } from "../../../googlesql/analysis/names.js";
+import { branchChoice, conditionOf } from "../../../googlesql/statements/control-flow.js";
 import { analyseQueryStatement } from "../../../googlesql/statements/statement.js";
-import { branchChoice, conditionOf } from "../../../googlesql/statements/steering.js";
 import { readScript } from "../../../googlesql/statements/structure.js";
 import type * as syntax from "../../../googlesql/syntax/tree/index.js";
 import type { ScriptResult } from "../../warehouse.js";
