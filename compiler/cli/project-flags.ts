@@ -1,7 +1,7 @@
 import { InvalidArgumentError, Option, type Command } from "commander";
 import type { CompileOptions } from "../dataform/compile.js";
+import { problemWith, type TimeRange } from "../lower/periods.js";
 import type { Selection } from "../model/select.js";
-import { problemWith, type TimeRange } from "../run/partitions/range.js";
 
 export interface ProjectFlags {
   readonly defaultDatabase?: string;

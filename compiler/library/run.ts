@@ -2,8 +2,8 @@ import { isError, UserError } from "../base/diagnostic.js";
 import type { RunReport } from "../commands/run/run-json.js";
 import { compileProject, type CompileOptions } from "../dataform/compile.js";
 import { diskFiles } from "../dataform/project/disk.js";
+import type { TimeRange } from "../lower/periods.js";
 import type { Selection } from "../model/select.js";
-import type { TimeRange } from "../run/partitions/range.js";
 import type { EngineOptions } from "../warehouse/engine.js";
 
 export interface RunOptions extends CompileOptions, Selection, EngineOptions, TimeRange {

@@ -18,10 +18,9 @@ import {
   type UniqueKey,
   type WritePlan,
 } from "./build-plan.js";
-import { convertColumns, typeSql } from "./convert.js";
 import type { LowerOptions } from "./index.js";
 import type { Statements } from "./render.js";
-import { keepColumns, needsRewrite } from "./schema-change.js";
+import { convertColumns, keepColumns, needsRewrite, typeSql } from "./schema-change.js";
 import { columnIn, columnToFilter, everyPartition, fromConfig, NEW_ROWS, wholeTable } from "./script.js";
 import { assertNone, keyCheck, keyColumns, lowerTable, storageClauses } from "./table.js";
 

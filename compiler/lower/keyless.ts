@@ -1,15 +1,15 @@
-import { excerpt, type Sql } from "../base/sql.js";
+// A batch is what one run of an incremental table's query gives. These scripts compare it with earlier rows. NULL and
+// NaN equal themselves here, and a value that cannot be grouped is compared as JSON text.
+
+import type { Sql } from "../base/sql.js";
 import type { Field, SqlType } from "../base/types.js";
-import { parseScript } from "../googlesql/syntax/index.js";
 import type { Statement } from "../googlesql/syntax/tree/index.js";
 import { wrapQuery } from "../googlesql/syntax/wrap-query.js";
 import { areBothRecords, flattenColumns, isRecord } from "../model/schema.js";
 import { withWrite, type IncrementPlan } from "./build-plan.js";
-import { convert } from "./convert.js";
+import { statementsAmong } from "./probes.js";
+import { convert } from "./schema-change.js";
 import { fromConfig, scriptOf, wholeTable } from "./script.js";
-
-// A batch is what one run of an incremental table's query gives. These scripts compare it with earlier rows. NULL and
-// NaN equal themselves here, and a value that cannot be grouped is compared as JSON text.
 
 /** A column, or a field of a struct however deep, as it reads in the batch and in the table. */
 export interface BatchColumn {
@@ -64,9 +64,8 @@ function identityOf(columns: readonly BatchColumn[], side: "inBatch" | "inTable"
 
 /** The pre-operations that the query may need, and then a query around it. They must change no lasting table's rows. */
 function aroundBatch(plan: IncrementPlan, opening: string, closing: string): Sql {
-  const before = scriptOf(plan.before);
-  const needed = parseScript(before).tree.filter(({ kind }) => !NO_BEARING_ON_ROWS.includes(kind));
-  return scriptOf([...needed.map(({ range }) => excerpt(before, range)), queryOnBatch(plan, opening, closing)]);
+  const needed = statementsAmong(plan.before, ({ kind }) => !NO_BEARING_ON_ROWS.includes(kind));
+  return scriptOf([...needed, queryOnBatch(plan, opening, closing)]);
 }
 
 function queryOnBatch(plan: IncrementPlan, opening: string, closing: string): Sql {

@@ -39,9 +39,14 @@ export function renderNewsProbe(plan: IncrementPlan): Sql {
 
 /** The query, after those pre-operations that it may need: variables, and temporary tables and functions. */
 export function renderQueryAlone({ preOperations, query }: Body): Sql {
-  const before = scriptOf(preOperations);
-  const definitions = parseScript(before).tree.filter(lastsOnlyForTheScript);
-  return scriptOf([...definitions.map(({ range }) => excerpt(before, range)), query]);
+  return scriptOf([...statementsAmong(preOperations, lastsOnlyForTheScript), query]);
+}
+
+export function statementsAmong(operations: readonly Sql[], isWanted: (statement: Statement) => boolean): Sql[] {
+  const script = scriptOf(operations);
+  return parseScript(script)
+    .tree.filter(isWanted)
+    .map(({ range }) => excerpt(script, range));
 }
 
 /**

@@ -2,15 +2,16 @@
 // structs, are matched by name. No column of the query is left out, and none of the table dropped, without being listed.
 
 import { UserError, type Diagnostic } from "../base/diagnostic.js";
+import { quoteName } from "../base/quote.js";
 import { shortName } from "../base/table-name.js";
-import { arrayOf, formatType, structOf, type Field, type SqlType } from "../base/types.js";
+import { arrayOf, formatType, sameType, structOf, type Field, type SqlType } from "../base/types.js";
 import { unresolved } from "../googlesql/analysis/build.js";
 import { coercionCost } from "../googlesql/analysis/coercion.js";
 import { fold } from "../googlesql/analysis/names.js";
 import { effectsOf } from "../googlesql/statements/script-effects.js";
 import type { IncrementalAction, Storage } from "../model/action.js";
 import { diffColumns, type ColumnDifference } from "../model/schema-diff.js";
-import { elementOf, findColumn, nestedColumns } from "../model/schema.js";
+import { areBothRecords, elementOf, findColumn, nestedColumns } from "../model/schema.js";
 import { namesColumn } from "./named-columns.js";
 import { scriptOf } from "./script.js";
 
@@ -202,4 +203,36 @@ export function droppedWarnings({ target }: SchemaPolicy, change: ColumnChange):
 /** "column a", or "columns a, b". */
 export function columnsCalled(columns: readonly Pick<ColumnAt, "path">[]): string {
   return `${columns.length === 1 ? "column" : "columns"} ${listColumns(columns)}`;
+}
+
+/** The type as SQL takes it. A nested field may have a reserved word for its name. */
+export function typeSql(type: SqlType): string {
+  if (type.kind === "ARRAY") return `ARRAY<${typeSql(type.element)}>`;
+  if (type.kind !== "STRUCT") return formatType(type);
+  const fields = type.fields.map((field) => (field.name ? `${quoteName(field.name)} ` : "") + typeSql(field.type));
+  return `STRUCT<${fields.join(", ")}>`;
+}
+
+/** A select list that makes the wanted columns from those that `record` has, matching them by name at every depth. */
+export function convertColumns(present: readonly Field[], wanted: readonly Field[], record: string): string {
+  const items = wanted.map((column) => {
+    const origin = findColumn(present, column.name);
+    const value = origin
+      ? convert(origin, column, `${record}.${quoteName(origin.name)}`)
+      : `CAST(NULL AS ${typeSql(column.type)})`;
+    return `${value} AS ${quoteName(column.name)}`;
+  });
+  return items.join(", ");
+}
+
+/** An expression that gives `value` the wanted type. */
+export function convert(present: Field, wanted: Field, value: string): string {
+  if (sameType(present.type, wanted.type)) return value;
+  if (present.type.kind === "ARRAY" && wanted.type.kind === "ARRAY") {
+    const element = convert(elementOf(present), elementOf(wanted), "sqlxc_element");
+    return `ARRAY(SELECT ${element} FROM UNNEST(${value}) AS sqlxc_element WITH OFFSET AS sqlxc_offset ORDER BY sqlxc_offset)`;
+  }
+  // A CAST would match a struct's fields by position.
+  if (!areBothRecords(present, wanted)) return `CAST(${value} AS ${typeSql(wanted.type)})`;
+  return `IF(${value} IS NULL, NULL, STRUCT(${convertColumns(nestedColumns(present), nestedColumns(wanted), value)}))`;
 }

@@ -1,3 +1,5 @@
+// A source's table is defined by its fields, with no query.
+
 import { quoteName, quoteString } from "../base/quote.js";
 import { quoteTable } from "../base/table-name.js";
 import type { SourceAction, Storage } from "../model/action.js";

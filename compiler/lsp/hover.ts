@@ -6,8 +6,8 @@ import { shortName } from "../base/table-name.js";
 import { regionsOf, type Region } from "../dataform/sqlx/regions.js";
 import { visible } from "../googlesql/analysis/names.js";
 import { FUNCTIONS } from "../googlesql/functions/index.js";
-import { isIncrement } from "../lower/build-plan.js";
-import { laterPlan, renderAction } from "../lower/index.js";
+import { hasQuery, isIncrement, operationsOf } from "../lower/build-plan.js";
+import { laterPlan, possiblePlans, renderAction } from "../lower/index.js";
 import { scriptOf } from "../lower/script.js";
 import type { Action } from "../model/action.js";
 import { describeColumn } from "./columns.js";
@@ -93,13 +93,10 @@ function describeHole(actions: readonly Action[], hole: Region): string | undefi
 }
 
 function statementsOf(action: Action): readonly Sql[] {
-  if (action.kind === "operations") return action.queries;
   if (action.kind === "test") return [action.query, action.expected];
-  if (action.kind === "assertion") return [action.query];
-  if (!("body" in action)) return [];
-  const bodies = action.kind === "incremental" ? [action.body, action.incrementalBody] : [action.body];
-  const statements = bodies.flatMap((body) => [...body.preOperations, body.query, ...body.postOperations]);
-  return action.where ? [...statements, action.where] : statements;
+  return possiblePlans(action).flatMap((plan) =>
+    hasQuery(plan) ? [...plan.before, plan.write.query, ...plan.after] : operationsOf(plan).flat(),
+  );
 }
 
 function renderedIn({ text, origins }: Sql, hole: Region): string[] {

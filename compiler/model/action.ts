@@ -369,8 +369,22 @@ export function fieldsOf(action: Action): readonly FieldConfig[] {
 
 /** True for an action that leaves a table or a view under its own name. */
 export function buildsTable(action: Action): boolean {
-  if (action.kind === "operations") return action.hasOutput && !action.routine;
-  return ["table", "view", "incremental", "load", "source"].includes(action.kind);
+  switch (action.kind) {
+    case "table":
+    case "view":
+    case "incremental":
+    case "load":
+    case "source":
+      return true;
+    case "operations":
+      return action.hasOutput && !action.routine;
+    case "assertion":
+    case "declaration":
+    case "test":
+    case "notebook":
+    case "dataPreparation":
+      return false;
+  }
 }
 
 /** True for an action that leaves a table, a view or a routine under its own name. */

@@ -4,8 +4,9 @@
 import { analyseIncrement, scriptUpToNewRows, storedTableIsBehind } from "../analysis/increment.js";
 import { UserError, type Diagnostic } from "../base/diagnostic.js";
 import { shortName } from "../base/table-name.js";
-import type { Field } from "../base/types.js";
-import { bodyOf, withWrite, type IncrementPlan } from "../lower/build-plan.js";
+import { formatType, type Field } from "../base/types.js";
+import { bodyOf, isIncrement, withWrite, type IncrementPlan } from "../lower/build-plan.js";
+import { laterPlan } from "../lower/index.js";
 import { renderColumnProbe, unseenPreOperation } from "../lower/probes.js";
 import {
   changeColumns,
@@ -23,6 +24,7 @@ import { diffColumns, diffSchemas } from "../model/schema-diff.js";
 import { schemaFrom, type StoredSchema } from "../model/schema.js";
 import { WarehouseCatalog } from "./catalog.js";
 import type { Build, StepContext } from "./context.js";
+import { addsRows, appendsFiles, startsAnew } from "./history.js";
 
 /** Gives the plan the change that the stored columns call for, and warns at once of any that it drops. */
 export async function fitToStoredColumns(
@@ -60,16 +62,6 @@ export async function findColumnChange(
   return probed && decideColumns(plan, { stored: analysed?.stored ?? stored, queried: probed.columns }, context);
 }
 
-/** As `findColumnChange`, but it runs no SQL. Undefined if the SQL does not show all of its columns. */
-export async function predictColumnChange(
-  plan: IncrementPlan,
-  stored: readonly Field[],
-  { catalog, context }: { readonly catalog: WarehouseCatalog; readonly context: StepContext },
-): Promise<ColumnChange | undefined> {
-  const analysed = await analyseColumns(plan, stored, catalog);
-  return analysed && decideColumns(plan, analysed, context);
-}
-
 const haveOtherFields = ({ stored, queried }: Columns): boolean => diffColumns(stored, queried).length > 0;
 
 async function analyseColumns(
@@ -87,20 +79,20 @@ async function analyseColumns(
 async function decideColumns(plan: IncrementPlan, columns: Columns, { warehouse }: StepContext): Promise<ColumnChange> {
   const unguarded = changeColumns(plan.schemaPolicy, columns);
   if (unguarded.added.length + unguarded.dropped.length === 0) return unguarded;
-  const shape = await warehouse.describeSchema(plan.write.table);
+  const schema = await warehouse.describeSchema(plan.write.table);
   const change = changeColumns(plan.schemaPolicy, {
     ...columns,
-    isGuarded: shape?.hasRowPolicies || shape?.hasPolicyTags,
+    isGuarded: schema?.hasRowPolicies || schema?.hasPolicyTags,
   });
-  return shape && needsRewrite(change) ? asRewrite(plan, change, shape) : change;
+  return schema && needsRewrite(change) ? asRewrite(plan, change, schema) : change;
 }
 
 /** A rewrite must let no stored partition expire, and lift no policy. */
-function asRewrite({ write, schemaPolicy }: IncrementPlan, change: ColumnChange, shape: StoredSchema): ColumnChange {
-  const differences = diffSchemas(shape, schemaFrom(shape.columns, write.storage));
+function asRewrite({ write, schemaPolicy }: IncrementPlan, change: ColumnChange, schema: StoredSchema): ColumnChange {
+  const differences = diffSchemas(schema, schemaFrom(schema.columns, write.storage));
   const isRepartitioned = differences.some(({ kind }) => kind === "partitioning");
-  if (shape.hasRowPolicies || isRepartitioned) {
-    const [obstacle, remedy] = shape.hasRowPolicies
+  if (schema.hasRowPolicies || isRepartitioned) {
+    const [obstacle, remedy] = schema.hasRowPolicies
       ? ["lift its row access policies", "Drop the policies, run, and create them again."]
       : [
           "also change its partitioning",
@@ -112,12 +104,12 @@ function asRewrite({ write, schemaPolicy }: IncrementPlan, change: ColumnChange,
   }
   const options = Object.entries(write.storage.additionalOptions ?? {});
   const additionalOptions = Object.fromEntries(options.filter(([name]) => name !== "partition_expiration_days"));
-  const { partitionExpirationDays } = shape;
+  const { partitionExpirationDays } = schema;
   return { ...change, storage: { ...write.storage, additionalOptions, partitionExpirationDays } };
 }
 
 /** Names the columns that are added, and those that are left out. */
-export function columnNotes({ schemaPolicy }: IncrementPlan, change: ColumnChange): Diagnostic[] {
+function columnNotes({ schemaPolicy }: IncrementPlan, change: ColumnChange): Diagnostic[] {
   const message = `${shortName(schemaPolicy.target)} gains the ${columnsCalled(change.added)}. Stored rows have NULL there.`;
   const added: Diagnostic[] = change.added.length > 0 ? [{ code: "column-added", severity: "note", message }] : [];
   return [...added, ...leftOutWarnings(schemaPolicy, change)];
@@ -130,4 +122,55 @@ function uncomparedWarning({ target }: Action): Diagnostic {
     message: `The columns of the query of ${shortName(target)} are known only after its pre-operations, so a new one would be left out, and the fields of structs are matched by position.`,
     hint: "Move what the query depends on to an operation of its own, which runs first.",
   };
+}
+
+/** A column that is new has no `before`, and one that goes has no `after`. */
+export interface ColumnOutlook {
+  /** `address.city` for a struct's field. */
+  readonly name: string;
+  /** BigQuery types. */
+  readonly before?: string;
+  readonly after?: string;
+}
+
+interface ComingColumns {
+  /** Absent if the table is new, or its columns are not known. */
+  readonly columns?: readonly ColumnOutlook[];
+  readonly warnings: readonly Diagnostic[];
+}
+
+/** Works out the columns that a table will have after a run, and tells the catalog. It must be asked in run order. */
+export async function comingColumns(
+  action: Action,
+  catalog: WarehouseCatalog,
+  context: StepContext,
+): Promise<ComingColumns> {
+  const { plan, state } = context;
+  const stored = await state.describe(action.target);
+  let coming: readonly Field[] | undefined;
+  let warnings: Diagnostic[] = [];
+  const later = laterPlan(action);
+  if (isIncrement(later) && addsRows(action, stored, plan)) {
+    const analysed = await analyseColumns(later, stored.columns, catalog);
+    const change = analysed && (await decideColumns(later, analysed, context));
+    coming = change?.columns ?? (later.schemaPolicy.onSchemaChange === "FAIL" ? stored.columns : undefined);
+    warnings = change ? [...droppedWarnings(later.schemaPolicy, change), ...columnNotes(later, change)] : [];
+  } else {
+    coming = await catalog.columnsOfBuild(action);
+    // Appending keeps the stored columns, and their types.
+    if (stored && coming && appendsFiles(action) && !startsAnew(action, plan)) {
+      const added = diffColumns(stored.columns, coming).filter(({ path }) => path.length === 1);
+      coming = [...stored.columns, ...added.flatMap((one) => (one.kind === "add" ? one.after : []))];
+    }
+  }
+  catalog.expect(action.target, coming);
+  return { columns: stored && coming && outlooksOf(stored.columns, coming), warnings };
+}
+
+function outlooksOf(stored: readonly Field[], coming: readonly Field[]): ColumnOutlook[] {
+  return diffColumns(stored, coming).map((difference) => ({
+    name: difference.path.join("."),
+    before: "before" in difference ? formatType(difference.before.type) : undefined,
+    after: "after" in difference ? formatType(difference.after.type) : undefined,
+  }));
 }

@@ -1,3 +1,8 @@
+// Each table's provenance says which data files its rows come from, however far upstream they were loaded.
+//
+// One load may name sample files in one run and real ones in the next, by a var that is easy to forget. Sample rows
+// never replace real ones, and real rows are never added to sample ones.
+
 import { statSync } from "node:fs";
 import { UserError, type Diagnostic } from "../base/diagnostic.js";
 import { hashOf } from "../base/hash.js";
@@ -76,9 +81,6 @@ function findOrExplain({ source }: LoadAction, projectFolder: string): readonly 
 function signatureOf(files: readonly LoadedFile[]): string {
   return hashOf(files.map(({ path, bytes, modifiedMs, changedMs }) => [path, bytes, modifiedMs, changedMs]));
 }
-
-// One load may name sample files in one run and real ones in the next, by a var that is easy to forget. Sample rows
-// never replace real ones, and real rows are never added to sample ones.
 
 /** The sample loads among the actions whose tables hold rows of real files, each with its table's provenance. */
 export async function findRealRows(actions: Iterable<Action>, warehouse: Warehouse): Promise<Map<Action, Provenance>> {

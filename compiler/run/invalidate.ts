@@ -1,15 +1,16 @@
+// Invalidating marks a table's record, or some of its partitions, so that the next skip decision says to build them.
+
 import { UserError } from "../base/diagnostic.js";
 import { isPartitionedJob, type PartitionedJob } from "../lower/partitions.js";
-import { periodsIn } from "../lower/periods.js";
+import { checkRange, periodsIn, within, type TimeRange } from "../lower/periods.js";
 import { hasOutput, isRoutine, type Action } from "../model/action.js";
 import type { Graph } from "../model/graph.js";
 import { selectActions, type Selection } from "../model/select.js";
 import type { Provenance } from "../warehouse/provenance.js";
 import type { Warehouse } from "../warehouse/warehouse.js";
 import { STALE } from "./partitions/due.js";
-import { checkRange, within, type TimeRange } from "./partitions/range.js";
 import { writerOf } from "./plan.js";
-import { recordIn, type BuildRecord } from "./skipping/record.js";
+import { recordIn, type BuildRecord } from "./skipping/fingerprint.js";
 
 export interface Invalidation {
   readonly action: Action;

@@ -1,3 +1,6 @@
+// The record of the last run lies beside the warehouse, for the page and for `export`. It is only a report: no run reads it
+// to decide anything, so losing it is harmless.
+
 import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { isError, type Diagnostic } from "../base/diagnostic.js";

@@ -7,10 +7,10 @@ import { quoteName } from "../base/quote.js";
 import { shortName } from "../base/table-name.js";
 import { findFiles, shownPath } from "../load/find-files.js";
 import { fromConfig, wholeTable } from "../lower/script.js";
-import { DIGEST_COLUMN, type LoadAction } from "../model/action.js";
+import type { LoadAction } from "../model/action.js";
 import type { LoadedFile, StoredTable } from "../warehouse/warehouse.js";
 import type { Build } from "./context.js";
-import { startsAnew } from "./history.js";
+import { fileColumnsOf, showsItsFiles, startsAnew } from "./history.js";
 import { notice } from "./result.js";
 
 /** The files that a load reads in this run. */
@@ -106,12 +106,6 @@ async function withDigests(
     digested.push({ file, name: shownPath(file.path, projectFolder), digest: hash.digest("hex") });
   }
   return digested;
-}
-
-const fileColumnsOf = ({ source }: LoadAction): string[] => [source.sourceFileColumn ?? "", DIGEST_COLUMN];
-
-export function showsItsFiles(action: LoadAction, { columns }: StoredTable): boolean {
-  return fileColumnsOf(action).every((name) => columns.some((column) => column.name === name));
 }
 
 async function filesIn(stored: StoredTable, action: LoadAction, { warehouse }: FileContext): Promise<Stored[]> {

@@ -4,6 +4,7 @@
 import { findRunOrder } from "../analysis/order/index.js";
 import { UserError, type Diagnostic } from "../base/diagnostic.js";
 import { fullName, shortName } from "../base/table-name.js";
+import { checkRange, type TimeRange } from "../lower/periods.js";
 import {
   buildsTable,
   hasOutput,
@@ -21,7 +22,6 @@ import { selectActions, type Selection } from "../model/select.js";
 import type { StoredRoutine, StoredTable, Warehouse } from "../warehouse/warehouse.js";
 import { DataFiles, findRealRows, mixingProblems, realRowsNotice, type Loading } from "./data-files.js";
 import { findGuards } from "./guards.js";
-import { checkRange, type TimeRange } from "./partitions/range.js";
 
 /** Why an action that was not selected runs all the same. */
 export type Need = "missing" | "otherFiles" | "guard";

@@ -10,7 +10,7 @@ import type { Build } from "./context.js";
 import { historyOf } from "./history.js";
 import type { Quarantine } from "./quarantine/index.js";
 import type { Outcome } from "./result.js";
-import type { BuildRecord } from "./skipping/record.js";
+import type { BuildRecord } from "./skipping/fingerprint.js";
 
 /** Lends `work` a draft of the table. */
 export function withDraft<T>({ step, lowered, warehouse }: Build, work: (draft: Draft) => Promise<T>): Promise<T> {

@@ -1,3 +1,6 @@
+// No engine has a draft of a routine. So a new definition is audited in place, before any of its callers is built, and
+// the old one is put back if it fails.
+
 import { UserError } from "../base/diagnostic.js";
 import { quoteTable, shortName } from "../base/table-name.js";
 import { fromConfig } from "../lower/script.js";
@@ -8,9 +11,6 @@ import { attempt, isFailure, type ActionResult, type Outcome } from "./result.js
 import { decide } from "./skipping/index.js";
 import { WarehouseState } from "./skipping/inputs.js";
 import { runScripts } from "./table.js";
-
-// No engine has a draft of a routine. So a new definition is audited in place, before any of its callers is built, and
-// the old one is put back if it fails.
 
 /** Gives the result of a function or a procedure, then those of its audits. */
 export async function runRoutine(

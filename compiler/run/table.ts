@@ -12,8 +12,7 @@ import type { Draft, Session } from "../warehouse/warehouse.js";
 import { auditInPlace, notPublished, passesAudits } from "./audits.js";
 import { fitToStoredColumns } from "./columns.js";
 import type { Build, StepContext } from "./context.js";
-import { addsRows, keepsEarlierRows, keptRowsNotes } from "./history.js";
-import { announceLosses, forgetHistory } from "./losses.js";
+import { addsRows, announceLosses, forgetHistory, keepsEarlierRows, keptRowsNotes } from "./history.js";
 import { buildPartitions } from "./partitions/index.js";
 import type { BuildStep } from "./plan.js";
 import { keepRows, publishRows, recordIntent, withDraft } from "./publish.js";
@@ -76,7 +75,7 @@ interface Work extends Partial<ChosenRows> {
 function writeAuditPublish({ plan, record, notes = [], decision, quarantine }: Work, build: Build): Promise<Outcome> {
   return withDraft(build, async (draft) => {
     if (record && keepsEarlierRows(plan.action)) recordIntent(draft, record, build);
-    const written = await write(plan, draft, build);
+    const written = await writeRows(plan, draft, build);
     const files = quarantine?.files ?? written.files;
     const diagnostics = [...(quarantine?.diagnostics ?? []), ...(written.diagnostics ?? [])];
 
@@ -93,7 +92,7 @@ function writeAuditPublish({ plan, record, notes = [], decision, quarantine }: W
 }
 
 /** Puts the plan's new rows in the draft. */
-async function write(plan: WritePlan, draft: Draft, build: Build): Promise<Pick<Outcome, "files" | "diagnostics">> {
+async function writeRows(plan: WritePlan, draft: Draft, build: Build): Promise<Pick<Outcome, "files" | "diagnostics">> {
   const { write } = plan;
   switch (write.kind) {
     case "script":

@@ -5,6 +5,7 @@
 
 import type { Diagnostic } from "../../base/diagnostic.js";
 import { shortName, type TableName } from "../../base/table-name.js";
+import { possiblePlans } from "../../lower/index.js";
 import { hasOutput, writtenName, type Action } from "../../model/action.js";
 import { upstreamOf, withDependencies, type Dependency, type Graph } from "../../model/graph.js";
 import { sqlOf } from "./action-sql.js";
@@ -103,10 +104,8 @@ function findWriters(actions: readonly Action[]): Record<"creators" | "inserters
 }
 
 function hasOperations(action: Action): boolean {
-  const bodies =
-    action.kind === "incremental" ? [action.body, action.incrementalBody] : "body" in action ? [action.body] : [];
   return (
-    action.kind === "operations" || bodies.some((body) => body.preOperations.length + body.postOperations.length > 0)
+    action.kind === "operations" || possiblePlans(action).some(({ before, after }) => before.length + after.length > 0)
   );
 }
 

@@ -4,7 +4,7 @@ import { counted } from "../../base/counts.js";
 import { UserError } from "../../base/diagnostic.js";
 import { quoteName } from "../../base/quote.js";
 import { quoteTable, shortName, type TableName } from "../../base/table-name.js";
-import { convertColumns } from "../../lower/convert.js";
+import { convertColumns } from "../../lower/schema-change.js";
 import { everyPartition, fromConfig } from "../../lower/script.js";
 import { createSourceSql, tableDefinition } from "../../lower/source.js";
 import { violationsOf } from "../../lower/violations.js";

@@ -3,7 +3,7 @@ import type { Diagnostic } from "../../base/diagnostic.js";
 import { shortName } from "../../base/table-name.js";
 import { renderAction } from "../../lower/index.js";
 import type { Action } from "../../model/action.js";
-import type { ColumnOutlook } from "../../run/dry-run/columns.js";
+import type { ColumnOutlook } from "../../run/columns.js";
 import type { DryRun, DryRunResult } from "../../run/dry-run/index.js";
 import type { Validation } from "../../run/dry-run/validate.js";
 import { actionsOf, type RunPlan, type Step } from "../../run/plan.js";

@@ -62,7 +62,7 @@ function checkErrorsConfig(table: TableBuilder): void {
 }
 
 /** A table's query with its rules applied, or that of an error table, as `context` evaluates them. */
-export function screenedQuery(tested: TableBuilder, context: Context): Sql {
+export function keptRowsQuery(tested: TableBuilder, context: Context): Sql {
   const { contextableQuery, site, options } = tested.errorsOf ?? tested;
   const query = statementFrom(contextableQuery, context, site);
   if (!options.errors) return query;
@@ -77,15 +77,15 @@ export function screenedQuery(tested: TableBuilder, context: Context): Sql {
 
 /** Gives each table with an error table the query of the rows that it keeps, and the error table that of the others. */
 export function linkErrorTables(actions: Action[]): Action[] {
-  const screened = new Map<string, QuarantiningAction>();
+  const quarantining = new Map<string, QuarantiningAction>();
   const linked = actions.map((action) => {
     if (!hasErrorTable(action)) return action;
     const applied = withRulesApplied(action);
-    screened.set(fullName(action.target), applied);
+    quarantining.set(fullName(action.target), applied);
     return applied;
   });
   return linked.map((action) => {
-    const source = action.kind === "table" && action.errorsOf && screened.get(fullName(action.errorsOf));
+    const source = action.kind === "table" && action.errorsOf && quarantining.get(fullName(action.errorsOf));
     return source ? { ...action, body: errorsBody(source) } : action;
   });
 }

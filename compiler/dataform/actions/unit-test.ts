@@ -5,7 +5,7 @@ import { spell, type Reference } from "../config/reference.js";
 import { OperationBuilder, TableBuilder, type TestBuilder } from "./builders.js";
 import { contextFor, testContext } from "./context.js";
 import { hasCode, statementFrom, statementsFrom, type Context, type Contextable } from "./contextable.js";
-import { screenedQuery } from "./error-table.js";
+import { keptRowsQuery } from "./error-table.js";
 import type { Names } from "./names.js";
 import { routineKindOf } from "./routine-kind.js";
 import { exampleQueries, type ExampleOptions } from "./test-examples.js";
@@ -54,7 +54,7 @@ export function testQueries(test: TestBuilder, tested: TableBuilder, names: Name
     // A comment on the input's last line must not swallow the bracket.
     return /--|#/.test(text.slice(text.lastIndexOf("\n") + 1)) ? `(${text}\n)` : `(${text})`;
   };
-  const query = screenedQuery(tested, testContext(standIn));
+  const query = keptRowsQuery(tested, testContext(standIn));
   const expected = render(test.contextableQuery);
   if (expected.text.trim() === "")
     test.report({ code: "empty-test", message: "The test has no query for the rows that it expects." });
@@ -151,10 +151,10 @@ export function subjectOf(tested: TableBuilder, given: GivenInputs, names: Names
   };
 
   const firstContext = testContext((reference) => standIn(reference, false));
-  const body = bodyOf(screenedQuery(tested, firstContext), false);
+  const body = bodyOf(keptRowsQuery(tested, firstContext), false);
   if (!stored) return { inputs, body };
   const context = contextOf({ isSecond: true, needsInputs: true });
-  const query = screenedQuery(tested, context);
+  const query = keptRowsQuery(tested, context);
   const where = statementFrom(tested.contextableWhere, context, tested.site);
   return { inputs, body, secondRun: { stored, body: bodyOf(query, true), where } };
 }

@@ -7,9 +7,9 @@ import { isPartitionedJob, type PartitionedJob } from "../../lower/partitions.js
 import { isRoutine, type Action, type RoutineAction } from "../../model/action.js";
 import type { Warehouse } from "../../warehouse/warehouse.js";
 import { WarehouseCatalog } from "../catalog.js";
+import { comingColumns, type ColumnOutlook } from "../columns.js";
 import type { StepContext } from "../context.js";
-import { appendsFiles, keepsEarlierRows, keptRowsNotes } from "../history.js";
-import { lossesOf } from "../losses.js";
+import { appendsFiles, keepsEarlierRows, keptRowsNotes, lossesOf } from "../history.js";
 import { chooseFiles } from "../new-files.js";
 import { actionsOf, writerOf, type RunPlan } from "../plan.js";
 import { problemsOf } from "../result.js";
@@ -17,7 +17,6 @@ import { schedule, tasksOf } from "../schedule.js";
 import { decide, onlyDefines, readsNoRows, type Reason, type SkipDecision } from "../skipping/index.js";
 import { WarehouseState } from "../skipping/inputs.js";
 import { inspectSource } from "../source.js";
-import { comingColumns, type ColumnOutlook } from "./columns.js";
 import { withPartitions } from "./partitions.js";
 import { withValidations, type Validation } from "./validate.js";
 

@@ -1,10 +1,12 @@
+// A dry run lists the partitions that a job would replace: those that are due now, and those whose windows hold a partition
+// that a job upstream would replace. Where it can't tell which those are, it lists none.
+
 import { fullName, type TableName } from "../../base/table-name.js";
 import { isPartitionedJob, type PartitionedJob } from "../../lower/partitions.js";
-import { labelOf, periodsIn, type Period } from "../../lower/periods.js";
+import { labelOf, periodsIn, within, type Period, type TimeRange } from "../../lower/periods.js";
 import type { Action, PartitionInput } from "../../model/action.js";
 import type { StepContext } from "../context.js";
 import { findWorkload, type Workload } from "../partitions/due.js";
-import { within, type TimeRange } from "../partitions/range.js";
 import type { SkipDecision } from "../skipping/index.js";
 import type { DryRunResult } from "./index.js";
 

@@ -1,3 +1,6 @@
+// The engine validates SQL against the tables as they are now. So an action that reads a table which the run has yet to
+// make, or to give other columns, is left unchecked, and is not reported as wrong.
+
 import { UserError, type Diagnostic } from "../../base/diagnostic.js";
 import type { Sql } from "../../base/sql.js";
 import { sameType, structOf } from "../../base/types.js";

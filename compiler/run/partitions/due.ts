@@ -6,7 +6,7 @@ import { shortName } from "../../base/table-name.js";
 import { formatType, sameType, structOf } from "../../base/types.js";
 import { laterPlan } from "../../lower/index.js";
 import { lowerJob, periodSql, selectFromInput, type PartitionedJob } from "../../lower/partitions.js";
-import { labelOf, periodsIn, type Period } from "../../lower/periods.js";
+import { isBounded, labelOf, periodsIn, within, type Period } from "../../lower/periods.js";
 import { renderColumnProbe } from "../../lower/probes.js";
 import { fromConfig } from "../../lower/script.js";
 import type { Grain, PartitionInput } from "../../model/action.js";
@@ -14,7 +14,6 @@ import type { RowStamps, Session } from "../../warehouse/warehouse.js";
 import type { StepContext } from "../context.js";
 import { isForced, isRefreshed } from "../plan.js";
 import type { SkipDecision } from "../skipping/index.js";
-import { isBounded, within } from "./range.js";
 
 /** The partitions of a job: those that it has, those that it should have, and those that this run will replace. */
 export interface Workload {

@@ -10,8 +10,8 @@ import { notPublished, passesAudits } from "../audits.js";
 import type { Build } from "../context.js";
 import { keepRows, publishRows, recordIntent, withDraft } from "../publish.js";
 import { noticesOf, type Outcome } from "../result.js";
+import type { BuildRecord } from "../skipping/fingerprint.js";
 import type { SkipDecision } from "../skipping/index.js";
-import type { BuildRecord } from "../skipping/record.js";
 import { findWorkload, type Workload } from "./due.js";
 
 /** A month of days goes in one statement: quick, yet little to lose when a run is stopped. */
@@ -131,7 +131,7 @@ class Backfill {
   }
 
   private failure({ diagnostics }: UserError): Outcome {
-    // What the audits said of earlier batches is no verdict on the table.
+    // What the audits said of earlier batches says nothing of the finished table.
     this.build.audits.length = 0;
     const [first, ...others] = this.writing.map((period) => this.labelOf(period));
     const lead = first === undefined ? "" : `Building ${[first, ...others.slice(-1)].join(" to ")}: `;

@@ -1,3 +1,6 @@
+// New rows wait in a lasting table, and not in a temporary one, because several scripts read them, and because a run that
+// refuses them leaves them for the user to look at.
+
 import { UserError, type Diagnostic } from "../../base/diagnostic.js";
 import type { Sql } from "../../base/sql.js";
 import { quoteTable, type TableName } from "../../base/table-name.js";

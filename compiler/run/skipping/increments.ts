@@ -10,10 +10,9 @@ import type { Draft } from "../../warehouse/warehouse.js";
 import { findColumnChange } from "../columns.js";
 import type { Build } from "../context.js";
 import { notice } from "../result.js";
-import { incrementDiffers } from "./fingerprint.js";
+import { incrementDiffers, recordIn, type BuildRecord } from "./fingerprint.js";
 import { isSettling, type SkipDecision } from "./index.js";
 import { batchInTable, comparesBatches, decideOnBatch, digestOf, isKeyless } from "./keyless.js";
-import { recordIn, type BuildRecord } from "./record.js";
 
 const NOTHING_ADDED = "No rows were added, as its SQL and its inputs are the same. --append-again appends them again.";
 

@@ -18,10 +18,9 @@ import type { StepContext } from "../context.js";
 import { limitsRows } from "../contract.js";
 import { appendsAgain, isForced } from "../plan.js";
 import { lacksItsErrors } from "../quarantine/index.js";
-import { fingerprintsOf } from "./fingerprint.js";
+import { fingerprintsOf, RECORD_VERSION, recordIn, SQLXC_VERSION, type BuildRecord } from "./fingerprint.js";
 import { inputsOf, versionsOfFiles, type Input, type InputVersions } from "./inputs.js";
 import { appendsBlindly, contentsOf, isKeyless } from "./keyless.js";
-import { RECORD_VERSION, recordIn, SQLXC_VERSION, type BuildRecord } from "./record.js";
 
 /** Why an action runs. */
 export type Reason =

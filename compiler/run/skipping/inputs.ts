@@ -7,7 +7,7 @@ import { fullName, shortName, type TableName } from "../../base/table-name.js";
 import { shownPath } from "../../load/find-files.js";
 import { readSql, type Reading } from "../../lower/effects.js";
 import type { LoadedFile, StoredTable, Warehouse } from "../../warehouse/warehouse.js";
-import type { BuildRecord } from "./record.js";
+import type { BuildRecord } from "./fingerprint.js";
 
 /** Something that SQL reads. */
 export interface Input {

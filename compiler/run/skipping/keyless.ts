@@ -1,3 +1,8 @@
+// A keyless incremental table appends all that its query gives, so a run for any reason but new data would double it.
+// Each run therefore records a hash of the batch that it stores, and the next compares its own batch before it writes.
+// A batch that repeats the last adds only those rows that the table no longer has. Any other batch is appended whole:
+// without a key, a row that equals an older one may well be a new event.
+
 import { counted, grouped } from "../../base/counts.js";
 import { UserError, type Diagnostic } from "../../base/diagnostic.js";
 import { hashOf } from "../../base/hash.js";
@@ -23,14 +28,9 @@ import type { SelectFrom, Session, StoredTable } from "../../warehouse/warehouse
 import { findColumnChange } from "../columns.js";
 import type { Build, StepContext } from "../context.js";
 import { appendsAgain } from "../plan.js";
+import { recordIn, type BatchRecord } from "./fingerprint.js";
 import { isSettling, type SkipDecision } from "./index.js";
 import type { Input } from "./inputs.js";
-import { recordIn, type BatchRecord } from "./record.js";
-
-// A keyless incremental table appends all that its query gives, so a run for any reason but new data would double it.
-// Each run therefore records a hash of the batch that it stores, and the next compares its own batch before it writes.
-// A batch that repeats the last adds only those rows that the table no longer has. Any other batch is appended whole:
-// without a key, a row that equals an older one may well be a new event.
 
 /** An incremental table that neither merges on a key nor overwrites partitions, and so appends what its query gives. */
 export const isKeyless = (action: Action): boolean => laterPlan(action).write.kind === "append";
