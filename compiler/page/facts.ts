@@ -86,11 +86,11 @@ class RowReader {
   private readonly budget: ScanBudget;
   private readonly rowsBehind = new Map<Action, number>();
   /** A view may read any table. */
-  private readonly allStamps: string;
+  private readonly allVersions: string;
 
   constructor(private readonly around: Surroundings) {
     this.budget = new ScanBudget(around.graph, around.warehouse, around.options.scan);
-    this.allStamps = hashOf([...around.stored.values()].map((table) => table?.stamp));
+    this.allVersions = hashOf([...around.stored.values()].map((table) => table?.version));
   }
 
   async factsOf(action: Action, outcome: RecordedAction | undefined): Promise<ActionFacts> {
@@ -123,8 +123,8 @@ class RowReader {
     const rows = stored.rowCount ?? Math.max(0, ...parents);
     this.rowsBehind.set(action, rows);
     return this.unless(this.budget.againstProfile(action, stored, rows), async () => {
-      const state = hashOf([action.target, stored.stamp, stored.kind === "view" && this.allStamps]);
-      const known = stored.stamp === undefined ? undefined : earlierProfiles?.get(state);
+      const state = hashOf([action.target, stored.version, stored.kind === "view" && this.allVersions]);
+      const known = stored.version === undefined ? undefined : earlierProfiles?.get(state);
       const from = wholeTableIn(graph, action.target);
       const found = known ?? (await readProfile(warehouse, from, options.showValues ?? false));
       this.profiles.set(state, found);

@@ -27,9 +27,9 @@ export class ScanBudget {
     this.isBilled = warehouse.capabilities.isBilled;
   }
 
-  againstChart(action: Action, { rowCount = Infinity, stamp }: StoredTable): string | undefined {
-    // Without a stamp the table is external or being streamed to, and its count says nothing of its size.
-    const isSmall = stamp !== undefined && rowCount <= CHEAP_CHART_ROWS;
+  againstChart(action: Action, { rowCount = Infinity, version }: StoredTable): string | undefined {
+    // Without a version the table is external or being streamed to, and its count says nothing of its size.
+    const isSmall = version !== undefined && rowCount <= CHEAP_CHART_ROWS;
     if (!this.isBilled || isSmall || this.asked.has(action)) return undefined;
     return `Not drawn, since reading this table may be costly. ${askFor(action)}`;
   }

@@ -53,7 +53,7 @@ async function update(
     return failedAudits(action, audited, before ? ` The old ${kind} stays.` : " It was dropped again.");
   }
 
-  const build = { ...after, definition: stored.stamp };
+  const build = { ...after, definition: stored.version };
   await warehouse.publishRoutine(target, kind, { provenance: { build }, description });
   for (const [index, audit] of audits.entries())
     if (audited[index]?.status === "passed") await rememberPass(audit, now);

@@ -39,6 +39,6 @@ export interface Provenance {
   /** What lets a later run skip the table. To an engine it is only JSON; the fields above hold whatever its version. */
   readonly build?: { readonly version: number };
   readonly rules?: readonly RuleCount[];
-  /** With the stamp of the error table that was published alongside. */
+  /** With the version of the error table that was published alongside. */
   readonly tally?: Tally & { readonly errorsStamp?: string };
 }

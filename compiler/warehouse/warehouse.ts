@@ -52,17 +52,17 @@ export interface StoredTable {
   /** A view's GoogleSQL. */
   readonly query?: string;
   /** Changes whenever a table's rows do, or a view's definition. Absent if the engine can't tell. */
-  readonly stamp?: string;
+  readonly version?: string;
   /** Changes when a table is replaced, on an engine where that breaks the materialized views on it. */
-  readonly storageStamp?: string;
-  /** What the stamp was when a run last published the table. */
-  readonly publishedStamp?: string;
+  readonly storageVersion?: string;
+  /** What the version was when a run last published the table. */
+  readonly publishedVersion?: string;
 }
 
 /** A function or a procedure. */
 export interface StoredRoutine {
   /** Changes whenever its definition does. */
-  readonly stamp: string;
+  readonly version: string;
   readonly description?: string;
   /** Absent unless a run defined the routine. */
   readonly provenance?: Provenance;
@@ -91,12 +91,12 @@ export type SelectFrom = (list: string) => Sql;
 /** Hashes rows, whatever their order. Hashes are stored, and compare only with others of the same engine and method. */
 export interface Digests {
   /** Groups the rows by `key`, an INT64 expression, and hashes each group. */
-  ofGroups(select: SelectFrom, key: string): Promise<RowStamps>;
+  ofGroups(select: SelectFrom, key: string): Promise<GroupHashes>;
   /** Counts the rows, and hashes what each select list makes of them. */
-  ofColumns(select: SelectFrom, lists: readonly string[]): Promise<{ rows: number; stamps: string[] }>;
+  ofColumns(select: SelectFrom, lists: readonly string[]): Promise<{ rows: number; hashes: string[] }>;
 }
 
-export type RowStamps = ReadonlyMap<number | null, string>;
+export type GroupHashes = ReadonlyMap<number | null, string>;
 
 /**
  * The next state of one table. Within the draft, the table's name means that state, which starts as the published
@@ -161,18 +161,18 @@ export interface Warehouse extends Session {
   /** Every table that a run published. There are none in a warehouse that may hold those of other projects. */
   listPublished(): Promise<TableName[]>;
 
-  // What skipping needs beyond a table's stamp: what was built from what, and whether other inputs have changed.
+  // What skipping needs beyond a table's version: what was built from what, and whether other inputs have changed.
   /** The provenance of a table or an assertion. */
   recall(name: TableName): Promise<Provenance | undefined>;
-  /** Replaces the provenance alone, leaving `publishedStamp` as it is. It may be put off until `settle`. */
+  /** Replaces the provenance alone, leaving `publishedVersion` as it is. It may be put off until `settle`. */
   remember(name: TableName, provenance: Provenance): Promise<void>;
-  /** A stamp for what can be read though it is no stored table: a fixture, or all that a wildcard matches. */
-  stampStandIn(name: TableName): Promise<string | undefined>;
+  /** A version for what can be read though it is no stored table: a fixture, or all that a wildcard matches. */
+  standInVersion(name: TableName): Promise<string | undefined>;
   /**
-   * A stamp for each partition that has rows, by BigQuery's id for it: `20241213`, `202412`, `__NULL__`. It reads no
+   * A version for each partition that has rows, by BigQuery's id for it: `20241213`, `202412`, `__NULL__`. It reads no
    * rows, and gives nothing unless the engine keeps the table in partitions by the time in `column`.
    */
-  stampPartitions(table: TableName, column: string): Promise<ReadonlyMap<string, string> | undefined>;
+  partitionVersions(table: TableName, column: string): Promise<ReadonlyMap<string, string> | undefined>;
 
   // What can be told of work before it is done.
   /** What keeps the action's work from being held back for its audits, if anything does. */

@@ -203,9 +203,9 @@ export async function applyMigration(migration: Migration, warehouse: Warehouse)
 }
 
 /** Through a draft, so that the table is wholly old or wholly new. */
-async function rewrite({ action, statements, stamp }: TableChange, warehouse: Warehouse): Promise<void> {
+async function rewrite({ action, statements, version }: TableChange, warehouse: Warehouse): Promise<void> {
   const refuseIfWrittenTo = async (): Promise<void> => {
-    if (stamp !== undefined && (await warehouse.describe(action.target))?.stamp === stamp) return;
+    if (version !== undefined && (await warehouse.describe(action.target))?.version === version) return;
     throw new UserError({
       code: "table-in-use",
       message: `${shortName(action.target)} is being written to, and rewriting it now could lose the new rows. It is unchanged.`,

@@ -40,8 +40,8 @@ export interface TableChange {
   /** What stored data the change costs, each completing "This loses ...". */
   readonly losses: readonly string[];
   readonly statements: readonly string[];
-  /** For a rewrite, the table's stamp before its rows were counted. */
-  readonly stamp?: string;
+  /** For a rewrite, the table's version before its rows were counted. */
+  readonly version?: string;
 }
 
 const [STORED_ROW, NEW_ROW] = ["sqlxc_stored", "sqlxc_new"];
@@ -66,7 +66,7 @@ export async function planChange(
   const differences = diffSchemas(stored, wanted);
   if (differences.length === 0) return undefined;
 
-  const stamp = (await warehouse.describe(action.target))?.stamp;
+  const version = (await warehouse.describe(action.target))?.version;
   const count = async (from: string): Promise<number> =>
     Number((await warehouse.execute(fromConfig(action, `SELECT COUNT(*) FROM ${from}`))).rows[0]?.[0]);
   const filter = stored.partitioning ? ` WHERE ${everyPartition(quoteName(stored.partitioning.column))}` : "";
@@ -87,7 +87,7 @@ export async function planChange(
   const definition = tableDefinition(wanted.columns, action.storage);
   const query = `SELECT * FROM ${newRows}${incomplete > 0 ? ` WHERE NOT (${isIncomplete})` : ""}`;
   const rewrite = `CREATE OR REPLACE TABLE ${quoteTable(action.target)} ${definition} AS\n${query}`;
-  return { action, method: "rewrite", changes, losses, statements: [rewrite], stamp };
+  return { action, method: "rewrite", changes, losses, statements: [rewrite], version };
 }
 
 function cannotRewrite({ target, place }: MigratableAction, changes: readonly string[]): UserError {

@@ -10,7 +10,7 @@ import { isBounded, labelOf, periodsIn, within, type Period } from "../../lower/
 import { renderColumnProbe } from "../../lower/probes.js";
 import { fromConfig } from "../../lower/script.js";
 import type { Grain, PartitionInput } from "../../model/action.js";
-import type { RowStamps, Session } from "../../warehouse/warehouse.js";
+import type { GroupHashes, Session } from "../../warehouse/warehouse.js";
 import type { StepContext } from "../context.js";
 import { isForced, isRefreshed } from "../plan.js";
 import type { SkipDecision } from "../skipping/index.js";
@@ -77,13 +77,13 @@ async function wantedPartitions(
   const ends = { first: Infinity, last: -Infinity };
   const inputs: [PartitionInput, PeriodVersions][] = [];
   for (const input of job.partitioning.inputs) inputs.push([input, await versionsByPeriod(job, input, context)]);
-  for (const period of inputs.flatMap(([, stamps]) => [...stamps.keys()])) {
+  for (const period of inputs.flatMap(([, versions]) => [...versions.keys()])) {
     ends.first = Math.min(ends.first, period);
     ends.last = Math.max(ends.last, period);
   }
-  for (const [position, [{ before, after }, stamps]] of inputs.entries()) {
-    for (const [period, stamp] of stamps) {
-      const part = `${position} ${period} ${stamp}`;
+  for (const [position, [{ before, after }, versions]] of inputs.entries()) {
+    for (const [period, version] of versions) {
+      const part = `${position} ${period} ${version}`;
       const last = Math.min(period + before, ends.last);
       for (let reader = Math.max(period - after, ends.first); reader <= last; reader++) {
         if (!seen.get(reader)?.push(part)) seen.set(reader, [part]);
@@ -91,7 +91,7 @@ async function wantedPartitions(
     }
   }
   const { sqlxc, sql, config } = decision.after;
-  const shared = hashOf([sqlxc, sql, config, decision.whole.stamps]);
+  const shared = hashOf([sqlxc, sql, config, decision.whole.versions]);
   return new Map([...seen].map(([period, parts]) => [period, hashOf([shared, parts.sort()])]));
 }
 
@@ -126,15 +126,16 @@ type PeriodVersions = ReadonlyMap<Period, string>;
 const TIME_TYPES = ["DATE", "DATETIME", "TIMESTAMP"];
 const PARTITION_ID = /^(\d{4})(\d\d)?(\d\d)?(\d\d)?$/;
 
-/** A stamp for each period in which the input has rows. It changes whenever those rows do. */
+/** A version for each period in which the input has rows. It changes whenever those rows do. */
 async function versionsByPeriod(
   job: PartitionedJob,
   input: PartitionInput,
   context: StepContext,
 ): Promise<PeriodVersions> {
   const session = context.warehouse.sessionFor(job);
-  const stamps = (await fromMetadata(input, job.partitioning.grain, context)) ?? (await fromRows(job, input, session));
-  if (!stamps.has(null)) return stamps as PeriodVersions;
+  const versions =
+    (await fromMetadata(input, job.partitioning.grain, context)) ?? (await fromRows(job, input, session));
+  if (!versions.has(null)) return versions as PeriodVersions;
   throw new UserError({
     code: "no-partition",
     message: `Some rows of ${shortName(input.table)} have no ${input.column}, so they belong to no partition.`,
@@ -143,21 +144,25 @@ async function versionsByPeriod(
 }
 
 /** Publishing may rewrite every partition of a table, so only those of tables that others fill say what has changed. */
-async function fromMetadata(input: PartitionInput, grain: Grain, context: StepContext): Promise<RowStamps | undefined> {
+async function fromMetadata(
+  input: PartitionInput,
+  grain: Grain,
+  context: StepContext,
+): Promise<GroupHashes | undefined> {
   const stored = await context.state.describe(input.table);
-  if (stored?.kind !== "table" || stored.provenance?.build || stored.stamp === undefined) return undefined;
+  if (stored?.kind !== "table" || stored.provenance?.build || stored.version === undefined) return undefined;
   const column = /^\s*(?:DATE\s*\(\s*`?(\w+)`?\s*\)|`?(\w+)`?)\s*$/i.exec(input.column)?.slice(1).find(Boolean);
-  const partitions = column ? await context.warehouse.stampPartitions(input.table, column) : undefined;
+  const partitions = column ? await context.warehouse.partitionVersions(input.table, column) : undefined;
   if (!partitions || (grain === "hour" && /\(/.test(input.column))) return undefined;
   const shape = hashOf(stored.columns);
-  const stamps = new Map<Period | null, string>();
-  for (const [id, stamp] of [...partitions].sort()) {
+  const versions = new Map<Period | null, string>();
+  for (const [id, version] of [...partitions].sort()) {
     const periods = periodsIn(labelOfId(id), grain);
     // A partition that is larger than ours doesn't say which of its periods have rows.
     if (!periods || periods.first !== periods.last) return undefined;
-    stamps.set(periods.first, `${stamps.get(periods.first) ?? shape} ${id} ${stamp}`);
+    versions.set(periods.first, `${versions.get(periods.first) ?? shape} ${id} ${version}`);
   }
-  return stamps;
+  return versions;
 }
 
 function labelOfId(id: string): string {
@@ -165,11 +170,11 @@ function labelOfId(id: string): string {
   return [year, month, day].filter(Boolean).join("-") + (hour ? `T${hour}` : "");
 }
 
-async function fromRows(job: PartitionedJob, input: PartitionInput, session: Session): Promise<RowStamps> {
+async function fromRows(job: PartitionedJob, input: PartitionInput, session: Session): Promise<GroupHashes> {
   const shape = await shapeOf(job, input, session);
   const period = periodSql(input, job.partitioning.grain);
-  const stamps = await session.digests.ofGroups((list) => fromConfig(job, selectFromInput(list, input)), period);
-  return new Map([...stamps].map(([key, stamp]) => [key, `${shape} ${stamp}`]));
+  const versions = await session.digests.ofGroups((list) => fromConfig(job, selectFromInput(list, input)), period);
+  return new Map([...versions].map(([key, version]) => [key, `${shape} ${version}`]));
 }
 
 /** A hash of the input's columns. Throws unless its `column` is a time: text would be cast, yet compared as text. */

@@ -62,8 +62,8 @@ export async function withQuarantine<T>(
       diagnostics: [...(batch?.notes ?? []), ...incoming.warnings],
       async publishErrors() {
         if (!sorting || !tallied) return {};
-        const { stamp } = await publishErrors(sorting, { incoming, batch }, build);
-        return { rules: tallied.rules, tally: { ...tallied.tally, errorsStamp: stamp } };
+        const { version } = await publishErrors(sorting, { incoming, batch }, build);
+        return { rules: tallied.rules, tally: { ...tallied.tally, errorsStamp: version } };
       },
     });
   } finally {
@@ -152,5 +152,5 @@ export async function lacksItsErrors(action: Action, stored: StoredTable, { stat
   if (!hasErrorTable(action) || !stored.provenance?.tally) return false;
   const errors = await state.describe(errorTableOf(action.target));
   // Running again would not restore what someone cleared from one that grows.
-  return !errors || (!keepsEarlierRows(action) && errors.stamp !== stored.provenance.tally.errorsStamp);
+  return !errors || (!keepsEarlierRows(action) && errors.version !== stored.provenance.tally.errorsStamp);
 }

@@ -102,7 +102,7 @@ export interface BuildRecord {
   readonly notes: string;
   /** What has a description or a policy tag. */
   readonly described?: readonly string[];
-  /** A stamp for each table and function by its full name, and for each file by its path. */
+  /** A version for each table and function by its full name, and for each file by its path. */
   readonly inputs: Readonly<Record<string, string>>;
   /** For a table that appends blindly, a hash of the rows of those inputs. */
   readonly contents?: string;
@@ -113,7 +113,7 @@ export interface BuildRecord {
   /** An incremental table's query has yet to run on the rows as they now are. */
   readonly awaitsIncrement?: boolean;
   readonly isInvalidated?: boolean;
-  /** For a function or a procedure, its stamp just after it was defined. */
+  /** For a function or a procedure, its version just after it was defined. */
   readonly definition?: string;
   readonly partitions?: PartitionsRecord;
 }

@@ -101,8 +101,8 @@ async function decideOnAssertion(action: AssertionAction, context: StepContext):
   return { ...decision, reason: before ? changeSince(before, situation, action) : { code: "unproven" } };
 }
 
-function isAsPublished({ stamp, publishedStamp }: StoredTable): boolean {
-  return stamp !== undefined && stamp === publishedStamp;
+function isAsPublished({ version, publishedVersion }: StoredTable): boolean {
+  return version !== undefined && version === publishedVersion;
 }
 
 /** Like a view, a function holds no rows, so it depends only on the columns of what it reads. */
@@ -118,7 +118,7 @@ async function decideOnRoutine(action: RoutineAction, { plan, state, warehouse }
     version: RECORD_VERSION,
     sqlxc: SQLXC_VERSION,
     ...fingerprintsOf(action),
-    inputs: whole.stamps,
+    inputs: whole.versions,
   } as const;
   const before = recordIn(routine?.provenance);
 
@@ -127,7 +127,7 @@ async function decideOnRoutine(action: RoutineAction, { plan, state, warehouse }
     if (!onlyDefines(action)) return { code: "operation" };
     if (isForced(action, plan)) return { code: "forced" };
     if (!before) return { code: "unrecorded" };
-    if (before.definition !== routine.stamp) return { code: "altered" };
+    if (before.definition !== routine.version) return { code: "altered" };
     const change = changeSince(before, { after }, action);
     // To lose its description, a routine is defined anew.
     return change?.code === "notes" && !action.description ? { code: "config" } : change;
@@ -161,7 +161,7 @@ async function situationOf(action: Action, record: BuildRecord | undefined, cont
     action.kind === "load"
       ? await versionsOfFiles(plan.dataFiles.filesOf(action), plan.projectFolder, record)
       : undefined;
-  const inputs = { ...whole.stamps, ...windows.stamps, ...files?.inputs };
+  const inputs = { ...whole.versions, ...windows.versions, ...files?.inputs };
   const described = describedIn(action);
   const contents =
     appendsBlindly(action) && !whole.doubt

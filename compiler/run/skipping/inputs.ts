@@ -1,4 +1,4 @@
-// The version of an input is a text that changes whenever the input does: the engine's stamp for a table, and a hash of
+// The version of an input is a text that changes whenever the input does: the engine's version for a table, and a hash of
 // the contents for a file. The version of a view or a function covers all that lies behind it.
 import { UserError } from "../../base/diagnostic.js";
 import { hashOf, hashOfFile } from "../../base/hash.js";
@@ -19,11 +19,11 @@ export interface Input {
 
 /** The state of some inputs. */
 export interface InputVersions {
-  /** By each input's full name. A view's or a function's stamp covers all that lies behind it. */
-  readonly stamps: Readonly<Record<string, string>>;
-  /** Every table and function that the stamps cover. */
+  /** By each input's full name. A view's or a function's version covers all that lies behind it. */
+  readonly versions: Readonly<Record<string, string>>;
+  /** Every table and function that the versions cover. */
   readonly reached: readonly Input[];
-  /** Why equal stamps would prove nothing, as a clause. */
+  /** Why equal versions would prove nothing, as a clause. */
   readonly doubt?: string;
 }
 
@@ -31,9 +31,9 @@ export interface InputVersions {
 export type Aspect = "rows" | "columns" | "storage";
 
 interface Finding {
-  readonly stamp?: string;
-  readonly columnsStamp?: string;
-  readonly storageStamp?: string;
+  readonly version?: string;
+  readonly columnsVersion?: string;
+  readonly storageVersion?: string;
   /** That of a view's query or a function's body. */
   readonly reading?: Reading;
   readonly isMissing?: boolean;
@@ -83,7 +83,7 @@ export class WarehouseState {
     const distinct = [...new Map(inputs.map((input) => [keyOf(input), input])).values()];
     const states = await Promise.all(distinct.map((input) => this.stateOf(input, aspect)));
     return {
-      stamps: Object.fromEntries(states.flatMap(({ stamps }) => Object.entries(stamps))),
+      versions: Object.fromEntries(states.flatMap(({ versions }) => Object.entries(versions))),
       reached: states.flatMap(({ reached }) => reached),
       doubt: states.find(({ doubt }) => doubt)?.doubt,
     };
@@ -91,7 +91,7 @@ export class WarehouseState {
 
   /** Unlike those of `statesOf`, it does not cover what a view or a function reads. */
   async ownVersionOf(input: Input): Promise<string | undefined> {
-    return (await this.findOnce(input)).stamp;
+    return (await this.findOnce(input)).version;
   }
 
   private findOnce(input: Input): Promise<Finding> {
@@ -100,14 +100,14 @@ export class WarehouseState {
 
   private async stateOf(root: Input, aspect: Aspect): Promise<InputVersions> {
     const reached = new Map([[keyOf(root), root]]);
-    const stamps: (string | undefined)[] = [];
+    const versions: (string | undefined)[] = [];
     let doubt: string | undefined;
     // The loop also visits what it adds.
     for (const input of reached.values()) {
       const { reading, isMissing, ...found } = await this.findOnce(input);
-      const stamp = aspect === "rows" ? found.stamp : (found.columnsStamp ?? found.stamp);
-      stamps.push(aspect === "storage" && found.storageStamp ? `${stamp} ${found.storageStamp}` : stamp);
-      if (stamp === undefined && !(isMissing && input.isOptional)) {
+      const version = aspect === "rows" ? found.version : (found.columnsVersion ?? found.version);
+      versions.push(aspect === "storage" && found.storageVersion ? `${version} ${found.storageVersion}` : version);
+      if (version === undefined && !(isMissing && input.isOptional)) {
         doubt ??= `there is no telling whether ${shortName(input.name)} has changed`;
       }
       if (!reading || (aspect !== "rows" && input.kind === "table")) continue;
@@ -118,7 +118,7 @@ export class WarehouseState {
         if (!reached.has(keyOf(next))) reached.set(keyOf(next), next);
       }
     }
-    return { stamps: { [keyOf(root)]: hashOf(stamps) }, reached: [...reached.values()], doubt };
+    return { versions: { [keyOf(root)]: hashOf(versions) }, reached: [...reached.values()], doubt };
   }
 
   /** What can't be looked up is unknown. If that is an error, the SQL will raise it at the right place. */
@@ -139,23 +139,23 @@ export class WarehouseState {
       const reading = stored.query === undefined ? undefined : this.read(stored.query);
       const isOpaque = stored.kind === "view" && !reading;
       return {
-        stamp: isOpaque ? undefined : stored.stamp,
-        columnsStamp: hashOf(stored.columns),
-        storageStamp: stored.storageStamp,
+        version: isOpaque ? undefined : stored.version,
+        columnsVersion: hashOf(stored.columns),
+        storageVersion: stored.storageVersion,
         reading,
       };
     }
-    const stamp = await this.warehouse.stampStandIn(name);
-    return { stamp, isMissing: stamp === undefined && !isWildcard };
+    const version = await this.warehouse.standInVersion(name);
+    return { version, isMissing: version === undefined && !isWildcard };
   }
 
   private async findFunction(name: TableName): Promise<Finding> {
     const routine = await this.warehouse.describeFunction(name);
     if (!routine) return { isMissing: true };
     // JavaScript can read the clock unseen.
-    if (routine.kind === "javascript" || routine.kind === "external") return { columnsStamp: hashOf(routine) };
+    if (routine.kind === "javascript" || routine.kind === "external") return { columnsVersion: hashOf(routine) };
     const sql = routine.kind === "table" ? routine.body : `SELECT (${routine.body}\n)`;
-    return { stamp: hashOf(routine), reading: this.read(sql) };
+    return { version: hashOf(routine), reading: this.read(sql) };
   }
 
   private read(text: string): Reading {

@@ -174,10 +174,10 @@ async function compareWithLast(
   if (kept.length === 0 || filled.length === 0) return undefined;
 
   const lists = (typesOf(earlier) === typesOf(kept) ? [kept] : [kept, earlier]).map((one) => valueList(one, "inBatch"));
-  const { rows, stamps } = await session.digests.ofColumns(selectFromBatch(plan), lists);
-  const batch = recordOf(rows, stamps, kept);
+  const { rows, hashes } = await session.digests.ofColumns(selectFromBatch(plan), lists);
+  const batch = recordOf(rows, hashes, kept);
   if (last?.types !== typesOf(earlier)) return { batch, columns: filled, hasSameColumns };
-  const equalsLast = rows === last.rows && stamps.at(-1) === last.hash;
+  const equalsLast = rows === last.rows && hashes.at(-1) === last.hash;
   return { batch, columns: equalsLast ? filled : earlier, hasSameColumns, equalsLast };
 }
 
@@ -186,8 +186,8 @@ export async function batchInTable(draft: Session, plan: IncrementPlan): Promise
   try {
     const stored = (await draft.execute(selectFromTable(plan, " LIMIT 0")("*"))).columns;
     const columns = sharedColumns(stored, stored);
-    const { rows, stamps } = await draft.digests.ofColumns(selectFromTable(plan), [valueList(columns, "inTable")]);
-    return recordOf(rows, stamps, columns);
+    const { rows, hashes } = await draft.digests.ofColumns(selectFromTable(plan), [valueList(columns, "inTable")]);
+    return recordOf(rows, hashes, columns);
   } catch (error) {
     // An account may write columns that it may not read. The next run then looks for its batch in the table.
     if (error instanceof UserError) return undefined;

@@ -1,5 +1,5 @@
 import { shortName } from "../../base/table-name.js";
-import { stampOf } from "./describe.js";
+import { versionOf } from "./describe.js";
 import { keyOf } from "./properties.js";
 import { copyJob } from "./publish-rows.js";
 import type { FullName, Job, Table } from "./resources.js";
@@ -35,7 +35,7 @@ export class Attempts {
     const job = await service.jobs.outcomeOf(attempt.job);
     const restored = attempt.replacement && (await this.restore(attempt, attempt.replacement, job));
     const table = await service.tables.get(name);
-    const record = table && (restored ? { stamp: stampOf(table) } : recordAfter(job, table, attempt));
+    const record = table && (restored ? { stamp: versionOf(table) } : recordAfter(job, table, attempt));
     const { provenance } = attempt;
     // The job may have copied over the table, which breaks the materialized views on it.
     const copiedAt = record ? Date.now() : earlier.copiedAt;
@@ -49,7 +49,7 @@ export class Attempts {
   private async restore({ table, stampBefore }: Attempt, stage: FullName, job: Job | undefined): Promise<boolean> {
     const { tables, jobs } = this.service;
     const [found, staged] = await Promise.all([tables.get(table), tables.get(stage)]);
-    const wasNeverDropped = found && (!job || stampOf(found) === stampBefore);
+    const wasNeverDropped = found && (!job || versionOf(found) === stampBefore);
     if (!staged || wasNeverDropped) return false;
     if (!found) {
       await jobs.run({
@@ -69,7 +69,7 @@ export class Attempts {
 
 /** Undefined if the job left the table as it was. It has no stamp if someone has changed the table since. */
 function recordAfter(job: Job | undefined, table: Table, { stampBefore }: Attempt): TableRecord | undefined {
-  const stamp = stampOf(table);
+  const stamp = versionOf(table);
   if (!job || (stamp !== undefined && stamp === stampBefore)) return undefined;
   const sinceEnd = Number(table.lastModifiedTime) - Number(job.statistics?.endTime ?? Infinity);
   const failure = job.status?.errorResult;

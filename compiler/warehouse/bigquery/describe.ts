@@ -11,7 +11,7 @@ import type { Service } from "./service.js";
 import type { TableRecord } from "./state.js";
 
 /** Changes whenever a table's rows do, or a view's definition. Absent where rows can change without a trace. */
-export function stampOf(table: Table): string | undefined {
+export function versionOf(table: Table): string | undefined {
   const { type, streamingBuffer, creationTime, lastModifiedTime, numRows, materializedView, maxStaleness } = table;
   if (streamingBuffer || type === "EXTERNAL") return undefined;
   // A refresh changes what a materialized view shows only if the view may be stale. Its query cannot be altered.
@@ -19,9 +19,9 @@ export function stampOf(table: Table): string | undefined {
   return [creationTime, lastModifiedTime, numRows].join("/");
 }
 
-/** BigQuery's stamp also changes with a description, for which no dependent need be built again. */
-export function reportedStamp(table: Table, record: TableRecord | undefined): string | undefined {
-  const stamp = stampOf(table);
+/** BigQuery's version also changes with a description, for which no dependent need be built again. */
+export function reportedVersion(table: Table, record: TableRecord | undefined): string | undefined {
+  const stamp = versionOf(table);
   return stamp === record?.stamp ? (record?.knownAs ?? stamp) : stamp;
 }
 
@@ -35,9 +35,9 @@ export function storedTableOf(name: TableName, table: Table, record: TableRecord
     columns: columnsOf(table.schema?.fields),
     ...(!isView && { rowCount: Number(table.numRows ?? 0) }),
     ...(isView && { query: (table.view ?? table.materializedView)?.query }),
-    ...(!isView && { storageStamp: [table.creationTime, record?.copiedAt].join("/") }),
-    stamp: mayLag ? undefined : reportedStamp(table, record),
-    ...(record?.provenance && { provenance: record.provenance, publishedStamp: record.knownAs ?? record.stamp }),
+    ...(!isView && { storageVersion: [table.creationTime, record?.copiedAt].join("/") }),
+    version: mayLag ? undefined : reportedVersion(table, record),
+    ...(record?.provenance && { provenance: record.provenance, publishedVersion: record.knownAs ?? record.stamp }),
   };
 }
 

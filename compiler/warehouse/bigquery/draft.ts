@@ -18,7 +18,7 @@ import type {
   StoredTable,
 } from "../warehouse.js";
 import { Attempts } from "./attempts.js";
-import { reportedStamp, stampOf, storedTableOf } from "./describe.js";
+import { reportedVersion, versionOf, storedTableOf } from "./describe.js";
 import { isSafeInPlace, runInPlace, withoutClosingGrants } from "./in-place.js";
 import { obstacleInScript, whyUncopyable } from "./obstacles.js";
 import { recordPartitions } from "./partitions.js";
@@ -150,14 +150,14 @@ export class BigQueryDraft implements Draft {
       table = await this.requireOutput(target.table);
     }
     const wroteNothing = !this.isInPlace && !settings && this.deferred.length === 0;
-    const hasSameRows = wroteNothing && target.published && stampOf(before) === stampOf(target.published);
+    const hasSameRows = wroteNothing && target.published && versionOf(before) === versionOf(target.published);
     const isJob = this.purpose && isPartitionedJob(this.purpose.action);
     const record = {
       provenance,
       copiedAt: this.stage?.copiedAt ?? earlier?.copiedAt,
       partitions: isJob ? await recordPartitions(target.service, target.table, table) : undefined,
-      stamp: stampOf(table),
-      knownAs: hasSameRows ? reportedStamp(before, earlier) : undefined,
+      stamp: versionOf(table),
+      knownAs: hasSameRows ? reportedVersion(before, earlier) : undefined,
     };
     state.put(target.table, record);
     await this.end(this.audits.map(({ name, query }) => keepFailingRows(target.service, name, { query })));
@@ -185,7 +185,7 @@ export class BigQueryDraft implements Draft {
   private readonly announce = async (job: JobReference, replacement?: FullName): Promise<void> => {
     const { table, published } = this.target;
     if (!this.intent && !replacement) return;
-    const stampBefore = published && stampOf(published);
+    const stampBefore = published && versionOf(published);
     await this.attempts.begin({ table, job, stampBefore, provenance: this.intent, replacement });
   };
 

@@ -20,7 +20,7 @@ import { exportTable } from "./download.js";
 import { BigQueryDraft } from "./draft.js";
 import { Locks } from "./locks.js";
 import { obstacleInAction } from "./obstacles.js";
-import { allowingForUpkeep, stampPartitions } from "./partitions.js";
+import { allowingForUpkeep, partitionVersions } from "./partitions.js";
 import { describeFunction, Routines } from "./routines.js";
 import { connect, type Service, type BigQueryOptions } from "./service.js";
 import { BigQuerySession, digestsIn } from "./session.js";
@@ -98,12 +98,12 @@ export class BigQueryWarehouse implements warehouse.Warehouse {
     return [];
   }
 
-  async stampStandIn(): Promise<undefined> {
+  async standInVersion(): Promise<undefined> {
     return undefined;
   }
 
-  stampPartitions(table: TableName, column: string): Promise<Map<string, string> | undefined> {
-    return stampPartitions(this.service, this.service.qualify(table), column);
+  partitionVersions(table: TableName, column: string): Promise<Map<string, string> | undefined> {
+    return partitionVersions(this.service, this.service.qualify(table), column);
   }
 
   recover(): Promise<void> {

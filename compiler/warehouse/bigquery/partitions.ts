@@ -1,6 +1,6 @@
 import { hashOf } from "../../base/hash.js";
 import { quoteName, quoteString } from "../../base/quote.js";
-import { stampOf } from "./describe.js";
+import { versionOf } from "./describe.js";
 import { failedFor } from "./errors.js";
 import { columnsOf, type FullName, type Table } from "./resources.js";
 import { allRows } from "./rows.js";
@@ -12,8 +12,8 @@ import { partitionLifetime } from "./table-settings.js";
 /** Holds streamed rows, and those whose dates are out of range, whichever days they are of. */
 const MIXED_PARTITIONS = ["__UNPARTITIONED__", "__STREAMING_UNPARTITIONED__"];
 
-/** A stamp for each partition that has rows, by its id, if the table is partitioned by time on that column. */
-export async function stampPartitions(
+/** A version for each partition that has rows, by its id, if the table is partitioned by time on that column. */
+export async function partitionVersions(
   service: Service,
   name: FullName,
   column: string,
@@ -74,7 +74,7 @@ export async function allowingForUpkeep(
   service: Service,
   { name, table, record }: { name: FullName; table: Table; record: TableRecord },
 ): Promise<TableRecord> {
-  const stamp = stampOf(table);
+  const stamp = versionOf(table);
   if (!record.partitions || !record.stamp || !stamp || stamp === record.stamp) return record;
   const [created, modified, rowCount] = record.stamp.split("/");
   const isSameTable =

@@ -24,7 +24,7 @@ export class Routines {
     const [routine, record] = await Promise.all([this.get(name), this.state.get(recordName(name))]);
     if (!routine) return undefined;
     const restore = (): Promise<void> => this.put(name, routine);
-    return { stamp: stampOf(routine), description: routine.description, provenance: record?.provenance, restore };
+    return { version: versionOf(routine), description: routine.description, provenance: record?.provenance, restore };
   }
 
   async publish(name: FullName, { provenance, description }: Omit<Publication, "columns">): Promise<void> {
@@ -44,7 +44,7 @@ export class Routines {
   }
 }
 
-function stampOf(routine: Routine): string {
+function versionOf(routine: Routine): string {
   const { routineType, language, arguments: parameters, returnType, returnTableType, definitionBody } = routine;
   const elsewhere = [routine.importedLibraries, routine.remoteFunctionOptions];
   return hashOf([routineType, language, parameters, returnType, returnTableType, definitionBody, elsewhere]);

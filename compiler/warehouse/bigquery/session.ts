@@ -178,13 +178,13 @@ export function digestsIn(session: Pick<Session, "execute">): Digests {
     async ofGroups(select, key) {
       const sums = joinSql([select(`${key} AS sqlxc_key, COUNT(*), ${sumOfHashes("sqlxc_row")}`), "\nGROUP BY 1"]);
       const { rows } = await session.execute(sums);
-      return new Map(rows.map(([group, ...stamp]) => [group === null ? null : Number(group), stamp.join()]));
+      return new Map(rows.map(([group, ...hash]) => [group === null ? null : Number(group), hash.join()]));
     },
 
     async ofColumns(select, lists) {
       const sums = lists.map((list) => sumOfHashes(`STRUCT(${list})`));
       const [[count, ...summed] = []] = (await session.execute(select(["COUNT(*)", ...sums].join(", ")))).rows;
-      return { rows: Number(count), stamps: summed.map(String) };
+      return { rows: Number(count), hashes: summed.map(String) };
     },
   };
 }

@@ -9,7 +9,7 @@ import { tokenize } from "../../googlesql/syntax/index.js";
 import { wrapQuery } from "../../googlesql/syntax/wrap-query.js";
 import { scriptOf } from "../../lower/script.js";
 import type { ScriptResult } from "../warehouse.js";
-import { stampOf } from "./describe.js";
+import { versionOf } from "./describe.js";
 import { failedFor, RequestError, withHint } from "./errors.js";
 import { annotate, missingGuards, missingProperties, wouldLose } from "./properties.js";
 import { asBefore, stageOptions } from "./redirect.js";
@@ -45,7 +45,7 @@ export class Stage {
   /** When it was copied over the table. */
   copiedAt?: number;
 
-  private stampAsCopied?: string;
+  private versionAsCopied?: string;
   private readonly companions: FullName[] = [];
 
   private constructor(
@@ -89,7 +89,7 @@ export class Stage {
         throw failedFor(error, "invalid", "invalidQuery") ? withHint(error, hint) : error;
       });
     const copy = await service.tables.get(this.table);
-    this.stampAsCopied = copy && stampOf(copy);
+    this.versionAsCopied = copy && versionOf(copy);
   }
 
   /** The OPTIONS clause of a table that is made for the stage's sake. */
@@ -116,7 +116,7 @@ export class Stage {
 
   /** Whether the copy is still untouched. Publishing it would only make the table's dependents build again. */
   isUnchangedCopy(staged: Table): boolean {
-    return this.stampAsCopied !== undefined && stampOf(staged) === this.stampAsCopied;
+    return this.versionAsCopied !== undefined && versionOf(staged) === this.versionAsCopied;
   }
 
   /** Roles that are granted on the whole project reach into any dataset, so the stage needs protection of its own. */

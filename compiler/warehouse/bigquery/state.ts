@@ -55,9 +55,9 @@ export interface PartitionsRecord {
 export interface TableRecord {
   readonly provenance?: Provenance;
   readonly attempt?: Attempt;
-  /** The table's stamp once it was wholly published. */
+  /** The table's version once it was wholly published. Stored records call a version a stamp. */
   readonly stamp?: string;
-  /** The stamp that those same rows had earlier, before only the table's descriptions were changed. */
+  /** The version that those same rows had earlier, before only the table's descriptions were changed. */
   readonly knownAs?: string;
   /** When a stage was last copied over it, in milliseconds since 1970. */
   readonly copiedAt?: number;

@@ -17,7 +17,15 @@ import { digestRows, digestsIn } from "./versions.js";
 
 export function storedTableOf(entry: TableEntry): StoredTable {
   const { table, kind, columns, rowCount, query, stamp, provenance, publishedStamp } = entry;
-  return { table, kind, columns, ...(kind === "table" ? { rowCount } : { query }), stamp, provenance, publishedStamp };
+  return {
+    table,
+    kind,
+    columns,
+    ...(kind === "table" ? { rowCount } : { query }),
+    version: stamp,
+    provenance,
+    publishedVersion: publishedStamp,
+  };
 }
 
 /**

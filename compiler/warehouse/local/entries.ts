@@ -45,7 +45,7 @@ export interface TableEntry extends TableDefinition {
   readonly rowCount: number;
   readonly createdMs: number;
   readonly provenance?: Provenance;
-  /** What the stamp was when a run last published the table. */
+  /** What the version was when a run last published the table. Stored entries call a version a stamp. */
   readonly publishedStamp?: string;
 }
 

@@ -67,8 +67,8 @@ export class LocalWarehouse implements Warehouse {
     const entry = this.store.catalog.table(this.store.qualify(table));
     const { fixtures } = this.store;
     if (!entry || fixtures.supersedes(entry)) return undefined;
-    // With no stamp its readers are not skipped, and so they meet the conflict.
-    return { ...storedTableOf(entry), ...(fixtures.conflictWith(entry) && { stamp: undefined }) };
+    // With no version its readers are not skipped, and so they meet the conflict.
+    return { ...storedTableOf(entry), ...(fixtures.conflictWith(entry) && { version: undefined }) };
   }
 
   describeFunction(name: TableName): Promise<CatalogFunction | undefined> {
@@ -81,7 +81,7 @@ export class LocalWarehouse implements Warehouse {
     if (!entry) return undefined;
     const { definition, description, provenance } = entry;
     const restore = (): Promise<void> => this.inSession(({ state }) => state.record({ kind, name: entry.name, entry }));
-    return { stamp: hashOf(JSON.stringify(definition)), description, provenance, restore };
+    return { version: hashOf(JSON.stringify(definition)), description, provenance, restore };
   }
 
   async publishRoutine(
@@ -97,11 +97,11 @@ export class LocalWarehouse implements Warehouse {
     this.store.catalog.applyUnsaved({ kind, name: entry.name, entry: { ...entry, provenance, description } });
   }
 
-  stampStandIn(name: TableName): Promise<string | undefined> {
-    return this.standIns.stamp(name);
+  standInVersion(name: TableName): Promise<string | undefined> {
+    return this.standIns.version(name);
   }
 
-  async stampPartitions(): Promise<undefined> {
+  async partitionVersions(): Promise<undefined> {
     return undefined;
   }
 

@@ -5,7 +5,7 @@ import type { TableName } from "../../base/table-name.js";
 import { INT64, STRING, type Field } from "../../base/types.js";
 import { wrap } from "../../duckdb/connection.js";
 import { parseScript } from "../../googlesql/syntax/index.js";
-import type { Digests, RowStamps, Session } from "../warehouse.js";
+import type { Digests, GroupHashes, Session } from "../warehouse.js";
 import type { FixtureFile } from "./fixtures.js";
 import { atPlaceOf, prepareQuery } from "./prepare-query.js";
 import { runScript } from "./script/index.js";
@@ -14,25 +14,25 @@ import type { Store } from "./store.js";
 
 const DIGEST_COLUMNS = [
   { name: "key", type: INT64 },
-  { name: "stamp", type: STRING },
+  { name: "hash", type: STRING },
 ];
 
 /** Digests use DuckDB's own hash, which is far quicker than GoogleSQL's. `digest` calls `digestRows` in `session`. */
-export function digestsIn(session: Pick<Session, "execute">, digest: (script: Sql) => Promise<RowStamps>): Digests {
+export function digestsIn(session: Pick<Session, "execute">, digest: (script: Sql) => Promise<GroupHashes>): Digests {
   return {
     ofGroups: (select, key) => digest(select(`${key}, *`)),
 
     async ofColumns(select, lists) {
       const rows = Number((await session.execute(select("COUNT(*)"))).rows[0]?.[0]);
-      const stamps: string[] = [];
-      for (const list of lists) stamps.push((await digest(select(`0 AS sqlxc_key, ${list}`))).get(0) ?? "");
-      return { rows, stamps };
+      const hashes: string[] = [];
+      for (const list of lists) hashes.push((await digest(select(`0 AS sqlxc_key, ${list}`))).get(0) ?? "");
+      return { rows, hashes };
     },
   };
 }
 
 /** Hashes the rows of the script's last statement, in groups by their first column. */
-export async function digestRows(session: LocalSession, script: Sql): Promise<RowStamps> {
+export async function digestRows(session: LocalSession, script: Sql): Promise<GroupHashes> {
   const statements = parseScript(script).tree;
   const last = statements.at(-1)?.range;
   if (!last || statements.length === 1) return digestQuery(session, last ? excerpt(script, last) : script);
@@ -46,11 +46,11 @@ export async function digestRows(session: LocalSession, script: Sql): Promise<Ro
   }
 }
 
-async function digestQuery(session: LocalSession, query: Sql): Promise<RowStamps> {
+async function digestQuery(session: LocalSession, query: Sql): Promise<GroupHashes> {
   const { columns, translation } = await prepareQuery(session, query);
   // Each row is hashed twice, or the sum would stay the same when two rows swap a value.
-  const stamp = `count(*) || ':' || sum(hash(hash(${columns.map(hashable).join(", ")})))`;
-  const digest = wrap(translation, (sql) => `SELECT p0, ${stamp} FROM (${sql}\n) GROUP BY p0`);
+  const hash = `count(*) || ':' || sum(hash(hash(${columns.map(hashable).join(", ")})))`;
+  const digest = wrap(translation, (sql) => `SELECT p0, ${hash} FROM (${sql}\n) GROUP BY p0`);
   const { rows } = await atPlaceOf(query, session.query(digest, DIGEST_COLUMNS));
   const shape = hashOf(columns);
   return new Map(rows.map(([key, found]) => [key === null ? null : Number(key), `${shape}:${String(found)}`]));
@@ -63,13 +63,13 @@ function hashable({ type }: Field, position: number): string {
   return ["ARRAY", "STRUCT", "RANGE", "INTERVAL"].includes(type.kind) ? `CAST(${column} AS VARCHAR)` : column;
 }
 
-/** Stamps for fixtures and wildcards. */
+/** Versions for fixtures and wildcards. */
 export class StandIns {
   private readonly contents = new Map<string, Promise<string>>();
 
   constructor(private readonly store: Store) {}
 
-  async stamp(name: TableName): Promise<string | undefined> {
+  async version(name: TableName): Promise<string | undefined> {
     const { catalog, fixtures } = this.store;
     const isWildcard = name.name.endsWith("*");
     const matches = (other: string): boolean =>

@@ -125,8 +125,8 @@ async function routineResource({ engine, routineVersions }, name) {
   const definition = await engine.describeFunction(name);
   const stored = await engine.describeRoutine(name, definition ? "function" : "procedure");
   demand(stored, `Not found: Routine ${shown(name)}`, "notFound");
-  // A procedure's stamp stands for its body, which nothing reads.
-  const resource = definition ? wireRoutine(definition) : { routineType: "PROCEDURE", definitionBody: stored.stamp };
+  // A procedure's version stands for its body, which nothing reads.
+  const resource = definition ? wireRoutine(definition) : { routineType: "PROCEDURE", definitionBody: stored.version };
   routineVersions.set(versionKey(name, resource), stored);
   return { ...resource, description: stored.description };
 }

@@ -73,19 +73,19 @@ test("what a table was built from is read once a run, with no job, and a newer f
   expect(problems[0].code).toBe("newer-state");
 });
 
-test("stamps follow the rows of a table and of each partition, and a function's definition is known", async () => {
+test("versions follow the rows of a table and of each partition, and a function's definition is known", async () => {
   const shop = await onStandIn({});
   await shop.rows(`CREATE SCHEMA analytics; CREATE TABLE analytics.t PARTITION BY day AS SELECT day FROM UNNEST([DATE '2024-01-01', '2024-01-02']) day;
     CREATE FUNCTION analytics.f(x ARRAY<INT64>) AS (x[0])`);
   const name = { dataset: "analytics", name: "t" };
-  const stamps = () =>
+  const versions = () =>
     shop.open(async (warehouse) => ({
-      whole: (await warehouse.describe(name)).stamp,
-      ...Object.fromEntries(await warehouse.stampPartitions(name, "day")),
+      whole: (await warehouse.describe(name)).version,
+      ...Object.fromEntries(await warehouse.partitionVersions(name, "day")),
     }));
-  const before = await stamps();
+  const before = await versions();
   await shop.rows("INSERT analytics.t VALUES ('2024-01-02')");
-  const after = await stamps();
+  const after = await versions();
   expect(Object.keys(before).map((key) => [key, before[key] === after[key]])).toEqual([
     ["20240101", true],
     ["20240102", false],

@@ -247,17 +247,17 @@ test("our checks hold inside a transaction of the user's", async () => {
   expect(await shop.problems()).toMatchObject([{ message: expect.stringContaining("same uniqueKey") }]);
 });
 
-test("a source that may be stale has no stamp, and partitions that may not be listed have none", async () => {
+test("a source that may be stale has no version, and partitions that may not be listed have none", async () => {
   const shop = await onStandIn({});
   await shop.rows(`CREATE SCHEMA analytics; CREATE TABLE analytics.t PARTITION BY day AS ${row(1)}`);
   shop.details("t").settings.maxStaleness = "0-0 0 0:15:0";
   shop.standIn.faultFor = ({ body }) => (body?.configuration ? "denied" : undefined);
   const name = { dataset: "analytics", name: "t" };
-  const stamps = await shop.open(async (warehouse) => [
-    (await warehouse.describe(name)).stamp,
-    await warehouse.stampPartitions(name, "day"),
+  const versions = await shop.open(async (warehouse) => [
+    (await warehouse.describe(name)).version,
+    await warehouse.partitionVersions(name, "day"),
   ]);
-  expect(stamps).toEqual([undefined, undefined]);
+  expect(versions).toEqual([undefined, undefined]);
 });
 
 test("a proxy's error page is reported with its status", async () => {

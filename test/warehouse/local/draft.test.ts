@@ -78,7 +78,7 @@ test("a view becomes a table again, and publishing describes it", async () => {
     provenance: PUBLICATION.provenance,
   };
   const published = await draft.publish(PUBLICATION);
-  expect(published).toEqual({ ...expected, stamp: expect.any(String), publishedStamp: published.stamp });
+  expect(published).toEqual({ ...expected, version: expect.any(String), publishedVersion: published.version });
   expect(await warehouse.describe({ dataset: "d", name: "v" })).toEqual(published);
 });
 
