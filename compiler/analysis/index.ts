@@ -8,8 +8,8 @@
 
 import { isError, sortDiagnostics, type Diagnostic } from "../base/diagnostic.js";
 import { fullName } from "../base/table-name.js";
-import type { Compilation } from "../dataform/compile.js";
 import type { Action } from "../model/action.js";
+import type { Graph } from "../model/graph.js";
 import {
   checkAction,
   distinctDiagnostics,
@@ -27,6 +27,13 @@ export type { ActionCheck, CheckedColumn, CheckOptions } from "./action.js";
 export { CheckMemory } from "./memory.js";
 export { FIXTURES_FOLDER, readSources, type Sources } from "./sources.js";
 
+/** All that a check needs of a compilation. */
+export interface CompiledProject {
+  readonly graph: Graph;
+  readonly settings: { readonly defaultDatabase?: string };
+  readonly diagnostics: readonly Diagnostic[];
+}
+
 export interface ProjectCheck {
   readonly actions: readonly ActionCheck[];
   /** Those of compiling, of the fixtures and of the actions, sorted by file and position. */
@@ -39,7 +46,7 @@ export class Checker {
   private readonly positions: ReadonlyMap<string, number>;
 
   constructor(
-    private readonly compilation: Compilation,
+    private readonly compilation: CompiledProject,
     private readonly sources: Sources,
     private readonly memory?: CheckMemory,
   ) {
