@@ -72,3 +72,5 @@ export function placeInSql({ origins }: Sql, range: Range): Place | undefined {
     Math.min(origin.range.start + Math.max(0, offset - origin.offset), origin.range.end);
   return placeOf(origin.file, { start: inFile(range.start), end: inFile(range.end) });
 }
+
+export const isSql = (value: object): value is Sql => "text" in value && "origins" in value;

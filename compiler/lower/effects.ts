@@ -2,7 +2,7 @@
 // come from `effectsOf`. Besides the plan's own SQL they cover the SQL in the action's config, which is found by its
 // members and not by its key, so that a new key is never overlooked.
 
-import { joinSql, type Sql } from "../base/sql.js";
+import { isSql, joinSql, type Sql } from "../base/sql.js";
 import { isSameTable, quoteTable, shortName, type TableName } from "../base/table-name.js";
 import {
   effectsOf,
@@ -28,8 +28,6 @@ export interface PlanEffects {
 
 /** The members of an action that lowering turns into its plan's SQL. */
 export const SQL_KEYS = ["body", "incrementalBody", "where", "query", "queries"];
-
-export const isSql = (value: object): value is Sql => "text" in value && "origins" in value;
 
 export function effectsOfPlan(plan: WritePlan): PlanEffects {
   const { action, write } = plan;

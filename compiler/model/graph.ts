@@ -45,7 +45,7 @@ export function buildGraph(defined: readonly Action[]): { graph: Graph; diagnost
 }
 
 /** Puts the actions in run order, and adds an error for each cycle. */
-export function linkGraph(parts: Omit<Graph, "dependentsOf">, diagnostics: Diagnostic[]): Graph {
+function linkGraph(parts: Omit<Graph, "dependentsOf">, diagnostics: Diagnostic[]): Graph {
   const { dependenciesOf } = parts;
   const actions = runOrder(parts.actions, dependenciesOf, diagnostics);
   let dependents: Map<Action, Action[]> | undefined;
@@ -113,11 +113,7 @@ const MAX_NAMES_SHOWN = 20;
 type DependenciesOf = (action: Action) => readonly Action[];
 
 /** Each action after its dependencies, and otherwise as given. It keeps its own stack, since chains can be long. */
-export function runOrder(
-  actions: readonly Action[],
-  dependenciesOf: DependenciesOf,
-  diagnostics: Diagnostic[],
-): Action[] {
+function runOrder(actions: readonly Action[], dependenciesOf: DependenciesOf, diagnostics: Diagnostic[]): Action[] {
   const ordered = new Set<Action>();
   const path: { readonly action: Action; next: number }[] = [];
   const depthOnPath = new Map<Action, number>();

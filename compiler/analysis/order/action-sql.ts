@@ -2,7 +2,7 @@
 // under a new config key is never overlooked.
 
 import { editSql, type Edit } from "../../base/edit-sql.js";
-import { joinSql, type Sql } from "../../base/sql.js";
+import { isSql, joinSql, type Sql } from "../../base/sql.js";
 import type { TableName } from "../../base/table-name.js";
 import { scriptOf } from "../../lower/script.js";
 import type { Action, Body } from "../../model/action.js";
@@ -14,7 +14,6 @@ export interface Rewriter {
   readonly table?: (name: TableName) => TableName;
 }
 
-const isSql = (value: object): value is Sql => "text" in value && "origins" in value;
 const isBody = (value: object): value is Body => "preOperations" in value && "query" in value;
 const isTableName = (value: object): value is TableName => "dataset" in value && "name" in value;
 

@@ -20,18 +20,9 @@ export interface Footprint {
   placeOf(name: TableName): Place | undefined;
 }
 
-export const NO_FOOTPRINT: Footprint = {
-  reads: [],
-  creates: [],
-  changes: [],
-  fills: [],
-  procedures: [],
-  placeOf: () => undefined,
-};
-
 const footprints = new WeakMap<Action, Footprint>();
 
-/** Each action is parsed once, however many ask. */
+/** Each action is parsed once, however many ask. A disabled one reads and changes nothing. */
 export function footprintOf(action: Action): Footprint {
   const footprint = footprints.get(action) ?? parseFootprint(action);
   footprints.set(action, footprint);
@@ -39,7 +30,10 @@ export function footprintOf(action: Action): Footprint {
 }
 
 function parseFootprint(action: Action): Footprint {
-  const scripts = sqlOf(action).map((sql) => ({ sql, ...effectsOf(parseScriptOrExpression(sql).tree) }));
+  const scripts = (action.disabled ? [] : sqlOf(action)).map((sql) => ({
+    sql,
+    ...effectsOf(parseScriptOrExpression(sql).tree),
+  }));
   const reads = scripts.flatMap(({ sql, mentions, routines }) =>
     [...mentions, ...routines].filter(({ use }) => use === "read").map((mention) => ({ ...mention, sql })),
   );

@@ -1,7 +1,7 @@
 // Where a review builds. Each side gets a branch of a scratch space. What the change leaves alone is read from
 // production if the engine holds it, and is otherwise built once, before the branches part.
 
-import { Writers } from "../../analysis/order/footprint.js";
+import { footprintOf, Writers } from "../../analysis/order/footprint.js";
 import { findRunOrder } from "../../analysis/order/index.js";
 import { fullName, type TableName } from "../../base/table-name.js";
 import type { Field } from "../../base/types.js";
@@ -100,8 +100,7 @@ function sideEnvironment(
 ): SideEnvironment {
   const { warehouse, destination } = branch;
   const gone = side.name === "head" ? removedTables(request.scope) : [];
-  const relocation =
-    destination && new Relocation({ ...side, gone, footprintOf: (one) => side.links.footprintOf(one) }, destination);
+  const relocation = destination && new Relocation({ ...side, gone, footprintOf }, destination);
   const adapt = (action: Action): Action => relocation?.apply(action) ?? action;
   const leftOut = relocation?.leftOut ?? side.actions.filter(isHosted).map(leftToGoogle);
   const unrun = new Set(leftOut.filter(({ statement }) => statement === undefined).map(({ action }) => action));
@@ -192,7 +191,7 @@ function orderOf(links: Links, wanted: ReadonlySet<Action>): Graph {
   const audits = new Writers();
   for (const [audit, { target }] of findAudits(byReads)) audits.add(target, audit);
   const afterAudits = [...wanted].flatMap((action) =>
-    links.footprintOf(action).changes.flatMap((table) => audits.of(table).map((on) => ({ action, on }))),
+    footprintOf(action).changes.flatMap((table) => audits.of(table).map((on) => ({ action, on }))),
   );
   return withDependencies(byEffects, afterAudits);
 }

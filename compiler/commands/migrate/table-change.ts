@@ -171,7 +171,7 @@ function alterClause(difference: SchemaDifference, table: Schema): AlterClause |
 }
 
 /** The statements that end the differences in place. Undefined if one of them needs the table rewritten. */
-export function alterStatements(
+function alterStatements(
   target: TableName,
   stored: Schema,
   differences: readonly SchemaDifference[],

@@ -3,9 +3,10 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { hashOf } from "../../base/hash.js";
+import { isSql } from "../../base/sql.js";
 import { tokenize } from "../../googlesql/syntax/index.js";
 import { bodyOf, hasQuery, type IncrementPlan } from "../../lower/build-plan.js";
-import { isSql, SQL_KEYS } from "../../lower/effects.js";
+import { SQL_KEYS } from "../../lower/effects.js";
 import { lower } from "../../lower/index.js";
 import type { Action } from "../../model/action.js";
 import type { Provenance } from "../../warehouse/provenance.js";

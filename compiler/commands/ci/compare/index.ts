@@ -2,6 +2,7 @@
 // (rows.ts), which are matched by a key if one is unique on both sides (keys.ts). The comparing is done in GoogleSQL,
 // in the warehouse, so it is the same on either engine and only counts, totals and a few examples come back.
 
+import { footprintOf } from "../../../analysis/order/footprint.js";
 import { UserError } from "../../../base/diagnostic.js";
 import { fullName, shortName, type TableName } from "../../../base/table-name.js";
 import { buildsTable, type Action } from "../../../model/action.js";
@@ -141,7 +142,7 @@ export function writtenBy({ side, results }: BuiltSide): Map<string, Written> {
   const written = new Map<string, Written>();
   const resultsByAction = new Map(results.map((result) => [result.action, result]));
   for (const action of side.actions) {
-    const { creates, changes } = side.links.footprintOf(action);
+    const { creates, changes } = footprintOf(action);
     const made = buildsTable(action) ? [action.target, ...creates] : creates;
     for (const name of [...made, ...changes]) {
       const table = { ...name, project: name.project ?? side.version.settings.defaultDatabase };

@@ -1,4 +1,4 @@
-import { footprintOf, NO_FOOTPRINT, reaches, Writers, type Footprint } from "../../../analysis/order/footprint.js";
+import { footprintOf, reaches, Writers } from "../../../analysis/order/footprint.js";
 import { fullName } from "../../../base/table-name.js";
 import type { Action } from "../../../model/action.js";
 import { isSameName, type Graph } from "../../../model/graph.js";
@@ -16,20 +16,16 @@ export class Links {
     }
   }
 
-  footprintOf(action: Action): Footprint {
-    return action.disabled ? NO_FOOTPRINT : footprintOf(action);
-  }
-
   /** The other actions that make what this one names. */
   private creatorsFor(action: Action): Action[] {
-    const { reads, changes } = this.footprintOf(action);
+    const { reads, changes } = footprintOf(action);
     return [...reads, ...changes].flatMap((name) => this.creators.of(name)).filter((creator) => creator !== action);
   }
 
   /** Every action whose work this one may see. */
   inputsOf(action: Action): Action[] {
     if (action.disabled) return [];
-    const changers = this.footprintOf(action)
+    const changers = footprintOf(action)
       .reads.flatMap((name) => this.changers.of(name))
       .filter((other) => other !== action);
     // A table and its error table are only ever built together.
@@ -38,7 +34,7 @@ export class Links {
   }
 
   readersOf(table: string): Action[] {
-    return this.graph.actions.filter((action) => this.footprintOf(action).reads.some((name) => reaches(name, table)));
+    return this.graph.actions.filter((action) => footprintOf(action).reads.some((name) => reaches(name, table)));
   }
 
   /** The actions, and all that they need. */
