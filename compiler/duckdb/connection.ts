@@ -248,7 +248,7 @@ function asEngineError(error: unknown): unknown {
  * A DuckDB function that runs a routine on a vector at a time. `onFault` hears of whatever it throws that is no
  * `ValueError`: a refusal or a bug, which `TRY()` would otherwise turn into a NULL.
  */
-export function scalarFunction(use: RoutineUse, onFault: (fault: unknown) => void): duckdb.ScalarFunction {
+function scalarFunction(use: RoutineUse, onFault: (fault: unknown) => void): duckdb.ScalarFunction {
   const { name, routine, argumentTypes, resultType } = use;
   const run = routine.prepare(argumentTypes, resultType);
   const scalar = duckdb.create_scalar_function();

@@ -91,6 +91,12 @@ export class Engine {
   }
 }
 
+/** Lends `work` a connection to an engine of its own, which holds nothing and is closed afterwards. */
+export async function withConnection<T>(work: (connection: Connection) => Promise<T>): Promise<T> {
+  const engine = await Engine.start();
+  return engine.using(work).finally(() => engine.close());
+}
+
 function resources(): Record<string, string> {
   const asked = process.env[MEMORY_LIMIT_VARIABLE];
   if (!asked) return { memory_limit: MEMORY_LIMIT, threads: String(Math.min(availableParallelism(), MOST_THREADS)) };

@@ -7,10 +7,10 @@ import { NUMERIC_SCALE, type Interval, type Value } from "../base/values.js";
 import { duckFieldNames, EMPTY_STRUCT_FIELD } from "../translate/types.js";
 
 /** The bytes that a vector spends on each string, list, interval or 128-bit number. */
-export const WIDE_CELL = 16;
+const WIDE_CELL = 16;
 
 /** A BIGNUM starts with its sign bit and length, then its magnitude; a negative one has every bit inverted. */
-export const BIGNUM_HEADER = { bytes: 3, positive: 0x80_00_00 };
+const BIGNUM_HEADER = { bytes: 3, positive: 0x80_00_00 };
 
 const NUMERIC_DIGITS = 38;
 
@@ -47,13 +47,13 @@ export function logicalType(type: SqlType): duckdb.LogicalType {
 }
 
 /** The types of the child vectors of a STRUCT or a RANGE. */
-export function memberTypes(type: SqlType): SqlType[] {
+function memberTypes(type: SqlType): SqlType[] {
   if (type.kind === "RANGE") return [type.element, type.element];
   return type.kind === "STRUCT" ? type.fields.map((field) => field.type) : [];
 }
 
 /** The size of a mask with one bit a row, in whole 64-bit words. */
-export const validityBytes = (rowCount: number): number => Math.ceil(rowCount / 64) * 8;
+const validityBytes = (rowCount: number): number => Math.ceil(rowCount / 64) * 8;
 
 /** Longer strings are stored apart from their cell, which then holds a pointer. */
 const LONGEST_INLINE = 12;

@@ -1,21 +1,16 @@
 import { dirname, resolve } from "node:path";
 import type { TableName } from "../base/table-name.js";
 import type { Field } from "../base/types.js";
-import { Engine } from "../duckdb/index.js";
+import { withConnection } from "../duckdb/index.js";
 import type { LoadSource } from "../model/action.js";
 import { findFiles } from "./find-files.js";
 import { findFixture, fixtureRequest } from "./find-fixtures.js";
 import { readFiles, type ReadRequest } from "./index.js";
 
-async function columnsOf(request: ReadRequest): Promise<readonly Field[]> {
-  const engine = await Engine.start();
-  try {
-    return await engine.using((connection) =>
-      readFiles(connection, { ...request, wantsOnlyColumns: true }, async ({ columns }) => columns),
-    );
-  } finally {
-    await engine.close();
-  }
+function columnsOf(request: ReadRequest): Promise<readonly Field[]> {
+  return withConnection((connection) =>
+    readFiles(connection, { ...request, wantsOnlyColumns: true }, async ({ columns }) => columns),
+  );
 }
 
 /** The columns that a load would give. If its fields cover them all, only the start of each CSV file is read. */

@@ -24,6 +24,8 @@ export interface ScriptResult extends Rows {
   readonly notices: readonly string[];
 }
 
+export const FAILING_ROWS_SHOWN = 10;
+
 export interface FailingRows extends Rows {
   /** How many there are in all; `rows` holds only the first. */
   readonly count: number;

@@ -68,7 +68,7 @@ function refuseNested(fields: readonly Field[]): void {
  * A guess that the files are tidy, write numbers as GoogleSQL does, and go on as they start. If these columns then read
  * every row, they are the ones that a survey of all rows would choose. If not, the query fails.
  */
-export async function presumeColumns(
+async function presumeColumns(
   job: Job,
   files: readonly CsvFile[],
   planned: readonly PlannedColumn[],
@@ -118,7 +118,7 @@ const ROWS_TRIED = 60;
  * The format of a column of dates, if some value can be read in no other. Should that format then read every row,
  * it is the one that a survey of them all would choose, and that pass is spared.
  */
-export async function presumeDateOrder(
+async function presumeDateOrder(
   job: Job,
   file: CsvFile,
   { index, type }: { readonly index: number; readonly type: SqlType },

@@ -152,7 +152,7 @@ async function readStyles(archive: Archive, part: string | undefined): Promise<N
   return styles;
 }
 
-export const notWorkbook = (file: InputFile): UserError =>
+const notWorkbook = (file: InputFile): UserError =>
   new UserError({
     code: "unsupported-file",
     message: "The file is a zip archive, or a workbook that is not a plain .xlsx: a load cannot read it.",

@@ -7,7 +7,6 @@
 // locked from before a run looks at it until its record in `sqlxc_state` is written (locks.ts, state.ts). A change that
 // must not be made twice is recorded before it starts, so the next run can learn how it ended (attempts.ts).
 
-import type { Sql } from "../../base/sql.js";
 import type { TableName } from "../../base/table-name.js";
 import type { CatalogFunction } from "../../googlesql/analysis/catalog.js";
 import type { Action, AssertionAction, RoutineKind } from "../../model/action.js";
@@ -23,39 +22,26 @@ import { obstacleInAction } from "./obstacles.js";
 import { allowingForUpkeep, partitionVersions } from "./partitions.js";
 import { describeFunction, Routines } from "./routines.js";
 import { connect, type Service, type BigQueryOptions } from "./service.js";
-import { BigQuerySession, digestsIn } from "./session.js";
+import { BigQuerySession } from "./session.js";
 import { State } from "./state.js";
 import { inspectTarget } from "./target.js";
 
 const STATE_TABLE = "sqlxc_state";
 
-export class BigQueryWarehouse implements warehouse.Warehouse {
+export class BigQueryWarehouse extends BigQuerySession implements warehouse.Warehouse {
   readonly capabilities = CAPABILITIES.bigquery;
-  readonly digests = digestsIn(this);
-  private readonly session: BigQuerySession;
   private readonly state: State;
   private readonly locks: Locks;
 
-  private constructor(
-    private readonly service: Service,
-    home: BigQueryOptions["home"],
-  ) {
+  private constructor(service: Service, home: BigQueryOptions["home"]) {
+    super(service);
     const stateTable = service.qualify({ ...home, name: STATE_TABLE });
     this.state = new State(service, stateTable);
     this.locks = new Locks(service, this.state, stateTable);
-    this.session = new BigQuerySession(service);
   }
 
   static async open(options: BigQueryOptions): Promise<BigQueryWarehouse> {
     return new BigQueryWarehouse(await connect(options), options.home);
-  }
-
-  execute(script: Sql): Promise<warehouse.ScriptResult> {
-    return this.session.execute(script);
-  }
-
-  assert(name: TableName, query: Sql, options?: { readonly countOnly: boolean }): Promise<warehouse.FailingRows> {
-    return this.session.assert(name, query, options);
   }
 
   async describe(name: TableName): Promise<warehouse.StoredTable | undefined> {
@@ -130,10 +116,6 @@ export class BigQueryWarehouse implements warehouse.Warehouse {
   obstacleToStaging(action: Action, audits: readonly AssertionAction[]): warehouse.Obstacle | undefined {
     const { defaultProject } = this.service.options;
     return obstacleInAction(action, audits, { table: this.service.qualify(action.target), defaultProject });
-  }
-
-  estimate(script: Sql): Promise<warehouse.Estimate> {
-    return this.session.estimate(script);
   }
 
   export(table: TableName, path: string, format: "csv" | "parquet"): Promise<number> {

@@ -46,7 +46,7 @@ export async function publishRows(publishing: Publishing): Promise<TablePatch> {
   const guarded = (isGuarded && (await target.service.tables.get(stage.table))) || staged;
   const unsettable = Object.keys(missingProperties(target.properties, guarded));
   if (target.hasRowPolicies || (published && unsettable.length > 0)) {
-    if (storedSchemaOf(published ?? {}) !== storedSchemaOf(staged)) {
+    if (columnsAndPartitioning(published ?? {}) !== columnsAndPartitioning(staged)) {
       throw target.hasRowPolicies
         ? wouldLoseRowPolicies(target, "change the columns or partitioning of")
         : wouldLose(target.table, unsettable);
@@ -186,7 +186,7 @@ function partitioningOf({ timePartitioning: time, rangePartitioning: range }: Ta
   ]);
 }
 
-function storedSchemaOf(table: Table): string {
+function columnsAndPartitioning(table: Table): string {
   const columns = columnsOf(table.schema?.fields).map(({ name, type }) => `${name} ${formatType(type)}`.toLowerCase());
   return JSON.stringify([columns.toSorted(), partitioningOf(table)]);
 }

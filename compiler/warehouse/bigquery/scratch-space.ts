@@ -1,5 +1,4 @@
 import { randomBytes } from "node:crypto";
-import type { ScratchDataset } from "../../environment/index.js";
 import { fenced } from "../fence.js";
 import type { Branch, ScratchSpace } from "../index.js";
 import { PRIVATE_SUFFIX, SCRATCH_NAME } from "./datasets.js";
@@ -7,30 +6,6 @@ import { STATUS, unless } from "./errors.js";
 import { BigQueryWarehouse } from "./index.js";
 import { datasetPath, type FullName } from "./resources.js";
 import { connect, type Service, type BigQueryOptions } from "./service.js";
-
-/** All branches share one new dataset, from which they can read production but never write to it. */
-export function withScratchSpace<T>(
-  options: BigQueryOptions,
-  work: (space: ScratchSpace) => Promise<T>,
-): Promise<{ outcome: T; notices: string[] }> {
-  return withScratchDataset(options, async (destination) => {
-    const { dataset } = destination;
-    // The record of what was built, and the locks, go in that dataset too.
-    const unfenced = await BigQueryWarehouse.open({ ...options, home: dataset });
-    const warehouse = fenced(unfenced, (name) => name.project === dataset.project && name.dataset === dataset.dataset);
-    const branch = async (): Promise<Branch> => ({ warehouse, destination, shareWithMain: async (from) => from });
-    let tables = 0;
-    try {
-      return await work({
-        main: branch,
-        fork: branch,
-        newTableName: () => ({ ...dataset, name: `difference_${++tables}` }),
-      });
-    } finally {
-      await warehouse.close();
-    }
-  });
-}
 
 const LIFETIME_MS = 24 * 3_600_000;
 const DESCRIPTION = "Holds the tables of one run of sqlxc ci, and is deleted when that ends.";
@@ -41,22 +16,31 @@ interface DatasetList {
 }
 
 /**
- * Lends `work` a new dataset that only its owners can read. Should the process be killed, the tables in it expire.
- * BigQuery lets no dataset expire, so its name says when a later run may delete it.
+ * All branches share one new dataset that only its owners can read. They can read production, but never write to it.
+ * Should the process be killed, the tables expire. BigQuery lets no dataset expire, so its name says when a later run
+ * may delete it.
  */
-async function withScratchDataset<T>(
+export async function withScratchSpace<T>(
   options: BigQueryOptions,
-  work: (scratch: ScratchDataset) => Promise<T>,
+  work: (space: ScratchSpace) => Promise<T>,
 ): Promise<{ outcome: T; notices: string[] }> {
   const service = await connect(options);
   const { defaultProject, location } = service.options;
   const name = `sqlxc_ci_${Date.now() + LIFETIME_MS}_${randomBytes(4).toString("hex")}`;
   const dataset = { project: options.home.project || defaultProject, dataset: name };
   const settings = { location, description: DESCRIPTION, defaultTableExpirationMs: String(LIFETIME_MS) };
-  const outcome = await service.datasets
-    .ensureOwnersOnly(dataset, settings)
-    .then(() => work({ dataset, defaultProject }))
-    .finally(() => cleanUp(service, dataset));
+  const destination = { dataset, defaultProject };
+  const inDataset = async (): Promise<T> => {
+    await service.datasets.ensureOwnersOnly(dataset, settings);
+    // The record of what was built, and the locks, go in that dataset too.
+    const unfenced = await BigQueryWarehouse.open({ ...options, home: dataset });
+    const warehouse = fenced(unfenced, (table) => table.project === dataset.project && table.dataset === name);
+    const branch = async (): Promise<Branch> => ({ warehouse, destination, shareWithMain: async (from) => from });
+    let tables = 0;
+    const newTableName = (): FullName => ({ ...dataset, name: `difference_${++tables}` });
+    return work({ main: branch, fork: branch, newTableName }).finally(() => warehouse.close());
+  };
+  const outcome = await inDataset().finally(() => cleanUp(service, dataset));
   return { outcome, notices: [...service.notices] };
 }
 

@@ -7,13 +7,20 @@ import { nodesIn } from "../../googlesql/syntax/table-mentions.js";
 import type { Statement } from "../../googlesql/syntax/tree/index.js";
 import { wrapQuery } from "../../googlesql/syntax/wrap-query.js";
 import { hasOutput, type Action } from "../../model/action.js";
-import type { Digests, Estimate, FailingRows, Rows, ScriptResult, Session } from "../warehouse.js";
+import {
+  FAILING_ROWS_SHOWN,
+  type Digests,
+  type Estimate,
+  type FailingRows,
+  type Rows,
+  type ScriptResult,
+  type Session,
+} from "../warehouse.js";
 import type { JobRequest } from "./jobs.js";
 import { columnsOf, type FullName, type Job, type JobConfiguration } from "./resources.js";
 import { allRows, rowsOfJob, type JobRows } from "./rows.js";
 import type { Service } from "./service.js";
 
-const ROWS_SHOWN = 10;
 const LABEL_LENGTH = 63;
 
 type Kind = Statement["kind"];
@@ -38,7 +45,7 @@ export class BigQuerySession implements Session {
   readonly digests = digestsIn(this);
 
   constructor(
-    private readonly service: Service,
+    protected readonly service: Service,
     private readonly action?: Action,
   ) {}
 
@@ -85,7 +92,7 @@ export class BigQuerySession implements Session {
     }
     const count = Number(counted);
     if (count === 0 || countOnly) return { columns: [], rows: [], count };
-    return { ...(await this.read(within("SELECT * FROM", ` LIMIT ${ROWS_SHOWN}`))), count };
+    return { ...(await this.read(within("SELECT * FROM", ` LIMIT ${FAILING_ROWS_SHOWN}`))), count };
   }
 
   async query(query: Sql): Promise<JobRows> {

@@ -129,7 +129,7 @@ export function partitionLifetime({ timePartitioning }: Table): number {
 }
 
 /** Whether the table's partitions expire because its dataset has the defaults that the sandbox imposes. */
-export function hasSandboxPartitions({ timePartitioning }: Table, dataset: Dataset): boolean {
+function hasSandboxPartitions({ timePartitioning }: Table, dataset: Dataset): boolean {
   const lifetimes = [
     timePartitioning?.expirationMs,
     dataset.defaultPartitionExpirationMs,

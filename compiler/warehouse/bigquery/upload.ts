@@ -5,7 +5,7 @@ import { constants, createGzip } from "node:zlib";
 import type { Diagnostic } from "../../base/diagnostic.js";
 import { withTemporaryFolder } from "../../base/temporary-folder.js";
 import { wrap } from "../../duckdb/connection.js";
-import { Engine } from "../../duckdb/index.js";
+import { withConnection } from "../../duckdb/index.js";
 import { readRows } from "../../duckdb/vectors.js";
 import { readFiles, type ReadRequest } from "../../load/index.js";
 import type { TypedRows } from "../../load/reader.js";
@@ -48,31 +48,26 @@ export function upload(
   });
 }
 
-async function convert(
+function convert(
   request: ReadRequest,
   path: string,
   service: Service,
 ): Promise<Omit<TypedRows, "query"> & { rowCount: number }> {
-  const engine = await Engine.start();
-  try {
-    return await engine.using(async (connection) => {
-      const table = await readFiles(connection, request, async ({ query, ...read }) => {
-        const rowCount = await connection.run(wrap(query, (rows) => `CREATE OR REPLACE TABLE typed_rows AS ${rows}`));
-        return { ...read, rowCount };
-      });
-      const types = table.columns.map(({ type }) => type);
-      const gzip = createGzip({ level: constants.Z_BEST_SPEED });
-      const writeRows = async (): Promise<void> => {
-        await connection.stream({ query: "FROM typed_rows", types, rowCount: table.rowCount }, async (chunk) => {
-          service.jobs.stopIfInterrupted();
-          const text = jsonLines(readRows(chunk, types), table.columns, "bigquery");
-          await new Promise((written) => gzip.write(text, written));
-        });
-      };
-      await Promise.all([pipeline(gzip, createWriteStream(path)), writeRows().finally(() => gzip.end())]);
-      return table;
+  return withConnection(async (connection) => {
+    const table = await readFiles(connection, request, async ({ query, ...read }) => {
+      const rowCount = await connection.run(wrap(query, (rows) => `CREATE OR REPLACE TABLE typed_rows AS ${rows}`));
+      return { ...read, rowCount };
     });
-  } finally {
-    await engine.close();
-  }
+    const types = table.columns.map(({ type }) => type);
+    const gzip = createGzip({ level: constants.Z_BEST_SPEED });
+    const writeRows = async (): Promise<void> => {
+      await connection.stream({ query: "FROM typed_rows", types, rowCount: table.rowCount }, async (chunk) => {
+        service.jobs.stopIfInterrupted();
+        const text = jsonLines(readRows(chunk, types), table.columns, "bigquery");
+        await new Promise((written) => gzip.write(text, written));
+      });
+    };
+    await Promise.all([pipeline(gzip, createWriteStream(path)), writeRows().finally(() => gzip.end())]);
+    return table;
+  });
 }

@@ -84,7 +84,7 @@ export class StoredCatalog {
 }
 
 /** The statements that write changes to the file. */
-export function catalogSql(changes: readonly CatalogChange[]): string {
+function catalogSql(changes: readonly CatalogChange[]): string {
   const keys = changes.map(({ kind, name }) => duckString(keyOf(kind, name)));
   const rows = changes
     .filter(({ entry }) => entry)

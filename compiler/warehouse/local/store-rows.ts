@@ -2,7 +2,7 @@ import type { Sql } from "../../base/sql.js";
 import type { TableName } from "../../base/table-name.js";
 import { INT64, sameType, structOf, type Field } from "../../base/types.js";
 import { wrap, type Connection } from "../../duckdb/connection.js";
-import type { FailingRows } from "../warehouse.js";
+import { FAILING_ROWS_SHOWN, type FailingRows } from "../warehouse.js";
 import { STORE_NAME, type PhysicalName, type TableDefinition } from "./entries.js";
 import { atPlaceOf, prepareQuery } from "./prepare-query.js";
 import { LocalSession, newEntry } from "./session.js";
@@ -29,7 +29,7 @@ export async function storeQuery(
 }
 
 /** Stores rows that only `from.session` can see, from outside it. */
-export async function storeRows(
+async function storeRows(
   store: Store,
   definition: TableDefinition,
   from: { session: LocalSession; query: string; count: number },
@@ -60,8 +60,6 @@ export function copyAcross(
   return from.stream({ ...source, types }, (chunk) => to.connection.append(table, chunk));
 }
 
-const ROWS_SHOWN = 10;
-
 let assertionsFailed = 0;
 
 /** Runs the query in `session`, and stores its rows from outside it, so that they outlast a discarded draft. */
@@ -82,7 +80,7 @@ export async function runAssertion(
   }
   const found = `failing_rows_${++assertionsFailed}`;
   const count = await placing(session.run(wrap(translation, (sql) => `CREATE TEMP TABLE ${found} AS ${sql}`)));
-  const { rows } = await session.query(`FROM ${found} LIMIT ${ROWS_SHOWN}`, columns);
+  const { rows } = await session.query(`FROM ${found} LIMIT ${FAILING_ROWS_SHOWN}`, columns);
   await storeRows(store, definition, { session, query: `FROM ${found}`, count });
   await session.run(`DROP TABLE ${found}`);
   return { columns, rows, count };

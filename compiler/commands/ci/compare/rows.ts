@@ -97,7 +97,7 @@ export interface Matching {
   readonly residueOf: (pair: Pair) => number;
 }
 
-export const CHANGE_KINDS = ["changed", "added", "removed"] as const;
+const CHANGE_KINDS = ["changed", "added", "removed"] as const;
 
 export type ChangeKind = (typeof CHANGE_KINDS)[number];
 
@@ -117,7 +117,7 @@ function bothSides({ from, pairs }: Matching): string {
 }
 
 /** Gives a row if either side repeats a value of the key. */
-export function repeatsQuery(matching: Matching, key: readonly Pair[]): string {
+function repeatsQuery(matching: Matching, key: readonly Pair[]): string {
   const onlyKey = { ...matching, pairs: key };
   const groups = list(["weight", ...columnsFor(onlyKey, key)]);
   return `SELECT 1 AS repeated FROM ${bothSides(onlyKey)} GROUP BY ${groups} HAVING COUNT(*) > 1 LIMIT 1`;
@@ -127,7 +127,7 @@ export function repeatsQuery(matching: Matching, key: readonly Pair[]): string {
  * The rows that differ. Each has how many times it was `added` and `removed` and whether it `changed`, its values
  * before (b0, b1, ...) and after (a0, a1, ...), and which of those differ (d0, d1, ...).
  */
-export function differencesQuery(matching: Matching): string {
+function differencesQuery(matching: Matching): string {
   const { pairs, key, residueOf } = matching;
   const grouped = key ?? pairs.filter(({ isFloat }) => !isFloat);
   const groups = [...columnsFor(matching, grouped), ...(key ? [] : ["float_rank"])];
@@ -183,7 +183,7 @@ function differs(index: number, residue: number | undefined): string {
 }
 
 /** One row: a count for each of `CHANGE_KINDS`, then for each pair the number of changed rows that it differs in. */
-export function countsQuery({ pairs }: Matching, differences: string): string {
+function countsQuery({ pairs }: Matching, differences: string): string {
   const counts = [
     ...CHANGE_KINDS.map((kind) => `IFNULL(SUM(${kind}), 0)`),
     ...pairs.map((_, index) => `COUNTIF(changed > 0 AND d${index})`),
@@ -192,7 +192,7 @@ export function countsQuery({ pairs }: Matching, differences: string): string {
 }
 
 /** One row: for each pair, whether the added rows hold other values than the removed ones, in whatever order. */
-export function unlikeColumnsQuery({ pairs }: Matching, differences: string): string {
+function unlikeColumnsQuery({ pairs }: Matching, differences: string): string {
   const flags = pairs.map(({ isFloat }, index) => {
     const hashOf = (side: string, times: ChangeKind): string => {
       const text = isFloat ? `FORMAT('%.9g', ${side}${index})` : `${side}${index}`;
@@ -204,7 +204,7 @@ export function unlikeColumnsQuery({ pairs }: Matching, differences: string): st
 }
 
 /** The rows of one kind, in order: each pair's value before, then each one's after. */
-export function examplesQuery({ pairs, key = [] }: Matching, differences: string, kind: ChangeKind): string {
+function examplesQuery({ pairs, key = [] }: Matching, differences: string, kind: ChangeKind): string {
   const values = ["b", "a"].flatMap((side) => pairs.map((_, index) => `${side}${index}`));
   const order = (key.length > 0 ? key : pairs).map((pair) => `${kind === "removed" ? "b" : "a"}${pairs.indexOf(pair)}`);
   return `SELECT ${list(values)} FROM ${differences} WHERE ${kind} > 0 ORDER BY ${list(order)}`;

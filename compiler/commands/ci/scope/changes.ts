@@ -51,7 +51,7 @@ function withoutPath(action: Action): Action {
 
 const severityOf = (action: Action): string | undefined => (action.kind === "assertion" ? action.severity : undefined);
 
-export async function loadsSameData(old: LoadAction, load: LoadAction, { base, head }: Versions): Promise<boolean> {
+async function loadsSameData(old: LoadAction, load: LoadAction, { base, head }: Versions): Promise<boolean> {
   const before = orNone(() => findFiles(old.source, base.folder));
   const after = orNone(() => findFiles(load.source, head.folder));
   // With no files on either side, only a change of the path counts.

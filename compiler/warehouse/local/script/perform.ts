@@ -133,7 +133,7 @@ export function setVariable(frame: Frame, target: syntax.Identifier, held: Omit<
 }
 
 /** Gives the number of rows added. */
-export function insertRows(frame: Frame, { table, columns, query }: InsertEffect): Promise<number> {
+function insertRows(frame: Frame, { table, columns, query }: InsertEffect): Promise<number> {
   const { session } = frame.run;
   return session.changeRows(table, (stored) =>
     placingFailure(
@@ -192,7 +192,7 @@ export interface Reading {
  * Fails where a table has `require_partition_filter` and no condition depends on its partitioning column. BigQuery
  * also rejects conditions that it can't prune by, but which those are is not documented.
  */
-export function requirePartitionFilters(session: LocalSession, { query, source, changed }: Reading): void {
+function requirePartitionFilters(session: LocalSession, { query, source, changed }: Reading): void {
   const relations = relationsRead(query);
   const demands = relations.flatMap((scan) => {
     if (scan.kind !== "table" || (changed && fullName(changed) === fullName(scan.table))) return [];
