@@ -1,30 +1,21 @@
 import { resolve } from "node:path";
 import type { Command } from "commander";
 import { isError } from "../base/diagnostic.js";
+import type { Selection } from "../model/select.js";
 import { EXIT_FAILURE, printJson } from "./output.js";
-import {
-  addProjectFlags,
-  addSelectionFlags,
-  selectionOf,
-  type ProjectFlags,
-  type SelectionFlags,
-} from "./project-flags.js";
+import { addProjectFlags, addSelectionFlags, projectCommand, type ProjectFlags } from "./project-flags.js";
 
-interface CheckFlags extends ProjectFlags, SelectionFlags {
-  readonly json?: boolean;
-}
+type CheckFlags = ProjectFlags & Selection;
 
 export function addCheckCommand(program: Command): void {
-  const command = program
-    .command("check")
-    .description("find errors in the project's SQL, without running it")
-    .argument("[dir]", "the project's folder", ".")
-    .option("--json", "print each table's columns, their types and their sources");
+  const command = projectCommand(program, "check", "find errors in the project's SQL, without running it").option(
+    "--json",
+    "print each table's columns, their types and their sources",
+  );
   addSelectionFlags(addProjectFlags(command)).action(check);
 }
 
-async function check(folder: string, flags: CheckFlags, command: Command): Promise<void> {
-  const selection = selectionOf(flags, command);
+async function check(folder: string, flags: CheckFlags): Promise<void> {
   const { compileFolder } = await import("./project.js");
   const { selectActions } = await import("../model/select.js");
   const { Checker, readSources } = await import("../analysis/index.js");
@@ -34,7 +25,7 @@ async function check(folder: string, flags: CheckFlags, command: Command): Promi
 
   const compilation = compileFolder(folder, flags);
   const { graph, settings } = compilation;
-  const wanted = selection.actions || selection.tags ? new Set(selectActions(graph, selection)) : undefined;
+  const wanted = flags.actions || flags.tags ? new Set(selectActions(graph, flags)) : undefined;
   const stored = await storedIncrementalColumns(graph, { settings, projectFolder: resolve(folder) });
   const result = new Checker(compilation, await readSources(graph, folder)).checkAll(
     { lineage: flags.json, stored },

@@ -26,7 +26,6 @@ export interface CiFlags extends ProjectFlags, Omit<EngineOptions, "warehouse"> 
   readonly annotations?: boolean;
   readonly showRows?: boolean;
   readonly hideRows?: boolean;
-  readonly json?: boolean;
 }
 
 /** A long build should show signs of life. */

@@ -1,14 +1,14 @@
 import { Option, type Command } from "commander";
 import type { CiFlags } from "./ci-review.js";
 import { addBigQueryFlags, engineOption } from "./engine-flags.js";
-import { withJsonErrors } from "./output.js";
-import { addProjectFlags } from "./project-flags.js";
+import { addProjectFlags, projectCommand } from "./project-flags.js";
 
 export function addCiCommand(program: Command): void {
-  const command = program
-    .command("ci")
-    .description("check, test and build what a branch changes, and show what it does to the data")
-    .argument("[dir]", "the project's folder", ".")
+  const command = projectCommand(
+    program,
+    "ci",
+    "check, test and build what a branch changes, and show what it does to the data",
+  )
     .requiredOption("--base <ref>", "the branch, tag or commit to compare with")
     .option("--markdown <file>", "write a summary in Markdown")
     .option("--junit <file>", "write the results as JUnit XML")
@@ -19,6 +19,6 @@ export function addCiCommand(program: Command): void {
     .addOption(engineOption());
   addBigQueryFlags(addProjectFlags(command)).action(async (folder: string, flags: CiFlags) => {
     const { reviewAndReport } = await import("./ci-review.js");
-    await withJsonErrors(flags, () => reviewAndReport(folder, flags));
+    await reviewAndReport(folder, flags);
   });
 }

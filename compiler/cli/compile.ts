@@ -1,6 +1,6 @@
 import { Option, type Command } from "commander";
 import type { OutputFlags } from "./compile-output.js";
-import { addProjectFlags, addSelectionFlags, selectionOf, type ProjectFlags } from "./project-flags.js";
+import { addProjectFlags, addSelectionFlags, projectCommand, type ProjectFlags } from "./project-flags.js";
 
 interface CompileFlags extends ProjectFlags, OutputFlags {
   readonly watch?: boolean;
@@ -11,10 +11,7 @@ interface CompileFlags extends ProjectFlags, OutputFlags {
 }
 
 export function addCompileCommand(program: Command): void {
-  const command = program
-    .command("compile")
-    .description("print the project's BigQuery SQL in run order")
-    .argument("[dir]", "the project's folder", ".")
+  const command = projectCommand(program, "compile", "print the project's BigQuery SQL in run order")
     .addOption(new Option("--json", "print the graph as Dataform's JSON").conflicts(["dot", "out"]))
     .addOption(new Option("--dot", "print the graph for Graphviz").conflicts("out"))
     .option("--out <dir>", "write each action's SQL to a file in this folder")
@@ -24,10 +21,10 @@ export function addCompileCommand(program: Command): void {
   addSelectionFlags(addProjectFlags(command), "output-").action(compile);
 }
 
-async function compile(folder: string, flags: CompileFlags, command: Command): Promise<void> {
+async function compile(folder: string, flags: CompileFlags): Promise<void> {
   const { outputActions: actions, outputTags: tags } = flags;
   const included = { includeDeps: flags.outputIncludeDeps, includeDependents: flags.outputIncludeDependents };
-  const selection = selectionOf({ actions, tags, ...included }, command);
+  const selection = { actions, tags, ...included };
   const { compilationPrinter } = await import("./compile-output.js");
   const print = await compilationPrinter(flags, selection);
   if (flags.watch) await (await import("./watch.js")).watchProject(folder, flags, { onCompile: print, isEager: true });

@@ -5,7 +5,7 @@ import type { EngineOptions } from "../warehouse/engine.js";
 import { addEngineFlags } from "./engine-flags.js";
 import { untilInterrupted } from "./interrupt.js";
 import { printLines } from "./output.js";
-import { addProjectFlags, parseList, type ProjectFlags } from "./project-flags.js";
+import { addProjectFlags, parseList, projectCommand, type ProjectFlags } from "./project-flags.js";
 
 const DEFAULT_PORT = 4680;
 const HIGHEST_PORT = 65535;
@@ -17,10 +17,11 @@ interface DocsFlags extends ProjectFlags, EngineOptions, FactOptions {
 }
 
 export function addDocsCommand(program: Command): void {
-  const command = program
-    .command("docs")
-    .description("write one HTML page of the whole project: its charts, graph, tables, rules and last run")
-    .argument("[dir]", "the project's folder", ".")
+  const command = projectCommand(
+    program,
+    "docs",
+    "write one HTML page of the whole project: its charts, graph, tables, rules and last run",
+  )
     .addOption(new Option("--out <file>", "where to write the page (default: .sqlxc/docs.html)").conflicts("serve"))
     .option("--serve", "serve the page to this machine, and keep it up to date")
     .addOption(

@@ -2,13 +2,10 @@ import type { Command } from "commander";
 import { isError } from "../base/diagnostic.js";
 import type { FormatOptions } from "../format/project.js";
 import { EXIT_FAILURE, printLines } from "./output.js";
-import { parseList } from "./project-flags.js";
+import { parseList, projectCommand } from "./project-flags.js";
 
 export function addFormatCommand(program: Command): void {
-  program
-    .command("format")
-    .description("lay out the project's SQLX and JavaScript files, changing nothing that they mean")
-    .argument("[dir]", "the project's folder", ".")
+  projectCommand(program, "format", "lay out the project's SQLX and JavaScript files, changing nothing that they mean")
     .option("--check", "change nothing, and fail if a file is not formatted")
     .option("--actions <files...>", "only these files: paths or globs from the project's folder, or names", parseList)
     .option("--ignore-js-files", "only .sqlx files")

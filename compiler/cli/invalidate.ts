@@ -1,17 +1,16 @@
-import { statSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import type { Command } from "commander";
 import { shortName } from "../base/table-name.js";
+import { SETTINGS_FILES } from "../dataform/project/layout.js";
 import type { TimeRange } from "../lower/periods.js";
 import type { Selection } from "../model/select.js";
 import type { EngineOptions } from "../warehouse/engine.js";
 import { addEngineFlags } from "./engine-flags.js";
-import { printJson, printLines, withJsonErrors } from "./output.js";
-import { addProjectFlags, addRangeFlags, addSelectionFlags, selectionOf, type ProjectFlags } from "./project-flags.js";
+import { printJson, printLines } from "./output.js";
+import { addProjectFlags, addRangeFlags, addSelectionFlags, type ProjectFlags } from "./project-flags.js";
 
-interface InvalidateFlags extends ProjectFlags, EngineOptions, Selection, TimeRange {
-  readonly json?: boolean;
-}
+type InvalidateFlags = ProjectFlags & EngineOptions & Selection & TimeRange;
 
 export function addInvalidateCommand(program: Command): void {
   const command = program
@@ -20,29 +19,31 @@ export function addInvalidateCommand(program: Command): void {
     .usage("[options] [dir] [tables...]")
     .argument("[tables...]", "the project's folder, unless it is this one, and then the tables")
     .option("--json", "list what was marked as JSON");
-  addEngineFlags(addSelectionFlags(addProjectFlags(addRangeFlags(command)))).action(invalidateNamed);
+  command.hook("preAction", takeNamesAsActions);
+  addEngineFlags(addSelectionFlags(addProjectFlags(addRangeFlags(command)))).action(
+    (words: readonly string[], flags: InvalidateFlags) => invalidateIn(folderAmong(words) ?? ".", flags),
+  );
 }
 
-async function invalidateNamed(words: readonly string[], given: InvalidateFlags, command: Command): Promise<void> {
-  const { SETTINGS_FILES } = await import("../dataform/project/settings.js");
-  const [first = ".", ...rest] = words;
-  const isFolder = statSync(first, { throwIfNoEntry: false })?.isDirectory();
-  const isProject = isFolder && SETTINGS_FILES.some((name) => statSync(join(first, name), { throwIfNoEntry: false }));
-  const names = [...(isProject ? rest : words), ...(given.actions ?? [])];
-  if (names.length === 0 && !given.tags) command.error('error: name the tables to invalidate, or "*" for all');
-  const flags = { ...given, actions: names.length > 0 ? names : undefined };
-  selectionOf(flags, command);
-  return withJsonErrors(flags, () => invalidateIn(isProject ? first : ".", flags));
+/** The first word is the project's folder, if there is a project there. */
+function folderAmong([first]: readonly string[]): string | undefined {
+  return first && SETTINGS_FILES.some((name) => existsSync(join(first, name))) ? first : undefined;
+}
+
+function takeNamesAsActions(command: Command): void {
+  const { actions = [], tags } = command.opts<Selection>();
+  const names = [...command.args.slice(folderAmong(command.args) ? 1 : 0), ...actions];
+  if (names.length > 0) command.setOptionValue("actions", names);
+  else if (!tags) command.error('error: name the tables to invalidate, or "*" for all');
 }
 
 async function invalidateIn(folder: string, flags: InvalidateFlags): Promise<void> {
-  const { compileOrFail } = await import("./project.js");
-  const { withWarehouse } = await import("../warehouse/index.js");
+  const { withProject } = await import("./project.js");
   const { invalidate } = await import("../run/invalidate.js");
   const { formatInvalidations } = await import("../commands/run/run-text.js");
-  const { graph, settings } = compileOrFail(folder, flags);
-  const request = { ...flags, settings, projectFolder: resolve(folder), recovers: true };
-  const marked = await withWarehouse(request, (warehouse) => invalidate(graph, warehouse, flags));
+  const marked = await withProject(folder, { ...flags, recovers: true }, ({ graph }, warehouse) =>
+    invalidate(graph, warehouse, flags),
+  );
   if (!flags.json) return printLines(formatInvalidations(marked));
   printJson({ actions: marked.map(({ action, partitions }) => ({ name: shortName(action.target), partitions })) });
 }

@@ -13,7 +13,7 @@ import { addInitCommand } from "./init.js";
 import { addInvalidateCommand } from "./invalidate.js";
 import { addLspCommand } from "./lsp.js";
 import { addMigrateCommand } from "./migrate.js";
-import { EXIT_FAILURE, EXIT_WRONG_CALL, watchOutput } from "./output.js";
+import { EXIT_FAILURE, EXIT_WRONG_CALL, printJsonFailure, watchOutput } from "./output.js";
 import { addProfileCommand } from "./profile.js";
 import { addPullCommand } from "./pull.js";
 import { addQueryCommand } from "./query.js";
@@ -54,7 +54,7 @@ async function main(): Promise<void> {
   for (const addCommand of COMMANDS) addCommand(program);
   const words = process.argv.slice(2);
   try {
-    const advice = adviceFor(words[0]);
+    const advice = ADVICE_BY_COMMAND.get(words[0] ?? "");
     if (advice) program.error(`error: unknown command '${words[0]}'\n${advice}`);
     await program.parseAsync(withPlainSwitches(program, words), { from: "user" });
   } catch (error) {
@@ -63,6 +63,7 @@ async function main(): Promise<void> {
       return;
     }
     const { diagnostics } = asUserError(error);
+    if (program.commands.some((command) => command.getOptionValue("json"))) printJsonFailure(diagnostics);
     const { printDiagnostics } = await import("../terminal/diagnostics.js");
     printDiagnostics(diagnostics);
     process.exitCode = diagnostics.some(({ code }) => WRONG_CALLS.includes(code)) ? EXIT_WRONG_CALL : EXIT_FAILURE;
@@ -76,16 +77,14 @@ function asUserError(error: unknown): UserError {
   throw error;
 }
 
+/** What to do instead of a command that only Dataform has. */
 const ADVICE_BY_COMMAND = new Map([
   ["install", "sqlxc needs no @dataform/core. If the project uses other packages, run npm install."],
   ["init-creds", "A local run needs no credentials. For BigQuery, run gcloud auth application-default login."],
 ]);
 
-/** What to do instead of a command that only Dataform has. */
-export const adviceFor = (command = ""): string | undefined => ADVICE_BY_COMMAND.get(command);
-
 /** Dataform lets a switch be written `--flag=true`, `--flag false` or `--no-flag`, and scripts fill those from variables. */
-export function withPlainSwitches(program: Command, words: readonly string[]): string[] {
+function withPlainSwitches(program: Command, words: readonly string[]): string[] {
   const options = program.commands.find((command) => command.name() === words[0])?.options ?? [];
   const switches = new Set(options.filter((option) => option.isBoolean()).map(({ long }) => long));
   const plain: string[] = [];

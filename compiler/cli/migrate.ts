@@ -1,29 +1,28 @@
-import { resolve } from "node:path";
 import type { Command } from "commander";
 import type { Migration, MigrationOptions } from "../commands/migrate/index.js";
 import type { EngineOptions } from "../warehouse/engine.js";
 import type { Warehouse } from "../warehouse/warehouse.js";
 import { addEngineFlags } from "./engine-flags.js";
-import { EXIT_FAILURE, printJson, printLines, setOutputStakes, withJsonErrors } from "./output.js";
+import { EXIT_FAILURE, printJson, printLines, setOutputStakes } from "./output.js";
 import {
   addProjectFlags,
   addSelectionFlags,
   collect,
   compileOptionsOf,
-  selectionOf,
+  projectCommand,
   type ProjectFlags,
 } from "./project-flags.js";
 
 interface MigrateFlags extends ProjectFlags, EngineOptions, MigrationOptions {
   readonly plan?: boolean;
-  readonly json?: boolean;
 }
 
 export function addMigrateCommand(program: Command): void {
-  const command = program
-    .command("migrate")
-    .description("create and change datasets, sources and incremental tables, to match what the project declares")
-    .argument("[dir]", "the project's folder", ".")
+  const command = projectCommand(
+    program,
+    "migrate",
+    "create and change datasets, sources and incremental tables, to match what the project declares",
+  )
     .option("--plan", "show the changes, and make none")
     .option(
       "--allow-data-loss <table>",
@@ -32,21 +31,15 @@ export function addMigrateCommand(program: Command): void {
     )
     .option("--drop <table>", "drop this table, which the project does not define; can be repeated", collect)
     .option("--json", "print the changes as JSON");
-  addEngineFlags(addSelectionFlags(addProjectFlags(command))).action((folder: string, flags: MigrateFlags) => {
-    selectionOf(flags, command);
-    return withJsonErrors(flags, () => migrate(folder, flags));
-  });
+  addEngineFlags(addSelectionFlags(addProjectFlags(command))).action(migrate);
 }
 
 async function migrate(folder: string, flags: MigrateFlags): Promise<void> {
-  const { compileOrFail } = await import("./project.js");
-  const { withWarehouse } = await import("../warehouse/index.js");
+  const { withProject } = await import("./project.js");
   const { applyMigration, planMigration, withHeldMigration } = await import("../commands/migrate/index.js");
   const { printDiagnostics } = await import("../terminal/diagnostics.js");
   const { formatChanges, formatOutcome, migrationReport } = await import("../commands/migrate/report.js");
 
-  const compilation = compileOrFail(folder, flags);
-  const request = { ...flags, projectFolder: resolve(folder), settings: compilation.settings, readOnly: flags.plan };
   const options = { ...flags, overrides: compileOptionsOf(flags).overrides };
   const conclude = async (migration: Migration, warehouse: Warehouse): Promise<void> => {
     if (!flags.json) printLines(formatChanges(migration));
@@ -58,9 +51,13 @@ async function migrate(folder: string, flags: MigrateFlags): Promise<void> {
     printLines(formatOutcome(migration, applies));
     printDiagnostics(migration.refusals);
   };
-  await withWarehouse({ ...request, recovers: !flags.plan }, async (warehouse) => {
-    const plan = (): Promise<Migration> => planMigration(compilation, warehouse, options);
-    if (flags.plan) await conclude(await plan(), warehouse);
-    else await withHeldMigration(plan, warehouse, (migration) => conclude(migration, warehouse));
-  });
+  await withProject(
+    folder,
+    { ...flags, readOnly: flags.plan, recovers: !flags.plan },
+    async (compilation, warehouse) => {
+      const plan = (): Promise<Migration> => planMigration(compilation, warehouse, options);
+      if (flags.plan) await conclude(await plan(), warehouse);
+      else await withHeldMigration(plan, warehouse, (migration) => conclude(migration, warehouse));
+    },
+  );
 }

@@ -1,5 +1,5 @@
 import { fstatSync, writeFileSync } from "node:fs";
-import { UserError } from "../base/diagnostic.js";
+import type { Diagnostic } from "../base/diagnostic.js";
 
 /** What it means for the command if its output is lost. */
 export interface Stakes {
@@ -51,18 +51,16 @@ export function printLines(lines: readonly string[]): void {
   process.stdout.write(lines.map((line) => `${line}\n`).join(""));
 }
 
+let hasPrintedJson = false;
+
 export function printJson(document: unknown): void {
+  hasPrintedJson = true;
   printLines([JSON.stringify(document, null, 2)]);
 }
 
 /** With `--json`, standard output holds one document even when the work stops early. */
-export async function withJsonErrors({ json }: { readonly json?: boolean }, work: () => Promise<void>): Promise<void> {
-  try {
-    await work();
-  } catch (error) {
-    if (json && error instanceof UserError) printJson({ ok: false, actions: [], diagnostics: error.diagnostics });
-    throw error;
-  }
+export function printJsonFailure(diagnostics: readonly Diagnostic[]): void {
+  if (!hasPrintedJson) printJson({ ok: false, actions: [], diagnostics });
 }
 
 /** Something is wrong in the project or its data. */

@@ -8,7 +8,7 @@ import type { LoadSource } from "../model/action.js";
 import { printDiagnostics } from "../terminal/diagnostics.js";
 import type { EngineOptions } from "../warehouse/engine.js";
 import { addEngineFlags } from "./engine-flags.js";
-import { printJson, printLines, withJsonErrors } from "./output.js";
+import { printJson, printLines } from "./output.js";
 import { addProjectFlags, type ProjectFlags } from "./project-flags.js";
 
 type FileFlags = Pick<
@@ -24,9 +24,7 @@ type FileFlags = Pick<
   | "repeatedHeader"
 >;
 
-interface ProfileFlags extends ProjectFlags, EngineOptions, FileFlags {
-  readonly json?: boolean;
-}
+type ProfileFlags = ProjectFlags & EngineOptions & FileFlags;
 
 type NamedProfile = Profile & { readonly name: string };
 
@@ -63,9 +61,7 @@ export function addProfileCommand(program: Command): void {
     .option("--sheet <name>", "the sheet of a workbook")
     .option("--delimiter <character>", "the character between cells")
     .option("--encoding <name>", "the text's encoding, such as windows-1252");
-  addEngineFlags(addProjectFlags(command)).action((subject: string, folder: string, flags: ProfileFlags) =>
-    withJsonErrors(flags, () => profile(subject, folder, flags)),
-  );
+  addEngineFlags(addProjectFlags(command)).action(profile);
 }
 
 async function profile(subject: string, folder: string, flags: ProfileFlags): Promise<void> {

@@ -1,7 +1,6 @@
 import { InvalidArgumentError, Option, type Command } from "commander";
 import type { CompileOptions } from "../dataform/compile.js";
 import { problemWith, type TimeRange } from "../lower/periods.js";
-import type { Selection } from "../model/select.js";
 
 export interface ProjectFlags {
   readonly defaultDatabase?: string;
@@ -15,9 +14,14 @@ export interface ProjectFlags {
   readonly disableAssertions?: boolean;
   readonly defaultReservation?: string;
   readonly timeout?: number;
+  /** Not every command has this flag. */
+  readonly json?: boolean;
 }
 
-export type SelectionFlags = Selection;
+/** A command whose one argument is the project's folder. */
+export function projectCommand(program: Command, name: string, description: string): Command {
+  return program.command(name).description(description).argument("[dir]", "the project's folder", ".");
+}
 
 /** Dataform's flags for overriding the settings, which every command that compiles takes. */
 export function addProjectFlags(command: Command): Command {
@@ -58,17 +62,14 @@ export function addSelectionFlags(command: Command, prefix = ""): Command {
     new Option(`--${prefix}include-dependents`, "also all that depends on them"),
   ];
   for (const option of options) command.addOption(option.helpGroup("Selection options:"));
-  return command;
-}
-
-export function selectionOf(
-  { actions, tags, includeDeps, includeDependents }: SelectionFlags,
-  command: Command,
-): Selection {
-  if ((includeDeps || includeDependents) && !actions && !tags) {
-    command.error("error: dependencies and dependents can be included only along with some actions or tags");
-  }
-  return { actions, tags, includeDeps, includeDependents };
+  return command.hook("preAction", () => {
+    const [actions, tags, ...included] = options.map((option): unknown =>
+      command.getOptionValue(option.attributeName()),
+    );
+    if (included.some(Boolean) && !actions && !tags) {
+      command.error("error: dependencies and dependents can be included only along with some actions or tags");
+    }
+  });
 }
 
 export function parseList(written: string, earlier: readonly string[] = []): string[] {
@@ -79,6 +80,14 @@ export function parseList(written: string, earlier: readonly string[] = []): str
   // An unset shell variable must not come to mean "everything".
   if (items.length === 0) throw new InvalidArgumentError("It names nothing.");
   return [...earlier, ...items];
+}
+
+/** A parser of whole numbers in a range. */
+export function wholeNumber(least: number, most = Infinity): (written: string) => number {
+  return (written) => {
+    if (/^\d+$/.test(written) && Number(written) >= least && Number(written) <= most) return Number(written);
+    throw new InvalidArgumentError(`Write a whole number from ${least}${most < Infinity ? ` to ${most}` : ""}.`);
+  };
 }
 
 function parseSuffix(written: string): string {

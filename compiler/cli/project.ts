@@ -1,7 +1,10 @@
+import { resolve } from "node:path";
 import { isError, UserError } from "../base/diagnostic.js";
 import { compileProject, type Compilation } from "../dataform/compile.js";
 import { diskFiles } from "../dataform/project/disk.js";
 import { printDiagnostics } from "../terminal/diagnostics.js";
+import type { WarehouseRequest } from "../warehouse/index.js";
+import type { Warehouse } from "../warehouse/warehouse.js";
 import { compileOptionsOf, type ProjectFlags } from "./project-flags.js";
 
 // A promise of the project's own making is of the sandbox's class, not ours. Its failure is no bug of ours.
@@ -26,4 +29,16 @@ export function requireSound(compilation: Compilation): Compilation {
 
 export function compileOrFail(folder: string, flags: ProjectFlags): Compilation {
   return requireSound(compileFolder(folder, flags));
+}
+
+/** Compiles the project, and opens its warehouse for the length of `work`. */
+export async function withProject<T>(
+  folder: string,
+  flags: ProjectFlags & Omit<WarehouseRequest, "settings" | "projectFolder">,
+  work: (compilation: Compilation, warehouse: Warehouse, request: WarehouseRequest) => Promise<T>,
+): Promise<T> {
+  const compilation = compileOrFail(folder, flags);
+  const request = { ...flags, settings: compilation.settings, projectFolder: resolve(folder) };
+  const { withWarehouse } = await import("../warehouse/index.js");
+  return withWarehouse(request, (warehouse) => work(compilation, warehouse, request));
 }

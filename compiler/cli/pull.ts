@@ -1,37 +1,35 @@
 import { resolve } from "node:path";
-import { InvalidArgumentError, Option, type Command } from "commander";
+import { Option, type Command } from "commander";
+import type { Selection } from "../model/select.js";
 import type { EngineOptions } from "../warehouse/engine.js";
 import { addBigQueryFlags } from "./engine-flags.js";
 import { untilInterrupted } from "./interrupt.js";
-import { EXIT_FAILURE, printJson, printLines, withJsonErrors } from "./output.js";
-import {
-  addProjectFlags,
-  addSelectionFlags,
-  selectionOf,
-  type ProjectFlags,
-  type SelectionFlags,
-} from "./project-flags.js";
+import { EXIT_FAILURE, printJson, printLines } from "./output.js";
+import { addProjectFlags, addSelectionFlags, projectCommand, wholeNumber, type ProjectFlags } from "./project-flags.js";
 
 const MOST_ROWS = 1_000_000;
 
-interface PullFlags extends ProjectFlags, SelectionFlags, EngineOptions {
+interface PullFlags extends ProjectFlags, Selection, EngineOptions {
   readonly rows?: number;
-  readonly json?: boolean;
 }
 
 export function addPullCommand(program: Command): void {
-  const command = program
-    .command("pull")
-    .description("save the columns of declared BigQuery tables as fixtures, for check and local runs")
-    .argument("[dir]", "the project's folder", ".")
-    .option("--rows <count>", "also save up to this many rows of each, which git then ignores", parseRows)
+  const command = projectCommand(
+    program,
+    "pull",
+    "save the columns of declared BigQuery tables as fixtures, for check and local runs",
+  )
+    .option(
+      "--rows <count>",
+      "also save up to this many rows of each, which git then ignores",
+      wholeNumber(1, MOST_ROWS),
+    )
     // There is only one engine to pull from, but naming it is no mistake.
     .addOption(new Option("--engine <name>").choices(["bigquery"]).hideHelp())
     .option("--json", "list the tables as JSON");
-  addBigQueryFlags(addSelectionFlags(addProjectFlags(command))).action((folder: string, flags: PullFlags) => {
-    selectionOf(flags, command);
-    return untilInterrupted((signal) => withJsonErrors(flags, () => pull(folder, { ...flags, signal })));
-  });
+  addBigQueryFlags(addSelectionFlags(addProjectFlags(command))).action((folder: string, flags: PullFlags) =>
+    untilInterrupted((signal) => pull(folder, { ...flags, signal })),
+  );
 }
 
 async function pull(folder: string, flags: PullFlags & { readonly signal: AbortSignal }): Promise<void> {
@@ -45,9 +43,4 @@ async function pull(folder: string, flags: PullFlags & { readonly signal: AbortS
   if (flags.json) return printJson({ ok, tables });
   printLines(tables.map(formatPulled));
   printDiagnostics(tables.flatMap(({ diagnostics }) => diagnostics));
-}
-
-function parseRows(written: string): number {
-  if (/^[1-9]\d*$/.test(written) && Number(written) <= MOST_ROWS) return Number(written);
-  throw new InvalidArgumentError(`Write a whole number from 1 to ${MOST_ROWS}.`);
 }

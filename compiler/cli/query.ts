@@ -1,9 +1,10 @@
 import { text } from "node:stream/consumers";
 import { Option, type Command } from "commander";
+import { SETTINGS_FILES } from "../dataform/project/layout.js";
 import type { EngineOptions } from "../warehouse/engine.js";
 import { addEngineFlags } from "./engine-flags.js";
 import { untilInterrupted } from "./interrupt.js";
-import { printJson, printLines, setOutputStakes, withJsonErrors } from "./output.js";
+import { printJson, printLines, setOutputStakes } from "./output.js";
 
 interface QueryFlags extends EngineOptions {
   readonly defaultDatabase?: string;
@@ -19,12 +20,12 @@ export function addQueryCommand(program: Command): void {
     .addOption(new Option("--json", "print the rows as an array of objects").conflicts("csv"))
     .option("--csv", "print the rows as CSV")
     .option("--default-database <project>", "the project of tables that name none");
-  addEngineFlags(command).action((sql: string, flags: QueryFlags) => withJsonErrors(flags, () => query(sql, flags)));
+  addEngineFlags(command).action(query);
 }
 
 async function query(sql: string, flags: QueryFlags): Promise<void> {
   const { diskFiles } = await import("../dataform/project/disk.js");
-  const { readSettings, SETTINGS_FILES } = await import("../dataform/project/settings.js");
+  const { readSettings } = await import("../dataform/project/settings.js");
   const { onlyReads, runQuery } = await import("../commands/query.js");
   const { formatCsv, formatScriptResult, rowObjects } = await import("../terminal/rows.js");
   const files = diskFiles(".");

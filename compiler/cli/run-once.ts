@@ -27,7 +27,6 @@ export interface RunFlags extends ProjectFlags, EngineOptions, Omit<PlanOptions,
   readonly actionRetryLimit?: number;
   readonly executionTimeout?: number;
   readonly verbose?: boolean;
-  readonly json?: boolean;
 }
 
 export async function runOnce(compilation: Compilation, folder: string, flags: RunFlags): Promise<void> {

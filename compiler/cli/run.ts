@@ -1,31 +1,32 @@
-import { InvalidArgumentError, Option, type Command } from "commander";
+import { Option, type Command } from "commander";
 import { addEngineFlags } from "./engine-flags.js";
-import { withJsonErrors } from "./output.js";
 import {
   addProjectFlags,
   addRangeFlags,
   addSelectionFlags,
   collect,
   parseDuration,
-  selectionOf,
+  projectCommand,
+  wholeNumber,
 } from "./project-flags.js";
 import type { RunFlags } from "./run-once.js";
 
 export function addRunCommand(program: Command): void {
-  const command = program
-    .command("run")
-    .description("build the project's tables, and publish those that pass their audits")
-    .argument("[dir]", "the project's folder", ".");
+  const command = projectCommand(
+    program,
+    "run",
+    "build the project's tables, and publish those that pass their audits",
+  );
   addPlanFlags(command)
     .option("--run-tests", "first run the unit tests, and build nothing if one fails")
     .option("--dry-run", "show what would run, and on BigQuery its cost; change nothing")
     .option("--show <table>", "afterwards print this table's first rows, if it ran; can be repeated", collect)
-    .option("--concurrency <count>", "how many actions may run at once", parseCount)
+    .option("--concurrency <count>", "how many actions may run at once", wholeNumber(1))
     .option("--execution-timeout <duration>", "stop the run after this long, such as 30m", parseDuration)
     .option(
       "--action-retry-limit <count>",
       "retry tables, views, loads and assertions that end in an error",
-      parseRetries,
+      wholeNumber(0),
     )
     .option("--show-failing-rows", "print BigQuery's failing rows even when the output is no terminal")
     // Dataform's flags for what only its service does. Scripts that pass them need no change.
@@ -39,7 +40,7 @@ export function addRunCommand(program: Command): void {
 }
 
 /** The flags that decide what a run builds. */
-export function addPlanFlags(command: Command): Command {
+function addPlanFlags(command: Command): Command {
   const fullRefresh = "skip nothing, and rebuild incremental tables from nothing unless they are protected";
   command
     .option("--force", "run the selection even where nothing has changed")
@@ -49,11 +50,10 @@ export function addPlanFlags(command: Command): Command {
   return addRangeFlags(command);
 }
 
-async function run(folder: string, flags: RunFlags & { readonly watch?: boolean }, command: Command): Promise<void> {
-  selectionOf(flags, command);
+async function run(folder: string, flags: RunFlags & { readonly watch?: boolean }): Promise<void> {
   const { compileOrFail, requireSound } = await import("./project.js");
   const { runOnce } = await import("./run-once.js");
-  if (!flags.watch) return withJsonErrors(flags, () => runOnce(compileOrFail(folder, flags), folder, flags));
+  if (!flags.watch) return runOnce(compileOrFail(folder, flags), folder, flags);
   const { watchProject } = await import("./watch.js");
   const { watchData } = await import("./watch-data.js");
   await watchProject(folder, flags, {
@@ -62,28 +62,13 @@ async function run(folder: string, flags: RunFlags & { readonly watch?: boolean 
   });
 }
 
-function parseRetries(written: string): number {
-  if (!/^\d+$/.test(written)) throw new InvalidArgumentError("Write a whole number.");
-  return Number(written);
-}
-
-function parseCount(written: string): number {
-  if (!/^[1-9]\d*$/.test(written)) throw new InvalidArgumentError("Write a whole number above 0.");
-  return Number(written);
-}
-
 export function addPlanCommand(program: Command): void {
-  const command = program
-    .command("plan")
-    .description("show what a run would build and why, with column changes and partitions; change nothing")
-    .argument("[dir]", "the project's folder", ".")
-    .option("--json", "print the plan as JSON");
-  addEngineFlags(addSelectionFlags(addProjectFlags(addPlanFlags(command)))).action(plan);
-}
-
-async function plan(folder: string, flags: RunFlags, command: Command): Promise<void> {
-  selectionOf(flags, command);
-  const { compileOrFail } = await import("./project.js");
-  const { runOnce } = await import("./run-once.js");
-  return withJsonErrors(flags, () => runOnce(compileOrFail(folder, flags), folder, { ...flags, dryRun: true }));
+  const command = projectCommand(
+    program,
+    "plan",
+    "show what a run would build and why, with column changes and partitions; change nothing",
+  ).option("--json", "print the plan as JSON");
+  addEngineFlags(addSelectionFlags(addProjectFlags(addPlanFlags(command)))).action((folder: string, flags: RunFlags) =>
+    run(folder, { ...flags, dryRun: true }),
+  );
 }

@@ -1,32 +1,19 @@
 import { resolve } from "node:path";
 import { Option, type Command } from "commander";
 import { UserError } from "../base/diagnostic.js";
+import type { Selection } from "../model/select.js";
 import { ENGINES, type EngineOptions } from "../warehouse/engine.js";
 import { addBigQueryFlags } from "./engine-flags.js";
-import { EXIT_FAILURE, printJson, printLines, withJsonErrors } from "./output.js";
-import {
-  addProjectFlags,
-  addSelectionFlags,
-  selectionOf,
-  type ProjectFlags,
-  type SelectionFlags,
-} from "./project-flags.js";
+import { EXIT_FAILURE, printJson, printLines } from "./output.js";
+import { addProjectFlags, addSelectionFlags, projectCommand, type ProjectFlags } from "./project-flags.js";
 
-interface TestFlags extends ProjectFlags, SelectionFlags, EngineOptions {
-  readonly json?: boolean;
-}
+type TestFlags = ProjectFlags & Selection & EngineOptions;
 
 export function addTestCommand(program: Command): void {
-  const command = program
-    .command("test")
-    .description("run the project's unit tests, with no warehouse")
-    .argument("[dir]", "the project's folder", ".")
+  const command = projectCommand(program, "test", "run the project's unit tests, with no warehouse")
     .option("--json", "print the results as JSON")
     .addOption(new Option("--engine <name>", "where the tests' queries run (default: local)").choices(ENGINES));
-  addBigQueryFlags(addSelectionFlags(addProjectFlags(command))).action((folder: string, flags: TestFlags) => {
-    selectionOf(flags, command);
-    return withJsonErrors(flags, () => test(folder, flags));
-  });
+  addBigQueryFlags(addSelectionFlags(addProjectFlags(command))).action(test);
 }
 
 async function test(folder: string, flags: TestFlags): Promise<void> {

@@ -3,7 +3,7 @@ import { dirname, join, relative, resolve, sep } from "node:path";
 import Handlebars from "handlebars";
 import { UserError } from "../base/diagnostic.js";
 import { writeWhole } from "../base/write-whole.js";
-import { SETTINGS_FILES } from "../dataform/project/settings.js";
+import { SETTINGS_FILES } from "../dataform/project/layout.js";
 
 const TEMPLATE_FOLDER = join(__dirname, "../../templates/starter");
 const IGNORE_FILE = ".gitignore";

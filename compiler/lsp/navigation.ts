@@ -2,8 +2,8 @@ import { siteOfKey, startOf, type Site } from "../base/site.js";
 import type { Range, SourceFile } from "../base/source.js";
 import { fullName } from "../base/table-name.js";
 import type { Key } from "../base/validate.js";
-import { findLayout } from "../dataform/project/layout.js";
-import { SETTINGS_FILES, SETTINGS_KEYS } from "../dataform/project/settings.js";
+import { findLayout, SETTINGS_FILES } from "../dataform/project/layout.js";
+import { SETTINGS_KEYS } from "../dataform/project/settings.js";
 import type { Token } from "../dataform/sqlx/javascript.js";
 import {
   codeOf,

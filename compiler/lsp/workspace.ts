@@ -11,7 +11,7 @@ import {
 import { TextDocument } from "vscode-languageserver-textdocument";
 import type { Diagnostic } from "../base/diagnostic.js";
 import type { CompileOptions } from "../dataform/compile.js";
-import { SETTINGS_FILES } from "../dataform/project/settings.js";
+import { SETTINGS_FILES } from "../dataform/project/layout.js";
 import { pathIn } from "../dataform/project/watch.js";
 import { Project } from "./project.js";
 import type { Snapshot } from "./snapshot.js";

@@ -1,6 +1,10 @@
 import type { Diagnostic } from "../../base/diagnostic.js";
 import type { ProjectFiles } from "./files.js";
 
+export const SETTINGS_FILE = "workflow_settings.yaml";
+export const OLD_SETTINGS_FILE = "dataform.json";
+export const SETTINGS_FILES: readonly string[] = [SETTINGS_FILE, OLD_SETTINGS_FILE];
+
 const INCLUDES_FOLDER = "includes";
 const DEFINITION_FOLDERS = ["definitions", "assertions"];
 export const SOURCE_FOLDERS = [...DEFINITION_FOLDERS, INCLUDES_FOLDER];

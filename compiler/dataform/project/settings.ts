@@ -4,11 +4,8 @@ import type { SourceFile } from "../../base/source.js";
 import { anything, flag, isRecord, mapOf, record, text, type Keys, type ReadKeys } from "../../base/validate.js";
 import { parseJson } from "./data.js";
 import { readSource, type ProjectFiles } from "./files.js";
+import { OLD_SETTINGS_FILE, SETTINGS_FILE } from "./layout.js";
 import { parseYaml } from "./yaml.js";
-
-const SETTINGS_FILE = "workflow_settings.yaml";
-const OLD_SETTINGS_FILE = "dataform.json";
-export const SETTINGS_FILES: readonly string[] = [SETTINGS_FILE, OLD_SETTINGS_FILE];
 
 export const ICEBERG_KEYS = {
   bucketName: { shape: text, about: "The Cloud Storage bucket that holds the table's files." },
