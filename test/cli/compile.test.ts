@@ -2,7 +2,7 @@ import { readFileSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "@jest/globals";
 import { Command } from "commander";
-import { withPlainSwitches } from "../../compiler/cli/main.js";
+import { withPlainSwitches } from "../../compiler/cli/project-flags.js";
 import { addProjectFlags } from "../../compiler/cli/project-flags.js";
 import { scratchProject, sqlxc, writeFiles } from "../support/command.js";
 import { started } from "../support/started.js";
