@@ -8,9 +8,11 @@ import type { Field } from "../base/types.js";
 import { UNSUPPORTED, type Catalog, type CatalogTable, type Listener } from "../googlesql/analysis/index.js";
 import { fold } from "../googlesql/analysis/names.js";
 import { holdsUnknown } from "../googlesql/analysis/type-rules.js";
-import type { ColumnSource } from "../googlesql/lineage/index.js";
-import { pathOf } from "../googlesql/statements/names.js";
+import { Lineage, sourceName, type ColumnSource } from "../googlesql/lineage/index.js";
+import type { Effect } from "../googlesql/statements/effect.js";
+import { isTemporary, pathOf } from "../googlesql/statements/names.js";
 import { analyseScript } from "../googlesql/statements/script.js";
+import type { Relation } from "../googlesql/typed/relation.js";
 import { renderRuleCounts } from "../lower/assertion.js";
 import { isIncrement } from "../lower/build-plan.js";
 import { laterPlan, lower, renderAction } from "../lower/index.js";
@@ -21,7 +23,6 @@ import { fieldProblems } from "../model/contract.js";
 import type { Products } from "./catalog.js";
 import { chartProblems, underContract } from "./declared.js";
 import { checkAgainstStored, checkIncrement } from "./increment.js";
-import { scriptLineage } from "./script-lineage.js";
 import type { Sources } from "./sources.js";
 
 export interface CheckedColumn extends Field {
@@ -181,4 +182,48 @@ function statusOf(diagnostics: readonly Diagnostic[], hasUnknownInput: boolean):
 export function distinctDiagnostics(diagnostics: readonly Diagnostic[]): Diagnostic[] {
   const keyOf = ({ place, message }: Diagnostic): string => `${place && formatPlace(place)} ${message}`;
   return [...new Map(diagnostics.map((diagnostic) => [keyOf(diagnostic), diagnostic])).values()];
+}
+
+type SourcesByColumn = Map<string, readonly ColumnSource[]>;
+
+/** The sources of a table's columns, by folded name, through all that the statements put in it or in temporary tables. */
+export function scriptLineage(effects: readonly Effect[], target: TableName): SourcesByColumn {
+  const written = new Map<string, SourcesByColumn>();
+  const through = (source: ColumnSource): readonly ColumnSource[] => {
+    const isPassing = isTemporary(source.table) || fullName(source.table) === fullName(target);
+    return isPassing ? (written.get(fullName(source.table))?.get(fold(source.path[0] ?? "")) ?? []) : [source];
+  };
+  for (const effect of effects) {
+    const write = writeOf(effect, target);
+    if (!write) continue;
+    const lineage = new Lineage(write.query);
+    const before = write.replaces ? undefined : written.get(fullName(write.table));
+    const after: SourcesByColumn = new Map(before);
+    // The query of an UPDATE or a MERGE has columns of its own before the table's.
+    const values = write.query.columns.slice(-write.columns.length);
+    for (const [index, { name }] of write.columns.entries()) {
+      const added = values[index] ? lineage.sourcesOf(values[index]).flatMap(through) : [];
+      const all = [...(before?.get(fold(name)) ?? []), ...added];
+      after.set(fold(name), [...new Map(all.map((source) => [sourceName(source), source])).values()]);
+    }
+    written.set(fullName(write.table), after);
+  }
+  return written.get(fullName(target)) ?? new Map<string, readonly ColumnSource[]>();
+}
+
+interface Write {
+  readonly table: TableName;
+  readonly columns: readonly Field[];
+  readonly query: Relation;
+  readonly replaces: boolean;
+}
+
+function writeOf(effect: Effect, target: TableName): Write | undefined {
+  if (effect.kind === "createTable") {
+    return effect.query && { table: effect.table, columns: effect.shape.columns, query: effect.query, replaces: true };
+  }
+  if (effect.kind !== "insert" && effect.kind !== "change") return undefined;
+  return isTemporary(effect.table) || fullName(effect.table) === fullName(target)
+    ? { ...effect, replaces: false }
+    : undefined;
 }

@@ -74,3 +74,18 @@ export function placeInSql({ origins }: Sql, range: Range): Place | undefined {
 }
 
 export const isSql = (value: object): value is Sql => "text" in value && "origins" in value;
+export interface Edit {
+  readonly range: Range;
+  readonly text: string;
+}
+
+/** The SQL with each range replaced. The rest still knows its way back to the user's files. */
+export function editSql(sql: Sql, edits: readonly Edit[]): Sql {
+  const pieces: (Sql | string)[] = [];
+  let start = 0;
+  for (const { range, text } of edits.toSorted((a, b) => a.range.start - b.range.start)) {
+    pieces.push(excerpt(sql, { start, end: range.start }), text);
+    start = range.end;
+  }
+  return joinSql([...pieces, excerpt(sql, { start, end: sql.text.length })]);
+}

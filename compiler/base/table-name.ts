@@ -1,4 +1,16 @@
-import { quoteName } from "./quote.js";
+const ESCAPES: Readonly<Record<string, string>> = { "\n": "\\n", "\r": "\\r" };
+
+const escape = (character: string): string => ESCAPES[character] ?? `\\${character}`;
+
+/** A GoogleSQL identifier, safe whatever it holds. */
+export function quoteName(name: string): string {
+  return `\`${name.replace(/[\\`\n\r]/g, escape)}\``;
+}
+
+/** A GoogleSQL string literal, safe whatever it holds. */
+export function quoteString(text: string): string {
+  return `'${text.replace(/[\\'\n\r]/g, escape)}'`;
+}
 
 /** Case-sensitive, as on BigQuery. Without a project, the warehouse's default one is meant. */
 export interface TableName {

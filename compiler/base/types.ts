@@ -1,4 +1,4 @@
-import { quoteName } from "./quote.js";
+import { quoteName } from "./table-name.js";
 
 export const SCALAR_KINDS = [
   "BOOL",

@@ -1,5 +1,5 @@
 import type { Diagnostic } from "./diagnostic.js";
-import { nearestName } from "./nearest.js";
+import { nearestName } from "./wording.js";
 
 // Settings and configs are checked here rather than by a schema library, which would take as long to load
 // as a small project takes to compile.

@@ -1,7 +1,6 @@
-import { counted } from "../base/counts.js";
 import { isError } from "../base/diagnostic.js";
 import { shortName } from "../base/table-name.js";
-import { formatDot } from "../commands/compile/dot.js";
+import { counted } from "../base/wording.js";
 import type { Compilation } from "../dataform/compile.js";
 import { dataformJson } from "../dataform/json.js";
 import type { Action } from "../model/action.js";
@@ -72,4 +71,19 @@ function summaryOf(actions: readonly Action[]): string {
     return count === 0 ? [] : counted(count, noun);
   });
   return `Compiled ${counted(actions.length, "action")}: ${kinds.join(", ")}.`;
+}
+
+const quote = (text: string): string => `"${text.replace(/["\\]/g, "\\$&")}"`;
+
+/** The actions and their dependencies for Graphviz, as `dataform compile --dot` draws them. */
+export function formatDot(actions: readonly Action[]): string {
+  const drawn = actions.filter(({ kind }) => kind !== "declaration" && kind !== "test");
+  const nodes = drawn.map((action) => {
+    const name = shortName(action.target);
+    return `${quote(name)} [label=${quote("storage" in action ? `${name} [${action.kind}]` : name)}]`;
+  });
+  const edges = drawn.flatMap(({ target, dependencies }) =>
+    dependencies.map((dependency) => `${quote(shortName(dependency))} -> ${quote(shortName(target))}`),
+  );
+  return `digraph {\n${[...nodes, ...edges].map((line) => `${line};\n`).join("")}}\n`;
 }

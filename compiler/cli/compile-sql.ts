@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { UserError } from "../base/diagnostic.js";
+import { writeWhole } from "../base/files.js";
 import { shortName } from "../base/table-name.js";
-import { writeWhole } from "../base/write-whole.js";
 import { changedActions } from "../dataform/recompile.js";
 import { renderAction } from "../lower/index.js";
 import type { Action } from "../model/action.js";

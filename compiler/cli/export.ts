@@ -1,5 +1,5 @@
 import { Option, type Command } from "commander";
-import { counted } from "../base/counts.js";
+import { counted } from "../base/wording.js";
 import type { ExportOptions } from "../commands/export.js";
 import type { EngineOptions } from "../warehouse/engine.js";
 import { addEngineFlags } from "./engine-flags.js";

@@ -1,9 +1,8 @@
 import { resolve } from "node:path";
-import { previewTables } from "../commands/run/preview.js";
 import { Progress } from "../commands/run/progress.js";
 import { runReport } from "../commands/run/run-json.js";
 import { formatPlan, planReport, problemsIn } from "../commands/run/run-plan.js";
-import { formatPreview, formatSummary } from "../commands/run/run-text.js";
+import { formatPreview, formatSummary, previewTables } from "../commands/run/run-text.js";
 import type { Compilation } from "../dataform/compile.js";
 import { selectActions } from "../model/select.js";
 import { dryRun } from "../run/dry-run/index.js";

@@ -1,9 +1,9 @@
 import { FIXTURES_FOLDER, type ActionCheck, type CheckedColumn, type ProjectCheck } from "../analysis/index.js";
-import { counted } from "../base/counts.js";
 import { isError, type Diagnostic } from "../base/diagnostic.js";
 import { formatPlace } from "../base/source.js";
 import { fullName, shortName, type TableName } from "../base/table-name.js";
 import { formatType } from "../base/types.js";
+import { counted } from "../base/wording.js";
 import { UNDESCRIBED_TABLE } from "../googlesql/analysis/index.js";
 import { buildsTable } from "../model/action.js";
 import { printable } from "../terminal/text.js";

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, statSync } from "node
 import { dirname, join, relative, resolve, sep } from "node:path";
 import Handlebars from "handlebars";
 import { UserError } from "../base/diagnostic.js";
-import { writeWhole } from "../base/write-whole.js";
+import { writeWhole } from "../base/files.js";
 import { SETTINGS_FILES } from "../dataform/project/layout.js";
 
 const TEMPLATE_FOLDER = join(__dirname, "../../templates/starter");

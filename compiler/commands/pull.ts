@@ -1,9 +1,9 @@
 import { appendFileSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { counted } from "../base/counts.js";
 import { UserError, type Diagnostic } from "../base/diagnostic.js";
+import { writeWhole } from "../base/files.js";
 import { fullName, shortName, type TableName } from "../base/table-name.js";
-import { writeWhole } from "../base/write-whole.js";
+import { counted } from "../base/wording.js";
 import { findFixture } from "../load/find-fixtures.js";
 import type { Action } from "../model/action.js";
 import type { Graph } from "../model/graph.js";

@@ -1,6 +1,6 @@
-import { counted, grouped } from "../base/counts.js";
 import { formatPlace, type Place } from "../base/source.js";
 import { shortName } from "../base/table-name.js";
+import { counted, grouped } from "../base/wording.js";
 import type { Action } from "../model/action.js";
 import { ruleKey } from "../run/audits.js";
 import { colours, printable } from "../terminal/text.js";

@@ -1,5 +1,4 @@
-import { UserError, type Diagnostic } from "../base/diagnostic.js";
-import { startOf } from "../base/site.js";
+import { startOf, UserError, type Diagnostic } from "../base/diagnostic.js";
 import type { Action } from "../model/action.js";
 import { defineListedActions } from "./actions/actions-yaml.js";
 import { dataformObject, definingFunctions, projectConfigFrom, type ApiHost } from "./actions/api.js";

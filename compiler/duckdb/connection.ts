@@ -1,8 +1,7 @@
 import duckdb from "@duckdb/node-bindings";
 import type { SqlType } from "../base/types.js";
 import { ValueError, type Value } from "../base/values.js";
-import { duckName } from "../translate/names.js";
-import type { RoutineUse, Translation } from "../translate/translation.js";
+import { duckName, type RoutineUse, type Translation } from "../translate/translation.js";
 import { duckType } from "../translate/types.js";
 import { EngineError, messageOf } from "./errors.js";
 import { logicalType, readColumns, readRows, writeVector } from "./vectors.js";

@@ -5,10 +5,8 @@
 // production, and out-of-scope.ts finds the statements that would write to what it only reads. Nothing here does I/O
 // or knows of an engine. warehouse/fence.ts enforces the same scope as statements are sent.
 
-import type { Edit } from "../base/edit-sql.js";
-import { quoteName } from "../base/quote.js";
-import type { Sql } from "../base/sql.js";
-import { quoteTable, type TableName } from "../base/table-name.js";
+import type { Edit, Sql } from "../base/sql.js";
+import { quoteName, quoteTable, type TableName } from "../base/table-name.js";
 import { effectsOf, parseScriptOrExpression } from "../googlesql/statements/script-effects.js";
 import { tokenize, type Token } from "../googlesql/syntax/index.js";
 import { ownAlias, type TableMention } from "../googlesql/syntax/table-mentions.js";

@@ -1,13 +1,17 @@
 import { rewriteAction, sqlOf } from "../analysis/order/action-sql.js";
 import { reaches, type Footprint } from "../analysis/order/footprint.js";
-import type { Edit } from "../base/edit-sql.js";
 import type { Place } from "../base/source.js";
-import { placeInSql, type Sql } from "../base/sql.js";
+import { placeInSql, type Edit, type Sql } from "../base/sql.js";
 import { fullName, shortName, type TableName } from "../base/table-name.js";
-import { effectsOf, parseScriptOrExpression } from "../googlesql/statements/script-effects.js";
+import {
+  effectsOf,
+  parseScriptOrExpression,
+  type OpaqueStatement,
+  type ScriptEffects,
+} from "../googlesql/statements/script-effects.js";
+import type { Node } from "../googlesql/syntax/tree/index.js";
 import { isHosted, type Action, type Storage } from "../model/action.js";
 import { redirectNames, type ScratchDataset } from "./index.js";
-import { outOfScopeWrites, type OutOfScopeWrite } from "./out-of-scope.js";
 
 const MOVABLE_KINDS: readonly Action["kind"][] = ["table", "view", "incremental", "load", "operations", "assertion"];
 const NO_OPERATION = "SELECT 1";
@@ -148,4 +152,38 @@ const holds = ({ node: { range } }: OutOfScopeWrite, offset: number): boolean =>
 function expiringStorage({ additionalOptions = {}, ...storage }: Storage): Storage {
   const kept = Object.entries(additionalOptions).filter(([name]) => name.toLowerCase() !== "expiration_timestamp");
   return { ...storage, iceberg: undefined, additionalOptions: Object.fromEntries(kept) };
+}
+
+/** A statement that could change something outside its environment's own tables. */
+export interface OutOfScopeWrite {
+  readonly node: Node;
+  /** A clause, with no capital and no full stop. */
+  readonly reason: string;
+  /** The statements after it can't be trusted either. */
+  readonly taintsScript?: boolean;
+}
+
+export type IsOwn = (name: TableName) => boolean;
+
+export function outOfScopeWrites({ changes, opaque }: ScriptEffects, isOwn: IsOwn): OutOfScopeWrite[] {
+  const outside = changes.flatMap(({ statement: node, verb, object, table }): OutOfScopeWrite[] => {
+    if (object === "SCHEMA") return [{ node, reason: `it would ${verb === "create" ? "create" : "change"} a dataset` }];
+    return isOwn(table) ? [] : [{ node, reason: `it would change ${shortName(table)}` }];
+  });
+  return [...outside, ...opaque.flatMap(unlessHarmless)].sort((a, b) => a.node.range.start - b.node.range.start);
+}
+
+function unlessHarmless(node: OpaqueStatement): OutOfScopeWrite[] {
+  switch (node.kind) {
+    case "set":
+      return node.names.some(({ name }) => /^@@dataset_/i.test(name))
+        ? [{ node, reason: "it changes the dataset that names stand for", taintsScript: true }]
+        : [];
+    case "service":
+      return [{ node, reason: `${node.construct} reaches beyond a table's rows` }];
+    case "execute":
+      return [{ node, reason: "what EXECUTE IMMEDIATE writes is known only when it runs" }];
+    case "call":
+      return [{ node, reason: "what a procedure writes is known only when it runs" }];
+  }
 }

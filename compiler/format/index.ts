@@ -3,9 +3,9 @@
 // keywords: each result is compared with the old text (`compare.ts`), and a file that would differ otherwise is left
 // alone, with the reason. Formatting a formatted file changes nothing.
 
-import { grouped } from "../base/counts.js";
 import { UserError, type Diagnostic } from "../base/diagnostic.js";
 import type { SourceFile } from "../base/source.js";
+import { grouped } from "../base/wording.js";
 import { meaningOfSections } from "./compare.js";
 import { formatScript, meaningOfCode } from "./javascript.js";
 import { leaveAlone } from "./left-alone.js";

@@ -1,10 +1,10 @@
 import { accessSync, constants } from "node:fs";
 import { join } from "node:path";
 import { globSync } from "tinyglobby";
-import { counted } from "../base/counts.js";
 import { UserError, type Diagnostic } from "../base/diagnostic.js";
+import { writeWhole } from "../base/files.js";
 import { didYouMean } from "../base/validate.js";
-import { writeWhole } from "../base/write-whole.js";
+import { counted } from "../base/wording.js";
 import { diskFiles } from "../dataform/project/disk.js";
 import type { ProjectFiles } from "../dataform/project/files.js";
 import { isSqlx, SETTINGS_FILES, SOURCE_FOLDERS, stemOf } from "../dataform/project/layout.js";

@@ -1,8 +1,7 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { UserError } from "../base/diagnostic.js";
-import { quoteName } from "../base/quote.js";
-import { shortName, type TableName } from "../base/table-name.js";
+import { quoteName, shortName, type TableName } from "../base/table-name.js";
 import type { FieldConfig } from "../model/action.js";
 import { shownPath, type DataFile } from "./find-files.js";
 import type { ReadRequest } from "./index.js";

@@ -1,7 +1,7 @@
 import { UserError } from "../base/diagnostic.js";
-import { nearestName } from "../base/nearest.js";
 import type { Place } from "../base/source.js";
 import type { Field, SqlType } from "../base/types.js";
+import { nearestName } from "../base/wording.js";
 import type { DeclaredField, Job, LoadOptions } from "./reader.js";
 
 export interface Header {

@@ -13,7 +13,7 @@ import { STRING, type Field } from "../base/types.js";
 import type { Connection } from "../duckdb/connection.js";
 import { typeFromText } from "../googlesql/analysis/index.js";
 import { DIGEST_COLUMN, type FieldConfig, type LoadSource } from "../model/action.js";
-import { duckString } from "../translate/names.js";
+import { duckString } from "../translate/translation.js";
 import { duckType } from "../translate/types.js";
 import { readCsv } from "./csv/index.js";
 import type { DataFile } from "./find-files.js";

@@ -13,8 +13,8 @@ import type { Expression } from "../googlesql/typed/expression.js";
 import type { FieldConfig, LoadSource } from "../model/action.js";
 import { REASON_COLUMN, REASON_SEPARATOR } from "../model/quarantine.js";
 import { locateFailure } from "../translate/failures.js";
-import { duckName } from "../translate/names.js";
 import { translateQuery } from "../translate/query.js";
+import { duckName } from "../translate/translation.js";
 import type { TypedRows } from "./reader.js";
 
 const NO_TABLES = { table: () => undefined };

@@ -5,8 +5,7 @@ import type { Connection } from "../duckdb/connection.js";
 import type { EngineError } from "../duckdb/errors.js";
 import type { LoadSource } from "../model/action.js";
 import { originalOf, REASON_COLUMN, REASON_SEPARATOR } from "../model/quarantine.js";
-import { duckString } from "../translate/names.js";
-import type { Translation } from "../translate/translation.js";
+import { duckString, type Translation } from "../translate/translation.js";
 
 export type LoadOptions = Omit<LoadSource, "from" | "fields">;
 

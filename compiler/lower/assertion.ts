@@ -1,6 +1,5 @@
 // The queries that judge a table's rows: those of assertions, and those that count what a rule touches.
-import { editSql } from "../base/edit-sql.js";
-import { joinSql, type Sql } from "../base/sql.js";
+import { editSql, joinSql, type Sql } from "../base/sql.js";
 import { fullName, quoteTable, type TableName } from "../base/table-name.js";
 import { partsOf, tableNameOf } from "../googlesql/statements/names.js";
 import { parseQuery } from "../googlesql/syntax/index.js";

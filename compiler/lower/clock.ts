@@ -1,4 +1,4 @@
-import type { Edit } from "../base/edit-sql.js";
+import type { Edit } from "../base/sql.js";
 import { FUNCTIONS } from "../googlesql/functions/index.js";
 import type { Token } from "../googlesql/syntax/index.js";
 

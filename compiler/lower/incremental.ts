@@ -1,8 +1,7 @@
 // An incremental table is made anew by its first run. Each later run computes new rows, changes the table's columns if
 // its schema policy says so, and then appends the rows or merges them.
-import { quoteName } from "../base/quote.js";
 import { joinSql, type Sql } from "../base/sql.js";
-import { quoteTable, shortName } from "../base/table-name.js";
+import { quoteName, quoteTable, shortName } from "../base/table-name.js";
 import { INT64, type Field } from "../base/types.js";
 import { tableNameOf } from "../googlesql/statements/names.js";
 import { tokenize, type Token } from "../googlesql/syntax/lexer.js";

@@ -1,9 +1,8 @@
 // A load that appends, and an error table that grows, read their new rows into a table of their own first. The plan here
 // adds the rows from there.
 import { UserError } from "../base/diagnostic.js";
-import { quoteName, quoteString } from "../base/quote.js";
 import type { Sql } from "../base/sql.js";
-import { quoteTable, shortName, type TableName } from "../base/table-name.js";
+import { quoteName, quoteString, quoteTable, shortName, type TableName } from "../base/table-name.js";
 import { formatType, sameType, type Field } from "../base/types.js";
 import { wrapQuery } from "../googlesql/syntax/wrap-query.js";
 import { DIGEST_COLUMN, type Action } from "../model/action.js";

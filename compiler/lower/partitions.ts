@@ -1,9 +1,7 @@
 // A partitioned job runs its query once for each partition, on inputs that are cut to that partition's window. A row that
 // falls outside the partition it was computed for is an error, so replacing some partitions never disturbs the others.
-import { editSql, type Edit } from "../base/edit-sql.js";
-import { quoteName, quoteString } from "../base/quote.js";
-import { joinSql, type Sql } from "../base/sql.js";
-import { fullName, quoteTable } from "../base/table-name.js";
+import { editSql, joinSql, type Edit, type Sql } from "../base/sql.js";
+import { fullName, quoteName, quoteString, quoteTable } from "../base/table-name.js";
 import { partsOf, tableNameOf } from "../googlesql/statements/names.js";
 import { parseQuery } from "../googlesql/syntax/index.js";
 import { nodesIn, ownAlias, tableMentions, type TableMention } from "../googlesql/syntax/table-mentions.js";

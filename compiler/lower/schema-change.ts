@@ -2,8 +2,7 @@
 // structs, are matched by name. No column of the query is left out, and none of the table dropped, without being listed.
 
 import { UserError, type Diagnostic } from "../base/diagnostic.js";
-import { quoteName } from "../base/quote.js";
-import { shortName } from "../base/table-name.js";
+import { quoteName, shortName } from "../base/table-name.js";
 import { arrayOf, formatType, sameType, structOf, type Field, type SqlType } from "../base/types.js";
 import { unresolved } from "../googlesql/analysis/build.js";
 import { coercionCost } from "../googlesql/analysis/coercion.js";

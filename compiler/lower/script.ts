@@ -1,8 +1,7 @@
 // The pieces that all of our scripts share: how statements are joined, and how a table is read whole even if it requires
 // a partition filter.
-import { quoteName } from "../base/quote.js";
 import { joinSql, sqlFromText, type Sql } from "../base/sql.js";
-import { quoteTable, type TableName } from "../base/table-name.js";
+import { quoteName, quoteTable, type TableName } from "../base/table-name.js";
 import { parseExpression } from "../googlesql/syntax/index.js";
 import { tokenize } from "../googlesql/syntax/lexer.js";
 import type { Action, Storage } from "../model/action.js";

@@ -1,7 +1,6 @@
 // A source's table is defined by its fields, with no query.
 
-import { quoteName, quoteString } from "../base/quote.js";
-import { quoteTable } from "../base/table-name.js";
+import { quoteName, quoteString, quoteTable } from "../base/table-name.js";
 import type { SourceAction, Storage } from "../model/action.js";
 import { declaredColumns, fieldProblems } from "../model/contract.js";
 import { columnDefinition, type Column, type DatasetName } from "../model/schema.js";

@@ -1,7 +1,6 @@
 // Tables and views that are made anew by each run, and the first run of those that grow.
-import { quoteName, quoteString } from "../base/quote.js";
 import { joinSql, type Sql } from "../base/sql.js";
-import { quoteTable } from "../base/table-name.js";
+import { quoteName, quoteString, quoteTable } from "../base/table-name.js";
 import type { Action, Body, Storage, ViewAction } from "../model/action.js";
 import { planOf, type Replace, type UniqueKey, type WritePlan } from "./build-plan.js";
 import type { LowerOptions } from "./index.js";

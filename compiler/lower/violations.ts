@@ -1,4 +1,4 @@
-import { quoteName } from "../base/quote.js";
+import { quoteName } from "../base/table-name.js";
 import { elementOf, nestedColumns, shownType, type Column } from "../model/schema.js";
 
 /** A way in which a value of the right type can still break its field's rules. */

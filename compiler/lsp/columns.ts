@@ -1,4 +1,4 @@
-import { siteOfKey, type Site } from "../base/site.js";
+import { siteOfKey, type Site } from "../base/diagnostic.js";
 import { fullName } from "../base/table-name.js";
 import { fold } from "../googlesql/analysis/names.js";
 import type { Action } from "../model/action.js";

@@ -1,6 +1,5 @@
 import { posix } from "node:path";
-import { UserError } from "../base/diagnostic.js";
-import { startOf, type Site } from "../base/site.js";
+import { startOf, UserError, type Site } from "../base/diagnostic.js";
 import type { SourceFile } from "../base/source.js";
 import { findLayout, stemOf } from "../dataform/project/layout.js";
 import { findModule } from "../dataform/sandbox/find-module.js";

@@ -1,4 +1,4 @@
-import { siteOfKey, startOf, type Site } from "../base/site.js";
+import { siteOfKey, startOf, type Site } from "../base/diagnostic.js";
 import type { Range, SourceFile } from "../base/source.js";
 import { fullName } from "../base/table-name.js";
 import type { Key } from "../base/validate.js";

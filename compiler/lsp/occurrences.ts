@@ -1,4 +1,4 @@
-import type { Site } from "../base/site.js";
+import type { Site } from "../base/diagnostic.js";
 import { lastIndexUpTo, type Range } from "../base/source.js";
 import type { Sql } from "../base/sql.js";
 import type { TableName } from "../base/table-name.js";

@@ -15,8 +15,7 @@ import {
   type TextDocumentIdentifier,
   type TextDocumentPositionParams,
 } from "vscode-languageserver/node";
-import type { Diagnostic } from "../base/diagnostic.js";
-import type { Site } from "../base/site.js";
+import type { Diagnostic, Site } from "../base/diagnostic.js";
 import type { CompileOptions } from "../dataform/compile.js";
 import { isSqlx } from "../dataform/project/layout.js";
 import { isScript } from "../dataform/sqlx/regions.js";

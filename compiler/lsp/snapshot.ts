@@ -1,6 +1,5 @@
 import type { ActionCheck, Checker, CheckOptions } from "../analysis/index.js";
-import { UserError, type Diagnostic } from "../base/diagnostic.js";
-import type { Site } from "../base/site.js";
+import { UserError, type Diagnostic, type Site } from "../base/diagnostic.js";
 import type { SourceFile } from "../base/source.js";
 import { compileProject, type Compilation, type CompileOptions } from "../dataform/compile.js";
 import { overlayFiles, sourceIn, type ProjectFiles } from "../dataform/project/files.js";

@@ -2,8 +2,8 @@
 // scope where the analyser meets the marker are offered. That works through `${}` and in half-written queries.
 
 import { CompletionItemKind, type CompletionItem } from "vscode-languageserver";
-import { quoteName } from "../base/quote.js";
 import type { Range } from "../base/source.js";
+import { quoteName } from "../base/table-name.js";
 import { formatType, type Field, type SqlType } from "../base/types.js";
 import { isSqlx } from "../dataform/project/layout.js";
 import { withoutJavaScript } from "../dataform/sqlx/regions.js";

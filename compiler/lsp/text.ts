@@ -1,6 +1,6 @@
 import type { Position, Range as LineRange } from "vscode-languageserver";
 import { TextDocument } from "vscode-languageserver-textdocument";
-import type { Site } from "../base/site.js";
+import type { Site } from "../base/diagnostic.js";
 import type { Place, Range, SourceFile } from "../base/source.js";
 
 /** A position in a file. */

@@ -2,10 +2,10 @@
 // them with what it finds in the SQL, and a run with the table that it has built.
 
 import { UserError, type Diagnostic } from "../base/diagnostic.js";
-import { nearestName } from "../base/nearest.js";
 import { sqlFromText } from "../base/sql.js";
 import { shortName } from "../base/table-name.js";
 import { formatType, type Field } from "../base/types.js";
+import { nearestName } from "../base/wording.js";
 import { typeFromText } from "../googlesql/analysis/index.js";
 import { fold } from "../googlesql/analysis/names.js";
 import { holdsUnknown } from "../googlesql/analysis/type-rules.js";

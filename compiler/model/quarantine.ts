@@ -1,8 +1,7 @@
 // The SQL that sorts a table's new rows into those that it keeps, duplicates, and those that it sets aside.
 
-import { quoteName, quoteString } from "../base/quote.js";
 import { joinSql, type Sql } from "../base/sql.js";
-import type { TableName } from "../base/table-name.js";
+import { quoteName, quoteString, type TableName } from "../base/table-name.js";
 import { wrapQuery } from "../googlesql/syntax/wrap-query.js";
 import type { Action, QuarantiningAction, Rule } from "./action.js";
 

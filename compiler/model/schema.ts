@@ -1,8 +1,7 @@
 // A table's schema: its columns with their rules, and how it is partitioned and clustered. A config declares one, an
 // engine describes one, and schema-diff.ts compares two. Names of columns match in any letter case, as on BigQuery.
 
-import { quoteName } from "../base/quote.js";
-import type { TableName } from "../base/table-name.js";
+import { quoteName, type TableName } from "../base/table-name.js";
 import { formatType, type Field, type SqlType } from "../base/types.js";
 import type { ColumnRules } from "../googlesql/statements/definitions.js";
 import type { Storage } from "./action.js";

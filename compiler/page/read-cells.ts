@@ -1,9 +1,9 @@
-import { grouped } from "../base/counts.js";
 import { toPlainValue, type PlainValue } from "../base/plain-value.js";
-import { quoteName } from "../base/quote.js";
 import { sqlFromText } from "../base/sql.js";
+import { quoteName } from "../base/table-name.js";
 import type { SqlType } from "../base/types.js";
 import type { Value } from "../base/values.js";
+import { grouped } from "../base/wording.js";
 import { profileTable, type ColumnProfile } from "../commands/profile/index.js";
 import type { Chart } from "../model/action.js";
 import type { Session } from "../warehouse/warehouse.js";

@@ -1,8 +1,8 @@
 import { closeSync, openSync, readSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { UserError } from "../base/diagnostic.js";
+import { writeWhole } from "../base/files.js";
 import { prepareFolder, WORK_FOLDER } from "../base/work-folder.js";
-import { writeWhole } from "../base/write-whole.js";
 import type { Compilation } from "../dataform/compile.js";
 import { readFacts } from "./facts.js";
 import { gatherPage, type PageRequest } from "./gather.js";

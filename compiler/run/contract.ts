@@ -1,6 +1,6 @@
-import { counted } from "../base/counts.js";
 import { UserError, type Diagnostic } from "../base/diagnostic.js";
-import { quoteName } from "../base/quote.js";
+import { quoteName } from "../base/table-name.js";
+import { counted } from "../base/wording.js";
 import { fromConfig, wholeTable } from "../lower/script.js";
 import { violationsOf, type Violation } from "../lower/violations.js";
 import type { Action } from "../model/action.js";

@@ -6,10 +6,10 @@
 // is about to remove. The columns that `onSchemaChange` drops are named in columns.ts, and the rows of a load's files in
 // new-files.ts.
 
-import { counted } from "../base/counts.js";
 import { UserError, type Diagnostic } from "../base/diagnostic.js";
 import type { Sql } from "../base/sql.js";
 import { fullName, isSameTable, shortName, type TableName } from "../base/table-name.js";
+import { counted } from "../base/wording.js";
 import { effectsOf, runsHiddenSql, type Change } from "../googlesql/statements/script-effects.js";
 import { isIncrement, operationsOf } from "../lower/build-plan.js";
 import { growsByQuery, laterPlan, possiblePlans } from "../lower/index.js";

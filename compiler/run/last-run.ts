@@ -4,10 +4,10 @@
 import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { isError, type Diagnostic } from "../base/diagnostic.js";
+import { writeWhole } from "../base/files.js";
 import { fullName, shortName } from "../base/table-name.js";
 import { isRecord } from "../base/validate.js";
 import { prepareFolder, WORK_FOLDER } from "../base/work-folder.js";
-import { writeWhole } from "../base/write-whole.js";
 import type { Action } from "../model/action.js";
 import { findAudits } from "../model/audits.js";
 import type { Graph } from "../model/graph.js";

@@ -1,10 +1,9 @@
 // A load that appends takes each file once. Its table's rows carry the digest of their file, so the table itself shows
 // which files are new, and no record kept beside it can fall behind.
 import { createHash } from "node:crypto";
-import { counted } from "../base/counts.js";
 import { UserError, type Diagnostic } from "../base/diagnostic.js";
-import { quoteName } from "../base/quote.js";
-import { shortName } from "../base/table-name.js";
+import { quoteName, shortName } from "../base/table-name.js";
+import { counted } from "../base/wording.js";
 import { findFiles, shownPath } from "../load/find-files.js";
 import { fromConfig, wholeTable } from "../lower/script.js";
 import type { LoadAction } from "../model/action.js";

@@ -1,9 +1,9 @@
-import { counted } from "../base/counts.js";
 import { toPlainValue, type PlainValue } from "../base/plain-value.js";
 import { spreadsheetText } from "../base/spreadsheet.js";
 import type { Field, SqlType } from "../base/types.js";
 import { valueToText } from "../base/value-text.js";
 import type { Value } from "../base/values.js";
+import { counted } from "../base/wording.js";
 import type { Rows, ScriptResult } from "../warehouse/warehouse.js";
 import { formatGrid } from "./grid.js";
 

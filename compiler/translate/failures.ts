@@ -2,9 +2,9 @@ import type { Place, Range } from "../base/source.js";
 import { placeInSql, type Sql } from "../base/sql.js";
 import { INT64, STRING } from "../base/types.js";
 import { ValueError } from "../base/values.js";
-import { routineCall } from "./expressions/routines.js";
+import { routineCall } from "./expressions/calls.js";
 import type { Operand, Routine } from "./functions/form.js";
-import { duckString } from "./names.js";
+import { duckString } from "./translation.js";
 import type { Translator } from "./translator.js";
 
 /** Makes a NULL of no type out of a number, for a failure that is not volatile as `error()` is. */

@@ -1,6 +1,6 @@
 import type { SqlType } from "../base/types.js";
 import { NUMERIC_SCALE, type Interval, type Value } from "../base/values.js";
-import { duckString } from "./names.js";
+import { duckString } from "./translation.js";
 import { duckStruct, duckType } from "./types.js";
 
 /** SQL for a value, of exactly the DuckDB type for `type`. It needs no brackets. */

@@ -1,7 +1,7 @@
 import type { Relation } from "../googlesql/typed/relation.js";
 import { withHashedLookups } from "./expressions/array-lookups.js";
 import { expressionSql } from "./expressions/expression.js";
-import { lambdaDepth, MOST_NESTED_LAMBDAS } from "./expressions/lambda-depth.js";
+import { lambdaDepth, MOST_NESTED_LAMBDAS } from "./expressions/marks.js";
 import { resultSql } from "./relations/block.js";
 import { relationBlock } from "./relations/relation.js";
 import type { Surroundings, Translation } from "./translation.js";

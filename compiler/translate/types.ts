@@ -1,6 +1,6 @@
 import { UserError } from "../base/diagnostic.js";
 import type { Field, ScalarKind, SqlType, StructType } from "../base/types.js";
-import { duckName } from "./names.js";
+import { duckName } from "./translation.js";
 
 const SCALAR_TYPES: Readonly<Record<Exclude<ScalarKind, "GEOGRAPHY">, string>> = {
   BOOL: "BOOLEAN",

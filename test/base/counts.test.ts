@@ -1,5 +1,5 @@
 import { expect, test } from "@jest/globals";
-import { counted } from "../../compiler/base/counts.js";
+import { counted } from "../../compiler/base/wording.js";
 
 test.each([
   [0, "0 rows"],

@@ -1,7 +1,7 @@
 import { expect, test } from "@jest/globals";
-import { nearestName } from "../../compiler/base/nearest.js";
 import { formatPlace, placeOf } from "../../compiler/base/source.js";
 import { joinSql, placeInSql, sqlFromText } from "../../compiler/base/sql.js";
+import { nearestName } from "../../compiler/base/wording.js";
 
 test.each(["\n", "\r\n", "\r"])("a place counts lines that end in %j", (lineEnd) => {
   const text = ["one", "two words", "three"].join(lineEnd);

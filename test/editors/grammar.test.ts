@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { beforeAll, expect, test } from "@jest/globals";
 import { loadWASM, OnigScanner, OnigString } from "vscode-oniguruma";
 import { INITIAL, Registry } from "vscode-textmate";
-import { RESERVED_WORDS } from "../../compiler/googlesql/syntax/reserved.js";
+import { RESERVED_WORDS } from "../../compiler/googlesql/syntax/lexer.js";
 import { REPOSITORY } from "../support/shared.js";
 
 const read = (path) => readFileSync(join(REPOSITORY, path));

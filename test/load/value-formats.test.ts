@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { Engine } from "../../compiler/duckdb/index.js";
 import { convertText } from "../../compiler/load/value-format/convert.js";
 import { readInFormat } from "../../compiler/load/value-format/index.js";
-import { duckString } from "../../compiler/translate/names.js";
+import { duckString } from "../../compiler/translate/translation.js";
 
 const starting = Engine.start();
 afterAll(async () => (await starting).close());

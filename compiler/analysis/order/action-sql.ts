@@ -1,8 +1,7 @@
 // Finds and rewrites all the SQL in an action. A value is known for SQL by its members and not by its key, so that SQL
 // under a new config key is never overlooked.
 
-import { editSql, type Edit } from "../../base/edit-sql.js";
-import { isSql, joinSql, type Sql } from "../../base/sql.js";
+import { editSql, isSql, joinSql, type Edit, type Sql } from "../../base/sql.js";
 import type { TableName } from "../../base/table-name.js";
 import { scriptOf } from "../../lower/script.js";
 import type { Action, Body } from "../../model/action.js";

@@ -1,8 +1,15 @@
 import { ValueError, type Interval } from "../values.js";
-import { MICROS_PER_HOUR, MICROS_PER_MINUTE, MICROS_PER_SECOND, MONTHS_PER_YEAR } from "./calendar.js";
-import { fractionText, microsOfFraction, shortestFractionText } from "./digits.js";
+import { PART_DAYS, PART_MICROS, PART_MONTHS } from "./arithmetic.js";
+import {
+  fractionText,
+  MICROS_PER_HOUR,
+  MICROS_PER_MINUTE,
+  MICROS_PER_SECOND,
+  microsOfFraction,
+  MONTHS_PER_YEAR,
+  shortestFractionText,
+} from "./calendar.js";
 import { intervalOf, magnitude } from "./interval.js";
-import { PART_DAYS, PART_MICROS, PART_MONTHS } from "./parts.js";
 
 type Count = readonly [part: string, count: bigint];
 

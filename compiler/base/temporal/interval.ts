@@ -1,6 +1,6 @@
 import { ValueError, type Interval } from "../values.js";
+import { PART_DAYS, PART_MICROS, PART_MONTHS } from "./arithmetic.js";
 import { MICROS_PER_DAY, MICROS_PER_HOUR, MONTHS_PER_YEAR } from "./calendar.js";
-import { PART_DAYS, PART_MICROS, PART_MONTHS } from "./parts.js";
 
 const MAX_YEARS = 10_000;
 export const MAX_INTERVAL = {

@@ -4,15 +4,17 @@ import {
   clockTimeOf,
   dayOf,
   daysOf,
+  fractionText,
   isCalendarDate,
   isClockTime,
   isDayInRange,
   isMicrosInRange,
   MICROS_PER_DAY,
   microsOf,
+  microsOfFraction,
   midnightOf,
+  padded,
 } from "./calendar.js";
-import { fractionText, microsOfFraction, padded } from "./digits.js";
 import { findZone, offsetFields, offsetMicros, printedOffsetAt, toInstant, UTC, type Zone } from "./zone.js";
 
 const MONTH_AND_DAY = String.raw`-(?<month>\d\d?)-(?<day>\d\d?)`;

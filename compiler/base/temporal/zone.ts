@@ -7,9 +7,9 @@ import {
   MICROS_PER_MILLISECOND,
   MICROS_PER_SECOND,
   midnightOf,
+  padded,
   startOfYear,
 } from "./calendar.js";
-import { padded } from "./digits.js";
 
 /** Offsets are in seconds east of Greenwich. */
 export type Zone =

@@ -9,8 +9,7 @@
 
 import { sqlOf } from "../../analysis/order/action-sql.js";
 import { UserError } from "../../base/diagnostic.js";
-import { quoteName } from "../../base/quote.js";
-import { fullName, quoteTable, shortName } from "../../base/table-name.js";
+import { fullName, quoteName, quoteTable, shortName } from "../../base/table-name.js";
 import type { Field } from "../../base/types.js";
 import { fold } from "../../googlesql/analysis/names.js";
 import { partsOf, tableNameOf } from "../../googlesql/statements/names.js";

@@ -7,7 +7,7 @@
 import { realpathSync } from "node:fs";
 import { Checker, readSources, type ProjectCheck, type Sources } from "../../analysis/index.js";
 import { isError, UserError } from "../../base/diagnostic.js";
-import { withTemporaryFolder } from "../../base/temporary-folder.js";
+import { withTemporaryFolder } from "../../base/files.js";
 import { compileProject, type CompileOptions } from "../../dataform/compile.js";
 import { diskFiles } from "../../dataform/project/disk.js";
 import type { RunListener } from "../../run/result.js";
@@ -17,9 +17,10 @@ import { chooseEngine } from "../../warehouse/index.js";
 import type { Warehouse } from "../../warehouse/warehouse.js";
 import { runUnitTests } from "../test/index.js";
 import { checkOutBase, compileBase, findBaseCommit, findRepository, type Version } from "./base.js";
-import { buildAndCompare } from "./build-and-compare.js";
 import { ColumnFacts } from "./compare/columns.js";
-import { withCiEnvironment } from "./environment.js";
+import { compareTables, type Builds, type BuiltSide } from "./compare/index.js";
+import { withCiEnvironment, type BuildRequest, type CiEnvironment, type SideEnvironment } from "./environment.js";
+import { tryIncrements } from "./increments.js";
 import type { Findings, Review } from "./result.js";
 import { changedFixtures, findChanges } from "./scope/changes.js";
 import { findScope, type Scope } from "./scope/index.js";
@@ -107,4 +108,36 @@ async function examine(scope: Scope, examination: Examination): Promise<Findings
   const facts = { head: new ColumnFacts(scope.head.links, check), base: () => (baseFacts ??= checkBase()) };
   const request = { ...examination, scope, showRows };
   return withCiEnvironment(request, (environment) => buildAndCompare(environment, request, facts));
+}
+
+export async function buildAndCompare(
+  environment: CiEnvironment,
+  request: BuildRequest,
+  facts: Builds["facts"],
+): Promise<Findings> {
+  const { scope, showRows, signal, listener } = request;
+  const build = async (place: SideEnvironment): Promise<BuiltSide> => {
+    const { side } = place;
+    return { ...place, results: await place.run(side.actions, side === scope.head ? listener : undefined) };
+  };
+  const head = await build(environment.head);
+  const base = await build(environment.base);
+  const rerun = environment.rerun && (await build(environment.rerun));
+
+  const interrupt = (): void => environment.warehouse.interrupt();
+  signal?.addEventListener("abort", interrupt);
+  const builds = { environment, head, base, rerun, facts, showRows, signal };
+  const { results, tables, notes } = await compareTables(builds)
+    .then((compared) => tryIncrements(builds, compared))
+    .finally(() => signal?.removeEventListener("abort", interrupt));
+
+  const needed = scope.head.links.upstreamOf(scope.head.actions);
+  const { bytesBilled, notices } = await environment.warehouse.settle();
+  return {
+    results: [...environment.shared.filter(({ action }) => needed.has(action)), ...results],
+    tables,
+    leftOut: head.leftOut,
+    bytesBilled,
+    notes: [...notes, ...notices],
+  };
 }

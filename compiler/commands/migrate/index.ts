@@ -5,11 +5,11 @@
 // If a change would lose data of a table that the user has not named, nothing at all is applied. A table is altered in
 // place where BigQuery can do that, and is otherwise rewritten through a draft (table-change.ts).
 
-import { counted } from "../../base/counts.js";
 import { UserError, type Diagnostic } from "../../base/diagnostic.js";
 import { sqlFromText } from "../../base/sql.js";
 import { fullName, quoteTable, shortName, type TableName } from "../../base/table-name.js";
 import { didYouMean } from "../../base/validate.js";
+import { counted } from "../../base/wording.js";
 import type { Compilation } from "../../dataform/compile.js";
 import { fromConfig } from "../../lower/script.js";
 import { createDatasetSql } from "../../lower/source.js";

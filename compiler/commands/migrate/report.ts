@@ -1,6 +1,6 @@
-import { counted } from "../../base/counts.js";
 import type { Diagnostic } from "../../base/diagnostic.js";
 import { shortName } from "../../base/table-name.js";
+import { counted } from "../../base/wording.js";
 import { colours, printable } from "../../terminal/text.js";
 import type { Migration } from "./index.js";
 import type { TableChange } from "./table-change.js";

@@ -1,9 +1,8 @@
 // Plans the statements that give one stored table its declared schema, and names the data that they would lose.
 
-import { counted } from "../../base/counts.js";
 import { UserError } from "../../base/diagnostic.js";
-import { quoteName } from "../../base/quote.js";
-import { quoteTable, shortName, type TableName } from "../../base/table-name.js";
+import { quoteName, quoteTable, shortName, type TableName } from "../../base/table-name.js";
+import { counted } from "../../base/wording.js";
 import { convertColumns } from "../../lower/schema-change.js";
 import { everyPartition, fromConfig } from "../../lower/script.js";
 import { createSourceSql, tableDefinition } from "../../lower/source.js";

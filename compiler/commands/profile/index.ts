@@ -1,7 +1,7 @@
 import pLimit from "p-limit";
-import { grouped } from "../../base/counts.js";
 import { toPlainValue } from "../../base/plain-value.js";
 import { formatType, structOf } from "../../base/types.js";
+import { grouped } from "../../base/wording.js";
 import type { Rows, Session } from "../../warehouse/warehouse.js";
 import { columnQuery, leavesOf, ROWS, type Counts, type Description, type Leaf } from "./column-query.js";
 import type { ColumnProfile, Finding, Profile } from "./profile.js";

@@ -1,5 +1,5 @@
-import { counted, grouped } from "../../base/counts.js";
 import type { PlainValue } from "../../base/plain-value.js";
+import { counted, grouped } from "../../base/wording.js";
 import { formatGrid, type GridColumn } from "../../terminal/grid.js";
 import { colours, printable } from "../../terminal/text.js";
 import type { ColumnProfile, Finding, Histogram, Profile } from "./index.js";

@@ -1,4 +1,4 @@
-import { counted } from "../../base/counts.js";
+import { counted } from "../../base/wording.js";
 import { mostFrequent, type Counts, type Description, type Leaf, type Measures } from "./column-query.js";
 import type { Finding, TextForm } from "./profile.js";
 import {

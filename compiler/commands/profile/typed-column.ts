@@ -1,7 +1,7 @@
-import { grouped } from "../../base/counts.js";
 import { toPlainValue, type PlainValue } from "../../base/plain-value.js";
 import type { SqlType } from "../../base/types.js";
 import type { Value } from "../../base/values.js";
+import { grouped } from "../../base/wording.js";
 import { isNumber } from "../../load/value-format/index.js";
 import type { Counts, Description, Leaf, Measures } from "./column-query.js";
 import type { Bin, Finding } from "./profile.js";

@@ -1,6 +1,6 @@
-import { counted } from "../../base/counts.js";
 import type { Diagnostic } from "../../base/diagnostic.js";
 import { shortName } from "../../base/table-name.js";
+import { counted } from "../../base/wording.js";
 import { renderAction } from "../../lower/index.js";
 import type { Action } from "../../model/action.js";
 import type { ColumnOutlook } from "../../run/columns.js";

@@ -1,4 +1,4 @@
-import { counted } from "../../base/counts.js";
+import { counted } from "../../base/wording.js";
 import { periodsIn } from "../../lower/periods.js";
 import type { Reason } from "../../run/skipping/index.js";
 

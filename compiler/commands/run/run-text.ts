@@ -1,16 +1,17 @@
-import { counted, grouped } from "../../base/counts.js";
 import type { Diagnostic } from "../../base/diagnostic.js";
 import { shortName } from "../../base/table-name.js";
+import { counted, grouped } from "../../base/wording.js";
 import { shownPath } from "../../load/find-files.js";
-import type { Action } from "../../model/action.js";
+import { fromConfig, wholeTableIn } from "../../lower/script.js";
+import { buildsTable, type Action } from "../../model/action.js";
 import type { Invalidation } from "../../run/invalidate.js";
 import { actionsOf, type Need, type RunPlan } from "../../run/plan.js";
-import type { ActionResult, RunResult, Status } from "../../run/result.js";
+import { isFailure, type ActionResult, type RunResult, type Status } from "../../run/result.js";
 import { formatDiagnostics } from "../../terminal/diagnostics.js";
 import { formatRows } from "../../terminal/rows.js";
 import { colours, formatDuration, printable } from "../../terminal/text.js";
 import type { Tally } from "../../warehouse/provenance.js";
-import type { Preview } from "./preview.js";
+import type { Rows, Warehouse } from "../../warehouse/warehouse.js";
 import { formatPartitions } from "./run-reasons.js";
 import { formatBytes } from "./validations.js";
 
@@ -166,4 +167,30 @@ export function formatTally({ rowsIn, kept, setAside, duplicates, reasons }: Tal
 /** Without what is stored alongside. */
 export function tallyReport({ rowsIn, kept, setAside, duplicates, reasons }: Tally): Tally {
   return { rowsIn, kept, setAside, duplicates, reasons };
+}
+
+const PREVIEW_ROWS = 10;
+
+export interface Preview extends Rows {
+  readonly action: Action;
+}
+
+/** The first rows of those of `wanted` that the run left up to date. An older table would pass for a new one. */
+export function previewTables(
+  wanted: readonly Action[],
+  { actions, plan }: RunResult,
+  warehouse: Warehouse,
+): Promise<Preview[]> {
+  const upToDate = new Set(actions.filter((result) => !isFailure(result)).map(({ action }) => action));
+  return Promise.all(
+    wanted
+      .filter((action) => upToDate.has(action) && buildsTable(action))
+      .map(async (action) => {
+        const query = fromConfig(
+          action,
+          `SELECT * FROM ${wholeTableIn(plan.graph, action.target)} LIMIT ${PREVIEW_ROWS}`,
+        );
+        return { action, ...(await warehouse.execute(query)) };
+      }),
+  );
 }

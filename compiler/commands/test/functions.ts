@@ -1,5 +1,4 @@
-import { editSql, type Edit } from "../../base/edit-sql.js";
-import { excerpt, joinSql, type Sql } from "../../base/sql.js";
+import { editSql, excerpt, joinSql, type Edit, type Sql } from "../../base/sql.js";
 import { fullName, type TableName } from "../../base/table-name.js";
 import type { Compilation } from "../../dataform/compile.js";
 import { isTemporary, partsOf, tableNameOf } from "../../googlesql/statements/names.js";

@@ -1,7 +1,6 @@
 import { Checker, readSources } from "../../analysis/index.js";
-import { quoteName } from "../../base/quote.js";
 import type { Sql } from "../../base/sql.js";
-import { fullName, quoteTable, type TableName } from "../../base/table-name.js";
+import { fullName, quoteName, quoteTable, type TableName } from "../../base/table-name.js";
 import { formatType, sameType, STRING, type Field, type SqlType } from "../../base/types.js";
 import type { Value } from "../../base/values.js";
 import type { Compilation } from "../../dataform/compile.js";

@@ -1,9 +1,9 @@
-import { counted } from "../../base/counts.js";
 import type { Diagnostic } from "../../base/diagnostic.js";
 import type { PlainValue } from "../../base/plain-value.js";
 import { formatPlace } from "../../base/source.js";
 import { shortName } from "../../base/table-name.js";
 import type { Field } from "../../base/types.js";
+import { counted } from "../../base/wording.js";
 import { formatDiagnostics } from "../../terminal/diagnostics.js";
 import { formatGrid } from "../../terminal/grid.js";
 import { quotedCell, rowObjects } from "../../terminal/rows.js";

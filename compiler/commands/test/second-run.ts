@@ -1,7 +1,6 @@
 import { UserError } from "../../base/diagnostic.js";
-import { quoteName } from "../../base/quote.js";
 import { joinSql, placeInSql, type Sql } from "../../base/sql.js";
-import { quoteTable } from "../../base/table-name.js";
+import { quoteName, quoteTable } from "../../base/table-name.js";
 import { formatType, type Field } from "../../base/types.js";
 import { TESTED_TABLE } from "../../dataform/actions/unit-test.js";
 import { wrapQuery } from "../../googlesql/syntax/wrap-query.js";

@@ -1,4 +1,4 @@
-import { siteOfKey, startOf, type Site } from "../../base/site.js";
+import { siteOfKey, startOf, type Site } from "../../base/diagnostic.js";
 import type { SourceFile } from "../../base/source.js";
 import { anything, didYouMean, isRecord, listOf, record } from "../../base/validate.js";
 import type { ActionType } from "../config/config-keys.js";

@@ -1,8 +1,7 @@
-import type { Problem } from "../../base/validate.js";
 import { posix } from "node:path";
-import { UserError } from "../../base/diagnostic.js";
-import type { Site } from "../../base/site.js";
-import { flag, isRecord, text } from "../../base/validate.js";
+import { UserError, type Site } from "../../base/diagnostic.js";
+import { flag, isRecord, text, type Problem } from "../../base/validate.js";
+import { withPrefix, withSuffix } from "../../environment/naming.js";
 import { ACTION_TYPES, type ActionType } from "../config/config-keys.js";
 import { SETTINGS_KEYS, type Settings } from "../project/settings.js";
 import { insideProject } from "../sandbox/find-module.js";
@@ -13,7 +12,6 @@ import type { AnyBuilder } from "./builders.js";
 import { requireReference } from "./context.js";
 import { addSqlxParts, checkSqlxNodes, setSql, type Definer } from "./definer.js";
 import type { Names } from "./names.js";
-import { withPrefix, withSuffix } from "../../environment/naming.js";
 
 export interface ApiHost {
   readonly session: Session;

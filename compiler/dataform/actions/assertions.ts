@@ -1,4 +1,4 @@
-import { quoteName, quoteString } from "../../base/quote.js";
+import { quoteName, quoteString } from "../../base/table-name.js";
 import type { AssertionAction, Tolerance } from "../../model/action.js";
 import { literalSql, type Checks } from "../config/check-keys.js";
 import type { BuiltInAssertions } from "../config/config-keys.js";

@@ -1,4 +1,4 @@
-import { siteOfKey, type Site } from "../../base/site.js";
+import { siteOfKey, type Site } from "../../base/diagnostic.js";
 import { describeValue, type Problem, type Shape } from "../../base/validate.js";
 import { CONFIG, type ActionType, type Options } from "../config/config-keys.js";
 import { referenceFrom, type Reference } from "../config/reference.js";

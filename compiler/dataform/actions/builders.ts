@@ -1,4 +1,4 @@
-import { siteOfKey, type Site } from "../../base/site.js";
+import { siteOfKey, type Site } from "../../base/diagnostic.js";
 import {
   BIGQUERY_KEYS,
   TABLE_TYPES,

@@ -1,5 +1,4 @@
-import { UserError } from "../../base/diagnostic.js";
-import type { Site } from "../../base/site.js";
+import { UserError, type Site } from "../../base/diagnostic.js";
 import type { Sql } from "../../base/sql.js";
 import { describeValue } from "../../base/validate.js";
 

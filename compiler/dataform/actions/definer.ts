@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import type { Site } from "../../base/site.js";
+import type { Site } from "../../base/diagnostic.js";
 import { sqlFromText } from "../../base/sql.js";
 import { isRecord, type Problem } from "../../base/validate.js";
 import type { ActionType } from "../config/config-keys.js";

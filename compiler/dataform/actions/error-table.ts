@@ -1,7 +1,6 @@
-import { quoteName } from "../../base/quote.js";
-import { siteOfKey } from "../../base/site.js";
+import { siteOfKey } from "../../base/diagnostic.js";
 import { joinSql, type Sql } from "../../base/sql.js";
-import { fullName, quoteTable } from "../../base/table-name.js";
+import { fullName, quoteName, quoteTable } from "../../base/table-name.js";
 import type { Action, Body, ColumnNote, LoadAction, QuarantiningAction } from "../../model/action.js";
 import {
   CAUGHT_COLUMN,

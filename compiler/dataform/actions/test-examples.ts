@@ -1,6 +1,6 @@
-import { quoteName } from "../../base/quote.js";
-import { siteOfKey } from "../../base/site.js";
+import { siteOfKey } from "../../base/diagnostic.js";
 import { joinSql, type Sql } from "../../base/sql.js";
+import { quoteName } from "../../base/table-name.js";
 import { listOf, mapOf, text, type Keys, type ReadKeys, type Shape } from "../../base/validate.js";
 import { literalSql, plainLiteral, type PlainLiteral } from "../config/check-keys.js";
 import type { Builder } from "./builder.js";

@@ -1,4 +1,4 @@
-import { siteOfKey } from "../../base/site.js";
+import { siteOfKey } from "../../base/diagnostic.js";
 import { placeOf } from "../../base/source.js";
 import {
   isRecord,

@@ -1,4 +1,4 @@
-import { quoteString } from "../../base/quote.js";
+import { quoteString } from "../../base/table-name.js";
 import {
   isRecord,
   listOf,

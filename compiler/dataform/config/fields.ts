@@ -1,4 +1,4 @@
-import { quoteName } from "../../base/quote.js";
+import { quoteName } from "../../base/table-name.js";
 import { flag, inside, isRecord, record, refuse, text, texts, type Reading, type Shape } from "../../base/validate.js";
 import type { FieldConfig } from "../../model/action.js";
 

@@ -1,4 +1,4 @@
-import { siteOfKey, type Site } from "../../base/site.js";
+import { siteOfKey, type Site } from "../../base/diagnostic.js";
 import { placeOf } from "../../base/source.js";
 import { flag, listOf, record, refuse, text, type Keys, type ReadKeys, type Shape } from "../../base/validate.js";
 import type { Rule } from "../../model/action.js";

@@ -1,5 +1,4 @@
-import { UserError } from "../../base/diagnostic.js";
-import { diagnosticAt } from "../../base/site.js";
+import { diagnosticAt, UserError } from "../../base/diagnostic.js";
 import { placeOf, type SourceFile } from "../../base/source.js";
 
 /** Text pasted from a web page brings these, and no editor shows them. */

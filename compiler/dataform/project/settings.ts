@@ -1,5 +1,4 @@
-import { isError, UserError, type Diagnostic } from "../../base/diagnostic.js";
-import { diagnosticAt, siteOfKey, startOf } from "../../base/site.js";
+import { diagnosticAt, isError, siteOfKey, startOf, UserError, type Diagnostic } from "../../base/diagnostic.js";
 import type { SourceFile } from "../../base/source.js";
 import { anything, flag, isRecord, mapOf, record, text, type Keys, type ReadKeys } from "../../base/validate.js";
 import { parseJson } from "./data.js";

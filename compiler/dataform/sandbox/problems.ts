@@ -1,5 +1,4 @@
-import { UserError, type Diagnostic } from "../../base/diagnostic.js";
-import { diagnosticAt, type Site } from "../../base/site.js";
+import { diagnosticAt, UserError, type Diagnostic, type Site } from "../../base/diagnostic.js";
 import { formatPlace, placeOf, type SourceFile } from "../../base/source.js";
 import { isRecord, type Problem } from "../../base/validate.js";
 import type { Sandbox } from "./sandbox.js";

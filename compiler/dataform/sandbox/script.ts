@@ -1,6 +1,5 @@
 import { Script } from "node:vm";
-import { UserError, type Diagnostic } from "../../base/diagnostic.js";
-import { diagnosticAt, startOf, type Site } from "../../base/site.js";
+import { diagnosticAt, startOf, UserError, type Diagnostic, type Site } from "../../base/diagnostic.js";
 import { lastIndexUpTo, type Range, type SourceFile } from "../../base/source.js";
 
 /** JavaScript put together from stretches of one file and glue of ours, which knows its way back to the file. */

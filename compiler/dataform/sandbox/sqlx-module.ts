@@ -1,5 +1,4 @@
-import { UserError } from "../../base/diagnostic.js";
-import { diagnosticAt, type Site } from "../../base/site.js";
+import { diagnosticAt, UserError, type Site } from "../../base/diagnostic.js";
 import type { Range, SourceFile } from "../../base/source.js";
 import type { Origin, Sql } from "../../base/sql.js";
 import { tracedStatement, tracedStatements, type Context, type Contextable } from "../actions/contextable.js";

@@ -1,4 +1,4 @@
-import type { Site } from "../../base/site.js";
+import type { Site } from "../../base/diagnostic.js";
 import { placeOf } from "../../base/source.js";
 import type { Sql } from "../../base/sql.js";
 import { didYouMean } from "../../base/validate.js";

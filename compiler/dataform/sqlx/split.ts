@@ -1,5 +1,4 @@
-import type { Diagnostic } from "../../base/diagnostic.js";
-import { diagnosticAt } from "../../base/site.js";
+import { diagnosticAt, type Diagnostic } from "../../base/diagnostic.js";
 import type { Range, SourceFile } from "../../base/source.js";
 import { endOfLine, findClosingBrace, MAX_NESTING, nextMatch } from "./javascript.js";
 

@@ -1,4 +1,4 @@
-import { modelProblem } from "../../base/temporal/formats/model-problem.js";
+import { modelProblem } from "../../base/temporal/formats/model.js";
 import { formatType, STRING, type SqlType } from "../../base/types.js";
 import type * as syntax from "../syntax/tree/index.js";
 import type { Expression } from "../typed/expression.js";

@@ -7,11 +7,17 @@ import { cast } from "./coercion.js";
 import { resolveJoinStep } from "./join.js";
 import { MOST_STEPS } from "./limits.js";
 import { aliased, tableOf, type Table } from "./names.js";
-import { limitRows, orderRows } from "./ordering.js";
 import { outputOf, unknownOutput } from "./output.js";
-import { aggregateRows, distinctRows } from "./pipe-aggregate.js";
-import { assignColumns, dropColumns, extendColumns, renameColumns } from "./pipe-columns.js";
+import {
+  aggregateRows,
+  assignColumns,
+  distinctRows,
+  dropColumns,
+  extendColumns,
+  renameColumns,
+} from "./pipe-operators.js";
 import { applyTableOperator } from "./pivot.js";
+import { limitRows, orderRows } from "./query.js";
 import type { Scope, Windows } from "./scope.js";
 import { resolveSelect } from "./select.js";
 import { combine } from "./set-operation.js";

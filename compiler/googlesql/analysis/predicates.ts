@@ -3,7 +3,6 @@ import { arrayOf, BOOL, formatType, INT64, UNKNOWN, type SqlType } from "../../b
 import type * as syntax from "../syntax/tree/index.js";
 import type { AggregateCall, Column, Computed, Expression } from "../typed/expression.js";
 import type { Relation } from "../typed/relation.js";
-import { resolveArrayPath } from "./array-path.js";
 import { call, connect, literal, not, reference, unresolved } from "./build.js";
 import { callBuiltIn } from "./built-in.js";
 import { isUntyped, isUntypedArray } from "./coercion.js";
@@ -11,6 +10,7 @@ import { commonType } from "./constructors.js";
 import { coerceColumns, columnValues, project } from "./output.js";
 import type { Scope } from "./scope.js";
 import { singleColumn } from "./subqueries.js";
+import { resolveArrayPath } from "./unnest.js";
 
 export const COMPARISONS: Readonly<Record<syntax.ComparisonOperator | "LIKE", string>> = {
   "=": "$equal",

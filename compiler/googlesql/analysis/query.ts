@@ -1,11 +1,13 @@
 import type * as syntax from "../syntax/tree/index.js";
-import { tableOf, type Output, type Table } from "./names.js";
-import { limitRows, orderRows } from "./ordering.js";
+import type { Relation } from "../typed/relation.js";
+import { analytic, sort } from "./build.js";
+import { tableOf, visible, type Output, type Table } from "./names.js";
 import { outputOf, unknownOutput } from "./output.js";
 import { applyPipes } from "./pipes.js";
-import type { Scope } from "./scope.js";
+import type { Scope, Windows } from "./scope.js";
 import { resolveSelect } from "./select.js";
 import { combine } from "./set-operation.js";
+import { resolveCount, resolveSortKeys } from "./sorting.js";
 import { defineQueries, within } from "./with.js";
 
 export function resolveQuery(node: syntax.Query, outer: Scope): Output {
@@ -35,4 +37,23 @@ function resolveBody(node: syntax.QueryBody, scope: Scope): Table {
     case "invalid":
       return tableOf(unknownOutput(node.range));
   }
+}
+
+/** ORDER BY after a set operation, after brackets or in a pipe, where it sees nothing but the rows. */
+export function orderRows(table: Table, items: readonly syntax.OrderItem[], outer: Scope): Table {
+  if (items.length === 0) return table;
+  const { names, relation } = table;
+  const windows: Windows = { calls: [], definitions: [] };
+  const positions = { entries: visible(names), isUncertain: names.undescribed !== undefined };
+  const keys = resolveSortKeys(items, outer.inner(names, { name: "ORDER BY", windows }), positions);
+  const varying = keys.filter(({ value }) => value.kind !== "literal");
+  return { names, relation: sort(analytic(relation, windows.calls), varying) };
+}
+
+export function limitRows(table: Table, node: syntax.Limit, scope: Scope): Table {
+  const input = table.relation;
+  const count = resolveCount(node.count, "LIMIT", scope);
+  const skip = node.offset && resolveCount(node.offset, "OFFSET", scope);
+  const relation: Relation = { kind: "limit", input, count, skip, columns: input.columns, range: input.range };
+  return { ...table, relation };
 }

@@ -1,6 +1,6 @@
-import { nearestName } from "../../base/nearest.js";
 import type { Range } from "../../base/source.js";
 import { BOOL, formatType, type SqlType } from "../../base/types.js";
+import { nearestName } from "../../base/wording.js";
 import type * as syntax from "../syntax/tree/index.js";
 import type { AggregateCall, Computed, Expression, Unresolved, WindowCall } from "../typed/expression.js";
 import { UNSUPPORTED, type Analysis, type Readable } from "./analysis.js";

@@ -1,5 +1,4 @@
-import type { FunctionTable } from "./definition.js";
-import { NUMBER_TYPES, overloads, scalar } from "./overloads.js";
+import { NUMBER_TYPES, overloads, scalar, type FunctionTable } from "./definition.js";
 
 const SUBSCRIPT = "(array ARRAY<T>, index INT64) -> T";
 const SEARCH_FOR_MANY = "(array ARRAY<T>, values ARRAY<T>) -> BOOL";

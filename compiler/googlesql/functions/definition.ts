@@ -42,3 +42,26 @@ export interface FunctionDefinition {
 
 /** One family of functions, by upper-case name. */
 export type FunctionTable = Readonly<Record<string, FunctionDefinition>>;
+
+export const DECIMAL_TYPES = ["NUMERIC", "BIGNUMERIC"];
+export const EXACT_TYPES = ["INT64", ...DECIMAL_TYPES];
+export const FRACTIONAL_TYPES = ["FLOAT64", ...DECIMAL_TYPES];
+export const NUMBER_TYPES = ["INT64", ...FRACTIONAL_TYPES];
+
+/** One signature for each type, which stands where the template has `#`. */
+export function overloads(template: string, types: readonly string[]): string[] {
+  return types.map((type) => template.replaceAll("#", type));
+}
+
+export function scalar(summary: string, ...signatures: readonly (string | readonly string[])[]): FunctionDefinition {
+  return { kind: "scalar", summary, signatures: signatures.flat() };
+}
+
+/** The signature once with STRING and once with BYTES in the place of `TEXT`. */
+export function onText(signature: string): string[] {
+  return ["STRING", "BYTES"].map((type) => signature.replaceAll("TEXT", type));
+}
+
+export function isNullLiteral(argument: Expression | undefined): boolean {
+  return argument?.kind === "literal" && argument.value === null;
+}

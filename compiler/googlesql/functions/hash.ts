@@ -1,5 +1,4 @@
-import type { FunctionTable } from "./definition.js";
-import { overloads, scalar } from "./overloads.js";
+import { overloads, scalar, type FunctionTable } from "./definition.js";
 
 const INPUT_TYPES = ["STRING", "BYTES"];
 const DIGEST = overloads("(value #) -> BYTES", INPUT_TYPES);

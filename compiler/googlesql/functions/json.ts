@@ -1,9 +1,7 @@
 import { formatType } from "../../base/types.js";
 import type { Expression } from "../typed/expression.js";
 import { TEMPORAL_STRING_SIGNATURES } from "./date-time.js";
-import type { FunctionDefinition, FunctionTable } from "./definition.js";
-import { scalar } from "./overloads.js";
-import { isNullLiteral } from "./string/define.js";
+import { isNullLiteral, scalar, type FunctionDefinition, type FunctionTable } from "./definition.js";
 
 /** The signature once for JSON held in a STRING, which a bare NULL is taken for, and once for the JSON type. */
 function onDocument(signature: string): string[] {

@@ -1,7 +1,14 @@
 import type { Rounding } from "../../base/decimal.js";
 import type { Expression } from "../typed/expression.js";
-import type { FunctionTable } from "./definition.js";
-import { DECIMAL_TYPES, EXACT_TYPES, FRACTIONAL_TYPES, NUMBER_TYPES, overloads, scalar } from "./overloads.js";
+import {
+  DECIMAL_TYPES,
+  EXACT_TYPES,
+  FRACTIONAL_TYPES,
+  NUMBER_TYPES,
+  overloads,
+  scalar,
+  type FunctionTable,
+} from "./definition.js";
 
 export const ROUNDING_MODES: ReadonlyMap<string, Rounding> = new Map([
   ["ROUND_HALF_AWAY_FROM_ZERO", "halfAwayFromZero"],

@@ -1,5 +1,4 @@
-import type { FunctionTable } from "./definition.js";
-import { scalar } from "./overloads.js";
+import { scalar, type FunctionTable } from "./definition.js";
 
 const URL_PART = "(url STRING) -> STRING";
 

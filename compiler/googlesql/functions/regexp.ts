@@ -1,6 +1,4 @@
-import type { FunctionTable } from "./definition.js";
-import { scalar } from "./overloads.js";
-import { onText } from "./string/define.js";
+import { onText, scalar, type FunctionTable } from "./definition.js";
 
 const REGEXP_EXTRACT = scalar(
   "What a regular expression, or its one group, matches; NULL if nothing does.",

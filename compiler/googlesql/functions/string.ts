@@ -1,8 +1,6 @@
 import { formatType } from "../../base/types.js";
 import type { Expression } from "../typed/expression.js";
-import type { FunctionDefinition, FunctionTable } from "./definition.js";
-import { scalar } from "./overloads.js";
-import { isNullLiteral, onText } from "./string/define.js";
+import { isNullLiteral, onText, scalar, type FunctionDefinition, type FunctionTable } from "./definition.js";
 
 const NORMAL_FORMS = ["NFC", "NFKC", "NFD", "NFKD"];
 const NEVER_PRINTED = ["BYTES", "ARRAY", "STRUCT", "JSON", "GEOGRAPHY"];

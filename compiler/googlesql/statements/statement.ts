@@ -8,7 +8,6 @@ import { fold } from "../analysis/names.js";
 import { within } from "../analysis/with.js";
 import type * as syntax from "../syntax/tree/index.js";
 import { analyseAlter } from "./alter.js";
-import { analyseDeclare, analyseSet, rowFrom } from "./assign.js";
 import { datasetName, readOptions, refuseCollation, type Context } from "./context.js";
 import { analyseCreateTable, analyseCreateView } from "./create-table.js";
 import { NO_EFFECT, type Effect, type QueryEffect } from "./effect.js";
@@ -19,6 +18,7 @@ import { analyseCreateFunction, analyseCreateProcedure } from "./routines.js";
 import type { ScriptCatalog } from "./script-catalog.js";
 import { resolveTarget } from "./target.js";
 import { analyseUpdateOrDelete } from "./update.js";
+import { analyseDeclare, analyseSet, rowFrom } from "./variables.js";
 
 /** A statement that does one thing, rather than steer the script. */
 export type SimpleStatement =

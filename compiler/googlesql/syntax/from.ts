@@ -1,10 +1,10 @@
 import { parseArgument } from "./calls.js";
 import { parseExpression } from "./expressions.js";
+import { wordSet } from "./lexer.js";
 import { parseAlias, parseIdentifierList, parsePath } from "./names.js";
 import { parseAccesses } from "./operands.js";
 import type { Parser } from "./parser.js";
 import { atBracketedQuery, parseBracketedQuery } from "./queries.js";
-import { wordSet } from "./reserved.js";
 import { atSetOperator } from "./set-operators.js";
 import { parseTableAlias, parseTableOperator } from "./table-operators.js";
 import type { Expression, FromItem, JoinStep, Path, TableFunctionItem, WithOffset } from "./tree/index.js";

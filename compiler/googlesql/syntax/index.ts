@@ -9,7 +9,7 @@ import type { Expression, Query, Statement, TypeNode } from "./tree/index.js";
 import * as types from "./types.js";
 
 export { tokenize, type Token, type TokenKind } from "./lexer.js";
-export { RESERVED_WORDS } from "./reserved.js";
+export { RESERVED_WORDS } from "./lexer.js";
 
 /** There is always a tree. With any diagnostic, it is only as much as could be read. */
 export interface Parsed<T> {

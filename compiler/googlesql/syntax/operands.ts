@@ -1,10 +1,10 @@
 import { parseCall, parseChainedCall } from "./calls.js";
 import { parseExpression } from "./expressions.js";
-import { parseKeywordForm, parseCast, parseBracketedOperand } from "./forms.js";
+import { parseBracketedOperand, parseCast, parseKeywordForm } from "./forms.js";
+import { wordSet } from "./lexer.js";
 import { parseNumber, parseQuotedLiteral, parseString } from "./literals.js";
 import { isName, parseIdentifier, takeAsIdentifier } from "./names.js";
 import { NESTING_LIMIT, TooDeep, type Parser } from "./parser.js";
-import { wordSet } from "./reserved.js";
 import type { Expression, Identifier, Subscript } from "./tree/index.js";
 import { parseType } from "./types.js";
 

@@ -1,10 +1,10 @@
 import { parseExpression, parseExpressionAfter } from "./expressions.js";
 import { parseFromClause } from "./from.js";
 import { parseGroupBy } from "./grouping.js";
+import { wordSet } from "./lexer.js";
 import { isName, parseAlias, parseIdentifier, parseIdentifierList } from "./names.js";
 import { parseOptions } from "./options.js";
 import type { Parser } from "./parser.js";
-import { wordSet } from "./reserved.js";
 import { atSetOperator } from "./set-operators.js";
 import type { Assignment, Expression, Identifier, Select, SelectItem } from "./tree/index.js";
 import { parseWindowClause } from "./windows.js";

@@ -1,6 +1,6 @@
+import { wordSet } from "./lexer.js";
 import { parseIdentifierList } from "./names.js";
 import type { Parser } from "./parser.js";
-import { wordSet } from "./reserved.js";
 import type { Identifier, SetOperator } from "./tree/index.js";
 
 const OPERATORS = { UNION: "union", INTERSECT: "intersect", EXCEPT: "except" } as const;

@@ -1,4 +1,4 @@
-import { duckString } from "../../translate/names.js";
+import { duckString } from "../../translate/translation.js";
 import type { Header } from "../headers.js";
 import { openText, textOf, UTF8, writeScratch, type TextFile } from "../input-file.js";
 import { literalPath, type InputFile, type Job } from "../reader.js";

@@ -6,7 +6,7 @@
  */
 import { open } from "node:fs/promises";
 import { UserError } from "../../base/diagnostic.js";
-import { duckString } from "../../translate/names.js";
+import { duckString } from "../../translate/translation.js";
 import { unpackedPath } from "../input-file.js";
 import { GAP } from "../value-format/survey.js";
 import { isBlank, isFigure } from "./cells.js";

@@ -7,7 +7,7 @@ import { UserError } from "../../base/diagnostic.js";
 import { STRING, structOf } from "../../base/types.js";
 import type { Value } from "../../base/values.js";
 import { CHUNK_ROWS } from "../../duckdb/connection.js";
-import { duckName } from "../../translate/names.js";
+import { duckName } from "../../translate/translation.js";
 import { duckType } from "../../translate/types.js";
 import { asStored, columnName, freeName, matchesOf, missingColumn } from "../headers.js";
 import { openText, type TextFile } from "../input-file.js";

@@ -4,8 +4,7 @@
 import { UserError } from "../../base/diagnostic.js";
 import { formatType, STRING, type Field, type SqlType } from "../../base/types.js";
 import { EngineError } from "../../duckdb/errors.js";
-import { duckString } from "../../translate/names.js";
-import type { RoutineUse, Translation } from "../../translate/translation.js";
+import { duckString, type RoutineUse, type Translation } from "../../translate/translation.js";
 import { duckField, duckStruct, duckType } from "../../translate/types.js";
 import { matchesOf, planColumns } from "../headers.js";
 import { unpackedPath } from "../input-file.js";

@@ -3,7 +3,7 @@
 // (tally.ts), and the table and its error table are then both written from those same rows, so every row that came in
 // is accounted for. A load that appends takes the same way, even with no error table.
 import { UserError, type Diagnostic } from "../../base/diagnostic.js";
-import { quoteName } from "../../base/quote.js";
+import { quoteName } from "../../base/table-name.js";
 import { STRING, TIMESTAMP, type Field } from "../../base/types.js";
 import { isIncrement, planOf, withWrite, type WritePlan } from "../../lower/build-plan.js";
 import { lowerAddition } from "../../lower/load.js";

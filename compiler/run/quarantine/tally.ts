@@ -1,8 +1,8 @@
 // The tally says what became of a table's new rows: each is kept, set aside, or removed as a duplicate. Nothing is
 // published if the counts do not add up, or if more rows are set aside than the table's tolerance allows.
-import { grouped } from "../../base/counts.js";
 import { UserError } from "../../base/diagnostic.js";
 import { quoteTable, shortName } from "../../base/table-name.js";
+import { grouped } from "../../base/wording.js";
 import { wrapQuery } from "../../googlesql/syntax/wrap-query.js";
 import { isIncrement } from "../../lower/build-plan.js";
 import { fromConfig, rowIdentity } from "../../lower/script.js";

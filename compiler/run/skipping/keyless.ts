@@ -3,12 +3,12 @@
 // A batch that repeats the last adds only those rows that the table no longer has. Any other batch is appended whole:
 // without a key, a row that equals an older one may well be a new event.
 
-import { counted, grouped } from "../../base/counts.js";
 import { UserError, type Diagnostic } from "../../base/diagnostic.js";
 import { hashOf } from "../../base/hash.js";
 import type { Sql } from "../../base/sql.js";
 import { fullName } from "../../base/table-name.js";
 import { formatType } from "../../base/types.js";
+import { counted, grouped } from "../../base/wording.js";
 import { operationsOf, type IncrementPlan } from "../../lower/build-plan.js";
 import { mayChangeRows } from "../../lower/effects.js";
 import { withNoNewRows } from "../../lower/incremental.js";

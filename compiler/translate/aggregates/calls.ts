@@ -5,7 +5,7 @@ import { applyForm, siteOf } from "../expressions/calls.js";
 import { AGGREGATE_FORMS } from "../functions/aggregate.js";
 import type { AggregateContext } from "../functions/aggregate/form.js";
 import type { Operand } from "../functions/form.js";
-import { countSql } from "../relations/row-count.js";
+import { countSql } from "../relations/layers.js";
 import { refuse, reject, type Translator } from "../translator.js";
 
 type Spelling = (call: AggregateCall) => AggregateCall;

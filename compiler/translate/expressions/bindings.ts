@@ -1,6 +1,6 @@
 import type { Let } from "../../googlesql/typed/expression.js";
 import type { Operand } from "../functions/form.js";
-import { columnName } from "../names.js";
+import { columnName } from "../translation.js";
 import { refuse, type Translator } from "../translator.js";
 import { duckField } from "../types.js";
 import { bindAll, isCheap, marksIn, markSubquery, placeSubqueries } from "./marks.js";

@@ -1,19 +1,29 @@
+import { createHash } from "node:crypto";
 import { DECIMALS } from "../../base/decimal.js";
 import type { Range } from "../../base/source.js";
-import { sameType, type SqlType } from "../../base/types.js";
-import type { Value } from "../../base/values.js";
+import { BOOL, formatType, sameType, type SqlType } from "../../base/types.js";
+import { ValueError, type Value } from "../../base/values.js";
 import { castForm } from "../casts/index.js";
 import { catchable, CAUGHT_FAILURE, failureSql, isFailure, PROBE_FAILURE } from "../failures.js";
 import { LAZY_FORMS } from "../functions/conditional.js";
-import type { Form, FormContext, Operand } from "../functions/form.js";
+import type { Form, FormContext, Operand, Routine } from "../functions/form.js";
 import { formOf } from "../functions/index.js";
 import { duckLiteral } from "../literals.js";
 import { mayRaise } from "../traits.js";
+import { refuse, type Statement, type Translator } from "../translator.js";
 import { duckType } from "../types.js";
-import { refuse, type Translator } from "../translator.js";
-import { CHEAP_NESTED_LAMBDAS, lambdaDepth } from "./lambda-depth.js";
-import { bindAll, hasEnclosedMark, isCheap, isRandom, markOf, marksIn, mayBeRepeated, replaceMarks } from "./marks.js";
-import { orNull, routineCall } from "./routines.js";
+import {
+  bindAll,
+  CHEAP_NESTED_LAMBDAS,
+  hasEnclosedMark,
+  isCheap,
+  isRandom,
+  lambdaDepth,
+  markOf,
+  marksIn,
+  mayBeRepeated,
+  replaceMarks,
+} from "./marks.js";
 
 /** One call in the user's SQL. */
 export interface Site {
@@ -154,6 +164,46 @@ export function contextOf(site: Site): FormContext {
       const [element, position] = [translator.fresh("e"), translator.fresh("i")];
       const sql = body(element, position);
       return `lambda ${sql.includes(position) ? `${element}, ${position}` : element}: ${sql}`;
+    },
+  };
+}
+
+const DIGEST_LENGTH = 12;
+
+/** DuckDB can't register a function of no arguments. */
+const UNUSED_ARGUMENT: Operand = { sql: "true", type: BOOL };
+
+/** SQL that calls the routine, which is noted for the warehouse to register. */
+export function routineCall(
+  statement: Statement,
+  routine: Routine,
+  given: readonly Operand[],
+  resultType: SqlType,
+): string {
+  const args = given.length > 0 ? given : [UNUSED_ARGUMENT];
+  const argumentTypes = args.map(({ type }) => type);
+  const signature = [...argumentTypes, resultType].map(formatType).join(";");
+  const digest = createHash("sha256").update(signature).digest("hex").slice(0, DIGEST_LENGTH);
+  const name = `${routine.volatile ? "volatile" : "routine"}_${routine.name}_${digest}`;
+  statement.routines.set(name, { name, routine, argumentTypes, resultType });
+  return `${name}(${args.map(({ sql }) => sql).join(", ")})`;
+}
+
+/** The routine, giving NULL where it would fail. `TRY` could see to that, but a thousand times more slowly. */
+export function orNull(routine: Routine): Routine {
+  return {
+    ...routine,
+    name: `${routine.name}_or_null`,
+    prepare(argumentTypes, resultType) {
+      const run = routine.prepare(argumentTypes, resultType);
+      return (args) => {
+        try {
+          return run(args);
+        } catch (error) {
+          if (error instanceof ValueError) return null;
+          throw error;
+        }
+      };
     },
   };
 }

@@ -2,7 +2,7 @@ import type { SqlType, StructType } from "../../base/types.js";
 import type { Value } from "../../base/values.js";
 import type { Cast, Construct, Expression } from "../../googlesql/typed/expression.js";
 import type { Operand } from "../functions/form.js";
-import { columnName } from "../names.js";
+import { columnName } from "../translation.js";
 import { refuse, type Translator } from "../translator.js";
 import { castableField, duckStruct } from "../types.js";
 import { letSql } from "./bindings.js";

@@ -1,9 +1,88 @@
 import { createRequire } from "node:module";
+import ipaddr from "ipaddr.js";
 import type * as Tldts from "tldts";
 import { STRING } from "../../base/types.js";
-import { duckString } from "../names.js";
+import { ValueError } from "../../base/values.js";
+import { duckString } from "../translation.js";
 import type { Form, FormTable, Routine } from "./form.js";
-import { ADDRESS_FORMS } from "./net/addresses.js";
+import { computed, plainRoutine } from "./routines.js";
+
+const IPV4_LENGTH = 4;
+const IPV6_LENGTH = 16;
+const LEAST_IPV4 = -0x80000000n;
+const GREATEST_IPV4 = 0xffffffffn;
+
+/** Stricter than the library, which also takes octal, short forms, zones and long groups. */
+function parseAddress(text: string): Uint8Array | null {
+  if (ipaddr.IPv4.isValidFourPartDecimal(text)) return Uint8Array.from(ipaddr.IPv4.parse(text).octets);
+  const tailStart = text.lastIndexOf(":") + 1;
+  const tail = text.slice(tailStart);
+  const inGroups = ipaddr.IPv4.isValidFourPartDecimal(tail) ? text.slice(0, tailStart) + asGroups(tail) : text;
+  const isValid = /^[\da-f:]+$/i.test(inGroups) && !/\w{5}/.test(inGroups) && ipaddr.IPv6.isValid(inGroups);
+  return isValid ? Uint8Array.from(ipaddr.IPv6.parse(inGroups).toByteArray()) : null;
+}
+
+function asGroups(ipv4: string): string {
+  const bytes = Buffer.from(ipaddr.IPv4.parse(ipv4).octets);
+  return `${bytes.toString("hex", 0, 2)}:${bytes.toString("hex", 2)}`;
+}
+
+function parseAddressOrFail(text: string): Uint8Array {
+  const address = parseAddress(text);
+  if (!address) throw new ValueError(`NET.IP_FROM_STRING() encountered an unparseable IP-address: ${text}`);
+  return address;
+}
+
+function checkLength(length: number): void {
+  if (length !== IPV4_LENGTH && length !== IPV6_LENGTH) {
+    throw new ValueError(`An IP address has ${IPV4_LENGTH} or ${IPV6_LENGTH} bytes, not ${length}.`);
+  }
+}
+
+function printAddress(bytes: Uint8Array): string {
+  checkLength(bytes.length);
+  const text = ipaddr.fromByteArray([...bytes]).toString();
+  // An IPv4 address inside an IPv6 one keeps its dots.
+  const prefix = /^(::ffff:|::)\w+:\w+$/.exec(text)?.[1];
+  return prefix ? prefix + bytes.slice(-IPV4_LENGTH).join(".") : text;
+}
+
+function netMask(length: bigint, prefixLength: bigint): Uint8Array {
+  checkLength(Number(length));
+  if (prefixLength < 0n || prefixLength > length * 8n) {
+    throw new ValueError(`A prefix length must be from 0 to ${length * 8n}, not ${prefixLength}.`);
+  }
+  const bitsIn = (index: number): number => Math.max(0, Math.min(8, Number(prefixLength) - index * 8));
+  return Uint8Array.from({ length: Number(length) }, (_, index) => 0xff00 >> bitsIn(index));
+}
+
+function truncate(address: Uint8Array, prefixLength: bigint): Uint8Array {
+  return netMask(BigInt(address.length), prefixLength).map((mask, index) => mask & (address[index] ?? 0));
+}
+
+function fromInteger(value: bigint): Uint8Array {
+  if (value < LEAST_IPV4 || value > GREATEST_IPV4) throw new ValueError(`${value} is no IPv4 address.`);
+  const address = Buffer.alloc(IPV4_LENGTH);
+  address.writeUInt32BE(Number(value & GREATEST_IPV4));
+  return address;
+}
+
+function toInteger(address: Uint8Array): bigint {
+  if (address.length !== IPV4_LENGTH) {
+    throw new ValueError(`An IPv4 address has ${IPV4_LENGTH} bytes, not ${address.length}.`);
+  }
+  return BigInt(Buffer.from(address).readUInt32BE());
+}
+
+export const ADDRESS_FORMS: FormTable = {
+  "NET.IP_FROM_STRING": computed(plainRoutine("net_ip_from_string", parseAddressOrFail)),
+  "NET.SAFE_IP_FROM_STRING": computed(plainRoutine("net_safe_ip_from_string", parseAddress)),
+  "NET.IP_TO_STRING": computed(plainRoutine("net_ip_to_string", printAddress)),
+  "NET.IP_NET_MASK": computed(plainRoutine("net_ip_net_mask", netMask)),
+  "NET.IP_TRUNC": computed(plainRoutine("net_ip_trunc", truncate)),
+  "NET.IPV4_FROM_INT64": computed(plainRoutine("net_ipv4_from_int64", fromInteger)),
+  "NET.IPV4_TO_INT64": computed(plainRoutine("net_ipv4_to_int64", toInteger)),
+};
 
 const SPACES = duckString(" \t\n\v\f\r");
 

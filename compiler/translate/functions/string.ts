@@ -4,8 +4,7 @@ import { containsSubstring } from "./string/contains-substr.js";
 import { ENCODING_FORMS } from "./string/encodings.js";
 import { LETTER_CASE_FORMS } from "./string/letter-case.js";
 import { SEARCHING_FORMS } from "./string/searching.js";
-import { SLICE_FORMS } from "./string/slices.js";
-import { TRIM_FORMS } from "./string/trim.js";
+import { SLICE_FORMS, TRIM_FORMS } from "./string/slices.js";
 
 const length: Form = (_, { sql, type }) => `${type.kind === "BYTES" ? "octet_length" : "length"}(${sql})`;
 const byteLength: Form = (_, { sql, type }) => `${type.kind === "BYTES" ? "octet_length" : "strlen"}(${sql})`;

@@ -2,7 +2,7 @@ import type { Aggregate } from "../../googlesql/typed/relation.js";
 import { checkFixedArguments } from "../aggregates/calls.js";
 import { aggregateOfRows, type RowSet } from "../aggregates/over-rows.js";
 import { placeSubqueries } from "../expressions/marks.js";
-import { columnName } from "../names.js";
+import { columnName } from "../translation.js";
 import type { Translator } from "../translator.js";
 import { opened, projected, unordered, type Block } from "./block.js";
 import { Layers } from "./layers.js";

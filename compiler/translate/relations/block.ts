@@ -1,6 +1,6 @@
 import type { Column } from "../../googlesql/typed/expression.js";
-import { columnName } from "../names.js";
 import { orderBySql, type OrderKey } from "../ordering.js";
+import { columnName } from "../translation.js";
 
 /** One SELECT in the making. Each step of a query adds to it if it can, and otherwise starts another that reads it. */
 export interface Block {

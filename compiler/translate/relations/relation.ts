@@ -1,16 +1,34 @@
-import type { Computed } from "../../googlesql/typed/expression.js";
-import type { Join, Limit, Project, Relation, Sort, TableScan } from "../../googlesql/typed/relation.js";
-import { joinConditionSql, pinned, rowsWhere } from "../expressions/conditions.js";
+import { call, connect, literal } from "../../googlesql/analysis/build.js";
+import type { Computed, Expression } from "../../googlesql/typed/expression.js";
+import type {
+  Join,
+  Limit,
+  NamedQuery,
+  Project,
+  Relation,
+  SetOperation,
+  Sort,
+  TableScan,
+  With,
+} from "../../googlesql/typed/relation.js";
+import { descendantsOf } from "../../googlesql/typed/rewrite.js";
+import {
+  drawsRandomValues,
+  isEqualityOfColumns,
+  joinConditionSql,
+  pinned,
+  rowsWhere,
+  termsOf,
+} from "../expressions/conditions.js";
 import { clauseSql } from "../expressions/marks.js";
-import { columnName, duckName } from "../names.js";
+import { failureSql } from "../failures.js";
 import { canFailOnSomeRows, hasAtMostOneRow, isNeverTrue, somewhere } from "../traits.js";
+import { columnName, duckName } from "../translation.js";
 import type { Translator } from "../translator.js";
 import { aggregateBlock } from "./aggregate.js";
 import { analyticBlock } from "./analytic.js";
-import { blockOf, extended, filtered, opened, projected, sourceSql, wrapped, type Block } from "./block.js";
-import { withGuardedKeys } from "./join-keys.js";
-import { namedQueryName, withBlock } from "./named-queries.js";
-import { rowCount } from "./row-count.js";
+import { blockOf, extended, filtered, opened, projected, resultSql, sourceSql, wrapped, type Block } from "./block.js";
+import { rowCount } from "./layers.js";
 import { setBlock } from "./set.js";
 import { unnestBlock } from "./unnest.js";
 
@@ -115,4 +133,67 @@ function limitBlock(translator: Translator, limit: Limit): Block {
   const { count, skip } = rowCount(translator, limit);
   const order = rows.order.length === 0 && rows.naturalOrder ? rows.naturalOrder : rows.order;
   return { ...rows, order, limit: ` LIMIT ${count}${limit.skip ? ` OFFSET ${skip}` : ""}` };
+}
+
+/** BigQuery's limit, which also ends a recursion that would never end. */
+const MOST_ITERATIONS = 500;
+
+export const namedQueryName = ({ id }: { readonly id: number }): string => `q${id}`;
+
+export function withBlock(translator: Translator, { queries, body }: With): Block {
+  const definitions = queries.map((named) => {
+    const { query } = named;
+    if (named.recursive && query.kind === "set") return recursiveDefinition(translator, named, query);
+    return `${namedQueryName(named)} AS (${resultSql(translator.relation(query), query.columns)})`;
+  });
+  const block = translator.relation(body);
+  if (definitions.length === 0) return block;
+  const keyword = queries.some(({ recursive }) => recursive) ? "WITH RECURSIVE" : "WITH";
+  return { ...(block.with ? wrapped(block) : block), with: `${keyword} ${definitions.join(", ")}` };
+}
+
+/** A last column counts the iterations. Readers name only the columns before it. */
+function recursiveDefinition(translator: Translator, named: NamedQuery, union: SetOperation): string {
+  const name = namedQueryName(named);
+  const columns = union.columns.map((_, index) => `p${index}`).join(", ");
+  const parts = union.inputs.map((input) => `(${resultSql(translator.relation(input), input.columns)})`);
+  const [start, step] = [parts.slice(0, -1).join(" UNION ALL "), parts.at(-1)];
+  const newRows = union.distinct ? `(${step} EXCEPT SELECT ${columns} FROM recurring.${name})` : step;
+  const tooMany = failureSql(
+    translator,
+    [`A recursive CTE has reached the maximum number of iterations: ${MOST_ITERATIONS}`],
+    union.range,
+  );
+  const iteration = `CASE WHEN previous >= ${MOST_ITERATIONS} THEN ${tooMany} ELSE previous + 1 END`;
+  return (
+    `${name}(${columns}, iteration)${union.distinct ? ` USING KEY (${columns})` : ""} AS (` +
+    `SELECT ${union.distinct ? "DISTINCT " : ""}${columns}, 0 FROM (${start}) UNION ALL ` +
+    `SELECT ${columns}, ${iteration} FROM ${newRows}, (SELECT max(iteration) AS previous FROM ${name}))`
+  );
+}
+
+/**
+ * DuckDB computes a join's key for every row of its side. In `a.kind = 'id' AND CAST(a.text AS INT64) = b.id` that
+ * would fail on the other kinds, so such a key is NULL wherever a term about the same side does not hold.
+ */
+export function withGuardedKeys(condition: Expression, side: Relation): Expression {
+  const terms = termsOf(condition);
+  if (terms.length === 1 || !canFailOnSomeRows(condition)) return condition;
+  const ids = new Set(side.columns.map(({ id }) => id));
+  const isOfSide = (value: Expression): boolean =>
+    descendantsOf({ expressions: [value] }).expressions.every(
+      (node) => node.kind !== "subquery" && (node.kind !== "column" || ids.has(node.column.id)),
+    );
+  const guards = terms.filter((term) => isOfSide(term) && !drawsRandomValues(term));
+  if (guards.length === 0) return condition;
+
+  const guarded = (key: Expression): Expression => {
+    if (!canFailOnSomeRows(key) || !isOfSide(key)) return key;
+    const { type, range } = key;
+    return call("IF", [connect("$and", guards, range), key, literal(null, type, range)], type, range);
+  };
+  const rewritten = terms.map((term) =>
+    isEqualityOfColumns(term) && !isOfSide(term) ? { ...term, args: term.args.map(guarded) } : term,
+  );
+  return connect("$and", rewritten, condition.range);
 }

@@ -1,6 +1,6 @@
 import { INT64 } from "../../base/types.js";
 import type { SetOperation } from "../../googlesql/typed/relation.js";
-import { columnName } from "../names.js";
+import { columnName } from "../translation.js";
 import type { Translator } from "../translator.js";
 import { blockOf, resultSql, type Block } from "./block.js";
 

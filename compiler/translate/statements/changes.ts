@@ -1,5 +1,5 @@
 import { BOOL, INT64, type Field, type SqlType } from "../../base/types.js";
-import { duckName } from "../names.js";
+import { duckName } from "../translation.js";
 
 // UPDATE, DELETE and MERGE first work out all of their changes into a table of their own, which is checked, and only
 // then touch the stored rows. So each reads the table as it was, and a wrong one changes nothing.

@@ -6,9 +6,9 @@ import type { StoredTable } from "../warehouse.js";
 import { STATUS, unless } from "./errors.js";
 import { guardsIn } from "./properties.js";
 import { columnsOf, datasetPath, type Dataset, type FieldSchema, type FullName, type Table } from "./resources.js";
-import { hasRowPolicies } from "./row-policies.js";
 import type { Service } from "./service.js";
 import type { TableRecord } from "./state.js";
+import { hasRowPolicies } from "./target.js";
 
 /** Changes whenever a table's rows do, or a view's definition. Absent where rows can change without a trace. */
 export function versionOf(table: Table): string | undefined {

@@ -3,16 +3,16 @@ import { stat } from "node:fs/promises";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { UserError } from "../../base/diagnostic.js";
+import { withTemporaryFolder } from "../../base/files.js";
 import { shortName } from "../../base/table-name.js";
-import { withTemporaryFolder } from "../../base/temporary-folder.js";
 import { formatType, STRING, type Field, type SqlType } from "../../base/types.js";
 import { failedFor } from "./errors.js";
 import { jsonLines } from "./json-lines.js";
 import { columnsOf, type FullName } from "./resources.js";
-import { allRowsOf, hasRowPolicies } from "./row-policies.js";
 import { allRows, rowsOfTable, type RowSource } from "./rows.js";
 import type { Service } from "./service.js";
 import { BigQuerySession } from "./session.js";
+import { allRowsOf, hasRowPolicies } from "./target.js";
 
 export interface Downloaded {
   /** The local engine has no GEOGRAPHY, so such a column is its text. */

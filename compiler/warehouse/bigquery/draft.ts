@@ -18,7 +18,7 @@ import type {
   StoredTable,
 } from "../warehouse.js";
 import { Attempts } from "./attempts.js";
-import { reportedVersion, versionOf, storedTableOf } from "./describe.js";
+import { reportedVersion, storedTableOf, versionOf } from "./describe.js";
 import { isSafeInPlace, runInPlace, withoutClosingGrants } from "./in-place.js";
 import { obstacleInScript, whyUncopyable } from "./obstacles.js";
 import { recordPartitions } from "./partitions.js";
@@ -27,13 +27,12 @@ import { publishRows } from "./publish-rows.js";
 import { redirectScript, type Redirected } from "./redirect.js";
 import { prepareReplay } from "./replay.js";
 import type { FullName, JobReference, Table, TablePatch } from "./resources.js";
-import { withPolicyGuard } from "./row-policies.js";
 import { outlineScript, readsTable, setsRowPolicies, type Outline } from "./script-outline.js";
 import { BigQuerySession, digestsIn, keepFailingRows } from "./session.js";
 import { createProtected, Stage } from "./stage.js";
 import type { State } from "./state.js";
 import { applySettings } from "./table-settings.js";
-import { isProtected, type Target } from "./target.js";
+import { isProtected, withPolicyGuard, type Target } from "./target.js";
 
 interface Audit {
   readonly name: TableName;

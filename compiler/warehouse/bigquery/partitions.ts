@@ -1,5 +1,5 @@
 import { hashOf } from "../../base/hash.js";
-import { quoteName, quoteString } from "../../base/quote.js";
+import { quoteName, quoteString } from "../../base/table-name.js";
 import { versionOf } from "./describe.js";
 import { failedFor } from "./errors.js";
 import { columnsOf, type FullName, type Table } from "./resources.js";

@@ -1,7 +1,6 @@
 import { UserError } from "../../base/diagnostic.js";
-import { quoteName } from "../../base/quote.js";
 import type { Sql } from "../../base/sql.js";
-import { quoteTable, shortName } from "../../base/table-name.js";
+import { quoteName, quoteTable, shortName } from "../../base/table-name.js";
 import { formatType } from "../../base/types.js";
 import { everyPartition } from "../../lower/script.js";
 import { failedFor, withHint } from "./errors.js";

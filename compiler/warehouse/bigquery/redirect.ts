@@ -1,8 +1,6 @@
-import { editSql, type Edit } from "../../base/edit-sql.js";
-import { quoteString } from "../../base/quote.js";
 import type { Range } from "../../base/source.js";
-import { excerpt, joinSql, type Sql } from "../../base/sql.js";
-import { quoteTable } from "../../base/table-name.js";
+import { editSql, excerpt, joinSql, type Edit, type Sql } from "../../base/sql.js";
+import { quoteString, quoteTable } from "../../base/table-name.js";
 import { nameEdit, nameIn } from "../../environment/index.js";
 import { tokenize, type Token } from "../../googlesql/syntax/index.js";
 import { tableMentions } from "../../googlesql/syntax/table-mentions.js";

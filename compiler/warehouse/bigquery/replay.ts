@@ -1,7 +1,5 @@
-import { editSql, type Edit } from "../../base/edit-sql.js";
-import { quoteName } from "../../base/quote.js";
-import { excerpt, joinSql, type Sql } from "../../base/sql.js";
-import { fullName, quoteTable } from "../../base/table-name.js";
+import { editSql, excerpt, joinSql, type Edit, type Sql } from "../../base/sql.js";
+import { fullName, quoteName, quoteTable } from "../../base/table-name.js";
 import { FUNCTIONS } from "../../googlesql/functions/index.js";
 import { partsOf, tableNameOf } from "../../googlesql/statements/names.js";
 import { tokenize, type Token } from "../../googlesql/syntax/index.js";

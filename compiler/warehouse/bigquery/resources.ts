@@ -1,6 +1,5 @@
 import type bigquery from "@google-cloud/bigquery/build/src/types.js";
-import { quoteName } from "../../base/quote.js";
-import type { TableName } from "../../base/table-name.js";
+import { quoteName, type TableName } from "../../base/table-name.js";
 import { arrayOf, rangeOf, SCALAR_KINDS, STRING, structOf, type Field, type SqlType } from "../../base/types.js";
 
 // The REST API's resources, as its client describes them.

@@ -1,6 +1,5 @@
 import { UserError } from "../../base/diagnostic.js";
-import { editSql, type Edit } from "../../base/edit-sql.js";
-import { excerpt, joinSql, type Sql } from "../../base/sql.js";
+import { editSql, excerpt, joinSql, type Edit, type Sql } from "../../base/sql.js";
 import { shortName, type TableName } from "../../base/table-name.js";
 import { parseScript, tokenize } from "../../googlesql/syntax/index.js";
 import { nodesIn } from "../../googlesql/syntax/table-mentions.js";

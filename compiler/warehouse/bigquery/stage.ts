@@ -1,9 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { UserError } from "../../base/diagnostic.js";
-import { editSql } from "../../base/edit-sql.js";
-import { quoteString } from "../../base/quote.js";
-import { excerpt, joinSql, type Sql } from "../../base/sql.js";
-import { fullName, quoteTable, shortName } from "../../base/table-name.js";
+import { editSql, excerpt, joinSql, type Sql } from "../../base/sql.js";
+import { fullName, quoteString, quoteTable, shortName } from "../../base/table-name.js";
 import { nameEdit } from "../../environment/index.js";
 import { tokenize } from "../../googlesql/syntax/index.js";
 import { wrapQuery } from "../../googlesql/syntax/wrap-query.js";

@@ -1,9 +1,8 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { UserError } from "../../base/diagnostic.js";
-import { quoteString } from "../../base/quote.js";
-import { fullName, quoteTable, shortName } from "../../base/table-name.js";
-import { withTemporaryFolder } from "../../base/temporary-folder.js";
+import { withTemporaryFolder } from "../../base/files.js";
+import { fullName, quoteString, quoteTable, shortName } from "../../base/table-name.js";
 import { INT64, STRING, TIMESTAMP, type Field } from "../../base/types.js";
 import type { Provenance } from "../provenance.js";
 import { backOff } from "./api.js";

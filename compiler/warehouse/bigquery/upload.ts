@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { constants, createGzip } from "node:zlib";
 import type { Diagnostic } from "../../base/diagnostic.js";
-import { withTemporaryFolder } from "../../base/temporary-folder.js";
+import { withTemporaryFolder } from "../../base/files.js";
 import { wrap } from "../../duckdb/connection.js";
 import { withConnection } from "../../duckdb/index.js";
 import { readRows } from "../../duckdb/vectors.js";

@@ -2,7 +2,7 @@ import { UserError } from "../../base/diagnostic.js";
 import { fullName, shortName, type TableName } from "../../base/table-name.js";
 import { STRING } from "../../base/types.js";
 import type { Connection } from "../../duckdb/connection.js";
-import { duckString } from "../../translate/names.js";
+import { duckString } from "../../translate/translation.js";
 import { SESSION_DATASET, type ObjectEntry, type ObjectKind, type TableEntry } from "./entries.js";
 import { CATALOG_TABLE } from "./file.js";
 import type { Store } from "./store.js";

@@ -4,7 +4,7 @@ import { shortName, type TableName } from "../../base/table-name.js";
 import type { QueryWrite, WritePlan } from "../../lower/build-plan.js";
 import { renderPlan } from "../../lower/render.js";
 import type { LoadSource } from "../../model/action.js";
-import { duckName } from "../../translate/names.js";
+import { duckName } from "../../translate/translation.js";
 import type { Draft, FailingRows, LoadedFile, Publication, ScriptResult, StoredTable } from "../warehouse.js";
 import { physicalSql, type TableEntry } from "./entries.js";
 import { changesOnly } from "./in-place.js";

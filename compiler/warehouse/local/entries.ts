@@ -2,7 +2,7 @@ import { fullName, type TableName } from "../../base/table-name.js";
 import type { Field } from "../../base/types.js";
 import type { TableDetails } from "../../googlesql/statements/definitions.js";
 import type { ColumnNote } from "../../model/action.js";
-import { duckName } from "../../translate/names.js";
+import { duckName } from "../../translate/translation.js";
 import type { Provenance } from "../provenance.js";
 
 // These types are stored in the warehouse as JSON: a change to them is a change to the format.

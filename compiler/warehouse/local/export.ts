@@ -5,14 +5,13 @@ import { mkdir, rename, rm, writeFile } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { UserError } from "../../base/diagnostic.js";
-import { quoteName } from "../../base/quote.js";
-import type { Sql } from "../../base/sql.js";
 import { FORMULA_START, NEGATIVE_NUMBER, spreadsheetText } from "../../base/spreadsheet.js";
-import { quoteTable, type TableName } from "../../base/table-name.js";
+import type { Sql } from "../../base/sql.js";
+import { quoteName, quoteTable, type TableName } from "../../base/table-name.js";
 import type { Field, SqlType } from "../../base/types.js";
 import { wrap } from "../../duckdb/connection.js";
 import { messageOf } from "../../duckdb/errors.js";
-import { duckName, duckString } from "../../translate/names.js";
+import { duckName, duckString } from "../../translate/translation.js";
 import { atPlaceOf, prepareQuery } from "./prepare-query.js";
 import type { LocalSession } from "./session.js";
 

@@ -6,7 +6,7 @@ import { prepareFolder } from "../../base/work-folder.js";
 import type { Connection } from "../../duckdb/connection.js";
 import { EngineError, messageOf, unlessEngineFailed } from "../../duckdb/errors.js";
 import { Engine } from "../../duckdb/index.js";
-import { duckString } from "../../translate/names.js";
+import { duckString } from "../../translate/translation.js";
 import { DRAFT_MARK, physicalSql, STORE, STORE_NAME, type PhysicalName } from "./entries.js";
 
 const IN_MEMORY = ":memory:";

@@ -13,7 +13,7 @@ import {
   type FixtureFamily,
   type FixtureFile,
 } from "../../load/find-fixtures.js";
-import { duckString } from "../../translate/names.js";
+import { duckString } from "../../translate/translation.js";
 import type { FixtureCopy, TableEntry } from "./entries.js";
 import { storedRows } from "./stored-values.js";
 

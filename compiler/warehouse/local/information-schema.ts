@@ -1,4 +1,4 @@
-import { quoteString } from "../../base/quote.js";
+import { quoteString } from "../../base/table-name.js";
 import type { Field } from "../../base/types.js";
 import type { CatalogRelation } from "../../googlesql/analysis/catalog.js";
 import { declaredType } from "../../googlesql/statements/column-rules.js";

@@ -1,6 +1,6 @@
 import { UserError } from "../../base/diagnostic.js";
-import { nearestName } from "../../base/nearest.js";
 import { shortName, type TableName } from "../../base/table-name.js";
+import { nearestName } from "../../base/wording.js";
 import type {
   Catalog,
   CatalogFunction,

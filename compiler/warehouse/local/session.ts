@@ -4,7 +4,7 @@ import { fullName, shortName, type TableName } from "../../base/table-name.js";
 import { INT64, type Field } from "../../base/types.js";
 import { wrap, type Connection, type Statement } from "../../duckdb/connection.js";
 import type { Catalog } from "../../googlesql/analysis/catalog.js";
-import { duckName } from "../../translate/names.js";
+import { duckName } from "../../translate/translation.js";
 import type { Rows } from "../warehouse.js";
 import { CatalogState, keyOf } from "./catalog.js";
 import {

@@ -3,7 +3,7 @@ import { UserError } from "../../base/diagnostic.js";
 import { fullName, shortName, type TableName } from "../../base/table-name.js";
 import { INTERRUPTED, unlessEngineFailed } from "../../duckdb/errors.js";
 import type { Engine } from "../../duckdb/index.js";
-import { duckName } from "../../translate/names.js";
+import { duckName } from "../../translate/translation.js";
 import { StoredCatalog, type EntryKind } from "./catalog.js";
 import { PhysicalNames, SESSION_DATASET, STORE, type PhysicalName } from "./entries.js";
 import { openFile, type WarehouseFile } from "./file.js";

@@ -1,7 +1,7 @@
 import { UserError } from "../../base/diagnostic.js";
 import type { Field, SqlType } from "../../base/types.js";
 import type { Value } from "../../base/values.js";
-import { duckName, duckString } from "../../translate/names.js";
+import { duckName, duckString } from "../../translate/translation.js";
 import { duckField, duckStruct, duckType } from "../../translate/types.js";
 import type { Rows } from "../warehouse.js";
 

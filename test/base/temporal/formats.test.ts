@@ -1,10 +1,10 @@
 import { describe, expect, test } from "@jest/globals";
 import fc from "fast-check";
 import { MAX_MICROS, MIN_MICROS } from "../../../compiler/base/temporal/calendar.js";
-import { modelProblem } from "../../../compiler/base/temporal/formats/model-problem.js";
+import { show } from "../../../compiler/base/temporal/formats/elements.js";
 import { modelReader } from "../../../compiler/base/temporal/formats/model-read.js";
 import { modelWriter } from "../../../compiler/base/temporal/formats/model-write.js";
-import { show } from "../../../compiler/base/temporal/formats/moment.js";
+import { modelProblem } from "../../../compiler/base/temporal/formats/model.js";
 import { formatReader } from "../../../compiler/base/temporal/formats/read.js";
 import { formatWriter } from "../../../compiler/base/temporal/formats/write.js";
 import { formatDatetime, parseTimestamp } from "../../../compiler/base/temporal/text.js";

@@ -1,7 +1,7 @@
 import { expect, test } from "@jest/globals";
 import fc from "fast-check";
-import { quoteName, quoteString } from "../../../compiler/base/quote.js";
 import { sqlFromText } from "../../../compiler/base/sql.js";
+import { quoteName, quoteString } from "../../../compiler/base/table-name.js";
 import { parseExpression, tokenize } from "../../../compiler/googlesql/syntax/index.js";
 
 const treeOf = (text) => parseExpression(sqlFromText(text)).tree;

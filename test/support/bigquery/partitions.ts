@@ -1,5 +1,4 @@
-import { quoteName, quoteString } from "../../../compiler/base/quote.js";
-import { quoteTable } from "../../../compiler/base/table-name.js";
+import { quoteName, quoteString, quoteTable } from "../../../compiler/base/table-name.js";
 import { partsOf } from "../../../compiler/googlesql/statements/names.js";
 import { tableMentions } from "../../../compiler/googlesql/syntax/table-mentions.js";
 

@@ -1,6 +1,6 @@
 import { expect, test } from "@jest/globals";
 import fc from "fast-check";
-import { quoteString } from "../../../compiler/base/quote.js";
+import { quoteString } from "../../../compiler/base/table-name.js";
 import { errorOf, rowsOf } from "../../support/sql.js";
 
 // A query's result could not hold a NULL element, nor tell a NULL array from an empty one.

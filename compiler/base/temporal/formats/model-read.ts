@@ -1,9 +1,8 @@
 import { ValueError } from "../../values.js";
-import { abbreviate, FRACTION_DIGITS, MAX_YEAR, MONTH_NAMES } from "../calendar.js";
-import { microsOfFraction } from "../digits.js";
+import { abbreviate, FRACTION_DIGITS, MAX_YEAR, microsOfFraction, MONTH_NAMES } from "../calendar.js";
 import { zoneAtOffset, type Zone } from "../zone.js";
+import { HOURS_PER_HALF_DAY, instantOfFields, show, type MomentKind } from "./elements.js";
 import { splitModel, type ModelElement, type ModelField, type Part } from "./model.js";
-import { HOURS_PER_HALF_DAY, instantOfFields, show, type MomentKind } from "./moment.js";
 import { Scanner } from "./scanner.js";
 
 /** What has been read so far. The year and month start as today's. */

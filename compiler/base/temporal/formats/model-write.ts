@@ -1,9 +1,8 @@
 import { ValueError } from "../../values.js";
-import { weekdayOf } from "../calendar.js";
-import { padded } from "../digits.js";
+import { padded, weekdayOf } from "../calendar.js";
 import { offsetFields } from "../zone.js";
+import { meridian, type MomentKind, type Writer } from "./elements.js";
 import { splitModel, type ModelField } from "./model.js";
-import { meridian, type MomentKind, type Writer } from "./moment.js";
 import { formatWriter } from "./write.js";
 
 const SAME_AS_PERCENT: Readonly<Record<string, string>> = {

@@ -1,5 +1,8 @@
+import type { SqlType } from "../../types.js";
 import { ValueError } from "../../values.js";
-import { ASPECTS, type Aspect, type MomentKind } from "./moment.js";
+import { ASPECTS, type Aspect, type MomentKind } from "./elements.js";
+import { modelReader } from "./model-read.js";
+import { modelWriter } from "./model-write.js";
 
 // A format model is the format of `CAST(... FORMAT 'YYYY-MM-DD')`.
 
@@ -53,4 +56,18 @@ export function splitModel(model: string, kind: MomentKind): ModelElement[] {
     position += length;
   }
   return elements;
+}
+
+const isMomentKind = (kind: string): kind is MomentKind => kind in ASPECTS;
+
+/** What is wrong with the FORMAT of a cast from or to a date or time, whatever the value. */
+export function modelProblem(model: string, from: SqlType, to: SqlType): string | undefined {
+  try {
+    if (isMomentKind(from.kind)) modelWriter(model, from.kind);
+    if (isMomentKind(to.kind)) modelReader(model, to.kind);
+    return undefined;
+  } catch (error) {
+    if (error instanceof ValueError) return error.message;
+    throw error;
+  }
 }

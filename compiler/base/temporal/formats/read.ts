@@ -6,14 +6,21 @@ import {
   FRACTION_DIGITS,
   MAX_YEAR,
   MICROS_PER_SECOND,
+  microsOfFraction,
   MONTH_NAMES,
   WEEKDAY_NAMES,
 } from "../calendar.js";
-import { microsOfFraction } from "../digits.js";
 import { parseZone, UTC, zoneAtOffset, type Zone } from "../zone.js";
 import { DateFields, expandShortYear, type DateField } from "./date-fields.js";
-import { COMPOSITES, splitFormat, suits, type Element } from "./elements.js";
-import { HOURS_PER_HALF_DAY, instantOfFields, type MomentKind } from "./moment.js";
+import {
+  COMPOSITES,
+  HOURS_PER_HALF_DAY,
+  instantOfFields,
+  splitFormat,
+  suits,
+  type Element,
+  type MomentKind,
+} from "./elements.js";
 import { Scanner, type NumberShape } from "./scanner.js";
 
 /** What has been read so far. */

@@ -4,19 +4,30 @@ import {
   dayOfYear,
   DAYS_PER_WEEK,
   floorDivide,
+  fractionDigits,
   isoYearOf,
   MICROS_PER_SECOND,
   MONDAY,
   MONTH_NAMES,
+  padded,
+  shortestFractionText,
   SUNDAY,
   WEEKDAY_NAMES,
   weekdayOf,
   weekOfYear,
 } from "../calendar.js";
-import { fractionDigits, padded, shortestFractionText } from "../digits.js";
 import { offsetFields } from "../zone.js";
-import { COMPOSITES, splitFormat, suits, type Element } from "./elements.js";
-import { meridian, twelveHour, type MomentKind, type Shown, type Writer } from "./moment.js";
+import {
+  COMPOSITES,
+  meridian,
+  splitFormat,
+  suits,
+  twelveHour,
+  type Element,
+  type MomentKind,
+  type Shown,
+  type Writer,
+} from "./elements.js";
 
 interface NumberElement {
   readonly value: (shown: Shown) => number | bigint;

@@ -1,4 +1,4 @@
-import { quoteName } from "../../../base/quote.js";
+import { quoteName } from "../../../base/table-name.js";
 import { formatType, sameType, type Field, type SqlType } from "../../../base/types.js";
 import { fold } from "../../../googlesql/analysis/names.js";
 import { flattenColumns, isRecord, type FlatColumn } from "../../../model/schema.js";

@@ -1,4 +1,4 @@
-import { grouped } from "../../../base/counts.js";
+import { grouped } from "../../../base/wording.js";
 import { formatGrid } from "../../../terminal/grid.js";
 import { colours, printable } from "../../../terminal/text.js";
 

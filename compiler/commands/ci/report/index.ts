@@ -2,10 +2,10 @@
 // Markdown. json.ts, junit.ts and annotations.ts write for programs. Names and values come from the branch under
 // review, so each format escapes them.
 
-import { counted } from "../../../base/counts.js";
 import { isError } from "../../../base/diagnostic.js";
 import { formatPlace } from "../../../base/source.js";
 import { shortName } from "../../../base/table-name.js";
+import { counted } from "../../../base/wording.js";
 import type { LeftOut } from "../../../environment/relocation.js";
 import { isFailure } from "../../../run/result.js";
 import { formatDiagnostics } from "../../../terminal/diagnostics.js";

@@ -1,8 +1,8 @@
 import { stripVTControlCharacters } from "node:util";
-import { counted } from "../../../base/counts.js";
 import type { Diagnostic } from "../../../base/diagnostic.js";
 import { formatPlace } from "../../../base/source.js";
 import { shortName } from "../../../base/table-name.js";
+import { counted } from "../../../base/wording.js";
 import type { ActionResult } from "../../../run/result.js";
 import { quotedCell } from "../../../terminal/rows.js";
 import type { TestResult } from "../../test/index.js";

@@ -1,7 +1,7 @@
 import Decimal from "decimal.js";
-import { counted } from "../../../base/counts.js";
 import { shortName } from "../../../base/table-name.js";
 import type { Value } from "../../../base/values.js";
+import { counted } from "../../../base/wording.js";
 import { quotedCell } from "../../../terminal/rows.js";
 import type { ColumnChange } from "../compare/columns.js";
 import type { DataChange } from "../compare/data.js";

@@ -3,8 +3,7 @@
 // come out differently each time is built twice, so that chance is not reported as a change.
 
 import { rewriteAction, sqlOf } from "../../../analysis/order/action-sql.js";
-import type { Edit } from "../../../base/edit-sql.js";
-import type { Sql } from "../../../base/sql.js";
+import type { Edit, Sql } from "../../../base/sql.js";
 import { fullName } from "../../../base/table-name.js";
 import { tokenize } from "../../../googlesql/syntax/index.js";
 import { clockEdits } from "../../../lower/clock.js";

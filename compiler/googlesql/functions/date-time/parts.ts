@@ -1,4 +1,4 @@
-import { PART_DAYS, PART_MICROS, PART_MONTHS, WEEK_STARTS } from "../../../base/temporal/parts.js";
+import { PART_DAYS, PART_MICROS, PART_MONTHS, WEEK_STARTS } from "../../../base/temporal/arithmetic.js";
 import type { SqlType } from "../../../base/types.js";
 import type { Expression } from "../../typed/expression.js";
 

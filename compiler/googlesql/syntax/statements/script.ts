@@ -1,8 +1,8 @@
 import { parseExpression } from "../expressions.js";
+import { wordSet } from "../lexer.js";
 import { isName, parseIdentifier } from "../names.js";
 import type { Parser } from "../parser.js";
 import { parseBracketedQuery, parseQuery } from "../queries.js";
-import { wordSet } from "../reserved.js";
 import type * as tree from "../tree/index.js";
 import { parseAlter, parseDrop } from "./alter.js";
 import { parseDelete, parseInsert, parseMerge, parseTruncate, parseUpdate } from "./changes.js";

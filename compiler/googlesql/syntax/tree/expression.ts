@@ -1,7 +1,6 @@
 import type { Range } from "../../../base/source.js";
-import type { Identifier, Node, Path } from "./name.js";
+import type { Identifier, Node, Path, TypeNode } from "./name.js";
 import type { Query } from "./query.js";
-import type { TypeNode } from "./type.js";
 
 /** A minus sign directly before a number is part of its literal. An integer's range is not checked. */
 export type Literal = Node & { readonly kind: "literal" } & (

@@ -1,7 +1,6 @@
 import type { Aliased, Argument, Expression, Invalid, Option } from "./expression.js";
-import type { Identifier, Node, Path } from "./name.js";
+import type { FieldNode, Identifier, Node, Path, TypeNode } from "./name.js";
 import type { FromItem, Query } from "./query.js";
-import type { FieldNode, TypeNode } from "./type.js";
 
 interface Change extends Node {
   readonly target: Path;

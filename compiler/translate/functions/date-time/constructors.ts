@@ -1,3 +1,4 @@
+import { PART_MICROS } from "../../../base/temporal/arithmetic.js";
 import {
   MAX_DAY,
   MAX_YEAR,
@@ -7,7 +8,6 @@ import {
   MIN_MICROS,
   outOfRangeMessage,
 } from "../../../base/temporal/calendar.js";
-import { PART_MICROS } from "../../../base/temporal/parts.js";
 import { parseTimestamp } from "../../../base/temporal/text.js";
 import { parseZone, UTC } from "../../../base/temporal/zone.js";
 import { DATE, DATETIME, TIME, TIMESTAMP } from "../../../base/types.js";

@@ -1,7 +1,7 @@
 import { floorRemainder, MICROS_PER_DAY } from "../../../base/temporal/calendar.js";
+import { show, type MomentKind, type Writer } from "../../../base/temporal/formats/elements.js";
 import { modelReader } from "../../../base/temporal/formats/model-read.js";
 import { modelWriter } from "../../../base/temporal/formats/model-write.js";
-import { show, type MomentKind, type Writer } from "../../../base/temporal/formats/moment.js";
 import { formatReader } from "../../../base/temporal/formats/read.js";
 import { formatWriter } from "../../../base/temporal/formats/write.js";
 import { parseZone, UTC, type Zone } from "../../../base/temporal/zone.js";

@@ -1,3 +1,4 @@
+import { PART_DAYS, PART_MICROS, PART_MONTHS } from "../../../base/temporal/arithmetic.js";
 import {
   intervalOf,
   justifyDays,
@@ -6,7 +7,6 @@ import {
   magnitude,
   MAX_INTERVAL,
 } from "../../../base/temporal/interval.js";
-import { PART_DAYS, PART_MICROS, PART_MONTHS } from "../../../base/temporal/parts.js";
 import type { Interval } from "../../../base/values.js";
 import type { Form, FormTable } from "../form.js";
 import { computed, plainRoutine } from "../routines.js";

@@ -4,17 +4,19 @@ import {
   lengthOf,
   monthsBetween,
   nextDay,
+  PART_MICROS,
+  PART_MONTHS,
+  WEEK_STARTS,
   widthProblem,
 } from "../../../base/temporal/arithmetic.js";
 import {
-  daysIntoWeek,
   DAYS_PER_WEEK,
+  daysIntoWeek,
   MICROS_PER_DAY,
   midnightOf,
   MIN_DAY,
   MONTHS_PER_YEAR,
 } from "../../../base/temporal/calendar.js";
-import { PART_MICROS, PART_MONTHS, WEEK_STARTS } from "../../../base/temporal/parts.js";
 import { UTC } from "../../../base/temporal/zone.js";
 import { DATE, DATETIME } from "../../../base/types.js";
 import type { Interval } from "../../../base/values.js";

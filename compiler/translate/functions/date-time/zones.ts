@@ -1,7 +1,7 @@
 import { MICROS_PER_DAY } from "../../../base/temporal/calendar.js";
 import { findZone, offsetMicros, parseZone, toCivil, toInstant, UTC, type Zone } from "../../../base/temporal/zone.js";
 import { DATETIME, TIMESTAMP } from "../../../base/types.js";
-import { duckString } from "../../names.js";
+import { duckString } from "../../translation.js";
 import type { FormContext, Operand } from "../form.js";
 import { plainRoutine } from "../routines.js";
 import { datetimeSql, fromDatetimeSql, microsSql } from "./moments.js";

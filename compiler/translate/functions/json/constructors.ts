@@ -1,11 +1,67 @@
 import { normaliseJson, printJson, type Json } from "../../../base/json.js";
-import { JSON_TYPE } from "../../../base/types.js";
-import type { Form, FormTable, Routine } from "../form.js";
+import { BOOL, JSON_TYPE } from "../../../base/types.js";
+import { mapList } from "../../lists.js";
+import { duckString } from "../../translation.js";
+import { fieldsOf } from "../comparison.js";
+import type { Form, FormContext, FormTable, Operand, Routine } from "../form.js";
 import { computed } from "../routines.js";
 import { requireThat, textRoutine } from "../string/routine.js";
-import { objectOf, toJson } from "./encoding.js";
+import { LARGEST_SAFE_INTEGER, objectOf, prettyPrint, toJson, toJsonText } from "./encoding.js";
 import { elementsOf, inPairs, typedRoutine, wideNumberMode, type TypedValue } from "./routine.js";
-import { toJsonString } from "./to-string.js";
+import { quoteJsonText } from "./text-scanner.js";
+
+/** The characters that a JSON string escapes, as a pattern. */
+const ESCAPED = String.raw`[\x00-\x1f"\\\x{2028}\x{2029}]`;
+
+/** Deeper values are left to the routine, as each level of arrays is a lambda. */
+const MOST_NATIVE_LEVELS = 3;
+
+const TO_JSON_STRING = typedRoutine("to_json_string", ({ value, type }, { value: pretty }) => {
+  if (pretty === null) return null;
+  const text = toJsonText(value, type);
+  return pretty ? prettyPrint(text) : text;
+});
+
+/** Hashing this text is the usual way to make a key, so the usual types are written without the routine. */
+export const toJsonString: Form = (context, value, pretty) =>
+  pretty.constant === false ? compactSql(context, value, 0) : context.compute(TO_JSON_STRING, [value, pretty]);
+
+function compactSql(context: FormContext, value: Operand, level: number): string {
+  const byRoutine = (): string => context.compute(TO_JSON_STRING, [value, context.literal(false, BOOL)]);
+  const sql = level <= MOST_NATIVE_LEVELS ? nativeSql(context, value, level, byRoutine) : undefined;
+  return sql ? `CASE WHEN ${value.sql} IS NULL THEN 'null' ELSE ${sql} END` : byRoutine();
+}
+
+function nativeSql(context: FormContext, value: Operand, level: number, byRoutine: () => string): string | undefined {
+  const { sql, type } = value;
+  const [text, quoted] = [`CAST(${sql} AS VARCHAR)`, `concat('"', ${sql}, '"')`];
+  switch (type.kind) {
+    case "BOOL":
+    case "JSON":
+      return text;
+    case "DATE":
+      return quoted;
+    case "INT64":
+      return `CASE WHEN ${sql} BETWEEN -${LARGEST_SAFE_INTEGER} AND ${LARGEST_SAFE_INTEGER} THEN ${text} ELSE ${quoted} END`;
+    case "STRING":
+      return `CASE WHEN regexp_matches(${sql}, ${duckString(ESCAPED)}) THEN ${byRoutine()} ELSE ${quoted} END`;
+    case "ARRAY": {
+      const elements = mapList(context, sql, (item) =>
+        compactSql(context, { sql: item, type: type.element }, level + 1),
+      );
+      return `concat('[', list_aggr(${elements}, 'string_agg', ','), ']')`;
+    }
+    case "STRUCT": {
+      const members = fieldsOf(value).flatMap((field, index) => [
+        duckString(`${index > 0 ? "," : ""}${quoteJsonText(type.fields[index]?.name ?? "")}:`),
+        compactSql(context, field, level + 1),
+      ]);
+      return `concat(${["'{'", ...members, "'}'"].join(", ")})`;
+    }
+    default:
+      return undefined;
+  }
+}
 
 export const encode = ({ value, type }: TypedValue): Json => toJson(value, type, "round");
 

@@ -1,7 +1,7 @@
 import type { Form, FormTable } from "../form.js";
 import { computed } from "../routines.js";
 import { nativeForStrings, textRoutine } from "./routine.js";
-import { WHITE_SPACE } from "./trim.js";
+import { WHITE_SPACE } from "./slices.js";
 
 // DuckDB maps one character to one, and so misses those that become several or that depend on their neighbours.
 const IRREGULAR_IN_LOWER = "[İΣ]";

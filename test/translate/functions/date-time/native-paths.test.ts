@@ -2,7 +2,7 @@ import { expect, test } from "@jest/globals";
 import fc from "fast-check";
 import { tz } from "moment-timezone";
 import { MAX_MICROS, MIN_MICROS } from "../../../../compiler/base/temporal/calendar.js";
-import { show } from "../../../../compiler/base/temporal/formats/moment.js";
+import { show } from "../../../../compiler/base/temporal/formats/elements.js";
 import { formatWriter } from "../../../../compiler/base/temporal/formats/write.js";
 import { UTC } from "../../../../compiler/base/temporal/zone.js";
 import { DATE, DATETIME, TIME, TIMESTAMP } from "../../../../compiler/base/types.js";

@@ -1,5 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { chmodSync, existsSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { mkdtemp, realpath, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 
 /**
@@ -17,5 +19,15 @@ export function writeWhole(path: string, text: string): void {
     renameSync(partial, target);
   } finally {
     rmSync(partial, { force: true });
+  }
+}
+
+/** Lends `work` a folder that only this user can read, and removes it afterwards. */
+export async function withTemporaryFolder<T>(purpose: string, work: (folder: string) => Promise<T>): Promise<T> {
+  const folder = await realpath(await mkdtemp(join(tmpdir(), `sqlxc-${purpose}-`)));
+  try {
+    return await work(folder);
+  } finally {
+    await rm(folder, { recursive: true, force: true });
   }
 }
