@@ -5,6 +5,10 @@ import { evaluateProject, type Evaluated, type EvaluateOptions } from "./evaluat
 import type { ProjectFiles } from "./project/files.js";
 import { readSettings, type Overrides, type Settings } from "./project/settings.js";
 
+// This folder turns a Dataform project into the model. project/ finds the files and reads the settings, sqlx/ splits
+// each file, sandbox/ runs its JavaScript, config/ checks each config, and actions/ holds the API that defines actions.
+// The result must be the graph that Dataform would compile, and every problem comes back as a diagnostic.
+
 export interface CompileOptions extends EvaluateOptions {
   readonly overrides?: Overrides;
 }

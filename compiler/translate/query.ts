@@ -7,6 +7,10 @@ import { relationBlock } from "./relations/relation.js";
 import type { Surroundings, Translation } from "./translation.js";
 import { refuse, type Position, type Statement, type Translator } from "./translator.js";
 
+// The translator writes a typed query as DuckDB SQL that gives BigQuery's answer, or refuses. Columns are numbered, so
+// no name of the user's reaches DuckDB, and each function goes through its entry in functions/. An argument that is
+// costly or random is evaluated once, however often its function's SQL repeats it (expressions/marks.ts).
+
 /** A query whose columns, `p0`, `p1` and so on, are the relation's. What has no exact form throws a `UserError`. */
 export function translateQuery(query: Relation, surroundings: Surroundings): Translation {
   let names = 0;

@@ -8,6 +8,9 @@ import type { ColumnProfile, Finding, Profile } from "./profile.js";
 import { describeText, TEXT_MEASURES, type TextCounts } from "./text-column.js";
 import { describeTyped, typedMeasures, type TypedCounts } from "./typed-column.js";
 
+// A profile describes each column with a few queries in GoogleSQL, so it works on either engine and never holds the
+// rows.
+
 export type * from "./profile.js";
 
 const COLUMNS_AT_ONCE = 4;

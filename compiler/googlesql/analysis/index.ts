@@ -15,6 +15,10 @@ import { Scope } from "./scope.js";
 import { asTable } from "./views.js";
 import { within } from "./with.js";
 
+// The analyser resolves each name and type of a syntax tree (syntax/), against a catalog and the signatures in
+// functions/, and gives a typed tree (typed/). statements/ does the same for DML, DDL and scripts. An error never stops
+// it: what cannot be resolved gets an unknown type that causes no further error, so half-written SQL still has a tree.
+
 export { UNDESCRIBED_TABLE, UNSUPPORTED, type Listener, type Meaning } from "./analysis.js";
 export type * from "./catalog.js";
 export type { Scope } from "./scope.js";
