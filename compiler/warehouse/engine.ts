@@ -1,5 +1,7 @@
 export const ENGINES = ["local", "bigquery"] as const;
 
+export const CREDENTIALS_FILE = ".df-credentials.json";
+
 export type Engine = (typeof ENGINES)[number];
 
 /** How engines differ, so that no other code need ask which one it has. They are known before an engine is opened. */

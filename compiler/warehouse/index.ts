@@ -11,18 +11,21 @@ import type { TableName } from "../base/table-name.js";
 import { WORK_FOLDER } from "../base/work-folder.js";
 import type { Settings } from "../dataform/project/settings.js";
 import type { ScratchDataset } from "../environment/index.js";
-import { applyNaming } from "../environment/naming.js";
 import type { RemoteTables } from "./bigquery/remote-tables.js";
-import type { BigQueryOptions } from "./bigquery/service.js";
-import { CAPABILITIES, ENGINES, type Capabilities, type Engine, type EngineOptions } from "./engine.js";
+import {
+  CAPABILITIES,
+  CREDENTIALS_FILE,
+  ENGINES,
+  type Capabilities,
+  type Engine,
+  type EngineOptions,
+} from "./engine.js";
 import type { LocalWarehouse } from "./local/index.js";
 import type { Warehouse } from "./warehouse.js";
 
 export type { RemoteTable, RemoteTables } from "./bigquery/remote-tables.js";
 
 const LOCAL_FILE = "warehouse.duckdb";
-const CREDENTIALS_FILE = ".df-credentials.json";
-const FALLBACK_DATASET = "sqlxc";
 
 export interface WarehouseRequest extends EngineOptions {
   readonly projectFolder: string;
@@ -40,7 +43,7 @@ export async function withWarehouse<T>(
   request: WarehouseRequest,
   work: (warehouse: Warehouse) => Promise<T>,
 ): Promise<T> {
-  const warehouse = await DRIVERS[chooseEngine(request)].open(request);
+  const warehouse = await open(request);
   const interrupt = (): void => warehouse.interrupt();
   request.signal?.addEventListener("abort", interrupt);
   try {
@@ -78,42 +81,28 @@ export interface Branch {
 }
 
 /** The notices tell of what could not be cleaned up. */
-type WithScratchSpace = <T>(
+export async function withScratchSpace<T>(
   request: ScratchRequest,
   work: (space: ScratchSpace) => Promise<T>,
-) => Promise<{ outcome: T; notices: string[] }>;
-
-export const withScratchSpace: WithScratchSpace = (request, work) =>
-  DRIVERS[chooseEngine(request)].withScratchSpace(request, work);
-
-interface Driver {
-  open(request: WarehouseRequest): Promise<Warehouse>;
-  readonly withScratchSpace: WithScratchSpace;
+): Promise<{ outcome: T; notices: string[] }> {
+  switch (chooseEngine(request)) {
+    case "local": {
+      const { withScratchFiles } = await import("./local/scratch-space.js");
+      return { outcome: await withScratchFiles(request, openLocal, work), notices: [] };
+    }
+    case "bigquery":
+      return (await import("./bigquery/scratch-space.js")).withScratchDataset(request, work);
+  }
 }
 
-const DRIVERS: Readonly<Record<Engine, Driver>> = {
-  local: {
-    open: openLocal,
-    async withScratchSpace(request, work) {
-      const { withScratchFiles } = await import("./local/scratch-space.js");
-      const outcome = await withScratchFiles(
-        request,
-        (project, warehouse) => openLocal({ ...project, warehouse }),
-        work,
-      );
-      return { outcome, notices: [] };
-    },
-  },
-  bigquery: {
-    async open(request) {
-      const { BigQueryWarehouse } = await import("./bigquery/index.js");
-      return BigQueryWarehouse.open(bigQueryOptionsOf(request));
-    },
-    async withScratchSpace(request, work) {
-      return (await import("./bigquery/scratch-space.js")).withScratchSpace(bigQueryOptionsOf(request), work);
-    },
-  },
-};
+async function open(request: WarehouseRequest): Promise<Warehouse> {
+  switch (chooseEngine(request)) {
+    case "local":
+      return openLocal(request);
+    case "bigquery":
+      return (await import("./bigquery/index.js")).BigQueryWarehouse.open(request);
+  }
+}
 
 async function openLocal(request: WarehouseRequest): Promise<LocalWarehouse> {
   const { projectFolder, settings, readOnly } = request;
@@ -132,7 +121,7 @@ async function openLocal(request: WarehouseRequest): Promise<LocalWarehouse> {
 /** Opens BigQuery for reading alone, whatever engine the request names, to make fixtures of its tables. */
 export async function openRemoteTables(request: WarehouseRequest): Promise<RemoteTables> {
   const { RemoteTables } = await import("./bigquery/remote-tables.js");
-  return RemoteTables.open(bigQueryOptionsOf(request));
+  return RemoteTables.open(request);
 }
 
 export function capabilitiesOf(request: WarehouseRequest): Capabilities {
@@ -146,31 +135,6 @@ export function warehouseFileOf(request: WarehouseRequest): string | undefined {
 
 function localFileOf({ warehouse, projectFolder }: WarehouseRequest): string {
   return warehouse ?? join(projectFolder, WORK_FOLDER, LOCAL_FILE);
-}
-
-function bigQueryOptionsOf(request: WarehouseRequest): BigQueryOptions {
-  const { projectFolder, settings, impersonateServiceAccount, maxBytesBilled, emulatorHost } = request;
-  const { defaultDatabase, defaultSchema = FALLBACK_DATASET } = settings;
-  const { project, dataset } = applyNaming({ project: defaultDatabase, dataset: defaultSchema, name: "" }, settings);
-  return {
-    projectFolder,
-    home: { project, dataset },
-    defaultProject: settings.defaultDatabase,
-    location: settings.defaultLocation,
-    defaultReservation: settings.defaultReservation,
-    credentialsFile: credentialsFileOf(request),
-    labels: request.jobLabels,
-    lockTimeout: request.lockTimeout,
-    impersonateServiceAccount,
-    maxBytesBilled,
-    emulatorHost,
-  };
-}
-
-/** As in Dataform, a relative path starts at the project's folder. Failing that, it starts at the current one. */
-function credentialsFileOf({ credentials, projectFolder }: WarehouseRequest): string | undefined {
-  const inProject = resolve(projectFolder, credentials ?? CREDENTIALS_FILE);
-  return existsSync(inProject) ? inProject : credentials;
 }
 
 /** Credentials suggest that BigQuery is meant, and a scheduled job must not go green on a local copy by mistake. */

@@ -1,6 +1,7 @@
 import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
 import { UserError } from "../../base/diagnostic.js";
+import { JSON_NESTING_LIMIT } from "../../base/json.js";
 import type { Place } from "../../base/source.js";
 import { textOf, type TextFile } from "../input-file.js";
 import { MOST_ROW_BYTES, showValue, type InputFile } from "../reader.js";
@@ -31,9 +32,6 @@ export function jsonText(json: Json): string {
   return `{${members.join(",")}}`;
 }
 
-/** As deep as BigQuery's JSON type goes. */
-const MOST_LEVELS = 500;
-
 function isTooDeep(json: Json, levelsLeft: number): boolean {
   if (json === null || typeof json !== "object") return false;
   return levelsLeft === 0 || Object.values(json).some((member) => isTooDeep(member, levelsLeft - 1));
@@ -61,10 +59,10 @@ export async function* recordsOf(source: TextFile): AsyncGenerator<JsonRecord> {
     const place = { file: source.file.shown, line };
     const record = parse(text);
     if (record === undefined || !isObject(record)) throw notAnObject(text, place, isOneArray);
-    if (text.length > MOST_LEVELS && isTooDeep(record, MOST_LEVELS)) {
+    if (text.length > JSON_NESTING_LIMIT && isTooDeep(record, JSON_NESTING_LIMIT)) {
       throw new UserError({
         code: "bad-row",
-        message: `The row is nested more than ${MOST_LEVELS} levels deep.`,
+        message: `The row is nested more than ${JSON_NESTING_LIMIT} levels deep.`,
         place,
       });
     }
@@ -103,7 +101,7 @@ function notAnObject(text: string, place: Place, isElement: boolean): UserError 
 }
 
 /** The text of one record, and the line on which it starts. */
-export interface RecordText {
+interface RecordText {
   readonly text: string;
   readonly line: number;
 }

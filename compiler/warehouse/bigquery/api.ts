@@ -41,6 +41,16 @@ export function backOff(retry: number): Promise<void> {
   return sleep((longest * (1 + Math.random())) / 2);
 }
 
+/** Every page of a list. A page that `ask` does not give ends it. */
+export async function allPages<Page extends { readonly nextPageToken?: string }>(
+  ask: (pageToken?: string) => Promise<Page | undefined>,
+): Promise<Page[]> {
+  const pages: Page[] = [];
+  for (let page = await ask(); page; page = page.nextPageToken ? await ask(page.nextPageToken) : undefined)
+    pages.push(page);
+  return pages;
+}
+
 /**
  * BigQuery's REST API. The client's own methods and retries are left unused: they round numbers, take an unfinished
  * query for an empty one, and cannot resend a job under our id.

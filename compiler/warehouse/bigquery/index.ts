@@ -12,6 +12,7 @@ import type { CatalogFunction } from "../../googlesql/analysis/catalog.js";
 import type { Action, AssertionAction, RoutineKind } from "../../model/action.js";
 import type { DatasetName, StoredDataset, StoredSchema } from "../../model/schema.js";
 import { CAPABILITIES } from "../engine.js";
+import type { WarehouseRequest } from "../index.js";
 import type { Provenance } from "../provenance.js";
 import type * as warehouse from "../warehouse.js";
 import { datasetOf, storedSchemaOf, storedTableOf } from "./describe.js";
@@ -21,7 +22,7 @@ import { Locks } from "./locks.js";
 import { obstacleInAction } from "./obstacles.js";
 import { allowingForUpkeep, partitionVersions } from "./partitions.js";
 import { describeFunction, Routines } from "./routines.js";
-import { connect, type Service, type BigQueryOptions } from "./service.js";
+import { connect, type Service } from "./service.js";
 import { BigQuerySession } from "./session.js";
 import { State } from "./state.js";
 import { inspectTarget } from "./target.js";
@@ -33,15 +34,17 @@ export class BigQueryWarehouse extends BigQuerySession implements warehouse.Ware
   private readonly state: State;
   private readonly locks: Locks;
 
-  private constructor(service: Service, home: BigQueryOptions["home"]) {
+  private constructor(service: Service, home: DatasetName) {
     super(service);
     const stateTable = service.qualify({ ...home, name: STATE_TABLE });
     this.state = new State(service, stateTable);
     this.locks = new Locks(service, this.state, stateTable);
   }
 
-  static async open(options: BigQueryOptions): Promise<BigQueryWarehouse> {
-    return new BigQueryWarehouse(await connect(options), options.home);
+  /** The records of what was built, and the locks, are kept in `home`. Without it, in the project's default dataset. */
+  static async open(request: WarehouseRequest, home?: DatasetName): Promise<BigQueryWarehouse> {
+    const service = await connect(request);
+    return new BigQueryWarehouse(service, home ?? service.home);
   }
 
   async describe(name: TableName): Promise<warehouse.StoredTable | undefined> {

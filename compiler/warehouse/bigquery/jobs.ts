@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { UserError } from "../../base/diagnostic.js";
 import type { Sql } from "../../base/sql.js";
 import { fullName } from "../../base/table-name.js";
-import { backOff, type Api } from "./api.js";
+import { allPages, backOff, type Api } from "./api.js";
 import { failureOf, interrupted, linkTo, mayPass, RequestError, STATUS, unless } from "./errors.js";
 import type { FullName, Job, JobConfiguration, JobList, JobReference } from "./resources.js";
 
@@ -137,13 +137,12 @@ export class Jobs {
     const jobs: Job[] = [];
     // A job goes from pending to running and never back, so listing in this order misses none.
     for (const stateFilter of ["pending", "running"]) {
-      let pageToken: string | undefined;
-      do {
-        const request = { path: this.jobsPath, query: { stateFilter, pageToken } };
-        const page: JobList | undefined = await this.api.ask<JobList>(request).catch(unless(STATUS.forbidden));
-        jobs.push(...(page?.jobs ?? []).map(({ jobReference }) => ({ jobReference })));
-        pageToken = page?.nextPageToken;
-      } while (pageToken);
+      const pages = await allPages((pageToken) =>
+        this.api
+          .ask<JobList>({ path: this.jobsPath, query: { stateFilter, pageToken } })
+          .catch(unless(STATUS.forbidden)),
+      );
+      jobs.push(...pages.flatMap((page) => page.jobs ?? []).map(({ jobReference }) => ({ jobReference })));
     }
     return jobs;
   }

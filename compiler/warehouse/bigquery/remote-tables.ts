@@ -1,7 +1,8 @@
 import type { TableName } from "../../base/table-name.js";
+import type { WarehouseRequest } from "../index.js";
 import { download, localColumns } from "./download.js";
 import { columnsOf, schemaOf, type FieldSchema, type FullName } from "./resources.js";
-import { connect, type Service, type BigQueryOptions } from "./service.js";
+import { connect, type Service } from "./service.js";
 
 export interface RemoteTable {
   readonly table: FullName;
@@ -13,7 +14,7 @@ export interface RemoteTable {
 export class RemoteTables {
   private constructor(private readonly service: Service) {}
 
-  static async open(options: BigQueryOptions): Promise<RemoteTables> {
+  static async open(options: WarehouseRequest): Promise<RemoteTables> {
     return new RemoteTables(await connect(options));
   }
 

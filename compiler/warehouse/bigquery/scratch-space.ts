@@ -1,11 +1,12 @@
 import { randomBytes } from "node:crypto";
 import { fenced } from "../fence.js";
-import type { Branch, ScratchSpace } from "../index.js";
+import type { Branch, ScratchSpace, WarehouseRequest } from "../index.js";
+import { allPages } from "./api.js";
 import { PRIVATE_SUFFIX, SCRATCH_NAME } from "./datasets.js";
 import { STATUS, unless } from "./errors.js";
 import { BigQueryWarehouse } from "./index.js";
 import { datasetPath, type FullName } from "./resources.js";
-import { connect, type Service, type BigQueryOptions } from "./service.js";
+import { connect, type Service } from "./service.js";
 
 const LIFETIME_MS = 24 * 3_600_000;
 const DESCRIPTION = "Holds the tables of one run of sqlxc ci, and is deleted when that ends.";
@@ -20,20 +21,19 @@ interface DatasetList {
  * Should the process be killed, the tables expire. BigQuery lets no dataset expire, so its name says when a later run
  * may delete it.
  */
-export async function withScratchSpace<T>(
-  options: BigQueryOptions,
+export async function withScratchDataset<T>(
+  options: WarehouseRequest,
   work: (space: ScratchSpace) => Promise<T>,
 ): Promise<{ outcome: T; notices: string[] }> {
   const service = await connect(options);
   const { defaultProject, location } = service.options;
   const name = `sqlxc_ci_${Date.now() + LIFETIME_MS}_${randomBytes(4).toString("hex")}`;
-  const dataset = { project: options.home.project || defaultProject, dataset: name };
+  const dataset = { project: service.home.project, dataset: name };
   const settings = { location, description: DESCRIPTION, defaultTableExpirationMs: String(LIFETIME_MS) };
   const destination = { dataset, defaultProject };
   const inDataset = async (): Promise<T> => {
     await service.datasets.ensureOwnersOnly(dataset, settings);
-    // The record of what was built, and the locks, go in that dataset too.
-    const unfenced = await BigQueryWarehouse.open({ ...options, home: dataset });
+    const unfenced = await BigQueryWarehouse.open(options, dataset);
     const warehouse = fenced(unfenced, (table) => table.project === dataset.project && table.dataset === name);
     const branch = async (): Promise<Branch> => ({ warehouse, destination, shareWithMain: async (from) => from });
     let tables = 0;
@@ -61,13 +61,7 @@ async function cleanUp(service: Service, { project, dataset }: Omit<FullName, "n
 }
 
 async function datasetsIn({ api }: Service, project: string): Promise<string[]> {
-  const names: string[] = [];
-  let pageToken: string | undefined;
-  do {
-    const path = `projects/${encodeURIComponent(project)}/datasets`;
-    const page: DatasetList = await api.send<DatasetList>({ path, query: { pageToken } });
-    names.push(...(page.datasets ?? []).map(({ datasetReference }) => datasetReference.datasetId));
-    pageToken = page.nextPageToken;
-  } while (pageToken);
-  return names;
+  const path = `projects/${encodeURIComponent(project)}/datasets`;
+  const pages = await allPages((pageToken) => api.send<DatasetList>({ path, query: { pageToken } }));
+  return pages.flatMap(({ datasets = [] }) => datasets.map(({ datasetReference }) => datasetReference.datasetId));
 }

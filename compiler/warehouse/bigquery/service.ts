@@ -1,6 +1,11 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
 import { PassThroughClient, type AuthClient } from "google-auth-library";
 import { UserError } from "../../base/diagnostic.js";
 import type { TableName } from "../../base/table-name.js";
+import { applyNaming } from "../../environment/naming.js";
+import { CREDENTIALS_FILE } from "../engine.js";
+import type { WarehouseRequest } from "../index.js";
 import { Api, type Connection } from "./api.js";
 import { findAuthClient, readCredentials, signIn, type Credentials } from "./credentials.js";
 import { Datasets } from "./datasets.js";
@@ -8,14 +13,11 @@ import { Jobs, type JobSettings } from "./jobs.js";
 import type { FullName } from "./resources.js";
 import { Tables } from "./tables.js";
 
-export interface ServiceOptions extends Connection, JobSettings {
+const FALLBACK_DATASET = "sqlxc";
+
+interface ServiceOptions extends WarehouseRequest, Connection, JobSettings {
   /** What `dataset.table` means. */
   readonly defaultProject: string;
-  readonly defaultReservation?: string;
-  readonly maxBytesBilled?: number;
-  readonly lockTimeout?: number;
-  /** Data files are named from here in messages. */
-  readonly projectFolder: string;
 }
 
 /** What all the sessions and drafts on one connection to BigQuery share. */
@@ -38,6 +40,17 @@ export class Service {
     this.datasets = new Datasets(this.api, options.location);
   }
 
+  /** The dataset that holds what is known of the project's tables. */
+  get home(): Omit<FullName, "name"> {
+    const { settings } = this.options;
+    const written = {
+      project: settings.defaultDatabase,
+      dataset: settings.defaultSchema ?? FALLBACK_DATASET,
+      name: "",
+    };
+    return this.qualify(applyNaming(written, settings));
+  }
+
   qualify({ project, dataset, name }: TableName): FullName {
     return { project: project || this.options.defaultProject, dataset, name };
   }
@@ -53,27 +66,12 @@ export class Service {
   }
 }
 
-export interface BigQueryOptions {
-  readonly projectFolder: string;
-  /** What `dataset.table` means. It also pays for jobs, unless the credentials name a project. */
-  readonly defaultProject?: string;
-  readonly location?: string;
-  /** The dataset that holds what is known of the project's tables. */
-  readonly home: Omit<TableName, "name">;
-  readonly credentialsFile?: string;
-  readonly impersonateServiceAccount?: string;
-  readonly labels?: Readonly<Record<string, string>>;
-  readonly maxBytesBilled?: number;
-  /** How many milliseconds to wait for a table that another run holds. */
-  readonly lockTimeout?: number;
-  readonly defaultReservation?: string;
-  readonly emulatorHost?: string;
-}
-
 /** Works out the billing project and the location, and signs in. */
-export async function connect(options: BigQueryOptions): Promise<Service> {
-  const credentials = options.credentialsFile ? readCredentials(options.credentialsFile) : {};
-  const projectId = credentials.projectId ?? options.defaultProject;
+export async function connect(options: WarehouseRequest): Promise<Service> {
+  const { defaultDatabase, defaultLocation } = options.settings;
+  const credentialsFile = credentialsFileOf(options);
+  const credentials = credentialsFile ? readCredentials(credentialsFile) : {};
+  const projectId = credentials.projectId ?? defaultDatabase;
   if (!projectId) {
     const hint = "Set defaultProject in workflow_settings.yaml, or pass --default-database.";
     throw new UserError({ code: "no-google-project", message: "No Google Cloud project is named.", hint });
@@ -83,11 +81,18 @@ export async function connect(options: BigQueryOptions): Promise<Service> {
   return new Service({
     ...options,
     projectId,
-    defaultProject: options.defaultProject || projectId,
-    location: options.location || credentials.location,
+    defaultProject: defaultDatabase || projectId,
+    location: defaultLocation || credentials.location,
+    labels: options.jobLabels,
     apiEndpoint: emulatorHost ? withScheme(emulatorHost) : undefined,
     authClient: emulatorHost ? new PassThroughClient() : await signedIn({ ...credentials, projectId }, options),
   });
+}
+
+/** As in Dataform, a relative path starts at the project's folder. Failing that, it starts at the current one. */
+function credentialsFileOf({ credentials, projectFolder }: WarehouseRequest): string | undefined {
+  const inProject = resolve(projectFolder, credentials ?? CREDENTIALS_FILE);
+  return existsSync(inProject) ? inProject : credentials;
 }
 
 /** Google's other emulators are named as `localhost:9050`, and none speaks TLS. */
@@ -95,7 +100,7 @@ function withScheme(host: string): string {
   return host.includes("://") ? host : `http://${host}`;
 }
 
-async function signedIn(credentials: Credentials, options: BigQueryOptions): Promise<AuthClient> {
+async function signedIn(credentials: Credentials, options: WarehouseRequest): Promise<AuthClient> {
   const client = await findAuthClient(credentials, options.impersonateServiceAccount);
   await signIn(client);
   return client;

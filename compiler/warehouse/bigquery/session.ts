@@ -137,13 +137,13 @@ export class BigQuerySession implements Session {
   }
 
   private queryJob({ text }: Sql): JobConfiguration {
-    const { projectId, defaultProject, defaultReservation, maxBytesBilled } = this.service.options;
+    const { projectId, defaultProject, settings, maxBytesBilled } = this.service.options;
     // Otherwise `dataset.table` would mean a table of the project that pays.
     const connectionProperties =
       defaultProject === projectId ? undefined : [{ key: "dataset_project_id", value: defaultProject }];
     return {
       labels: this.labels,
-      reservation: this.action?.reservation || defaultReservation || undefined,
+      reservation: this.action?.reservation || settings.defaultReservation || undefined,
       query: { query: text, useLegacySql: false, maximumBytesBilled: maxBytesBilled?.toString(), connectionProperties },
     };
   }

@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
 import { fullName } from "../../base/table-name.js";
-import type { Api, Request } from "./api.js";
+import { allPages, type Api, type Request } from "./api.js";
 import { STATUS, unless } from "./errors.js";
 import { datasetPath, referenceTo, tablePath } from "./resources.js";
 import type { FullName, Grants, IamPolicy, Table, TableList, TablePatch } from "./resources.js";
@@ -32,15 +32,11 @@ export class Tables {
   }
 
   async namesIn(dataset: Omit<FullName, "name">): Promise<string[]> {
-    const names: string[] = [];
-    let pageToken: string | undefined;
-    do {
-      const request = { path: `${datasetPath(dataset)}/tables`, query: { pageToken, maxResults: NAMES_A_PAGE } };
-      const page: TableList | undefined = await this.ask<TableList>(request).catch(unless(STATUS.notFound));
-      names.push(...(page?.tables ?? []).flatMap(({ tableReference }) => tableReference?.tableId ?? []));
-      pageToken = page?.nextPageToken;
-    } while (pageToken);
-    return names;
+    const path = `${datasetPath(dataset)}/tables`;
+    const pages = await allPages((pageToken) =>
+      this.ask<TableList>({ path, query: { pageToken, maxResults: NAMES_A_PAGE } }).catch(unless(STATUS.notFound)),
+    );
+    return pages.flatMap(({ tables = [] }) => tables.flatMap(({ tableReference }) => tableReference?.tableId ?? []));
   }
 
   /** Undefined if the name is taken, which it also is when a reply was lost. */

@@ -2,7 +2,7 @@ import { constants, copyFileSync } from "node:fs";
 import { join } from "node:path";
 import { sqlFromText } from "../../base/sql.js";
 import { quoteTable, type TableName } from "../../base/table-name.js";
-import type { Branch, ScratchProject, ScratchRequest, ScratchSpace } from "../index.js";
+import type { Branch, ScratchProject, ScratchRequest, ScratchSpace, WarehouseRequest } from "../index.js";
 import type { LocalWarehouse } from "./index.js";
 
 const OWN_DATASET = "_sqlxc_review";
@@ -10,13 +10,13 @@ const OWN_DATASET = "_sqlxc_review";
 /** Each fork is a copy of the main file. So every table keeps its name, and no branch's SQL can reach another branch. */
 export async function withScratchFiles<T>(
   request: ScratchRequest,
-  openFile: (project: ScratchProject, path: string) => Promise<LocalWarehouse>,
+  openFile: (request: WarehouseRequest) => Promise<LocalWarehouse>,
   work: (space: ScratchSpace) => Promise<T>,
 ): Promise<T> {
   const mainFile = join(request.scratchFolder, "main.duckdb");
   const opened: LocalWarehouse[] = [];
-  const open = async (project: ScratchProject, path: string): Promise<LocalWarehouse> => {
-    const warehouse = await openFile(project, path);
+  const open = async ({ projectFolder, settings }: ScratchProject, path: string): Promise<LocalWarehouse> => {
+    const warehouse = await openFile({ projectFolder, settings, warehouse: path });
     opened.push(warehouse);
     return warehouse;
   };
