@@ -12,7 +12,6 @@ import { Lineage, sourceName, type ColumnSource } from "../googlesql/lineage/ind
 import type { Effect } from "../googlesql/statements/effect.js";
 import { isTemporary, pathOf } from "../googlesql/statements/names.js";
 import { analyseScript } from "../googlesql/statements/script.js";
-import type { Relation } from "../googlesql/typed/relation.js";
 import { renderRuleCounts } from "../lower/assertion.js";
 import { isIncrement } from "../lower/build-plan.js";
 import { laterPlan, lower, renderAction } from "../lower/index.js";
@@ -189,41 +188,25 @@ type SourcesByColumn = Map<string, readonly ColumnSource[]>;
 /** The sources of a table's columns, by folded name, through all that the statements put in it or in temporary tables. */
 export function scriptLineage(effects: readonly Effect[], target: TableName): SourcesByColumn {
   const written = new Map<string, SourcesByColumn>();
-  const through = (source: ColumnSource): readonly ColumnSource[] => {
-    const isPassing = isTemporary(source.table) || fullName(source.table) === fullName(target);
-    return isPassing ? (written.get(fullName(source.table))?.get(fold(source.path[0] ?? "")) ?? []) : [source];
-  };
+  const isFollowed = (table: TableName): boolean => isTemporary(table) || fullName(table) === fullName(target);
+  const through = (source: ColumnSource): readonly ColumnSource[] =>
+    isFollowed(source.table) ? (written.get(fullName(source.table))?.get(fold(source.path[0] ?? "")) ?? []) : [source];
   for (const effect of effects) {
-    const write = writeOf(effect, target);
-    if (!write) continue;
-    const lineage = new Lineage(write.query);
-    const before = write.replaces ? undefined : written.get(fullName(write.table));
+    if (effect.kind !== "createTable" && effect.kind !== "insert" && effect.kind !== "change") continue;
+    const { table, query } = effect;
+    if (!query || !isFollowed(table)) continue;
+    const columns = effect.kind === "createTable" ? effect.shape.columns : effect.columns;
+    const lineage = new Lineage(query);
+    const before = effect.kind === "createTable" ? undefined : written.get(fullName(table));
     const after: SourcesByColumn = new Map(before);
     // The query of an UPDATE or a MERGE has columns of its own before the table's.
-    const values = write.query.columns.slice(-write.columns.length);
-    for (const [index, { name }] of write.columns.entries()) {
+    const values = query.columns.slice(-columns.length);
+    for (const [index, { name }] of columns.entries()) {
       const added = values[index] ? lineage.sourcesOf(values[index]).flatMap(through) : [];
       const all = [...(before?.get(fold(name)) ?? []), ...added];
       after.set(fold(name), [...new Map(all.map((source) => [sourceName(source), source])).values()]);
     }
-    written.set(fullName(write.table), after);
+    written.set(fullName(table), after);
   }
   return written.get(fullName(target)) ?? new Map<string, readonly ColumnSource[]>();
-}
-
-interface Write {
-  readonly table: TableName;
-  readonly columns: readonly Field[];
-  readonly query: Relation;
-  readonly replaces: boolean;
-}
-
-function writeOf(effect: Effect, target: TableName): Write | undefined {
-  if (effect.kind === "createTable") {
-    return effect.query && { table: effect.table, columns: effect.shape.columns, query: effect.query, replaces: true };
-  }
-  if (effect.kind !== "insert" && effect.kind !== "change") return undefined;
-  return isTemporary(effect.table) || fullName(effect.table) === fullName(target)
-    ? { ...effect, replaces: false }
-    : undefined;
 }

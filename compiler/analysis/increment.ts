@@ -5,7 +5,7 @@ import { isError, UserError, type Diagnostic } from "../base/diagnostic.js";
 import type { Sql } from "../base/sql.js";
 import { fullName, shortName, type TableName } from "../base/table-name.js";
 import type { Field } from "../base/types.js";
-import type { Catalog, CatalogTable, Listener } from "../googlesql/analysis/index.js";
+import type { Catalog, CatalogTable } from "../googlesql/analysis/index.js";
 import { holdsUnknown } from "../googlesql/analysis/type-rules.js";
 import { analyseScript, type ScriptAnalysis } from "../googlesql/statements/script.js";
 import { withWrite, type IncrementPlan } from "../lower/build-plan.js";
@@ -22,11 +22,7 @@ import {
 import { NEW_ROWS, scriptOf } from "../lower/script.js";
 import { diffColumns } from "../model/schema-diff.js";
 import { findColumn, nestedColumns } from "../model/schema.js";
-
-interface IncrementContext {
-  readonly catalog: Catalog;
-  readonly listenTo?: (script: Sql) => Listener | undefined;
-}
+import type { CheckContext } from "./action.js";
 
 interface IncrementCheck {
   readonly scripts: readonly ScriptAnalysis[];
@@ -39,7 +35,7 @@ const SAME_COLUMNS = "Give the same columns, of the same types, whether or not i
 export function checkIncrement(
   plan: IncrementPlan,
   { built, isSound }: { readonly built?: CatalogTable; readonly isSound: boolean },
-  { catalog: earlier, listenTo }: IncrementContext,
+  { catalog: earlier, listenTo }: Pick<CheckContext, "catalog" | "listenTo">,
 ): IncrementCheck {
   const catalog = built ? withTable(earlier, built.table, built) : earlier;
   const analyse = (script: Sql): ScriptAnalysis => analyseScript(script, catalog, listenTo?.(script));
@@ -54,14 +50,10 @@ export function checkIncrement(
   const plain = (): ScriptAnalysis => analyse(scriptOf([...plan.before, plan.write.query, ...plan.after]));
   const columns = stored && analyseIncrement(plan, stored, catalog).columns;
   if (!columns) return { scripts: [plain()], problems: [] };
-  try {
-    // With all columns known, the statements that store the new rows can be checked too.
-    const change = changeColumns(plan.schemaPolicy, columns);
-    return { scripts: [analyse(renderPlan(withWrite(plan, { change })))], problems: warningsAbout(plan, change) };
-  } catch (error) {
-    if (!(error instanceof UserError)) throw error;
-    return { scripts: [plain()], problems: error.diagnostics.map((problem) => ({ ...problem, hint: SAME_COLUMNS })) };
-  }
+  const { change, problems } = tryChange(plan, columns);
+  if (!change) return { scripts: [plain()], problems: problems.map((problem) => ({ ...problem, hint: SAME_COLUMNS })) };
+  // With all columns known, the statements that store the new rows can be checked too.
+  return { scripts: [analyse(renderPlan(withWrite(plan, { change })))], problems };
 }
 
 function newRowColumnsIn({ steps }: ScriptAnalysis): readonly Field[] | undefined {
@@ -78,18 +70,19 @@ export function checkAgainstStored(
 ): readonly Diagnostic[] {
   const { columns, errors } = analyseIncrement(plan, stored, catalog);
   if (errors.length > 0) return storedTableIsBehind(plan, errors).diagnostics;
-  try {
-    const change = columns && changeColumns(plan.schemaPolicy, columns);
-    return change ? warningsAbout(plan, change) : [];
-  } catch (error) {
-    if (!(error instanceof UserError)) throw error;
-    return error.diagnostics;
-  }
+  return columns ? tryChange(plan, columns).problems : [];
 }
 
-function warningsAbout({ schemaPolicy, action }: IncrementPlan, change: ColumnChange): Diagnostic[] {
-  const warnings = [...droppedWarnings(schemaPolicy, change), ...leftOutWarnings(schemaPolicy, change)];
-  return warnings.map((warning) => ({ ...warning, place: action.place }));
+/** The change that a run would make to the columns, with its warnings; or no change, and the errors that refuse it. */
+function tryChange(plan: IncrementPlan, columns: Columns): { change?: ColumnChange; problems: readonly Diagnostic[] } {
+  try {
+    const change = changeColumns(plan.schemaPolicy, columns);
+    const warnings = [...droppedWarnings(plan.schemaPolicy, change), ...leftOutWarnings(plan.schemaPolicy, change)];
+    return { change, problems: warnings.map((warning) => ({ ...warning, place: plan.action.place })) };
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    return { problems: error.diagnostics };
+  }
 }
 
 export interface IncrementAnalysis {

@@ -133,41 +133,33 @@ export interface Errors {
 
 export type QuarantiningAction = (TableAction | IncrementalAction | LoadAction) & { readonly errors: Errors };
 
-export interface TableAction extends ActionBase {
+interface QueryActionBase extends ActionBase {
+  /** A contract: exactly the columns that it must have. */
+  readonly fields?: readonly FieldConfig[];
+  /** An incremental table runs this for its first build and a full refresh. */
+  readonly body: Body;
+  /** Only an incremental table applies it. The others keep it for the compiled graph. */
+  readonly where?: Sql;
+  readonly storage: Storage;
+}
+
+export interface TableAction extends QueryActionBase {
   readonly kind: "table";
   readonly errors?: Errors;
   /** Set for an error table, which is written along with that table. */
   readonly errorsOf?: TableName;
-  /** A contract: exactly the columns that it must have. */
-  readonly fields?: readonly FieldConfig[];
   readonly partitioning?: Partitioning;
-  readonly body: Body;
-  /** Kept for the compiled graph; only an incremental table applies it. */
-  readonly where?: Sql;
-  readonly storage: Storage;
 }
 
-export interface ViewAction extends ActionBase {
+export interface ViewAction extends QueryActionBase {
   readonly kind: "view";
-  /** A contract: exactly the columns that it must have. */
-  readonly fields?: readonly FieldConfig[];
-  readonly body: Body;
-  /** Kept for the compiled graph; only an incremental table applies it. */
-  readonly where?: Sql;
-  readonly storage: Storage;
   readonly materialized: boolean;
 }
 
-export interface IncrementalAction extends ActionBase {
+export interface IncrementalAction extends QueryActionBase {
   readonly kind: "incremental";
   readonly errors?: Errors;
-  /** A contract: exactly the columns that it must have. */
-  readonly fields?: readonly FieldConfig[];
-  /** For the first build and a full refresh. */
-  readonly body: Body;
   readonly incrementalBody: Body;
-  readonly storage: Storage;
-  readonly where?: Sql;
   readonly uniqueKey: readonly string[];
   readonly protected: boolean;
   readonly strategy?: "MERGE" | "INSERT_OVERWRITE";

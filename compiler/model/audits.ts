@@ -20,17 +20,17 @@ export function findAudits(graph: Graph): Map<AssertionAction, Action> {
     if (!last || !dependencies.includes(last) || !hasOutput(last)) continue;
     // An error table is published with its table, whatever it holds.
     if (last.kind === "table" && last.errorsOf) continue;
-    if (descendsFromAll(last, awaited, { graph, positionOf })) audits.set(assertion, last);
+    if (descendsFromAll(last, awaited, graph, positionOf)) audits.set(assertion, last);
   }
   return audits;
 }
 
-interface Ordered {
-  readonly graph: Graph;
-  readonly positionOf: (action: Action) => number;
-}
-
-function descendsFromAll(table: Action, wanted: readonly Action[], { graph, positionOf }: Ordered): boolean {
+function descendsFromAll(
+  table: Action,
+  wanted: readonly Action[],
+  graph: Graph,
+  positionOf: (action: Action) => number,
+): boolean {
   const missing = new Set(wanted);
   const earliest = wanted.reduce((least, action) => Math.min(least, positionOf(action)), Infinity);
   const reached = new Set([table]);

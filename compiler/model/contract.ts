@@ -17,6 +17,16 @@ import { findColumn, type Column } from "./schema.js";
 
 /** The columns that the action's `fields` declare. Throws a `UserError` for those that BigQuery could not have. */
 export function declaredColumns(action: Action): Column[] {
+  const { columns, problems } = readFields(action);
+  if (problems.length > 0) throw new UserError(problems);
+  return columns;
+}
+
+/** What is wrong with the action's `fields` themselves. A load's are read together with its files. */
+export const fieldProblems = (action: Action): Diagnostic[] =>
+  action.kind === "load" ? [] : readFields(action).problems;
+
+function readFields(action: Action): { columns: Column[]; problems: Diagnostic[] } {
   const problems: Diagnostic[] = [];
   const columns = fieldsOf(action).flatMap((field) => {
     try {
@@ -28,19 +38,7 @@ export function declaredColumns(action: Action): Column[] {
       return [];
     }
   });
-  if (problems.length > 0) throw new UserError(problems);
-  return columns;
-}
-
-/** What is wrong with the action's `fields` themselves. A load's are read together with its files. */
-export function fieldProblems(action: Action): readonly Diagnostic[] {
-  try {
-    if (action.kind !== "load") declaredColumns(action);
-    return [];
-  } catch (error) {
-    if (!(error instanceof UserError)) throw error;
-    return error.diagnostics;
-  }
+  return { columns, problems };
 }
 
 function columnOf({ name, type: written, required }: FieldConfig): Column {

@@ -92,10 +92,10 @@ function reverse(actions: readonly Action[], dependenciesOf: Graph["dependencies
   return dependents;
 }
 
-function reachable(start: Iterable<Action>, next: (action: Action) => readonly Action[]): Set<Action> {
+export function reachable<T>(start: Iterable<T>, next: (item: T) => Iterable<T>): Set<T> {
   const found = new Set(start);
   // A set's iterator goes on to what is added meanwhile.
-  for (const action of found) for (const neighbour of next(action)) found.add(neighbour);
+  for (const item of found) for (const neighbour of next(item)) found.add(neighbour);
   return found;
 }
 
@@ -110,10 +110,12 @@ export const downstreamOf = (graph: Graph, actions: Iterable<Action>): Set<Actio
 const MAX_CYCLES = 100;
 const MAX_NAMES_SHOWN = 20;
 
-type DependenciesOf = (action: Action) => readonly Action[];
-
 /** Each action after its dependencies, and otherwise as given. It keeps its own stack, since chains can be long. */
-function runOrder(actions: readonly Action[], dependenciesOf: DependenciesOf, diagnostics: Diagnostic[]): Action[] {
+function runOrder(
+  actions: readonly Action[],
+  dependenciesOf: Graph["dependenciesOf"],
+  diagnostics: Diagnostic[],
+): Action[] {
   const ordered = new Set<Action>();
   const path: { readonly action: Action; next: number }[] = [];
   const depthOnPath = new Map<Action, number>();
@@ -121,13 +123,7 @@ function runOrder(actions: readonly Action[], dependenciesOf: DependenciesOf, di
   const enter = (action: Action): void => {
     const depth = depthOnPath.get(action);
     if (depth === undefined) depthOnPath.set(action, path.push({ action, next: 0 }) - 1);
-    else if (cycles++ < MAX_CYCLES)
-      diagnostics.push(
-        cycleError(
-          action,
-          path.slice(depth + 1).map((step) => step.action),
-        ),
-      );
+    else if (cycles++ < MAX_CYCLES) diagnostics.push(cycleError(action, path.slice(depth + 1)));
   };
   for (const root of actions) {
     if (!ordered.has(root)) enter(root);
@@ -144,7 +140,8 @@ function runOrder(actions: readonly Action[], dependenciesOf: DependenciesOf, di
   return [...ordered];
 }
 
-function cycleError(first: Action, others: readonly Action[]): Diagnostic {
+function cycleError(first: Action, steps: readonly { readonly action: Action }[]): Diagnostic {
+  const others = steps.map(({ action }) => action);
   const names = [first, ...others].map(({ target }) => shortName(target));
   const hidden = names.length - MAX_NAMES_SHOWN;
   const shown = hidden > 0 ? [...names.slice(0, MAX_NAMES_SHOWN), `(${hidden} more)`] : names;

@@ -7,7 +7,7 @@ import type { Diagnostic } from "../../base/diagnostic.js";
 import { shortName, type TableName } from "../../base/table-name.js";
 import { possiblePlans } from "../../lower/index.js";
 import { hasOutput, writtenName, type Action } from "../../model/action.js";
-import { upstreamOf, withDependencies, type Dependency, type Graph } from "../../model/graph.js";
+import { reachable, upstreamOf, withDependencies, type Dependency, type Graph } from "../../model/graph.js";
 import { sqlOf } from "./action-sql.js";
 import { footprintOf, Writers } from "./footprint.js";
 
@@ -91,10 +91,7 @@ function findWriters(actions: readonly Action[]): Record<"creators" | "inserters
   }
   // A procedure writes when it is called, and may call others.
   for (const caller of scripts) {
-    const called = new Set([caller]);
-    for (const one of called) {
-      for (const definer of footprintOf(one).reads.flatMap((name) => procedures.of(name))) called.add(definer);
-    }
+    const called = reachable([caller], (one) => footprintOf(one).reads.flatMap((name) => procedures.of(name)));
     called.delete(caller);
     for (const { creates, fills, procedures: defined } of [...called].map(footprintOf)) {
       for (const name of [...creates, ...fills]) if (!defined.includes(name)) inserters.add(name, caller);

@@ -61,8 +61,8 @@ export class Analysis {
   readonly expandedViews = new Map<string, Readable | undefined>();
   /** The stored tables and views that the statement reads, by full name. */
   readonly tables = new Map<string, TableName>();
-  /** How many calls read the clock, how many are random, and how many are of functions that we don't know. */
-  readonly calls = { clock: 0, random: 0, unknown: 0, expanded: 0 };
+  /** How many calls are random, and how many are of functions that we don't know. */
+  readonly calls = { random: 0, unknown: 0, expanded: 0 };
   /** The views and functions whose text is being analysed, outermost first. */
   readonly expanding: string[] = [];
 

@@ -71,7 +71,7 @@ export function callWith(invocation: Invocation, scope: Scope): Expression {
 /** Chooses a signature and coerces the arguments to it, or else reports why none fits. */
 export function apply(definition: FunctionDefinition, invocation: Invocation, scope: Scope): Applied | undefined {
   const { name, range } = invocation;
-  if (definition.varies) scope.analysis.calls[definition.varies]++;
+  if (definition.varies === "random") scope.analysis.calls.random++;
   const overload = chooseOverload(signaturesOf(definition), invocation.args);
   if (!overload) {
     reportMismatch(definition, invocation, scope);

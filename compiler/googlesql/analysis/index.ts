@@ -36,22 +36,19 @@ export interface QueryAnalysis {
   readonly diagnostics: readonly Diagnostic[];
   /** Every stored table and view that the query reads, also through views and functions. */
   readonly tables: readonly TableName[];
-  /** It reads the clock or makes random values. */
-  readonly varies: boolean;
 }
 
 /** Resolves every name and type in a query that was parsed from `sql`. It goes on after an error, and never throws. */
 export function analyseQuery(tree: syntax.Query, sql: Sql, catalog: Catalog, listener?: Listener): QueryAnalysis {
   const scope = startAnalysis(sql, catalog, listener);
   const { relation, undescribed } = asTable(scope.query(tree), scope);
-  const { views, diagnostics, tables, calls } = scope.analysis;
+  const { views, diagnostics, tables } = scope.analysis;
   return {
     query: within(views, relation),
     columns: resultColumns(relation.columns),
     undescribed,
     diagnostics,
     tables: [...tables.values()],
-    varies: calls.clock + calls.random > 0,
   };
 }
 

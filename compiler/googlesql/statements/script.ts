@@ -6,7 +6,6 @@ import { UNSUPPORTED, type Catalog, type Listener } from "../analysis/index.js";
 import { fold } from "../analysis/names.js";
 import type * as syntax from "../syntax/tree/index.js";
 import { branchChoice, conditionOf } from "./control-flow.js";
-import type { Effect } from "./effect.js";
 import { ImaginedCatalog, type ImaginedFunction, type ImaginedTable } from "./imagined-catalog.js";
 import { isTemporary } from "./names.js";
 import { ScriptCatalog, type NameDefaults } from "./script-catalog.js";
@@ -30,24 +29,13 @@ export interface ScriptAnalysis {
   readonly diagnostics: readonly Diagnostic[];
   /** Each statement that does something, in the order of the text, whichever branch it is in. */
   readonly steps: readonly Step[];
-  /** The lasting tables and views that are read, and those that are created, changed or dropped. */
+  /** The lasting tables and views that are read, also through views and functions. */
   readonly reads: readonly TableName[];
-  readonly writes: readonly TableName[];
   /** The lasting tables and functions that the script defines, as it leaves them. */
   readonly tables: readonly ImaginedTable[];
   readonly functions: readonly ImaginedFunction[];
-  /** The script reads the clock or makes random values. */
-  readonly varies: boolean;
-  /** It has a CALL or an EXECUTE IMMEDIATE, so it may read and write more than is listed. */
-  readonly hasUnseenStatements: boolean;
   /** What names mean at its end: variables and temporary objects too. */
   readonly catalog: Catalog;
-}
-
-function writtenBy(effect: Effect): TableName[] {
-  if (effect.kind === "alterTable" && effect.newName) return [effect.table, effect.newName];
-  if (effect.kind === "drop" && (effect.object === "TABLE" || effect.object.endsWith("VIEW"))) return [effect.name];
-  return "table" in effect ? [effect.table] : [];
 }
 
 function lasting(tables: readonly TableName[]): TableName[] {
@@ -57,7 +45,7 @@ function lasting(tables: readonly TableName[]): TableName[] {
 /** Goes through every statement once, as if each ran. */
 class Walk {
   readonly steps: Step[] = [];
-  readonly findings: Pick<Analysed, "diagnostics" | "reads" | "varies">[] = [];
+  readonly findings: Pick<Analysed, "diagnostics" | "reads">[] = [];
   readonly variables = new Map<string, Variable>();
   private defaults: NameDefaults = {};
 
@@ -149,11 +137,7 @@ class Walk {
     walk.objects.hasUnseenChanges = true;
     const own = parameters.map(({ name, type }) => ({ name: fold(name), type }));
     walk.scoped(body.kind === "block" ? [body] : [], true, own);
-    this.findings.push({
-      diagnostics: walk.findings.flatMap(({ diagnostics }) => diagnostics),
-      reads: [],
-      varies: false,
-    });
+    this.findings.push({ diagnostics: walk.findings.flatMap(({ diagnostics }) => diagnostics), reads: [] });
   }
 
   private value(wanted: WantedValue): void {
@@ -171,7 +155,7 @@ class Walk {
     this.objects.hasUnseenChanges = true;
     const message = `${subject} is known only when it runs, so it was not checked.`;
     const note: Diagnostic = { code: UNSUPPORTED, severity: "note", message, place: placeInSql(this.sql, node.range) };
-    this.findings.push({ diagnostics: [note], reads: [], varies: false });
+    this.findings.push({ diagnostics: [note], reads: [] });
   }
 }
 
@@ -187,11 +171,8 @@ export function analyseScript(sql: Sql, catalog: Catalog, listener?: Listener): 
     diagnostics: isUnread ? diagnostics : [...diagnostics, ...findings.flatMap((found) => found.diagnostics)],
     steps,
     reads: lasting(findings.flatMap(({ reads }) => reads)),
-    writes: lasting(steps.flatMap(({ effect }) => writtenBy(effect))),
     tables: [...objects.tables.values()].filter(({ table }) => !isTemporary(table)),
     functions: [...objects.functions.values()].filter(({ name }) => !isTemporary(name)),
-    varies: findings.some(({ varies }) => varies),
-    hasUnseenStatements: objects.hasUnseenChanges,
     catalog: walk.setting.catalog,
   };
 }

@@ -37,8 +37,6 @@ export interface Analysed<T extends Effect = Effect> {
   readonly diagnostics: readonly Diagnostic[];
   /** Every table and view that is read, also through views and functions. */
   readonly reads: readonly TableName[];
-  /** It reads the clock or makes random values. */
-  readonly varies: boolean;
 }
 
 /** Leaving these out would leave out rows or files that the user counts on. */
@@ -107,18 +105,17 @@ function effectOf(node: Exclude<SimpleStatement, syntax.Query>, context: Context
 }
 
 function finish<T extends Effect>(effect: T, { analysis }: Scope): Analysed<T> {
-  const { views, diagnostics, tables, calls } = analysis;
+  const { views, diagnostics, tables } = analysis;
   return {
     effect: "query" in effect && effect.query ? { ...effect, query: within(views, effect.query) } : effect,
     diagnostics,
     reads: [...tables.values()],
-    varies: calls.clock + calls.random > 0,
   };
 }
 
 export function analyseQueryStatement(node: syntax.Query, { sql, catalog, listener }: Setting): Analysed<QueryEffect> {
-  const { query, columns, undescribed, diagnostics, tables, varies } = analyseQuery(node, sql, catalog, listener);
-  return { effect: { kind: "query", query, columns, undescribed }, diagnostics, reads: tables, varies };
+  const { query, columns, undescribed, diagnostics, tables } = analyseQuery(node, sql, catalog, listener);
+  return { effect: { kind: "query", query, columns, undescribed }, diagnostics, reads: tables };
 }
 
 /** Works out what a statement would do. It goes on after an error, and never throws. */

@@ -26,8 +26,8 @@ const errorsOf = (text) =>
     .diagnostics.filter(({ severity }) => severity === "error")
     .map(({ place, code }) => `${place.line} ${code}`);
 
-test("a script's reads, writes and columns are found through its temporary tables", () => {
-  const { reads, writes, tables, diagnostics } = analyse(`
+test("a script's reads and columns are found through its temporary tables", () => {
+  const { reads, tables, diagnostics } = analyse(`
     DECLARE least DEFAULT 1.5;
     CREATE TEMP FUNCTION twice(x ANY TYPE) AS (x * 2);
     CREATE TEMP TABLE work AS SELECT twice(a) AS n, least FROM d.t;
@@ -35,10 +35,7 @@ test("a script's reads, writes and columns are found through its temporary table
     ALTER TABLE d.out ADD COLUMN z DATE;
     INSERT d.log VALUES (1)`);
   expect(diagnostics).toEqual([]);
-  expect([reads.map(shortName), writes.map(shortName)]).toEqual([
-    ["d.t", "d.out"],
-    ["d.out", "d.log"],
-  ]);
+  expect(reads.map(shortName)).toEqual(["d.t", "d.out"]);
   expect(tables.map(({ columns }) => formatType(structOf(columns)))).toEqual([
     "STRUCT<n INT64, least FLOAT64, z DATE>",
   ]);
@@ -69,10 +66,6 @@ test.each([
   "CREATE TABLE IF NOT EXISTS d.t (z INT64); SELECT a FROM d.t",
   "DECLARE a, b INT64; SET (a, b) = (SELECT AS STRUCT * FROM d.unknown)",
 ])("raises no false alarm on %s", (text) => expect(errorsOf(text)).toEqual([]));
-
-test("says when it cannot see all that a script does", () => {
-  expect(["SELECT 1", "CALL d.p()"].map((text) => analyse(text).hasUnseenStatements)).toEqual([false, true]);
-});
 
 test("a damaged script is analysed without a throw, and each problem has its place", () => {
   const property = fc.property(mutationsOf(STATEMENTS), (text) =>

@@ -1,7 +1,7 @@
 import { footprintOf, reaches, Writers } from "../../../analysis/order/footprint.js";
 import { fullName } from "../../../base/table-name.js";
 import type { Action } from "../../../model/action.js";
-import { isSameName, type Graph } from "../../../model/graph.js";
+import { isSameName, reachable, type Graph } from "../../../model/graph.js";
 
 /** How a project's actions bear on each other: by their dependencies, and by the names in their SQL. */
 export class Links {
@@ -39,9 +39,7 @@ export class Links {
 
   /** The actions, and all that they need. */
   upstreamOf(actions: Iterable<Action>): Set<Action> {
-    const found = new Set(actions);
-    for (const action of found) for (const input of this.inputsOf(action)) found.add(input);
-    return found;
+    return reachable(actions, (action) => this.inputsOf(action));
   }
 }
 
@@ -56,9 +54,8 @@ export function downstreamNames(versions: readonly Links[], actions: readonly Ac
       }
     }
   }
-  const found = new Set(actions.map(({ target }) => fullName(target)));
-  for (const name of found) for (const follower of followers.get(name) ?? []) found.add(follower);
-  return found;
+  const names = actions.map(({ target }) => fullName(target));
+  return reachable(names, (name) => followers.get(name) ?? []);
 }
 
 function isErrorTableOf({ target }: Action, other: Action): boolean {
