@@ -25,13 +25,11 @@ const STAGES = [
 const ORDER = STAGES.flat();
 const WITHOUT_IO = ["model", "googlesql", "lower", "translate", "environment"];
 const IO = /^(node:(fs|net|https?|child_process)(\/|$)|@duckdb\/|@google-cloud\/)/;
-/** The compiler applies an environment's suffixes, so the file that holds them counts as part of the model. */
-const NAMING = /^environment\/naming\.[jt]s$/;
 const ENGINES = ["local", "bigquery"];
 
 const COMPILER = join(__dirname, "..", "compiler");
 const pathOf = (file) => relative(COMPILER, file).split(sep).join("/");
-const stageOf = (path) => (NAMING.test(path) ? "model" : path.split("/")[0].replace(/\.js$/, ".ts"));
+const stageOf = (path) => path.split("/")[0].replace(/\.js$/, ".ts");
 
 /** A `kind` tells the variants of our own types apart, and one of those may well be called "local". */
 const isKind = (node) => (node.property ?? node).name === "kind";

@@ -1,10 +1,10 @@
 // The globals of a project's TypeScript files. Bring them in with: /// <reference types="sqlxc/types" />
 
-import type { CONFIG_KEYS } from "../dist/evaluate/config-keys.js";
-import type { WrittenFields } from "../dist/evaluate/fields.js";
-import type { WrittenReference } from "../dist/evaluate/reference.js";
-import type { Settings } from "../dist/project/settings.js";
-import type { WrittenKeys } from "../dist/project/shape.js";
+import type { CONFIG_KEYS } from "../dist/dataform/config/config-keys.js";
+import type { WrittenFields } from "../dist/dataform/config/fields.js";
+import type { WrittenReference } from "../dist/dataform/config/reference.js";
+import type { Settings } from "../dist/dataform/project/settings.js";
+import type { WrittenKeys } from "../dist/base/validate.js";
 
 export type Config = WrittenKeys<typeof CONFIG_KEYS>;
 export type Fields = WrittenFields;

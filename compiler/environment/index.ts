@@ -1,5 +1,5 @@
 // An environment decides where a name points. There are two ways to point it elsewhere. Suffixes and the prefix
-// (naming.ts) rename a project's own actions as it compiles. Redirection (this file) works on compiled SQL, by its
+// (model/naming.ts) rename a project's own actions as it compiles. Redirection (this file) works on compiled SQL, by its
 // syntax tree, so it also reaches names written without `ref`: a name that has another home is replaced, and any other
 // still means what it did. `ci` combines redirection with relocation.ts to build in a scratch dataset while it reads
 // production, and out-of-scope.ts finds the statements that would write to what it only reads. Nothing here does I/O

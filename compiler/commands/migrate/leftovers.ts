@@ -1,8 +1,8 @@
 import { fullName, type TableName } from "../../base/table-name.js";
 import type { Overrides, Settings } from "../../dataform/project/settings.js";
-import { followsNaming } from "../../environment/naming.js";
 import { writtenTarget } from "../../model/action.js";
 import type { Graph } from "../../model/graph.js";
+import { followsNaming } from "../../model/naming.js";
 import type { ProjectDataset } from "../../run/source.js";
 import type { Warehouse } from "../../warehouse/warehouse.js";
 

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { UserError, type Site } from "../../base/diagnostic.js";
 import { flag, isRecord, text, type Problem } from "../../base/validate.js";
-import { withPrefix, withSuffix } from "../../environment/naming.js";
+import { withPrefix, withSuffix } from "../../model/naming.js";
 import { ACTION_TYPES, type ActionType } from "../config/config-keys.js";
 import { SETTINGS_KEYS, type Settings } from "../project/settings.js";
 import { insideProject } from "../sandbox/find-module.js";

@@ -1,6 +1,6 @@
 import { quoteTable, type TableName } from "../../base/table-name.js";
 import { didYouMean, type Problem } from "../../base/validate.js";
-import { applyNaming } from "../../environment/naming.js";
+import { applyNaming } from "../../model/naming.js";
 import { NameIndex, spell, type Reference } from "../config/reference.js";
 import type { Builder, Session } from "./builder.js";
 

@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { PassThroughClient, type AuthClient } from "google-auth-library";
 import { UserError } from "../../base/diagnostic.js";
 import type { TableName } from "../../base/table-name.js";
-import { applyNaming } from "../../environment/naming.js";
+import { applyNaming } from "../../model/naming.js";
 import { CREDENTIALS_FILE } from "../engine.js";
 import type { WarehouseRequest } from "../index.js";
 import { Api, type Connection } from "./api.js";

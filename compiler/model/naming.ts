@@ -1,5 +1,3 @@
-// The compiler applies these names, so this file imports nothing but `base`.
-
 import type { TableName } from "../base/table-name.js";
 
 /** The settings that keep one environment's tables apart from another's. */
