@@ -16,13 +16,12 @@ test.each([
   ["lower/a.ts", 'import "../run/index.js"', "order"],
   ["cli/a.ts", 'import "../index.js"', "order"],
   ["dataform/a.ts", 'import "../environment/index.js"', "order"],
-  ["environment/naming.ts", 'import "../analysis/index.js"', "order"],
+  ["environment/a.ts", 'import "../run/index.js"', "order"],
   ["model/a.ts", 'import "node:fs"', "io"],
   ["novel/a.ts", "", "unlisted"],
   ["warehouse/a.ts", 'import "./local/store.js"; engine === "local"', undefined],
   ["run/a.ts", 'import "../warehouse/index.js"; name.kind === "local"', undefined],
   ["googlesql/statements/a.ts", 'import "../analysis/index.js"', undefined],
-  ["dataform/a.ts", 'import "../environment/naming.js"', undefined],
 ])("in %s, `%s` breaks the boundary: %s", (file, code, broken) => {
   const messages = new Linter({ cwd: REPOSITORY }).verify(code, config, join(REPOSITORY, "compiler", file));
   expect(messages.map(({ messageId, message }) => messageId ?? message)).toEqual(broken ? [broken] : []);
