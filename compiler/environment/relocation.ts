@@ -13,7 +13,6 @@ import type { Node } from "../googlesql/syntax/tree/index.js";
 import { isHosted, type Action, type Storage } from "../model/action.js";
 import { redirectNames, type ScratchDataset } from "./index.js";
 
-const MOVABLE_KINDS: readonly Action["kind"][] = ["table", "view", "incremental", "load", "operations", "assertion"];
 const NO_OPERATION = "SELECT 1";
 const STATEMENT_SHOWN = 80;
 
@@ -107,7 +106,7 @@ export class Relocation {
   private obstacleTo(action: Action, rebuilt: readonly string[]): LeftOut | undefined {
     const because = (reason: string): LeftOut => ({ action, reason, place: action.place });
     if (isHosted(action)) return leftToGoogle(action);
-    if (!MOVABLE_KINDS.includes(action.kind)) return because("its rows are in production alone");
+    if (action.kind === "source" || action.kind === "declaration") return because("its rows are in production alone");
     if (action.kind === "load" && action.source.sample) return because("it would load sample data");
     const wildcard = this.build
       .footprintOf(action)

@@ -11,7 +11,6 @@ import type { Draft, Session, Warehouse } from "../warehouse/warehouse.js";
 import type { Build, StepContext } from "./context.js";
 import { enforceContract } from "./contract.js";
 import { announceLosses } from "./history.js";
-import type { RunPlan } from "./plan.js";
 import { attempt, blocked, isFailure, type ActionResult, type Outcome } from "./result.js";
 import { decide } from "./skipping/index.js";
 
@@ -85,18 +84,13 @@ async function runAssertion(action: AssertionAction, session: Session, context: 
   if (provenance?.incremental) await announceLosses(action, context);
   if (provenance?.build || provenance?.heldBack)
     await warehouse.remember(action.target, { hasFailed: provenance.hasFailed });
-  const outcome = await evaluateAssertion(action, session, plan);
-  // Keeping the failing rows may have replaced the record. Only a pass on what gets published clears a failure.
-  if (provenance?.hasFailed) await warehouse.remember(action.target, { hasFailed: true });
-  return outcome;
-}
-
-async function evaluateAssertion(action: AssertionAction, session: Session, plan: RunPlan): Promise<Outcome> {
   const query = assertionQuery(action, plan.graph);
   const failingRows = await session.assert(action.target, query, { countOnly: plan.hidesFailingRows });
+  // Keeping the failing rows may have replaced the record. Only a pass on what gets published clears a failure.
+  if (provenance?.hasFailed) await warehouse.remember(action.target, { hasFailed: true });
   if (failingRows.count === 0) return { status: "passed" };
-  const isWithinTolerance = await isTolerated(action, failingRows.count, { session, graph: plan.graph });
-  if (isWithinTolerance) return { status: "passed", failingRows };
+  if (await isTolerated(action, failingRows.count, { session, graph: plan.graph }))
+    return { status: "passed", failingRows };
   return { status: action.severity === "warn" ? "warned" : "failed", failingRows };
 }
 

@@ -133,18 +133,12 @@ export interface ColumnOutlook {
   readonly after?: string;
 }
 
-interface ComingColumns {
-  /** Absent if the table is new, or its columns are not known. */
-  readonly columns?: readonly ColumnOutlook[];
-  readonly warnings: readonly Diagnostic[];
-}
-
 /** Works out the columns that a table will have after a run, and tells the catalog. It must be asked in run order. */
 export async function comingColumns(
   action: Action,
   catalog: WarehouseCatalog,
   context: StepContext,
-): Promise<ComingColumns> {
+): Promise<{ columns?: ColumnOutlook[]; warnings: Diagnostic[] }> {
   const { plan, state } = context;
   const stored = await state.describe(action.target);
   let coming: readonly Field[] | undefined;

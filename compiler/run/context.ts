@@ -2,7 +2,7 @@ import type { Diagnostic } from "../base/diagnostic.js";
 import type { BuildPlan } from "../lower/build-plan.js";
 import type { Action } from "../model/action.js";
 import type { StoredTable, Warehouse } from "../warehouse/warehouse.js";
-import type { BuildStep, RunPlan } from "./plan.js";
+import type { Step, RunPlan } from "./plan.js";
 import type { ActionResult } from "./result.js";
 import type { WarehouseState } from "./skipping/inputs.js";
 
@@ -18,7 +18,7 @@ export interface StepContext {
 
 /** All that is at hand while one table is built. */
 export interface Build extends StepContext {
-  readonly step: BuildStep;
+  readonly step: Step;
   /** The table as the step found it. */
   readonly stored: StoredTable | undefined;
   /** What the step's action does to that table. */

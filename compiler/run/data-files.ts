@@ -13,6 +13,7 @@ import type { Graph } from "../model/graph.js";
 import type { Provenance } from "../warehouse/provenance.js";
 import type { LoadedFile, Warehouse } from "../warehouse/warehouse.js";
 import { isProtected, keepsEarlierRows } from "./history.js";
+import type { RunPlan } from "./plan.js";
 
 type Origin = Pick<Provenance, "files" | "sample">;
 
@@ -100,16 +101,12 @@ export function realRowsNotice({ target }: Action): string {
   );
 }
 
-/** What a run is about to build, and from which files. */
-export interface Loading {
-  readonly actions: readonly Action[];
-  readonly dataFiles: DataFiles;
-  readonly refreshed: ReadonlySet<string>;
-}
-
 /** An error for each table that would keep its sample rows, add real ones, and then pass for real. */
-export async function mixingProblems(loading: Loading, warehouse: Warehouse): Promise<Diagnostic[]> {
-  const { actions, dataFiles, refreshed } = loading;
+export async function mixingProblems(
+  actions: readonly Action[],
+  { dataFiles, refreshed }: Pick<RunPlan, "dataFiles" | "refreshed">,
+  warehouse: Warehouse,
+): Promise<Diagnostic[]> {
   const problems: Diagnostic[] = [];
   for (const action of actions.filter(keepsEarlierRows)) {
     if (dataFiles.behind(action).sample || (refreshed.has(fullName(action.target)) && !isProtected(action))) continue;

@@ -7,7 +7,6 @@
 // new-files.ts.
 
 import { UserError, type Diagnostic } from "../base/diagnostic.js";
-import type { Sql } from "../base/sql.js";
 import { fullName, isSameTable, shortName, type TableName } from "../base/table-name.js";
 import { counted } from "../base/wording.js";
 import { effectsOf, runsHiddenSql, type Change } from "../googlesql/statements/script-effects.js";
@@ -18,7 +17,7 @@ import { scriptOf } from "../lower/script.js";
 import { DIGEST_COLUMN, type Action, type LoadAction } from "../model/action.js";
 import { errorTableOf, hasErrorTable } from "../model/quarantine.js";
 import { diffColumns } from "../model/schema-diff.js";
-import { findColumn, type DatasetName } from "../model/schema.js";
+import { findColumn } from "../model/schema.js";
 import type { Provenance } from "../warehouse/provenance.js";
 import type { StoredTable } from "../warehouse/warehouse.js";
 import { unlessRefused, WarehouseCatalog } from "./catalog.js";
@@ -92,14 +91,20 @@ export async function lossesOf(
   context: StepContext,
   catalog = new WarehouseCatalog(context),
 ): Promise<Diagnostic[]> {
-  const { datasets, isOpaque, ...named } = removalsBy(possiblePlans(action).flatMap(operationsOf).map(scriptOf));
-  const removals = [...named.removals];
-  for (const dataset of datasets) {
+  const effects = possiblePlans(action)
+    .flatMap(operationsOf)
+    .map((operations) => effectsOf(scriptOf(operations)));
+  const changes = effects.flatMap((one) => one.changes);
+  const removals = changes.flatMap(removalBy);
+  for (const { statement, object, table } of changes) {
+    if (object !== "SCHEMA" || statement.kind !== "drop" || !statement.cascade) continue;
+    const dataset = { ...(table.project && { project: table.project }), dataset: table.dataset };
     const { tables = [] } = (await unlessRefused(context.warehouse.describeDataset(dataset))) ?? {};
     removals.push(...tables.map((name) => ({ table: { ...dataset, name } })));
   }
   const isOwn = ({ table, columns }: Removal): boolean => isSameTable(table, action.target) && !columns;
-  const mayReplace = action.kind !== "operations" || removals.some(isOwn) || (isOpaque && action.hasOutput);
+  const mayReplace =
+    action.kind !== "operations" || removals.some(isOwn) || (action.hasOutput && effects.some(runsHiddenSql));
   // A table's own operations clear rows on every run, for its query to give them again.
   const others = removals.filter((removal) => !isOwn(removal));
   return [...(mayReplace ? await ownLosses(action, context, catalog) : []), ...(await namedLosses(others, context))];
@@ -171,25 +176,6 @@ async function namedLosses(removals: readonly Removal[], { plan, state }: StepCo
 export async function forgetHistory(action: Action, { plan, warehouse }: StepContext): Promise<void> {
   if (isRefreshed(action, plan) && (await warehouse.recall(action.target))?.incremental)
     await warehouse.remember(action.target, {});
-}
-
-interface Removals {
-  readonly removals: readonly Removal[];
-  /** Those that are dropped with all that is in them. */
-  readonly datasets: readonly DatasetName[];
-  /** The scripts may do more than their statements show. */
-  readonly isOpaque: boolean;
-}
-
-function removalsBy(scripts: readonly Sql[]): Removals {
-  const effects = scripts.map(effectsOf);
-  const changes = effects.flatMap((one) => one.changes);
-  const datasets = changes.flatMap(({ statement, object, table: { project, dataset } }) =>
-    object === "SCHEMA" && statement.kind === "drop" && statement.cascade
-      ? { ...(project && { project }), dataset }
-      : [],
-  );
-  return { removals: changes.flatMap(removalBy), datasets, isOpaque: effects.some(runsHiddenSql) };
 }
 
 function removalBy({ statement, object, table }: Change): Removal[] {

@@ -28,7 +28,7 @@ import {
   type RunResult,
 } from "./result.js";
 import { runRoutine } from "./routine.js";
-import { schedule, tasksOf } from "./schedule.js";
+import { schedule } from "./schedule.js";
 import { WarehouseState } from "./skipping/inputs.js";
 import { appendsBlindly } from "./skipping/keyless.js";
 import { runSource } from "./source.js";
@@ -82,7 +82,7 @@ export async function runPlan(plan: RunPlan, warehouse: Warehouse, options: RunO
   const interrupt = (): void => warehouse.interrupt();
   signal?.addEventListener("abort", interrupt);
   try {
-    await schedule(tasksOf(graph), options.concurrency ?? warehouse.capabilities.concurrency, visit);
+    await schedule(graph, options.concurrency ?? warehouse.capabilities.concurrency, visit);
   } finally {
     signal?.removeEventListener("abort", interrupt);
   }
@@ -150,12 +150,8 @@ async function runWithWarnings(step: Step, around: Surroundings, listener?: RunL
 
 /** Gives the result of the step's action, then those of its error table and its audits. */
 async function runStep(step: Step, context: StepContext): Promise<ActionResult[]> {
-  switch (step.kind) {
-    case "assert":
-      return [await checkPublished(step.action, context)];
-    case "source":
-      return runSource(step, context);
-    case "build":
-      return isRoutine(step.action) ? runRoutine(step.action, step.audits, context) : runTable(step, context);
-  }
+  const { action, audits } = step;
+  if (action.kind === "assertion") return [await checkPublished(action, context)];
+  if (action.kind === "source") return runSource(action, audits, context);
+  return isRoutine(action) ? runRoutine(action, audits, context) : runTable(step, context);
 }

@@ -1,7 +1,7 @@
 // Invalidating marks a table's record, or some of its partitions, so that the next skip decision says to build them.
 
 import { UserError } from "../base/diagnostic.js";
-import { isPartitionedJob, type PartitionedJob } from "../lower/partitions.js";
+import { isPartitionedJob } from "../lower/partitions.js";
 import { checkRange, periodsIn, within, type TimeRange } from "../lower/periods.js";
 import { hasOutput, isRoutine, type Action } from "../model/action.js";
 import type { Graph } from "../model/graph.js";
@@ -59,20 +59,12 @@ function markedFor(action: Action, graph: Graph): Action[] {
   return (isFilledByOthers ? graph.dependentsOf(action) : [action]).filter(isRun);
 }
 
-interface Marked {
-  readonly build: BuildRecord;
-  readonly partitions?: readonly string[];
-}
-
-function mark(action: Action, record: BuildRecord, range: TimeRange): Marked {
+function mark(action: Action, record: BuildRecord, range: TimeRange): { build: BuildRecord; partitions?: string[] } {
   if (!isPartitionedJob(action) || !record.partitions) return { build: { ...record, isInvalidated: true } };
-  const labels = Object.keys(record.partitions.built).filter(isIn(range, action)).sort();
+  const { grain } = action.partitioning;
+  const isIn = (label: string): boolean => within(range, grain)(periodsIn(label, grain)?.first ?? Number.NaN);
+  const labels = Object.keys(record.partitions.built).filter(isIn).sort();
   const built = { ...record.partitions.built, ...Object.fromEntries(labels.map((label) => [label, STALE])) };
   const isComplete = record.partitions.isComplete && labels.length === 0;
   return { build: { ...record, partitions: { ...record.partitions, built, isComplete } }, partitions: labels };
-}
-
-function isIn(range: TimeRange, { partitioning: { grain } }: PartitionedJob): (label: string) => boolean {
-  const isWithin = within(range, grain);
-  return (label) => isWithin(periodsIn(label, grain)?.first ?? Number.NaN);
 }

@@ -6,13 +6,11 @@ import { UserError, type Diagnostic } from "../base/diagnostic.js";
 import { fullName, shortName } from "../base/table-name.js";
 import { checkRange, type TimeRange } from "../lower/periods.js";
 import {
-  buildsTable,
   hasOutput,
   isHosted,
   isRoutine,
   type Action,
   type AssertionAction,
-  type SourceAction,
   type TableAction,
 } from "../model/action.js";
 import { findAudits } from "../model/audits.js";
@@ -20,14 +18,13 @@ import { fieldProblems, hasContract } from "../model/contract.js";
 import { upstreamOf, withDependencies, type Graph } from "../model/graph.js";
 import { selectActions, type Selection } from "../model/select.js";
 import type { StoredRoutine, StoredTable, Warehouse } from "../warehouse/warehouse.js";
-import { DataFiles, findRealRows, mixingProblems, realRowsNotice, type Loading } from "./data-files.js";
+import { DataFiles, findRealRows, mixingProblems, realRowsNotice } from "./data-files.js";
 import { findGuards } from "./guards.js";
 
 /** Why an action that was not selected runs all the same. */
 export type Need = "missing" | "otherFiles" | "guard";
 
-export interface BuildStep {
-  readonly kind: "build";
+export interface Step {
   readonly action: Action;
   /** These see the new rows before anyone else does. */
   readonly audits: readonly AssertionAction[];
@@ -35,20 +32,6 @@ export interface BuildStep {
   readonly errors?: TableAction;
   readonly need?: Need;
 }
-
-/** An assertion on published tables. */
-export interface AssertStep extends Pick<BuildStep, "need"> {
-  readonly kind: "assert";
-  readonly action: AssertionAction;
-}
-
-/** Creates a source if it is missing, and never touches its rows. */
-export interface SourceStep extends Pick<BuildStep, "audits" | "need"> {
-  readonly kind: "source";
-  readonly action: SourceAction;
-}
-
-export type Step = BuildStep | SourceStep | AssertStep;
 
 export interface RunPlan {
   /** The compiled graph, with the dependencies that only the SQL shows, and those on the selection's guards. */
@@ -91,8 +74,9 @@ export async function planRun(compiled: Graph, warehouse: Warehouse, options: Pl
   const selected = new Set(selectActions(graph, options).filter(({ disabled }) => !disabled));
   const realRows = await findRealRows(upstreamOf(graph, selected), warehouse);
   const dataFiles = new DataFiles(graph, options.projectFolder, realRows);
-  const survey = { graph, selected, dataFiles, warehouse };
-  const needs = warehouse.capabilities.isBilled ? new Map<Action, Need>() : await findNeededAncestors(survey);
+  const needs = warehouse.capabilities.isBilled
+    ? new Map<Action, Need>()
+    : await findNeededAncestors(selected, { graph, dataFiles }, warehouse);
   const chosen = new Set([...selected, ...needs.keys()]);
   const errorTables = pairErrorTables(graph, chosen);
 
@@ -114,10 +98,13 @@ export async function planRun(compiled: Graph, warehouse: Warehouse, options: Pl
   for (const audit of [...auditsOf.values()].flat()) chosen.delete(audit);
 
   const steps = ordered.actions
-    .filter((action) => chosen.has(action))
-    .flatMap((action) =>
-      stepFor(action, { audits: auditsOf.get(action) ?? [], errors: errorTables.get(action), need: needs.get(action) }),
-    );
+    .filter((action) => chosen.has(action) && action.kind !== "declaration")
+    .map((action) => ({
+      action,
+      audits: auditsOf.get(action) ?? [],
+      errors: errorTables.get(action),
+      need: needs.get(action),
+    }));
   const actions = steps.flatMap(actionsOf);
   const { projectFolder, force, fullRefresh, from, to } = options;
   const range = { from, to };
@@ -125,7 +112,7 @@ export async function planRun(compiled: Graph, warehouse: Warehouse, options: Pl
   const forced = namesOf(force || fullRefresh ? actions.filter((action) => !needs.has(action)) : []);
   const refreshed = namesOf(fullRefresh ? [...selected] : []);
   const appending = namesOf(options.appendAgain ? [...selected] : []);
-  await refuseWhatCannotRun({ graph, actions, auditsOf, dataFiles, refreshed }, warehouse);
+  await refuseWhatCannotRun({ graph, steps, dataFiles, refreshed }, warehouse);
   const notices = [...realRows.keys()].filter((load) => dataFiles.keepsRealRows(load)).map(realRowsNotice);
   const hidesFailingRows = warehouse.capabilities.rowsArePrivate && !options.showFailingRows;
   return {
@@ -168,25 +155,17 @@ function pairErrorTables(graph: Graph, chosen: Set<Action>): Map<Action, TableAc
 }
 
 /** The step's action, then its error table and its audits. */
-export function actionsOf(step: Step): Action[] {
-  if (step.kind === "assert") return [step.action];
-  return [step.action, ...(step.kind === "build" && step.errors ? [step.errors] : []), ...step.audits];
-}
+export const actionsOf = ({ action, errors, audits }: Step): Action[] => [
+  action,
+  ...(errors ? [errors] : []),
+  ...audits,
+];
 
-function stepFor(action: Action, details: Pick<BuildStep, "audits" | "errors" | "need">): Step[] {
-  if (action.kind === "assertion") return [{ kind: "assert", action, need: details.need }];
-  if (action.kind === "source") return [{ kind: "source", action, ...details }];
-  return buildsTable(action) || action.kind === "operations" ? [{ kind: "build", action, ...details }] : [];
-}
-
-interface Survey {
-  readonly graph: Graph;
-  readonly selected: ReadonlySet<Action>;
-  readonly dataFiles: DataFiles;
-  readonly warehouse: Warehouse;
-}
-
-async function findNeededAncestors({ graph, selected, dataFiles, warehouse }: Survey): Promise<Map<Action, Need>> {
+async function findNeededAncestors(
+  selected: ReadonlySet<Action>,
+  { graph, dataFiles }: Pick<RunPlan, "graph" | "dataFiles">,
+  warehouse: Warehouse,
+): Promise<Map<Action, Need>> {
   const upstream = upstreamOf(graph, selected);
   const ancestors = graph.actions.filter(
     (action) => upstream.has(action) && !selected.has(action) && !action.disabled && hasOutput(action),
@@ -217,19 +196,18 @@ function refuseHosted(chosen: ReadonlySet<Action>): void {
   if (problems.length > 0) throw new UserError(problems);
 }
 
-interface Intention extends Loading {
-  readonly graph: Graph;
-  readonly auditsOf: ReadonlyMap<Action, readonly AssertionAction[]>;
-}
-
 /** Stops a run that the engine could not see through, before it has changed or cost anything. */
-async function refuseWhatCannotRun(intention: Intention, warehouse: Warehouse): Promise<void> {
-  const { graph, actions, auditsOf } = intention;
+async function refuseWhatCannotRun(
+  plan: Pick<RunPlan, "graph" | "steps" | "dataFiles" | "refreshed">,
+  warehouse: Warehouse,
+): Promise<void> {
+  const { graph, steps } = plan;
+  const actions = steps.flatMap(actionsOf);
   const { isBilled, holdsProduction } = warehouse.capabilities;
   const problems = [
-    ...(holdsProduction ? actions.flatMap(sampleProblem) : await mixingProblems(intention, warehouse)),
+    ...(holdsProduction ? actions.flatMap(sampleProblem) : await mixingProblems(actions, plan, warehouse)),
     ...actions.flatMap(fieldProblems),
-    ...actions.flatMap((action) => stagingProblem(action, auditsOf.get(action) ?? [], warehouse)),
+    ...steps.flatMap((step) => stagingProblem(step, warehouse)),
   ];
   if (problems.length === 0 && isBilled) problems.push(...(await missingParents(actions, graph, warehouse)));
   if (problems.length > 0) throw new UserError(problems);
@@ -248,7 +226,7 @@ function sampleProblem(action: Action): Diagnostic[] {
   ];
 }
 
-function stagingProblem(action: Action, audits: readonly AssertionAction[], warehouse: Warehouse): Diagnostic[] {
+function stagingProblem({ action, audits }: Step, warehouse: Warehouse): Diagnostic[] {
   if (action.kind === "source" || isRoutine(action) || (audits.length === 0 && !hasContract(action))) return [];
   const obstacle = warehouse.obstacleToStaging(action, audits);
   if (!obstacle) return [];
@@ -284,7 +262,7 @@ async function missingParents(actions: readonly Action[], graph: Graph, warehous
 }
 
 /** The table, view or routine that the action has left under its own name. */
-export function describeOutput(action: Action, warehouse: Warehouse): Promise<StoredTable | StoredRoutine | undefined> {
+function describeOutput(action: Action, warehouse: Warehouse): Promise<StoredTable | StoredRoutine | undefined> {
   const { target } = action;
   return isRoutine(action) ? warehouse.describeRoutine(target, action.routine) : warehouse.describe(target);
 }

@@ -1,47 +1,41 @@
 import type { Action } from "../model/action.js";
 import type { Graph } from "../model/graph.js";
 
-export interface Task<T> {
-  readonly item: T;
-  readonly after: readonly T[];
-}
+type Order = Pick<Graph, "actions" | "dependenciesOf" | "dependentsOf">;
 
 /**
- * Calls `work` on each item once all that it comes after are done, on at most `concurrency` at a time.
+ * Calls `work` on each action once all that it depends on are done, on at most `concurrency` at a time.
  * If `work` throws, nothing more starts, and the error is passed on once the work under way has ended.
  */
-export async function schedule<T>(
-  tasks: readonly Task<T>[],
+export async function schedule(
+  graph: Order,
   concurrency: number,
-  work: (item: T) => Promise<void>,
+  work: (action: Action) => Promise<void>,
 ): Promise<void> {
-  const waitingFor = new Map(tasks.map(({ item, after }) => [item, after.length]));
-  const followers = new Map<T, T[]>(tasks.map(({ item }) => [item, []]));
-  for (const { item, after } of tasks) for (const earlier of after) followers.get(earlier)?.push(item);
-
-  const chainLengths = longestChains(tasks, followers);
-  const chainLengthOf = (item: T): number => chainLengths.get(item) ?? 0;
+  const waitingFor = new Map(graph.actions.map((action) => [action, graph.dependenciesOf(action).length]));
+  const chainLengths = longestChains(graph);
+  const chainLengthOf = (action: Action): number => chainLengths.get(action) ?? 0;
   // Kept sorted, so that the head of the longest chain starts first.
-  const ready: T[] = [];
-  const makeReady = (item: T): void => {
-    ready.splice(ready.findLastIndex((other) => chainLengthOf(other) >= chainLengthOf(item)) + 1, 0, item);
+  const ready: Action[] = [];
+  const makeReady = (action: Action): void => {
+    ready.splice(ready.findLastIndex((other) => chainLengthOf(other) >= chainLengthOf(action)) + 1, 0, action);
   };
-  const release = (item: T): void => {
-    for (const follower of followers.get(item) ?? []) {
+  const release = (action: Action): void => {
+    for (const follower of graph.dependentsOf(action)) {
       const left = (waitingFor.get(follower) ?? 0) - 1;
       waitingFor.set(follower, left);
       if (left === 0) makeReady(follower);
     }
   };
-  for (const { item, after } of tasks) if (after.length === 0) makeReady(item);
+  for (const [action, count] of waitingFor) if (count === 0) makeReady(action);
 
   const running = new Set<Promise<void>>();
   try {
     while (ready.length > 0 || running.size > 0) {
-      for (const item of ready.splice(0, concurrency - running.size)) {
-        const done: Promise<void> = work(item).then(() => {
+      for (const action of ready.splice(0, concurrency - running.size)) {
+        const done: Promise<void> = work(action).then(() => {
           running.delete(done);
-          release(item);
+          release(action);
         });
         running.add(done);
       }
@@ -52,17 +46,12 @@ export async function schedule<T>(
   }
 }
 
-/** The tasks are in an order that they could run in, so going backwards meets each item's followers first. */
-function longestChains<T>(tasks: readonly Task<T>[], followers: ReadonlyMap<T, readonly T[]>): Map<T, number> {
-  const lengths = new Map<T, number>();
-  for (const { item } of tasks.toReversed()) {
-    const longest = (followers.get(item) ?? []).reduce((most, next) => Math.max(most, lengths.get(next) ?? 0), 0);
-    lengths.set(item, longest + 1);
+/** The actions are in run order, so going backwards meets each action's followers first. */
+function longestChains(graph: Order): Map<Action, number> {
+  const lengths = new Map<Action, number>();
+  for (const action of graph.actions.toReversed()) {
+    const longest = graph.dependentsOf(action).reduce((most, next) => Math.max(most, lengths.get(next) ?? 0), 0);
+    lengths.set(action, longest + 1);
   }
   return lengths;
-}
-
-/** A task for each of the graph's actions, which comes after those that it depends on. */
-export function tasksOf(graph: Graph): Task<Action>[] {
-  return graph.actions.map((action) => ({ item: action, after: graph.dependenciesOf(action) }));
 }

@@ -5,34 +5,34 @@ import { hashOf } from "../base/hash.js";
 import { shortName } from "../base/table-name.js";
 import { fromConfig } from "../lower/script.js";
 import { createDatasetSql, createSourceSql, datasetText } from "../lower/source.js";
-import { hasOutput, type Action, type SourceAction } from "../model/action.js";
+import { hasOutput, type Action, type AssertionAction, type SourceAction } from "../model/action.js";
 import { declaredColumns, withoutRules } from "../model/contract.js";
 import { describeDifference, diffColumns, diffSchemas, type SchemaDifference } from "../model/schema-diff.js";
 import { schemaFrom, type DatasetName, type StoredDataset, type StoredSchema } from "../model/schema.js";
 import { usingDraft, type Warehouse } from "../warehouse/warehouse.js";
 import { auditInPlace } from "./audits.js";
 import type { StepContext } from "./context.js";
-import type { SourceStep } from "./plan.js";
-import { attempt, type ActionResult, type Outcome } from "./result.js";
+import { attempt, type ActionResult } from "./result.js";
 
-export async function runSource({ action, audits }: SourceStep, context: StepContext): Promise<ActionResult[]> {
-  const result = await attempt(action, async () => {
-    const outcome = await ensureSource(action, context.warehouse);
-    return { ...outcome, rowCount: (await context.state.describe(action.target))?.rowCount };
+/** Creates the source if it is missing. One that exists is only compared with its declaration. */
+export async function runSource(
+  source: SourceAction,
+  audits: readonly AssertionAction[],
+  context: StepContext,
+): Promise<ActionResult[]> {
+  const { warehouse, state } = context;
+  const result = await attempt(source, async () => {
+    const warnings = await inspectSource(source, warehouse);
+    if (!warnings) {
+      const datasets = missingDatasets(await surveyDatasets([source], warehouse), undefined);
+      const statements = datasets.map(({ name, location }) => createDatasetSql(name, location));
+      for (const sql of [...statements, createSourceSql(source)]) await warehouse.execute(fromConfig(source, sql));
+    }
+    await annotateSource(source, warehouse);
+    const rowCount = (await state.describe(source.target))?.rowCount;
+    return { status: warnings ? "unchanged" : "built", diagnostics: warnings ?? [], rowCount };
   });
   return [result, ...(await auditInPlace(audits, result, context))];
-}
-
-/** Creates the source if it is missing. One that exists is only compared with its declaration, and its rows and columns stay. */
-async function ensureSource(source: SourceAction, warehouse: Warehouse): Promise<Outcome> {
-  const warnings = await inspectSource(source, warehouse);
-  if (!warnings) {
-    const datasets = missingDatasets(await surveyDatasets([source], warehouse), undefined);
-    const statements = datasets.map(({ name, location }) => createDatasetSql(name, location));
-    for (const sql of [...statements, createSourceSql(source)]) await warehouse.execute(fromConfig(source, sql));
-  }
-  await annotateSource(source, warehouse);
-  return { status: warnings ? "unchanged" : "built", diagnostics: warnings ?? [] };
 }
 
 /** The warnings about a source that exists, or undefined if it does not. */

@@ -14,7 +14,7 @@ import { fitToStoredColumns } from "./columns.js";
 import type { Build, StepContext } from "./context.js";
 import { addsRows, announceLosses, forgetHistory, keepsEarlierRows, keptRowsNotes } from "./history.js";
 import { buildPartitions } from "./partitions/index.js";
-import type { BuildStep } from "./plan.js";
+import type { Step } from "./plan.js";
 import { keepRows, publishRows, recordIntent, withDraft } from "./publish.js";
 import { withQuarantine, type Quarantine } from "./quarantine/index.js";
 import { attempt, blocked, isFailure, noticesOf, type ActionResult, type Outcome } from "./result.js";
@@ -22,24 +22,23 @@ import { changedNoRow, chooseRows, findsNothingNew, withFirstBatch, type ChosenR
 import { decide, needsRows, type SkipDecision } from "./skipping/index.js";
 
 /** Gives the result of the step's action, then those of its error table and its audits. */
-export async function runTable(step: BuildStep, context: StepContext): Promise<ActionResult[]> {
+export async function runTable(step: Step, context: StepContext): Promise<ActionResult[]> {
   const { action, errors } = step;
   const { plan, state } = context;
   const audits: ActionResult[] = [];
-  const isLeftAlone = plan.dataFiles.keepsRealRows(action);
   const result = await attempt(action, async () => {
     if (action.kind === "operations" && !needsDraft(action, step)) return runOperation(action, context);
     const stored = await state.describe(action.target);
-    if (isLeftAlone) return { status: "unchanged", rowCount: stored?.rowCount };
+    if (plan.dataFiles.keepsRealRows(action)) return { status: "unchanged", rowCount: stored?.rowCount };
     await announceLosses(action, context);
     const options = { adds: addsRows(action, stored, plan), showsValues: !plan.hidesFailingRows, audits: step.audits };
     const outcome = await decideAndBuild({ ...context, step, stored, lowered: lower(action, options), audits });
     const notes = outcome.status === "built" ? keptRowsNotes(action, stored, plan) : [];
     return { ...outcome, diagnostics: [...(outcome.diagnostics ?? []), ...notes] };
   });
-  if (isLeftAlone) audits.push(...(await auditInPlace(step.audits, result, context)));
+  audits.push(...(await auditInPlace(step.audits.slice(audits.length), result, context)));
   const ofErrors = errors ? [await errorTableResult(errors, result, context)] : [];
-  return [result, ...ofErrors, ...audits, ...step.audits.slice(audits.length).map((audit) => blocked(audit, action))];
+  return [result, ...ofErrors, ...audits];
 }
 
 async function decideAndBuild(build: Build): Promise<Outcome> {
@@ -114,7 +113,7 @@ async function writeRows(plan: WritePlan, draft: Draft, build: Build): Promise<P
 }
 
 /** An operation has a draft only if its output is to be audited or described. */
-function needsDraft({ hasOutput, description, columns }: OperationAction, { audits }: BuildStep): boolean {
+function needsDraft({ hasOutput, description, columns }: OperationAction, { audits }: Step): boolean {
   return audits.length > 0 || (hasOutput && (Boolean(description) || columns.length > 0));
 }
 

@@ -3,6 +3,12 @@ import { expect, test } from "@jest/globals";
 import fc from "fast-check";
 import { schedule } from "../../compiler/run/schedule.js";
 
+const graphOf = (tasks) => ({
+  actions: tasks.map(({ item }) => item),
+  dependenciesOf: (action) => tasks.find(({ item }) => item === action).after,
+  dependentsOf: (action) => tasks.filter(({ after }) => after.includes(action)).map(({ item }) => item),
+});
+
 const graphs = fc
   .array(fc.array(fc.nat(), { maxLength: 3 }), { maxLength: 30 })
   .map((picks) =>
@@ -14,7 +20,7 @@ test("each task runs once, after those before it, and within the limit", () =>
     fc.asyncProperty(graphs, fc.integer({ min: 1, max: 4 }), async (tasks, limit) => {
       const done = [];
       let running = 0;
-      await schedule(tasks, limit, async (item) => {
+      await schedule(graphOf(tasks), limit, async (item) => {
         expect(++running).toBeLessThanOrEqual(limit);
         expect(done).toEqual(expect.arrayContaining(tasks[item].after));
         for (let turn = 0; turn < item % 3; turn++) await setImmediate();
@@ -33,7 +39,7 @@ test("independent tasks overlap, and the longest chain starts first", async () =
     { item: "c", after: [] },
     { item: "d", after: ["c"] },
   ];
-  await schedule(tasks, 2, async (item) => {
+  await schedule(graphOf(tasks), 2, async (item) => {
     events.push(`start ${item}`);
     await setImmediate();
     events.push(`end ${item}`);
@@ -53,6 +59,6 @@ test("an exception is passed on once the work under way has ended", async () => 
     { item: "slow", after: [] },
     { item: "later", after: ["slow"] },
   ];
-  await expect(schedule(tasks, 2, work)).rejects.toThrow("a bug");
+  await expect(schedule(graphOf(tasks), 2, work)).rejects.toThrow("a bug");
   expect(ended).toEqual(["slow"]);
 });

@@ -16,9 +16,10 @@ import { partsOf, tableNameOf } from "../../googlesql/statements/names.js";
 import { parseScriptOrExpression } from "../../googlesql/statements/script-effects.js";
 import { nodesIn, tableMentions } from "../../googlesql/syntax/table-mentions.js";
 import type { Node, Select } from "../../googlesql/syntax/tree/index.js";
+import { growsByQuery } from "../../lower/index.js";
 import { fromConfig, wholeTable } from "../../lower/script.js";
 import { storageClauses } from "../../lower/table.js";
-import type { Action, IncrementalAction, Storage } from "../../model/action.js";
+import type { Action, Storage } from "../../model/action.js";
 import { isFailure, type ActionResult } from "../../run/result.js";
 import { fingerprintsOf } from "../../run/skipping/fingerprint.js";
 import { compareData, type DataChange } from "./compare/data.js";
@@ -37,7 +38,7 @@ interface Trial {
 
 /** An incremental table of the head, and the action that builds that table in the base. */
 interface Pairing {
-  readonly action: IncrementalAction;
+  readonly action: Action;
   readonly old: Action & { readonly storage: Storage };
   /** As the base built it. */
   readonly stored: BuiltTable;
@@ -48,7 +49,7 @@ export async function tryIncrements(builds: Builds, compared: readonly TableChan
   const trials = new Map<Action, Trial>();
   for (const first of builds.head.results.toReversed()) {
     const { action } = first;
-    if (action.kind !== "incremental" || isFailure(first) || builds.signal?.aborted) continue;
+    if (!growsByQuery(action) || isFailure(first) || builds.signal?.aborted) continue;
     const change = compared.find(({ table }) => builds.head.side.version.graph.find(table) === action);
     trials.set(action, await tryOne(action, { first, data: change?.data }, builds));
   }
@@ -64,7 +65,7 @@ export async function tryIncrements(builds: Builds, compared: readonly TableChan
 }
 
 async function tryOne(
-  action: IncrementalAction,
+  action: Action,
   { first, data }: { first: ActionResult; data?: DataChange },
   builds: Builds,
 ): Promise<Trial> {
@@ -92,7 +93,7 @@ async function runOne(action: Action, side: SideEnvironment): Promise<ActionResu
   return (await side.run([action])).find((result) => result.action === action && result.status !== "blocked");
 }
 
-async function pairWithBase(action: IncrementalAction, { base }: Builds): Promise<Pairing | undefined> {
+async function pairWithBase(action: Action, { base }: Builds): Promise<Pairing | undefined> {
   const built = base.results.find((result) => fullName(result.action.target) === fullName(action.target));
   const old = built && !isFailure(built) ? built.action : undefined;
   // A run replaces a view whole.
@@ -117,7 +118,7 @@ async function tryOnBase(pairing: Pairing, data: DataChange | undefined, builds:
 
   const rowsAtStart = await refill(head, pairing, earliestRows(stored.from, pairing));
   const filled = await runOne(action, head);
-  if (old.kind === "incremental") {
+  if (growsByQuery(old)) {
     await refill(base, pairing, earliestRows(wholeTable(base.nameOf(old.target), old.storage), pairing));
     const result = await runOne(old, base);
     if (!result || isFailure(result)) {

@@ -104,7 +104,7 @@ function actionReport(action: Action, step: Step, prospect: Prospect): object {
     ...(isAudit && { audited: shortName(step.action.target) }),
     ...(action === step.action && { neededBecause: step.need }),
     ...(action === step.action &&
-      step.kind !== "assert" && {
+      action.kind !== "assertion" && {
         audits: step.audits.map(({ target }) => shortName(target)),
       }),
     sql: renderAction(action)?.text,

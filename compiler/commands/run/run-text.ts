@@ -43,8 +43,8 @@ export const nameOf = ({ target }: Action): string => printable(shortName(target
 
 /** Says what the run does beyond its selection. */
 export function formatNeeds({ steps }: RunPlan): string[] {
-  return steps.flatMap(({ kind, action, need }) =>
-    need ? [`Also ${kind === "assert" ? "checking" : "building"} ${nameOf(action)}: ${NEEDS[need]}.`] : [],
+  return steps.flatMap(({ action, need }) =>
+    need ? [`Also ${action.kind === "assertion" ? "checking" : "building"} ${nameOf(action)}: ${NEEDS[need]}.`] : [],
   );
 }
 

@@ -3,7 +3,7 @@
 // the actions upstream would have changed by then. Last, an engine that can do so validates the SQL (validate.ts).
 import { UserError, type Diagnostic } from "../../base/diagnostic.js";
 import { fullName, shortName, type TableName } from "../../base/table-name.js";
-import { isPartitionedJob, type PartitionedJob } from "../../lower/partitions.js";
+import { isPartitionedJob } from "../../lower/partitions.js";
 import { isRoutine, type Action, type RoutineAction } from "../../model/action.js";
 import type { Warehouse } from "../../warehouse/warehouse.js";
 import { WarehouseCatalog } from "../catalog.js";
@@ -13,11 +13,11 @@ import { appendsFiles, keepsEarlierRows, keptRowsNotes, lossesOf } from "../hist
 import { chooseFiles } from "../new-files.js";
 import { actionsOf, writerOf, type RunPlan } from "../plan.js";
 import { problemsOf } from "../result.js";
-import { schedule, tasksOf } from "../schedule.js";
+import { schedule } from "../schedule.js";
 import { decide, onlyDefines, readsNoRows, type Reason, type SkipDecision } from "../skipping/index.js";
 import { WarehouseState } from "../skipping/inputs.js";
 import { inspectSource } from "../source.js";
-import { withPartitions } from "./partitions.js";
+import { withPartitions, type Upstream } from "./partitions.js";
 import { withValidations, type Validation } from "./validate.js";
 
 /** What a run would do with an action. */
@@ -49,9 +49,7 @@ export async function dryRun(plan: RunPlan, warehouse: Warehouse): Promise<DryRu
 export async function decideAll(plan: RunPlan, warehouse: Warehouse): Promise<DryRun> {
   const walk = new DryRunWalk({ plan, warehouse, state: new WarehouseState(warehouse) });
   const planned = new Set(plan.steps.flatMap(actionsOf));
-  await schedule(tasksOf(plan.graph), warehouse.capabilities.concurrency, (action) =>
-    walk.visit(action, planned.has(action)),
-  );
+  await schedule(plan.graph, warehouse.capabilities.concurrency, (action) => walk.visit(action, planned.has(action)));
   return walk.results;
 }
 
@@ -128,7 +126,9 @@ class DryRunWalk {
       };
     });
     return {
-      ...(isPartitionedJob(action) ? await this.ofJob(action, decision, outlook) : outlook),
+      ...(isPartitionedJob(action)
+        ? await withPartitions(action, { decision, outlook, upstream: this.upstream }, context)
+        : outlook),
       columns,
       warnings: [...losses, ...(batch?.losses ?? []), ...warnings, ...notes],
     };
@@ -174,11 +174,8 @@ class DryRunWalk {
     return cause ? { outlook: "maybe", reason: { code: "upstream", name: fullName(cause.target) } } : SKIP;
   }
 
-  private ofJob(job: PartitionedJob, decision: SkipDecision, outlook: DryRunResult): Promise<DryRunResult> {
-    const upstream = (table: TableName): { action: Action; result: DryRunResult } | undefined => {
-      const action = this.changing(table);
-      return action && { action, result: this.results.get(action) ?? SKIP };
-    };
-    return withPartitions(job, { decision, outlook, upstream }, this.context);
-  }
+  private readonly upstream = (table: TableName): Upstream | undefined => {
+    const action = this.changing(table);
+    return action && { action, result: this.results.get(action) ?? SKIP };
+  };
 }

@@ -10,7 +10,7 @@ import { findWorkload, type Workload } from "../partitions/due.js";
 import type { SkipDecision } from "../skipping/index.js";
 import type { DryRunResult } from "./index.js";
 
-interface Upstream {
+export interface Upstream {
   readonly action: Action;
   readonly result: DryRunResult;
 }
@@ -52,18 +52,15 @@ export async function withPartitions(
   const result: DryRunResult = isSure
     ? { outlook: "run", reason: decision.reason, recreates }
     : { outlook: "maybe", reason: cause };
-  return { ...result, partitions: partitionsConcerned(job, { workload, changing, range: context.plan.range }) };
+  return { ...result, partitions: partitionsConcerned(job, { ...workload, range: context.plan.range }, changing) };
 }
 
-interface Changes {
-  readonly workload: Workload;
-  readonly changing: readonly Upstream[];
-  readonly range: TimeRange;
-}
-
-function partitionsConcerned(job: PartitionedJob, { workload, changing, range }: Changes): string[] | undefined {
+function partitionsConcerned(
+  job: PartitionedJob,
+  { due, wanted, range }: Workload & { readonly range: TimeRange },
+  changing: readonly Upstream[],
+): string[] | undefined {
   const { grain, inputs } = job.partitioning;
-  const { due, wanted } = workload;
   const passedOn = changing.map((one) => periodsFrom(one, job, inputs));
   if (passedOn.includes(undefined)) return undefined;
 

@@ -15,7 +15,7 @@ import type { StoredTable, Warehouse } from "../../warehouse/warehouse.js";
 import { addsRows } from "../history.js";
 import { writerOf, type RunPlan } from "../plan.js";
 import { problemsOf } from "../result.js";
-import { schedule, tasksOf } from "../schedule.js";
+import { schedule } from "../schedule.js";
 import type { DryRun } from "./index.js";
 
 /** What the engine says of an action without running it. */
@@ -64,7 +64,7 @@ export async function withValidations(decided: DryRun, plan: RunPlan, warehouse:
     }
   };
 
-  await schedule(tasksOf(graph), warehouse.capabilities.concurrency, async (action) => {
+  await schedule(graph, warehouse.capabilities.concurrency, async (action) => {
     const result = planned.get(action);
     if (!result) return;
     const stored = buildsTable(action) ? await warehouse.describe(action.target) : undefined;

@@ -12,72 +12,57 @@ import { renderQueryAlone, unseenPreOperation } from "../../lower/probes.js";
 import { renderPlan } from "../../lower/render.js";
 import { fromConfig } from "../../lower/script.js";
 import { replaceTable } from "../../lower/table.js";
-import type { Action, LoadAction } from "../../model/action.js";
+import type { LoadAction } from "../../model/action.js";
 import { judgedRows, originalOf, REASON_COLUMN } from "../../model/quarantine.js";
-import { usingDraft, type Draft, type StoredTable } from "../../warehouse/warehouse.js";
+import { usingDraft, type Draft } from "../../warehouse/warehouse.js";
 import type { Build } from "../context.js";
 import type { NewFiles } from "../new-files.js";
 
 /** A table's new rows, read or computed once, and kept under the table's protection until they are sorted out. */
-export class Incoming {
-  private constructor(
-    readonly table: TableName,
-    /** Absent if there is no new file to read. */
-    private readonly stored: StoredTable | undefined,
-    readonly drop: () => Promise<void>,
-    readonly warnings: readonly Diagnostic[] = [],
-  ) {}
-
-  static async receive(
-    action: Action,
-    { batch, addsNothing }: { batch?: NewFiles; addsNothing?: boolean },
-    build: Build,
-  ): Promise<Incoming> {
-    const { warehouse, step } = build;
-    const table = { ...action.target, name: `_sqlxc_incoming_${action.target.name}` };
-    const drop = async (): Promise<void> => {
-      const statement = fromConfig(action, `DROP TABLE IF EXISTS ${quoteTable(table)}`);
-      // What cannot be dropped now, the next run replaces.
-      await warehouse.execute(statement).catch(() => {});
-    };
-    if (batch?.files.length === 0) return new Incoming(table, undefined, async () => {});
-    // One that a failed run left may be less protected than the table now is, or have other columns.
-    if (await warehouse.describe(table)) await drop();
-    const purpose = { action: step.errors ?? action, audited: true, guardedLike: action.target };
-    return usingDraft(warehouse.draft(table, purpose), async (draft) => {
-      const warnings = action.kind === "load" ? await load(action, { draft, table, batch }) : [];
-      if (action.kind !== "load") await draft.execute(judgingScript(table, addsNothing, build));
-      const columns = purpose.action.columns.filter(({ policyTags }) => policyTags?.length);
-      const stored = await draft.publish({ provenance: {}, columns });
-      return new Incoming(table, stored, drop, warnings);
-    });
-  }
-
-  get isEmpty(): boolean {
-    return this.stored === undefined;
-  }
-
+export interface Incoming {
+  readonly table: TableName;
   /** A query of them all. */
-  get rows(): string {
-    return `SELECT * FROM ${quoteTable(this.table)}`;
-  }
-
-  get columns(): readonly Field[] {
-    return this.stored?.columns ?? [];
-  }
-
+  readonly rows: string;
+  /** There is no new file to read, and so no such table. */
+  readonly isEmpty: boolean;
+  readonly columns: readonly Field[];
   /** Without the reason and the original texts. */
-  get dataColumns(): Field[] {
-    const { columns } = this;
-    const added = new Set([REASON_COLUMN, ...columns.map(({ name }) => originalOf(name))]);
-    return columns.filter(({ name }) => !added.has(name));
-  }
+  readonly dataColumns: readonly Field[];
+  readonly warnings: readonly Diagnostic[];
+}
 
-  /** The columns of a load whose text is kept beside them. */
-  get converted(): Field[] {
-    const names = new Set(this.columns.map(({ name }) => name));
-    return this.dataColumns.filter(({ name }) => names.has(originalOf(name)));
-  }
+export async function receive(
+  batch: NewFiles | undefined,
+  addsNothing: boolean | undefined,
+  build: Build,
+): Promise<Incoming> {
+  const { action, errors = action } = build.step;
+  const table = { ...action.target, name: `_sqlxc_incoming_${action.target.name}` };
+  const rows = `SELECT * FROM ${quoteTable(table)}`;
+  if (batch?.files.length === 0) return { table, rows, isEmpty: true, columns: [], dataColumns: [], warnings: [] };
+  // One that a failed run left may be less protected than the table now is, or have other columns.
+  if (await build.warehouse.describe(table)) await dropIncoming(table, build);
+  const purpose = { action: errors, audited: true, guardedLike: action.target };
+  return usingDraft(build.warehouse.draft(table, purpose), async (draft) => {
+    const warnings = action.kind === "load" ? await load(action, { draft, table, batch }) : [];
+    if (action.kind !== "load") await draft.execute(judgingScript(table, addsNothing, build));
+    const tagged = errors.columns.filter(({ policyTags }) => policyTags?.length);
+    const { columns } = await draft.publish({ provenance: {}, columns: tagged });
+    const added = new Set([REASON_COLUMN, ...columns.map(({ name }) => originalOf(name))]);
+    return {
+      table,
+      rows,
+      isEmpty: false,
+      columns,
+      dataColumns: columns.filter(({ name }) => !added.has(name)),
+      warnings,
+    };
+  });
+}
+
+/** What cannot be dropped now, the next run replaces. */
+export async function dropIncoming(table: TableName, { step, warehouse }: Build): Promise<void> {
+  await warehouse.execute(fromConfig(step.action, `DROP TABLE IF EXISTS ${quoteTable(table)}`)).catch(() => {});
 }
 
 async function load(

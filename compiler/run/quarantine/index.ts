@@ -19,13 +19,14 @@ import {
   REASON_COLUMN,
   setAsideRows,
 } from "../../model/quarantine.js";
+import { findColumn } from "../../model/schema.js";
 import type { Provenance } from "../../warehouse/provenance.js";
 import { usingDraft, type LoadedFile, type StoredTable } from "../../warehouse/warehouse.js";
 import type { Build, StepContext } from "../context.js";
 import { appendsFiles, historyOf, keepsEarlierRows } from "../history.js";
 import { chooseFiles, type NewFiles } from "../new-files.js";
 import type { SkipDecision } from "../skipping/index.js";
-import { Incoming } from "./incoming.js";
+import { dropIncoming, Incoming, receive } from "./incoming.js";
 import { overTolerance, takeTally } from "./tally.js";
 
 /** New rows that have been read and sorted out, and wait to be written. */
@@ -49,7 +50,7 @@ export async function withQuarantine<T>(
   if (!hasErrorTable(action) && !appendsFiles(action)) return work();
   const batch = action.kind === "load" ? await chooseFiles(action, build) : undefined;
   build.warn?.(action, batch?.losses ?? []);
-  const incoming = await Incoming.receive(action, { batch, addsNothing }, build);
+  const incoming = await receive(batch, addsNothing, build);
   const sorting = hasErrorTable(action) ? action : undefined;
   let refusal: UserError | undefined;
   try {
@@ -68,7 +69,7 @@ export async function withQuarantine<T>(
     });
   } finally {
     // The refusal tells the user to look at these rows.
-    if (!refusal) await incoming.drop();
+    if (!refusal && !incoming.isEmpty) await dropIncoming(incoming.table, build);
   }
 }
 
@@ -79,7 +80,9 @@ function keptOfQuery(action: QuarantiningAction, incoming: Incoming, { lowered }
 
 function keptOfFiles(action: LoadAction, incoming: Incoming, batch: NewFiles | undefined): WritePlan {
   if (incoming.isEmpty) return planOf(action, { kind: "script", scripts: [] });
-  const originals = incoming.converted.map(({ name }) => originalOf(name));
+  const originals = incoming.dataColumns
+    .map(({ name }) => originalOf(name))
+    .filter((name) => findColumn(incoming.columns, name));
   const rows = fromConfig(action, incoming.rows);
   const query = action.errors ? keptRows(rows, action.rules ?? [], originals) : rows;
   if (!batch?.joins) return replaceTable(action, { table: action.target, storage: action.storage, query });

@@ -98,27 +98,31 @@ function unaccounted({ input, place }: Rule, { rowsIn, kept, setAside, duplicate
 const BILLION = 1e9;
 const REASONS_SHOWN = 5;
 
-interface Judging {
-  readonly incoming: Incoming;
-  readonly build: Build;
-}
-
 /** The error to fail with, if too many of the new rows are set aside. */
 export async function overTolerance(
   action: QuarantiningAction,
   tally: Tally,
-  judging: Judging,
+  { incoming, build }: { readonly incoming: Incoming; readonly build: Build },
 ): Promise<UserError | undefined> {
   const { rows, percent } = action.errors.tolerance;
   const isWithin = (known: number): boolean =>
     BigInt(tally.setAside - known - rows) * BigInt(100 * BILLION) <=
     BigInt(tally.rowsIn - known) * BigInt(Math.round(percent * BILLION));
-  if (isWithin(0) || isWithin(await countKnownErrors(action, judging))) return undefined;
-  return tooManyErrors(action, tally, judging);
+  if (isWithin(0) || isWithin(await countKnownErrors(action, incoming, build))) return undefined;
+
+  const { rowsIn, setAside, reasons } = tally;
+  const causes = reasons.slice(0, REASONS_SHOWN).map((one) => `${one.reason} (${grouped(one.rows)})`);
+  return new UserError({
+    code: "too-many-errors",
+    message:
+      `${shortName(action.target)} was not published, as it would set aside ${grouped(setAside)} of ${grouped(rowsIn)} rows, and its ` +
+      `tolerance is ${percent ? `${percent}%` : grouped(rows)}: ${causes.join(", ")}.${build.stored ? " The old table stays." : ""}`,
+    hint: `To see them: SELECT * FROM ${shortName(incoming.table)} WHERE ${REASON_COLUMN} IS NOT NULL`,
+  });
 }
 
 /** An incremental query that asks for what its table lacks gives the rows that were set aside again, on every run. */
-async function countKnownErrors(action: QuarantiningAction, { incoming, build }: Judging): Promise<number> {
+async function countKnownErrors(action: QuarantiningAction, incoming: Incoming, build: Build): Promise<number> {
   if (!isIncrement(build.lowered)) return 0;
   const table = errorTableOf(action.target);
   const stored = await build.warehouse.describe(table);
@@ -129,20 +133,4 @@ async function countKnownErrors(action: QuarantiningAction, { incoming, build }:
 WHERE ${REASON_COLUMN} IS NOT NULL AND ${identity} IN (SELECT ${identity} FROM ${quoteTable(table)} AS sqlxc_stored_rows)`;
   const { rows } = await build.warehouse.sessionFor(action).execute(fromConfig(action, query));
   return Number(rows[0]?.[0]);
-}
-
-function tooManyErrors(
-  { errors: { tolerance }, target }: QuarantiningAction,
-  { rowsIn, setAside, reasons }: Tally,
-  { incoming, build }: Judging,
-): UserError {
-  const { rows, percent } = tolerance;
-  const causes = reasons.slice(0, REASONS_SHOWN).map((one) => `${one.reason} (${grouped(one.rows)})`);
-  return new UserError({
-    code: "too-many-errors",
-    message:
-      `${shortName(target)} was not published, as it would set aside ${grouped(setAside)} of ${grouped(rowsIn)} rows, and its ` +
-      `tolerance is ${percent ? `${percent}%` : grouped(rows)}: ${causes.join(", ")}.${build.stored ? " The old table stays." : ""}`,
-    hint: `To see them: SELECT * FROM ${shortName(incoming.table)} WHERE ${REASON_COLUMN} IS NOT NULL`,
-  });
 }

@@ -50,7 +50,7 @@ export async function chooseRows(plan: WritePlan, decision: SkipDecision, build:
     plan: chosen?.plan ?? plan,
     record: { ...after, awaitsIncrement: usesItself && chosen?.rowsToAdd !== 0, batch: chosen?.batch },
     notes: chosen?.diagnostics ?? [],
-    changesNothing: isSettling(decision) && chosen?.leavesTableAsItIs,
+    changesNothing: isSettling(decision) && chosen?.rowsToAdd === 0 && chosen.hasSameColumns,
   };
 }
 

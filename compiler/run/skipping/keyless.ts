@@ -52,8 +52,8 @@ export interface BatchDecision {
   /** The plan to write, whose query gives only the rows that are to be added. */
   readonly plan: IncrementPlan;
   readonly rowsToAdd: number;
-  /** The query gives the table no row and no column. */
-  readonly leavesTableAsItIs?: boolean;
+  /** The table gains no column and loses none. */
+  readonly hasSameColumns: boolean;
   /** What the next run compares its batch with. */
   readonly batch: BatchRecord | undefined;
   readonly diagnostics: readonly Diagnostic[];
@@ -65,21 +65,12 @@ export async function decideOnBatch(
   stored: StoredTable,
   { decision, build }: { readonly decision: SkipDecision; readonly build: Build },
 ): Promise<BatchDecision | undefined> {
-  const comparison = await compareWithLast(plan, stored, { last: decision.after.batch, build });
-  if (!comparison) return undefined;
-  const batchDecision = await chooseFromBatch(plan, stored, { comparison, decision, build });
-  return { ...batchDecision, leavesTableAsItIs: batchDecision.rowsToAdd === 0 && comparison.hasSameColumns };
-}
-
-async function chooseFromBatch(
-  plan: IncrementPlan,
-  stored: StoredTable,
-  { comparison, decision, build }: { comparison: Comparison; decision: SkipDecision; build: Build },
-): Promise<BatchDecision> {
   const last = decision.after.batch;
+  const comparison = await compareWithLast(plan, stored, { last, build });
+  if (!comparison) return undefined;
   const isFirstIncrement = awaitsFirstIncrement(plan, stored, decision);
-  const { batch, columns, equalsLast } = comparison;
-  const whole = { plan, rowsToAdd: batch.rows, batch, diagnostics: [] };
+  const { batch, columns, equalsLast, hasSameColumns } = comparison;
+  const whole = { plan, rowsToAdd: batch.rows, hasSameColumns, batch, diagnostics: [] };
   if (batch.rows === 0) {
     // An input that ran dry ends a batch, so the same rows are news when they come again. An edit does not.
     const ranDry = decision.reason?.code === "input" && !isFirstIncrement;
@@ -90,6 +81,7 @@ async function chooseFromBatch(
   const repeated = (rowsToAdd: number): BatchDecision => ({
     plan: rowsToAdd === 0 ? withNoNewRows(plan) : withOnlyMissingRows(plan, columns),
     rowsToAdd,
+    hasSameColumns,
     batch: columns.length < batch.columns.length ? { ...batch, filled: columns.map(({ name }) => name) } : batch,
     diagnostics: [withheld(batch.rows - rowsToAdd, rowsToAdd)],
   });

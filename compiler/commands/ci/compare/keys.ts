@@ -24,7 +24,7 @@ function keysOf(action: Action, graph: Graph): string[][] {
       ({ parent, target }) => parent && isSameName(parent, action.target) && UNIQUE_KEY_ASSERTION.test(target.name),
     );
   return [
-    action.kind === "incremental" ? action.uniqueKey.map((column) => column.replaceAll("`", "")) : [],
+    "uniqueKey" in action ? action.uniqueKey.map((column) => column.replaceAll("`", "")) : [],
     ...asserted.flatMap(({ query }) => groupingsIn(query)),
     ...("body" in action ? groupingsIn(action.body.query) : []),
   ];

@@ -2,6 +2,7 @@ import Decimal from "decimal.js";
 import { shortName } from "../../../base/table-name.js";
 import type { Value } from "../../../base/values.js";
 import { counted } from "../../../base/wording.js";
+import { growsByQuery } from "../../../lower/index.js";
 import { quotedCell } from "../../../terminal/rows.js";
 import type { ColumnChange } from "../compare/columns.js";
 import type { DataChange } from "../compare/data.js";
@@ -88,7 +89,7 @@ function incrementBlocks({ increment }: TableChange): Block[] {
 function caveatsOf(change: TableChange): string[] {
   const { action, presence, obstacle, data } = change;
   const varying = data?.varyingColumns ?? [];
-  const keepsOldRows = action.kind === "incremental" && presence === "kept" && differsAsBuilt(change);
+  const keepsOldRows = growsByQuery(action) && presence === "kept" && differsAsBuilt(change);
   return [
     obstacle && `Its rows are not compared, as ${obstacle}.`,
     data?.hasVaryingRows && "Its rows are not compared, as two builds of the base already give different ones.",
