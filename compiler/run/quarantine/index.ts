@@ -2,7 +2,7 @@
 // a table of their own (incoming.ts), each with the reason why it is set aside, if it is. They are counted there
 // (tally.ts), and the table and its error table are then both written from those same rows, so every row that came in
 // is accounted for. A load that appends takes the same way, even with no error table.
-import { UserError, type Diagnostic } from "../../base/diagnostic.js";
+import type { Diagnostic, UserError } from "../../base/diagnostic.js";
 import { quoteName } from "../../base/table-name.js";
 import { STRING, TIMESTAMP, type Field } from "../../base/types.js";
 import { isIncrement, planOf, withWrite, type WritePlan } from "../../lower/build-plan.js";
@@ -26,7 +26,7 @@ import type { Build, StepContext } from "../context.js";
 import { appendsFiles, historyOf, keepsEarlierRows } from "../history.js";
 import { chooseFiles, type NewFiles } from "../new-files.js";
 import type { SkipDecision } from "../skipping/index.js";
-import { dropIncoming, Incoming, receive } from "./incoming.js";
+import { dropIncoming, receive, type Incoming } from "./incoming.js";
 import { overTolerance, takeTally } from "./tally.js";
 
 /** New rows that have been read and sorted out, and wait to be written. */
