@@ -60,9 +60,14 @@ async function runAndReport(
   const shown = show && !json ? selectActions(plan.graph, { actions: show }) : [];
   const signal = executionTimeout ? AbortSignal.any([interrupted, AbortSignal.timeout(executionTimeout)]) : interrupted;
   const progress = json ? undefined : new Progress(plan, process.stdout, flags.verbose);
-  const ran = await runPlan(plan, warehouse, { actionRetryLimit, concurrency, signal, listener: progress }).finally(
-    () => progress?.end(),
-  );
+  const onSql = flags.verbose ? progress?.onSql : undefined;
+  const ran = await runPlan(plan, warehouse, {
+    actionRetryLimit,
+    concurrency,
+    signal,
+    listener: progress,
+    onSql,
+  }).finally(() => progress?.end());
   setOutputStakes({ advice: "The run itself went on to its end, and what it published stays." });
   const result = recordRun(ran, flags);
   process.exitCode = result.actions.some(isFailure) ? EXIT_FAILURE : 0;

@@ -85,6 +85,7 @@ async function runAssertion(action: AssertionAction, session: Session, context: 
   if (provenance?.build || provenance?.heldBack)
     await warehouse.remember(action.target, { hasFailed: provenance.hasFailed });
   const query = assertionQuery(action, plan.graph);
+  context.onSql?.(action, query);
   const failingRows = await session.assert(action.target, query, { countOnly: plan.hidesFailingRows });
   // Keeping the failing rows may have replaced the record. Only a pass on what gets published clears a failure.
   if (provenance?.hasFailed) await warehouse.remember(action.target, { hasFailed: true });

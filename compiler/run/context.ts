@@ -1,8 +1,9 @@
 import type { Diagnostic } from "../base/diagnostic.js";
+import type { Sql } from "../base/sql.js";
 import type { BuildPlan } from "../lower/build-plan.js";
 import type { Action } from "../model/action.js";
 import type { StoredTable, Warehouse } from "../warehouse/warehouse.js";
-import type { Step, RunPlan } from "./plan.js";
+import type { RunPlan, Step } from "./plan.js";
 import type { ActionResult } from "./result.js";
 import type { WarehouseState } from "./skipping/inputs.js";
 
@@ -14,6 +15,7 @@ export interface StepContext {
   readonly signal?: AbortSignal;
   /** Tells the user at once of what the action is about to remove. Absent where nothing is run. */
   readonly warn?: (action: Action, warnings: readonly Diagnostic[]) => void;
+  readonly onSql?: (action: Action, script: Sql) => void;
 }
 
 /** All that is at hand while one table is built. */

@@ -40,6 +40,8 @@ export interface RunOptions {
   /** How many more times to try an action that ends in an error, if running it twice can do no harm. */
   readonly actionRetryLimit?: number;
   readonly listener?: RunListener;
+  /** Hears each script that writes a table, and each assertion's query, before it is sent. */
+  readonly onSql?: StepContext["onSql"];
   /** Stops the run. What is published by then stays. */
   readonly signal?: AbortSignal;
 }
@@ -47,7 +49,7 @@ export interface RunOptions {
 /** Runs the plan's steps in order. A failure blocks what is downstream of it, and other branches go on. */
 export async function runPlan(plan: RunPlan, warehouse: Warehouse, options: RunOptions): Promise<RunResult> {
   const { graph } = plan;
-  const { listener, signal } = options;
+  const { listener, signal, onSql } = options;
   const startedAt = Date.now();
   const steps = new Map<Action, Step>(plan.steps.map((step) => [step.action, step]));
   const results = new Map<Action, readonly ActionResult[]>();
@@ -55,7 +57,7 @@ export async function runPlan(plan: RunPlan, warehouse: Warehouse, options: RunO
 
   async function runWithRetries(step: Step): Promise<ActionResult[]> {
     for (let retriesLeft = options.actionRetryLimit ?? 0; ; retriesLeft--) {
-      const outcome = await runHoldingTables(step, { plan, warehouse, signal }, listener);
+      const outcome = await runHoldingTables(step, { plan, warehouse, signal, onSql }, listener);
       if (retriesLeft === 0 || signal?.aborted || !mayBeRetried(step, outcome)) {
         return outcome.map((result) => explainDisabled(result, graph));
       }

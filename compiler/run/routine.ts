@@ -3,6 +3,8 @@
 
 import { UserError } from "../base/diagnostic.js";
 import { quoteTable, shortName } from "../base/table-name.js";
+import { lower } from "../lower/index.js";
+import { renderPlan } from "../lower/render.js";
 import { fromConfig } from "../lower/script.js";
 import type { AssertionAction, RoutineAction } from "../model/action.js";
 import { auditInPlace, checkDraft, failedAudits, rememberPass } from "./audits.js";
@@ -34,6 +36,7 @@ async function update(
   const { reason, routine: before, after } = await decide(action, context);
   if (!reason) return { status: "unchanged" };
   const session = warehouse.sessionFor(action);
+  if (reason.code !== "notes") context.onSql?.(action, renderPlan(lower(action)));
   const diagnostics = reason.code === "notes" ? [] : await runScripts(action.queries, session);
   const stored = await warehouse.describeRoutine(target, kind);
   if (!stored) {

@@ -6,6 +6,7 @@ import type { Sql } from "../base/sql.js";
 import { isIncrement, type WritePlan } from "../lower/build-plan.js";
 import { lower } from "../lower/index.js";
 import { isPartitionedJob } from "../lower/partitions.js";
+import { renderPlan } from "../lower/render.js";
 import { isBlank } from "../lower/script.js";
 import type { Action, OperationAction } from "../model/action.js";
 import type { Draft, Session } from "../warehouse/warehouse.js";
@@ -95,6 +96,7 @@ async function writeRows(plan: WritePlan, draft: Draft, build: Build): Promise<P
   const { write } = plan;
   switch (write.kind) {
     case "script":
+      build.onSql?.(plan.action, renderPlan(plan));
       return { diagnostics: await runScripts(write.scripts, draft) };
     case "load": {
       const files = build.plan.dataFiles.filesOf(plan.action);
@@ -107,6 +109,7 @@ async function writeRows(plan: WritePlan, draft: Draft, build: Build): Promise<P
       const fitted = isIncrement(plan)
         ? await fitToStoredColumns(plan, build)
         : { plan: { ...plan, write }, notes: [] };
+      build.onSql?.(plan.action, renderPlan(fitted.plan));
       return { diagnostics: [...fitted.notes, ...noticesOf(await draft.write(fitted.plan))] };
     }
   }
@@ -119,6 +122,7 @@ function needsDraft({ hasOutput, description, columns }: OperationAction, { audi
 
 async function runOperation(action: OperationAction, context: StepContext): Promise<Outcome> {
   await announceLosses(action, context);
+  context.onSql?.(action, renderPlan(lower(action)));
   const diagnostics = await runScripts(action.queries, context.warehouse.sessionFor(action));
   await forgetHistory(action, context);
   return { status: "built", diagnostics };

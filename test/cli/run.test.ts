@@ -147,4 +147,7 @@ test("blocked actions and unchanged assertions share a line, unless the run is v
     "blocked   analytics.a, analytics.b and 2 more, by analytics.root",
   ]);
   expect(linesOf("--verbose")).toHaveLength(6);
+  expect(sqlxc(folder, ["run", "--verbose"]).stdout).toMatch(
+    /CREATE OR REPLACE TABLE `shop.analytics.root` AS\s+SELECT 1 \/ 0/,
+  );
 });

@@ -1,9 +1,18 @@
 import type { Diagnostic } from "../../base/diagnostic.js";
+import type { Sql } from "../../base/sql.js";
 import type { Action } from "../../model/action.js";
 import { actionsOf, type RunPlan } from "../../run/plan.js";
 import type { ActionResult, RunListener } from "../../run/result.js";
 import { colours, formatDuration, printable } from "../../terminal/text.js";
-import { diagnosticLines, formatCollapsed, formatNeeds, isCollapsed, nameOf, resultFormatter } from "./run-text.js";
+import {
+  diagnosticLines,
+  formatCollapsed,
+  formatNeeds,
+  isCollapsed,
+  nameOf,
+  resultFormatter,
+  sqlLines,
+} from "./run-text.js";
 
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 const FRAME_MS = 100;
@@ -16,6 +25,7 @@ export class Progress implements RunListener {
   private readonly running = new Set<Action>();
   private readonly shown = new Set<Diagnostic>();
   private readonly collapsed: ActionResult[] = [];
+  private readonly scripts = new Map<Action, string>();
   private readonly startedAt = Date.now();
   private readonly timer?: NodeJS.Timeout;
   private done = 0;
@@ -45,13 +55,25 @@ export class Progress implements RunListener {
     this.print(diagnosticLines(warnings));
   }
 
+  /** The SQL is printed below its action's result, as actions run side by side. */
+  readonly onSql = (action: Action, { text }: Sql): void => {
+    this.scripts.set(action, `${this.scripts.get(action) ?? ""}${text.trim()}\n`);
+  };
+
   finished(results: readonly ActionResult[]): void {
     for (const { action } of results) this.running.delete(action);
     this.done += results.length;
     const unseen = ({ diagnostics }: ActionResult): Diagnostic[] => diagnostics.filter((one) => !this.shown.has(one));
     const isListed = (result: ActionResult): boolean => this.verbose || !isCollapsed(result);
     this.collapsed.push(...results.filter((result) => !isListed(result)));
-    this.print(results.filter(isListed).flatMap((result) => this.format({ ...result, diagnostics: unseen(result) })));
+    this.print(
+      results
+        .filter(isListed)
+        .flatMap((result) => [
+          ...this.format({ ...result, diagnostics: unseen(result) }),
+          ...sqlLines(this.scripts.get(result.action)),
+        ]),
+    );
   }
 
   end(): void {

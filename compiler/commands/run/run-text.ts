@@ -115,6 +115,11 @@ function detailsOf(result: ActionResult, projectFolder: string): string[] {
   return [...lines, ...diagnosticLines(diagnostics)];
 }
 
+export function sqlLines(text = ""): string[] {
+  const lines = text.split(/\r?\n/).filter((line) => line.trim() !== "");
+  return lines.map((line) => DETAIL_INDENT + colours.dim(printable(line.replaceAll("\t", "  "))));
+}
+
 export function diagnosticLines(diagnostics: readonly Diagnostic[]): string[] {
   if (diagnostics.length === 0) return [];
   return formatDiagnostics(diagnostics, { colour: colours.isColorSupported }).trimEnd().split("\n");

@@ -4,6 +4,7 @@ import { UserError, type Diagnostic } from "../../base/diagnostic.js";
 import { withWrite } from "../../lower/build-plan.js";
 import { lowerJob, type PartitionedJob } from "../../lower/partitions.js";
 import { labelOf, type Period } from "../../lower/periods.js";
+import { renderPlan } from "../../lower/render.js";
 import { isBrokenContract } from "../../model/contract.js";
 import type { Draft } from "../../warehouse/warehouse.js";
 import { notPublished, passesAudits } from "../audits.js";
@@ -118,6 +119,7 @@ class Backfill {
       periods: { built, emptied, recreates: recreates && this.written === 0 },
     });
     recordIntent(draft, this.recordAfter(this.written + periods.length), this.build);
+    this.build.onSql?.(plan.action, renderPlan(plan));
     for (const notice of noticesOf(await draft.write(plan))) this.notices.set(notice.message, notice);
     this.written += periods.length;
     this.writing = [];
