@@ -6,6 +6,7 @@ import { tokenize, wordSet } from "../googlesql/syntax/lexer.js";
 import type { Action } from "../model/action.js";
 import { codeOf, meaningOfCode } from "./javascript.js";
 import { leftAlone } from "./left-alone.js";
+import { linesOf } from "./sql/holes.js";
 import type { SqlToken } from "./sql/tokens.js";
 import { sectionsOf, type Section } from "./sqlx.js";
 
@@ -32,10 +33,15 @@ async function meaningOf(file: SourceFile, section: Section): Promise<unknown> {
 /** Comments are listed apart from the code, since a comma may move past one. */
 function meaningOfSql(tokens: readonly SqlToken[]): string[][] {
   const code = tokens.filter(({ kind }) => kind !== "comment");
-  const spellings = code.map(({ kind, key, text }, index) => {
+  const spellings = code.map((token, index) => {
+    const { kind, key } = token;
     const isKeyword =
       kind === "keyword" || STATEMENT_WORDS.has(key) || (kind === "word" && key && code[index - 1]?.key === "|>");
-    return isKeyword ? key : text;
+    return isKeyword
+      ? key
+      : linesOf(token)
+          .map(({ text }) => text)
+          .join("\n");
   });
   return [spellings, tokens.flatMap(({ kind, text }) => (kind === "comment" ? text.trimEnd() : []))];
 }

@@ -6,6 +6,7 @@
 import { UserError, type Diagnostic } from "../base/diagnostic.js";
 import type { SourceFile } from "../base/source.js";
 import { grouped } from "../base/wording.js";
+import type { FormatSettings } from "../dataform/project/sqlxc-settings.js";
 import { meaningOfSections } from "./compare.js";
 import { formatScript, meaningOfCode } from "./javascript.js";
 import { leaveAlone } from "./left-alone.js";
@@ -28,22 +29,22 @@ const MOST_PASSES = 4;
  * Formats the text of a .sqlx, .js or .ts file, as `path` says, and does no I/O. A byte-order mark stays, and every
  * line ends as the first one did.
  */
-export async function formatFile({ path, text: saved }: SourceFile): Promise<Formatted> {
+export async function formatFile({ path, text: saved }: SourceFile, settings: FormatSettings = {}): Promise<Formatted> {
   const mark = saved.startsWith(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK : "";
   const [lineEnd = "\n"] = /\r\n?|\n/.exec(saved) ?? [];
   const file = { path, text: saved.slice(mark.length).replace(LINE_END, "\n") };
   try {
-    return { text: mark + (await formatAndCompare(file)).replaceAll("\n", lineEnd) };
+    return { text: mark + (await formatAndCompare(file, settings)).replaceAll("\n", lineEnd) };
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     return { text: saved, problem: error.diagnostics[0] };
   }
 }
 
-async function formatAndCompare(file: SourceFile): Promise<string> {
+async function formatAndCompare(file: SourceFile, settings: FormatSettings): Promise<string> {
   if (file.text.length > MAX_CHARACTERS) leaveAlone(file, `it has more than ${grouped(MAX_CHARACTERS)} characters`);
   const isSqlx = file.path.endsWith(".sqlx");
-  const text = await settle(file, isSqlx ? (one) => formatSqlx(one, sectionsOfFile(one)) : formatScript);
+  const text = await settle(file, (one) => (isSqlx ? formatSqlx : formatScript)(one, settings));
   if (text === file.text) return text;
   const meaningOf = async (one: SourceFile): Promise<string> =>
     isSqlx ? meaningOfSections(one, sectionsOfFile(one)) : meaningOfCode(one.text, one);

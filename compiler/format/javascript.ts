@@ -4,6 +4,7 @@ import { parsers } from "prettier/plugins/babel";
 import * as estree from "prettier/plugins/estree";
 import { format } from "prettier/standalone";
 import type { Range, SourceFile } from "../base/source.js";
+import type { FormatSettings } from "../dataform/project/sqlxc-settings.js";
 import type { JavaScriptBlock } from "../dataform/sqlx/split.js";
 import { leaveAlone } from "./left-alone.js";
 
@@ -12,21 +13,30 @@ const WIDTH = 120;
 interface SyntaxNode {
   readonly type?: string;
   readonly extra?: { readonly raw?: string };
+  readonly comments?: unknown;
+  /** Those of a property. */
+  readonly computed?: boolean;
+  readonly value?: SyntaxNode;
 }
 
 const LITERALS = ["StringLiteral", "DirectiveLiteral", "NumericLiteral", "BigIntLiteral", "RegExpLiteral"];
 
-/** Prettier would choose its own quotes and its own spelling of numbers. */
+const isTextProperty = ({ type, computed, value }: SyntaxNode): boolean =>
+  type === "ObjectProperty" && !computed && value?.type === "StringLiteral" && !value.comments;
+
+/** Prettier would choose its own quotes and spelling of numbers, and would put a long description below its key. */
 const KEEPING_LITERALS: Plugin = {
   ...estree,
   parsers,
   printers: {
     estree: {
       ...estree.printers.estree,
-      print(path: AstPath<SyntaxNode>, ...rest): Doc {
+      print(path: AstPath<SyntaxNode>, options, print, ...rest): Doc {
+        const printChild = print as unknown as (name: string) => Doc;
+        if (isTextProperty(path.node)) return [printChild("key"), ": ", printChild("value")];
         const { type = "", extra } = path.node;
         const isKept = LITERALS.includes(type) && extra?.raw !== undefined;
-        return isKept ? utils.replaceEndOfLine(extra.raw) : estree.printers.estree.print(path, ...rest);
+        return isKept ? utils.replaceEndOfLine(extra.raw) : estree.printers.estree.print(path, options, print, ...rest);
       },
     },
   },
@@ -35,13 +45,17 @@ const KEEPING_LITERALS: Plugin = {
 /** What makes a block's braces a whole program. Each is as wide as the block's own opening. */
 const PREFIXES = { config: "conf = ", js: "" } as const;
 
-export function formatScript(file: SourceFile): Promise<string> {
-  return formatCode(file.text, file, 0);
+export function formatScript(file: SourceFile, settings: FormatSettings): Promise<string> {
+  return formatCode(file.text, file, 0, settings);
 }
 
-export async function formatJavaScriptBlock(file: SourceFile, block: JavaScriptBlock): Promise<string> {
+export async function formatJavaScriptBlock(
+  file: SourceFile,
+  block: JavaScriptBlock,
+  settings: FormatSettings,
+): Promise<string> {
   const prefix = PREFIXES[block.kind];
-  const formatted = await formatCode(codeOf(file, block), file, block.inner.start - 1 - prefix.length);
+  const formatted = await formatCode(codeOf(file, block), file, block.inner.start - 1 - prefix.length, settings);
   return `${block.kind} ${formatted.slice(formatted.indexOf("{"), formatted.lastIndexOf("}") + 1)}`;
 }
 
@@ -52,12 +66,17 @@ export function codeOf({ text }: SourceFile, { kind, inner }: JavaScriptBlock): 
 const parserFor = ({ path }: SourceFile): "babel" | "babel-ts" => (path.endsWith(".ts") ? "babel-ts" : "babel");
 
 /** `offset` is where the code would start in the file. */
-async function formatCode(code: string, file: SourceFile, offset: number): Promise<string> {
+async function formatCode(
+  code: string,
+  file: SourceFile,
+  offset: number,
+  { width = WIDTH }: FormatSettings,
+): Promise<string> {
   try {
     return await format(code, {
       parser: parserFor(file),
       plugins: [KEEPING_LITERALS],
-      printWidth: WIDTH,
+      printWidth: width,
       quoteProps: "preserve",
       embeddedLanguageFormatting: "off",
     });

@@ -8,6 +8,7 @@ import { counted } from "../base/wording.js";
 import { diskFiles } from "../dataform/project/disk.js";
 import type { ProjectFiles } from "../dataform/project/files.js";
 import { isSqlx, SETTINGS_FILES, SOURCE_FOLDERS, stemOf } from "../dataform/project/layout.js";
+import { readSqlxcSettings, type FormatSettings } from "../dataform/project/sqlxc-settings.js";
 import { isScript } from "../dataform/sqlx/regions.js";
 import { printable } from "../terminal/text.js";
 import { findAlteredSql } from "./compare.js";
@@ -34,8 +35,9 @@ export async function formatProject(folder: string, options: FormatOptions): Pro
     const hint = "Give the project's folder, and name any single files with --actions.";
     throw new UserError({ code: "no-project", message: `${folder} has no ${SETTINGS_FILES.join(" or ")}.`, hint });
   }
+  const { format: settings } = readSqlxcSettings(files);
   const proposals: Proposal[] = [];
-  for (const path of chooseFiles(files, options)) proposals.push(await propose(files, path));
+  for (const path of chooseFiles(files, options)) proposals.push(await propose(files, path, settings));
   const texts = proposals.flatMap(({ path, text }) => (text === undefined ? [] : [[path, text] as const]));
   const altered = findAlteredSql(files, Object.fromEntries(texts));
   return proposals.map(({ path, text, problem: found }): FileOutcome => {
@@ -50,10 +52,10 @@ interface Proposal extends Omit<FileOutcome, "status"> {
   readonly text?: string;
 }
 
-async function propose(files: ProjectFiles, path: string): Promise<Proposal> {
+async function propose(files: ProjectFiles, path: string, settings?: FormatSettings): Promise<Proposal> {
   try {
     const saved = files.read(path) ?? "";
-    const { text, problem } = await formatFile({ path, text: saved });
+    const { text, problem } = await formatFile({ path, text: saved }, settings);
     return { path, text: text === saved ? undefined : text, problem };
   } catch (error) {
     if (!(error instanceof UserError)) throw error;

@@ -1,5 +1,6 @@
 import { builders, printer } from "prettier/doc";
 import type { SourceFile } from "../base/source.js";
+import type { FormatSettings } from "../dataform/project/sqlxc-settings.js";
 import {
   splitSqlx,
   type Hole,
@@ -50,15 +51,16 @@ export function sectionsOf(file: SourceFile, nodes: readonly SqlxNode[]): Sectio
   return sections;
 }
 
-export async function formatSqlx(file: SourceFile, sections: readonly Section[]): Promise<string> {
-  const text = await formatSections(file, sections, undefined);
+export async function formatSqlx(file: SourceFile, settings: FormatSettings): Promise<string> {
+  const text = await formatSections(file, sectionsOfFile(file), settings);
   return text && `${text}\n`;
 }
 
 async function formatSections(
   file: SourceFile,
   sections: readonly Section[],
-  block: SqlBlock | undefined,
+  settings: FormatSettings,
+  block?: SqlBlock,
 ): Promise<string> {
   const margin = block ? INDENT : "";
   let text = "";
@@ -67,14 +69,16 @@ async function formatSections(
   for (const [index, section] of sections.entries()) {
     text += spaceBetween(file, sections[index - 1], section, block);
     if (section.kind === "sql") {
-      text += margin + formatSql(file, section.tokens, { startsStatement, isIndented: Boolean(block) });
+      text += margin + formatSql(file, section.tokens, settings, { startsStatement, isIndented: Boolean(block) });
       const last = section.tokens.findLast(({ kind }) => kind !== "comment");
       if (last) startsStatement = last.key === ";";
     } else if (section.kind === "separator") {
       text += `${margin}---`;
       startsStatement = true;
     } else {
-      text += "nodes" in section ? await formatSqlBlock(file, section) : await formatJavaScriptBlock(file, section);
+      text += await ("nodes" in section
+        ? formatSqlBlock(file, section, settings)
+        : formatJavaScriptBlock(file, section, settings));
     }
   }
   return text;
@@ -94,18 +98,19 @@ function spaceBetween(
   return block || isCaption ? "\n" : "\n\n";
 }
 
-async function formatSqlBlock(file: SourceFile, block: SqlBlock): Promise<string> {
+async function formatSqlBlock(file: SourceFile, block: SqlBlock, settings: FormatSettings): Promise<string> {
   const labels = block.labels.map((label) => `"${label}"`).join(", ");
-  const contents = await formatSections(file, sectionsOf(file, block.nodes), block);
+  const contents = await formatSections(file, sectionsOf(file, block.nodes), settings, block);
   return `${block.kind} ${labels && `${labels} `}{${contents && `\n${contents}\n`}}`;
 }
 
 function formatSql(
   file: SourceFile,
   tokens: readonly SqlToken[],
+  settings: FormatSettings,
   { startsStatement, isIndented }: { startsStatement: boolean; isIndented: boolean },
 ): string {
-  const doc = layOutStatements(foldBrackets(piecesOf(tokens, file.text), file), startsStatement);
-  const options = { printWidth: SQL_WIDTH, tabWidth: INDENT.length, useTabs: false };
+  const doc = layOutStatements(foldBrackets(piecesOf(tokens, file.text, settings), file), startsStatement);
+  const options = { printWidth: settings.width ?? SQL_WIDTH, tabWidth: INDENT.length, useTabs: false };
   return printer.printDocToString(isIndented ? builders.indent(doc) : doc, options).formatted.trim();
 }

@@ -15,9 +15,10 @@ import {
   type TextDocumentIdentifier,
   type TextDocumentPositionParams,
 } from "vscode-languageserver/node";
-import type { Diagnostic, Site } from "../base/diagnostic.js";
+import { UserError, type Diagnostic, type Site } from "../base/diagnostic.js";
 import type { CompileOptions } from "../dataform/compile.js";
 import { isSqlx } from "../dataform/project/layout.js";
+import { readSqlxcSettings, SQLXC_SETTINGS_FILE, type SqlxcSettings } from "../dataform/project/sqlxc-settings.js";
 import { isScript } from "../dataform/sqlx/regions.js";
 import { complete } from "./completion.js";
 import { compiledSqlOf, hover } from "./hover.js";
@@ -85,16 +86,25 @@ export function serve(options: CompileOptions): void {
 }
 
 /** The edit that formats a document, or why it is left alone. It need not be in a project. */
-async function formatDocument(uri: string, workspace: Workspace): Promise<{ edits: TextEdit[]; problem?: Diagnostic }> {
+async function formatDocument(
+  uri: string,
+  workspace: Workspace,
+): Promise<{ edits: TextEdit[]; problem?: Pick<Diagnostic, "message" | "place"> }> {
   const document = workspace.documents.get(uri);
   if (!document || !(isSqlx(uri) || isScript(uri))) return { edits: [] };
   const before = document.getText();
   const { formatFile } = await import("../format/index.js");
   const { findAlteredSql } = await import("../format/compare.js");
-  const { text, problem } = await formatFile({ path: uri, text: before });
-  if (text === before) return { edits: [], problem };
-
   const found = await workspace.find(uri);
+  let settings: SqlxcSettings;
+  try {
+    settings = found ? readSqlxcSettings(found.snapshot.files) : {};
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    return { edits: [], problem: { message: `${SQLXC_SETTINGS_FILE}: ${error.message}` } };
+  }
+  const { text, problem } = await formatFile({ path: uri, text: before }, settings.format);
+  if (text === before) return { edits: [], problem };
   // An edit of text that has changed meanwhile would undo what was typed.
   if (document.getText() !== before) return { edits: [] };
   const [altered] = found ? findAlteredSql(found.snapshot.files, { [found.path]: text }) : [];

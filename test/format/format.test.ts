@@ -135,6 +135,66 @@ describe("SQL", () => {
     ));
 });
 
+describe("what people write", () => {
+  const values = Array.from({ length: 12 }, (_, index) => `'value ${index}'`);
+
+  test("THEN follows the bracket that closes a long list", () =>
+    check(
+      `select case when x in (${values.join()}) then 1 when f(x) then '${"a".repeat(90)}' end`,
+      lines(
+        "SELECT",
+        "  CASE",
+        "    WHEN x IN (",
+        `      ${values.slice(0, 8).join(", ")},`,
+        `      ${values.slice(8).join(", ")}`,
+        "    ) THEN 1",
+        "    WHEN f(x)",
+        `      THEN '${"a".repeat(90)}'`,
+        "  END",
+      ),
+    ));
+
+  test("a long description stays beside its key", () => {
+    const description = `description: "${"word ".repeat(30)}"`;
+    return check(`config { ${description} }`, lines("config {", `  ${description},`, "}"));
+  });
+
+  test.each([
+    ["select a\n, b\n-- , c\n, d\nfrom t", lines("SELECT", "  a,", "  b", "  -- , c", "  , d", "FROM t")],
+    ["select a\n-- + b\n, d from t", lines("SELECT", "  a", "  -- + b", "  , d", "FROM t")],
+    ["select a from t\n-- where b\n;", lines("SELECT a", "FROM t", "-- where b", ";")],
+  ])("code that is commented out can be restored: %j", (text, expected) => check(text, expected));
+
+  test("a ${} of several lines moves with its SQL", () =>
+    check(
+      "select a,\n        ${f(\n          b,\n        )}\nfrom t\n    ${when(c, `\n      WHERE d\n        AND e\n    `)}",
+      lines("SELECT", "  a,", "  ${f(", "    b,", "  )}", "FROM t", "${when(c, `", "  WHERE d", "    AND e", "`)}"),
+    ));
+
+  test.each(["${quote(`a  \n      b`)}", '${when(c, `"""a\n      b"""`)}', "${tag`a\n      b`}"])(
+    "but not the lines whose spaces may count: %j",
+    (hole) => check(`select 1, ${hole}`, lines("SELECT", "  1,", `  ${hole}`)),
+  );
+});
+
+test.each([
+  [{ keywordCase: "lower" }, "INSERT INTO t Select A", lines("insert into t", "select A")],
+  [{ keywordCase: "preserve" }, "Insert INTO t Select A", lines("Insert INTO t", "Select A")],
+  [
+    { commas: "leading" },
+    "select a, -- one\nf(b,c),\n\nd,\n-- e,\ng from t",
+    lines("SELECT", "  a -- one", "  , f(b, c)", "", "  , d,", "  -- e,", "  g", "FROM t"),
+  ],
+  [
+    { width: 40 },
+    `js { f(${"a".repeat(40)}) }\nselect ${"b".repeat(40)}`,
+    lines("js {", "  f(", `    ${"a".repeat(40)},`, "  );", "}", "", "SELECT", `  ${"b".repeat(40)}`),
+  ],
+] as const)("the settings %j", async (settings, text, expected) => {
+  expect(await formatFile({ path: "a.sqlx", text }, settings)).toEqual({ text: expected });
+  expect(await formatFile({ path: "a.sqlx", text: expected }, settings)).toEqual({ text: expected });
+});
+
 describe("holes", () => {
   test("keep their text, and what touches them", () =>
     check(
@@ -148,7 +208,7 @@ describe("holes", () => {
   test("may be clauses, conditions or half of a pair of brackets", () =>
     check(
       "select * from t\n${when(x, `WHERE\n a`)}\nhaving b\n${when(x, 'AND (c')} )",
-      lines("SELECT *", "FROM t", "${when(x, `WHERE", " a`)}", "HAVING", "  b", "  ${when(x, 'AND (c')} )"),
+      lines("SELECT *", "FROM t", "${when(x, `WHERE", "  a`)}", "HAVING", "  b", "  ${when(x, 'AND (c')} )"),
     ));
 });
 

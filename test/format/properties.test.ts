@@ -5,7 +5,20 @@ import { tokenize } from "../../compiler/googlesql/syntax/index.js";
 
 const RUNS = { numRuns: 200 };
 
-const SPACES = [" ", " ", " ", "  ", "\n", "\n\n\n", " -- a, b\n", "\n# c\n", " /* d */ ", "\n/* e\n f */\n"];
+const SPACES = [
+  " ",
+  " ",
+  " ",
+  "  ",
+  "\n",
+  "\n\n\n",
+  " -- a, b\n",
+  "\n# c\n",
+  "\n-- , g\n",
+  "\n-- h,\n",
+  " /* d */ ",
+  "\n/* e\n f */\n",
+];
 const ATOMS = [
   "a",
   "Offset",
@@ -56,7 +69,12 @@ const { query } = fc.letrec((tie) => {
 
 const written = (tokens, spaces) => tokens.map((token, index) => token + spaces[index % spaces.length]).join("");
 const spacesFrom = (choices) => fc.array(fc.constantFrom(...choices), { minLength: 1, maxLength: 30, size: "max" });
-const format = (text) => formatFile({ path: "a.sqlx", text });
+const format = (text, settings = {}) => formatFile({ path: "a.sqlx", text }, settings);
+const anySettings = fc.record({
+  keywordCase: fc.constantFrom("upper", "lower", "preserve"),
+  commas: fc.constantFrom("trailing", "leading"),
+  width: fc.constantFrom(40, 100),
+});
 
 /** What BigQuery would read, if each hole gave a word. */
 const codeOf = (text) =>
@@ -66,13 +84,13 @@ const commentsOf = (text) =>
 
 test("any query keeps its tokens and comments, and settles at once", () =>
   fc.assert(
-    fc.asyncProperty(query, spacesFrom(SPACES), async (tokens, spaces) => {
+    fc.asyncProperty(query, spacesFrom(SPACES), anySettings, async (tokens, spaces, settings) => {
       const text = written(tokens, spaces);
-      const once = await format(text);
+      const once = await format(text, settings);
       expect(once.problem).toBeUndefined();
       expect(codeOf(once.text)).toEqual(codeOf(text));
       expect(commentsOf(once.text)).toEqual(commentsOf(text));
-      expect(await format(once.text)).toEqual(once);
+      expect(await format(once.text, settings)).toEqual(once);
     }),
     RUNS,
   ));

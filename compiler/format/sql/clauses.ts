@@ -18,7 +18,7 @@ import {
   type Run,
 } from "./pieces.js";
 
-const { fill, group, indent, line, softline } = builders;
+const { fill, group, ifBreak, indent, indentIfBreak, line, softline } = builders;
 
 export interface Clause {
   /** Its keywords, such as `LEFT JOIN`. What comes before the first keyword has none. */
@@ -201,6 +201,7 @@ const OPERATORS = [
   ["*", "/"],
 ];
 const CONTINUING = new Set(["AND", "OR", "AS", "THEN", "IS", "IN", "BETWEEN", "LIKE"]);
+const ENDS_IN_COMMA = /,\s*(?:$|--|#|\*\/)/;
 const LITERALS = new Set(["integer", "float", "string"]);
 
 function calculation(pieces: readonly Piece[], level = 0): Doc {
@@ -256,7 +257,7 @@ function standsApart({ before, key, token }: Piece): boolean {
   return before.isLoose && !continues;
 }
 
-/** Each item with its comma. A comma that a `${}` keeps from moving up leads the next item instead. */
+/** Each item with its comma. A comma that cannot move up leads the next item instead. */
 export function itemsIn(pieces: readonly Piece[]): Run[] {
   return splitBefore(pieces, (piece, index) => {
     const left = pieces[index - 1];
@@ -267,10 +268,30 @@ export function itemsIn(pieces: readonly Piece[]): Run[] {
 /** Its items each get a line when the group around them breaks. */
 export function list(pieces: readonly Piece[]): Doc {
   const print = pieces.some(({ key }) => key === ",") ? expression : conditions;
-  return spaced(itemsIn(pieces), (first) => separator(first, line), print);
+  const items = itemsIn(pieces);
+  if (pieces[0]?.settings.commas !== "leading") return spaced(items, (first) => separator(first, line), print);
+  const givesComma = items.map(
+    (item, index) => item.length > 1 && item.at(-1)?.key === "," && takesComma(items[index + 1]),
+  );
+  return items.map((item, index) => {
+    const doc = print(givesComma[index] ? item.slice(0, -1) : item);
+    if (index === 0) return doc;
+    return givesComma[index - 1] ? [gapBeforeComma(item[0]), ", ", doc] : [separator(item[0], line), doc];
+  });
 }
 
-/** As `list`, but plain values fill each line. */
+/** Below `-- c,` an item cannot start with a comma, as there would be two once the comment is turned back into code. */
+function takesComma(item: Run | undefined): boolean {
+  return (
+    item !== undefined && item[0].key !== "," && !item[0].before.comments.some(({ text }) => ENDS_IN_COMMA.test(text))
+  );
+}
+
+function gapBeforeComma(next: Piece): Doc {
+  return startsLine(next) || next.before.breaks > 1 ? separator(next, softline) : [commentsBefore(next), softline];
+}
+
+/** As `list`, but plain values fill each line, which then ends in its comma. */
 function valueList(pieces: readonly Piece[]): Doc {
   if (!pieces.every(({ key, token }) => key === "," || key === "-" || LITERALS.has(token.kind))) return list(pieces);
   return fill(
@@ -287,11 +308,23 @@ function caseBody(pieces: readonly Piece[]): Doc {
       const [first] = branch;
       const isOperand = index === 0 && first.key !== "WHEN";
       const [test = branch, ...results] = splitBefore(branch, ({ key }) => key === "THEN");
-      const result = results.map((run) => indent([gap(run[0], line), expression(run)]));
       return [
         isOperand ? gap(first, " ") : index === 0 ? gap(first, line) : separator(first, line),
-        group([expression(test), result]),
+        whenThen(test, results),
       ];
     },
   );
+}
+
+/** After a test whose closing bracket has a line of its own, THEN follows that bracket. */
+function whenThen(test: Run, results: readonly Run[]): Doc {
+  if (test.at(-1)?.key !== "(" || conditionsIn(test).length > 1) {
+    return group([expression(test), results.map((run) => indent([gap(run[0], line), expression(run)]))]);
+  }
+  const groupId = Symbol("test");
+  const docs = results.map((run) => [
+    indent(gap(run[0], ifBreak(" ", line, { groupId }))),
+    indentIfBreak(expression(run), { groupId, negate: true }),
+  ]);
+  return group([group(expression(test), { id: groupId }), docs]);
 }

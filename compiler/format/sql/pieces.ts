@@ -2,6 +2,8 @@
 // it carries the comments that stood before it. So a comment is printed exactly when its piece's gap is.
 
 import { builders, utils } from "prettier/doc";
+import type { FormatSettings } from "../../dataform/project/sqlxc-settings.js";
+import { layOutToken } from "./holes.js";
 import type { SqlToken } from "./tokens.js";
 
 export type Doc = builders.Doc;
@@ -18,7 +20,7 @@ export interface Gap {
   /** How many line ends come after the last comment. */
   readonly breaks: number;
   readonly isEmpty: boolean;
-  /** A line ends here beside a `${}`, which may hold whole clauses or end in a comment. That line end must stay. */
+  /** A line end here must stay: it is beside a `${}`, which may hold whole clauses, or below commented-out code. */
   readonly isLoose: boolean;
 }
 
@@ -32,9 +34,12 @@ export interface Piece {
   /** The token of code that comes before it. */
   readonly previous?: SqlToken;
   readonly isQuery?: boolean;
+  readonly settings: FormatSettings;
 }
 
 const KEYWORD_OPERANDS = new Set(["END", "NULL", "TRUE", "FALSE", "ASC", "DESC"]);
+/** Code that is commented out, and that continues the line above it: `-- , c` or `-- + tax`. */
+const CONTINUES_CODE = /^(?:--+|#|\/\*)\s*(?:[,+]|\|\||(?:AND|OR|AS)\s)/;
 const CLOSING_SYMBOLS = new Set([")", "]", "?"]);
 
 /** True if an operator after the token would be a binary one. */
@@ -47,10 +52,10 @@ export function endsOperand(token: SqlToken | undefined): boolean {
 export const isLineComment = ({ text }: { readonly text: string }): boolean => !text.startsWith("/*");
 
 /** Text whose own lines are never indented or trimmed. */
-export const verbatim = (text: string): Doc => utils.replaceEndOfLine(text);
+const verbatim = (text: string): Doc => utils.replaceEndOfLine(text);
 
 /** A piece for each token of code, and last an `end` for the comments that follow them all. */
-export function piecesOf(tokens: readonly SqlToken[], text: string): Piece[] {
+export function piecesOf(tokens: readonly SqlToken[], text: string, settings: FormatSettings): Piece[] {
   const pieces: Piece[] = [];
   let comments: Comment[] = [];
   let end = tokens[0]?.start ?? 0;
@@ -67,9 +72,9 @@ export function piecesOf(tokens: readonly SqlToken[], text: string): Piece[] {
     }
     const previous = pieces.at(-1)?.token;
     const endsLine = breaks > 0 || comments.some((comment) => comment.breaks > 0);
-    const isLoose =
-      endsLine &&
-      (previous?.hole === "opaque" || (token.hole === "opaque" && (endsOperand(previous) || previous?.key === "*")));
+    const isBesideHole =
+      previous?.hole === "opaque" || (token.hole === "opaque" && (endsOperand(previous) || previous?.key === "*"));
+    const isLoose = (endsLine && isBesideHole) || staysBelow(token, comments);
     // A comma or a semicolon goes up to the code that it ends, and the comments before it then follow it.
     const movesUp = (token.key === "," || token.key === ";") && !isLoose && previous !== undefined;
     const before = movesUp ? { comments: [], breaks: 0, isEmpty, isLoose } : { comments, breaks, isEmpty, isLoose };
@@ -80,10 +85,21 @@ export function piecesOf(tokens: readonly SqlToken[], text: string): Piece[] {
       key: token.key,
       before,
       previous,
-      doc: token.kind === "keyword" ? token.key : verbatim(token.text),
+      settings,
+      doc: token.kind === "keyword" ? spellKeyword(token, settings) : layOutToken(token),
     });
   }
   return pieces.map((piece, index) => (followsKeyword(pieces, index) ? asKeyword(piece) : piece));
+}
+
+/** Above these comments, the comma or semicolon would be out of place once they are turned back into code. */
+function staysBelow({ key }: SqlToken, comments: readonly Comment[]): boolean {
+  if (key === ";") return comments.some(({ breaks }) => breaks > 0);
+  return key === "," && comments.some(({ text }) => CONTINUES_CODE.test(text));
+}
+
+function spellKeyword({ key, text }: SqlToken, { keywordCase = "upper" }: FormatSettings): string {
+  return { upper: key, lower: key.toLowerCase(), preserve: text }[keywordCase];
 }
 
 /** CURRENT ROW, LIMIT 5 OFFSET, and WITH OFFSET unless that names a query. */
@@ -97,7 +113,9 @@ function followsKeyword(pieces: readonly Piece[], index: number): boolean {
 
 /** For a word that the grammar shows to be a keyword here, though it is not reserved. */
 export function asKeyword(piece: Piece): Piece {
-  return piece.token.kind === "word" && piece.key ? { ...piece, doc: piece.key } : piece;
+  return piece.token.kind === "word" && piece.key
+    ? { ...piece, doc: spellKeyword(piece.token, piece.settings) }
+    : piece;
 }
 
 const LONGEST_PHRASE = 7;
