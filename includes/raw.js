@@ -28,8 +28,7 @@ function source(firstYear, secondYear) {
     nullMarkers,
     otherColumns: "skip",
     encoding: encoding || undefined,
-    encodingHint:
-      "Set the var encoding to the one that the files were saved in. For Excel in Britain, that is --vars=encoding=windows-1252.",
+    encodingHint: "Set the var encoding to the one that the files were saved in. For Excel in Britain, that is --vars=encoding=windows-1252.",
     dateOrder: dateOrder || undefined,
     dateOrderHint: "Set the var dateOrder: --vars=dateOrder=DMY if the day is first, or MDY if the month is.",
   };

@@ -23,6 +23,7 @@ import type { Products } from "./catalog.js";
 import { chartProblems, underContract } from "./declared.js";
 import { checkAgainstStored, checkIncrement } from "./increment.js";
 import type { Sources } from "./sources.js";
+import { inUsersWords } from "./wording.js";
 
 export interface CheckedColumn extends Field {
   /** Present when lineage was asked for. */
@@ -45,6 +46,8 @@ export interface ActionCheck {
 
 export interface CheckOptions {
   readonly lineage?: boolean;
+  /** Checks disabled actions too, and lets their readers see their columns. */
+  readonly includeDisabled?: boolean;
   /** The columns that incremental tables have now, by full name. */
   readonly stored?: ReadonlyMap<string, readonly Field[]>;
   /** Given each script of the action before it is analysed; the ranges that the listener hears are in that script. */
@@ -72,7 +75,8 @@ export function checkAction(action: Action, context: CheckContext): ActionCheck 
     const declared = found?.kind === "wildcard" ? found.members.at(-1)?.table : tableIn(catalog, action.target);
     return { ...NOTHING, ...columnsOf(declared), action, status: "skipped" };
   }
-  if (action.disabled || isHosted(action)) return { ...NOTHING, action, status: "skipped" };
+  if ((action.disabled && !context.includeDisabled) || isHosted(action))
+    return { ...NOTHING, action, status: "skipped" };
   const problems = fieldProblems(action);
   if (problems.length > 0) return { ...NOTHING, action, status: "failed", diagnostics: problems };
   const load = action.kind === "load" ? loads.get(fullName(action.target)) : undefined;
@@ -119,7 +123,7 @@ function checkScripts(action: Action, context: CheckContext): ActionCheck {
   const stored = found.some(isError) ? undefined : context.stored?.get(fullName(action.target));
   const diagnostics = distinctDiagnostics(
     [
-      ...found,
+      ...inUsersWords(found, action),
       ...(stored && isIncrement(increment) ? checkAgainstStored(increment, stored, catalog) : []),
       ...(first.diagnostics.some(isError) ? [] : [...breaches, ...chartProblems(action, promised)]),
     ].map(asFinding),

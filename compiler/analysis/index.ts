@@ -8,6 +8,7 @@
 
 import { isError, sortDiagnostics, type Diagnostic } from "../base/diagnostic.js";
 import { fullName } from "../base/table-name.js";
+import type { Catalog } from "../googlesql/analysis/index.js";
 import type { Action } from "../model/action.js";
 import type { Graph } from "../model/graph.js";
 import {
@@ -32,6 +33,8 @@ export interface CompiledProject {
   readonly graph: Graph;
   readonly settings: { readonly defaultDatabase?: string };
   readonly diagnostics: readonly Diagnostic[];
+  /** The files whose code threw, so that some of their SQL is missing. */
+  readonly interrupted?: ReadonlySet<string>;
 }
 
 export interface ProjectCheck {
@@ -82,9 +85,12 @@ export class Checker {
 
   /** Those of compiling, of the fixtures and of these checks, sorted by file and position. */
   diagnosticsWith(checks: readonly ActionCheck[]): Diagnostic[] {
-    const { diagnostics: compileDiagnostics } = this.compilation;
+    const { diagnostics: compileDiagnostics, interrupted = [] } = this.compilation;
     // The SQL of a file that did not compile is not what its author meant.
-    const brokenFiles = new Set(compileDiagnostics.filter(isError).map(({ place }) => place?.file));
+    const brokenFiles = new Set([
+      ...interrupted,
+      ...compileDiagnostics.filter(isError).map(({ place }) => place?.file),
+    ]);
     const found = checks.flatMap(({ action, diagnostics }) => (brokenFiles.has(action.place.file) ? [] : diagnostics));
     return sortDiagnostics(distinctDiagnostics([...compileDiagnostics, ...this.sources.diagnostics, ...found]));
   }
@@ -94,7 +100,12 @@ export class Checker {
     return action.kind === "test" ? undefined : this.positions.get(fullName(action.target));
   }
 
+  /** The tables that the action finds; with no action, all that have been checked. */
+  catalogBefore(action?: Action): Catalog {
+    return this.catalog.before((action && this.positionOf(action)) ?? Infinity);
+  }
+
   private contextOf(action: Action, options: CheckOptions): CheckContext {
-    return { ...options, catalog: this.catalog.before(this.positionOf(action) ?? Infinity), loads: this.sources.loads };
+    return { ...options, catalog: this.catalogBefore(action), loads: this.sources.loads };
   }
 }

@@ -305,6 +305,11 @@ export const CATALOGUE = {
     "export-failed": ["An export's file cannot be written.", "Check the folder and the free space."],
     "nothing-to-pull": ["The selection holds no declaration.", "Declare the sources."],
     "not-formatted": ["A file was left as it is, since formatting might change its meaning.", "Mend the place shown."],
+    "not-renamed": ["A rename would change more than the name, so no file was changed.", "Mend the place shown."],
+    "checked-in-part": [
+      "In the editor: some of a file could not be checked, mostly as a table's columns are not known.",
+      "Add a fixture of that table.",
+    ],
     "unwritable-file": ["A file cannot be written, and is as it was.", "Check its permissions."],
     "cannot-write": ["Output cannot be written.", "Check the path and the free space."],
     "would-overwrite": ["A file that sqlxc did not write is in the way.", "Name another folder."],

@@ -12,6 +12,11 @@ export interface Diagnostic {
   /** What to do about it. */
   readonly hint?: string;
   readonly place?: Place;
+  /** Set if there is one right answer. Each edit replaces `place.length` characters, and may replace none. */
+  readonly fix?: {
+    readonly title: string;
+    readonly edits: readonly { readonly place: Place; readonly text: string }[];
+  };
 }
 
 export function isError(diagnostic: Diagnostic): boolean {

@@ -18,6 +18,7 @@ import { addProfileCommand } from "./profile.js";
 import { withPlainSwitches } from "./project-flags.js";
 import { addPullCommand } from "./pull.js";
 import { addQueryCommand } from "./query.js";
+import { addRenameCommand } from "./rename.js";
 import { addRulesCommand } from "./rules.js";
 import { addPlanCommand, addRunCommand } from "./run.js";
 import { addTestCommand } from "./test.js";
@@ -28,6 +29,7 @@ const COMMANDS: readonly ((program: Command) => void)[] = [
   addCompileCommand,
   addCheckCommand,
   addFormatCommand,
+  addRenameCommand,
   addTestCommand,
   addPlanCommand,
   addRunCommand,

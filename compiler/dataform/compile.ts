@@ -22,17 +22,20 @@ export interface Compilation {
   readonly jitData: Readonly<Record<string, unknown>>;
   /** Sorted by file and position. */
   readonly diagnostics: readonly Diagnostic[];
+  /** @internal The files whose code threw, so that some of their SQL is missing. */
+  readonly interrupted?: ReadonlySet<string>;
 }
 
 /** Whatever is wrong with the project comes back as diagnostics, all at once. */
 export function compileProject(files: ProjectFiles, options: CompileOptions = {}): Compilation {
-  const { actions, settings, jitData, diagnostics } = evaluate(files, options);
+  const { actions, settings, jitData, diagnostics, interrupted } = evaluate(files, options);
   const { graph, diagnostics: graphDiagnostics } = buildGraph(actions);
   return {
     settings,
     graph,
     defined: actions,
     jitData,
+    interrupted,
     diagnostics: sortDiagnostics([...diagnostics, ...graphDiagnostics]),
   };
 }

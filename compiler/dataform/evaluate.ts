@@ -37,6 +37,7 @@ export interface Evaluated {
   readonly settings: Settings;
   readonly jitData: Readonly<Record<string, unknown>>;
   readonly diagnostics: readonly Diagnostic[];
+  readonly interrupted?: ReadonlySet<string>;
 }
 
 /** Runs the project's code. Throws a `UserError` only if it never ends, or its folders cannot be listed. */
@@ -144,7 +145,8 @@ class Evaluation {
     }
     const actions = linkErrorTables(linkRelatedTables(linkActions(evaluated, names)));
     this.unsetVars.report(actions);
-    return { actions, settings: { ...session.projectConfig }, jitData, diagnostics: this.problems.diagnostics };
+    const { diagnostics, interrupted } = this.problems;
+    return { actions, settings: { ...session.projectConfig }, jitData, diagnostics, interrupted };
   }
 
   private evaluate(builder: AnyBuilder, names: Names): Details | undefined {

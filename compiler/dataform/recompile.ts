@@ -37,7 +37,8 @@ export function patchCompilation(
   const { graph, diagnostics: conflicts } = buildGraph(defined);
   if (conflicts.length > 0) return undefined;
   const others = before.diagnostics.filter((diagnostic) => !isOwn(diagnostic));
-  return { ...before, defined, graph, diagnostics: sortDiagnostics([...others, ...diagnostics]) };
+  const interrupted = new Set([...(before.interrupted ?? [])].filter((other) => other !== path));
+  return { ...before, defined, graph, interrupted, diagnostics: sortDiagnostics([...others, ...diagnostics]) };
 }
 
 /** The project without the .sqlx files that `path` neither names nor depended on. */

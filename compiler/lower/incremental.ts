@@ -20,12 +20,12 @@ import {
 import type { LowerOptions } from "./index.js";
 import type { Statements } from "./render.js";
 import { convertColumns, keepColumns, needsRewrite, typeSql } from "./schema-change.js";
-import { columnIn, columnToFilter, everyPartition, fromConfig, NEW_ROWS, wholeTable } from "./script.js";
+import { columnIn, columnToFilter, everyPartition, fromConfig, fromKeys, NEW_ROWS, wholeTable } from "./script.js";
 import { assertNone, keyCheck, keyColumns, lowerTable, storageClauses } from "./table.js";
 
 // Dataform's names, which users' incrementalPredicates mention.
-const DESTINATION = "DATAFORM_DEST";
-const SOURCE = "DATAFORM_SOURCE";
+export const DESTINATION = "DATAFORM_DEST";
+export const SOURCE = "DATAFORM_SOURCE";
 const ROW = "sqlxc_row";
 /** Stands for the table's columns until they are known, where only the shape of the SQL matters. */
 const SAMPLE_COLUMNS: readonly Field[] = [{ name: "any_column", type: INT64 }];
@@ -75,7 +75,11 @@ export function incrementStatements(write: Append | Merge, action: Action): Stat
   // On BigQuery, even DML of no rows scans the table and marks it as changed.
   const store = (rows: string, checks: readonly string[] = []): Sql => {
     const statements = [...checks, storeStatement(write, rows)].join(";\n");
-    return fromConfig(action, `IF EXISTS (SELECT 1 FROM ${rows}) THEN\n${statements};\nEND IF`);
+    const key =
+      write.kind === "merge" && write.updatePartitionFilter ? "updatePartitionFilter" : "incrementalPredicates";
+    const filters =
+      write.kind === "merge" ? storedRowFilters(write).join(write.on === "partition" ? " AND " : "\n  AND ") : "";
+    return fromKeys(action, `IF EXISTS (SELECT 1 FROM ${rows}) THEN\n${statements};\nEND IF`, { [key]: filters });
   };
   return {
     first: [

@@ -1,6 +1,7 @@
 // The pieces that all of our scripts share: how statements are joined, and how a table is read whole even if it requires
 // a partition filter.
-import { joinSql, sqlFromText, type Sql } from "../base/sql.js";
+import { siteOfKey } from "../base/diagnostic.js";
+import { joinSql, sqlFromText, type Origin, type Sql } from "../base/sql.js";
 import { quoteName, quoteTable, type TableName } from "../base/table-name.js";
 import { parseExpression } from "../googlesql/syntax/index.js";
 import { tokenize } from "../googlesql/syntax/lexer.js";
@@ -13,6 +14,26 @@ export const NEW_ROWS = "sqlxc_new_rows";
 /** SQL that we write on behalf of an action. An error in it points at the action's config. */
 export function fromConfig({ place }: Action, text: string): Sql {
   return { text, origins: [{ offset: 0, place }] };
+}
+
+/** The same, but an error in a part that was `copied` from a config key points at that key. */
+export function fromKeys(action: Action, text: string, copied: Readonly<Record<string, string | undefined>>): Sql {
+  const { place } = action;
+  const origins: Origin[] = [{ offset: 0, place }];
+  const own =
+    "body" in action && action.body.query.origins.find((origin) => "file" in origin && origin.file.path === place.file);
+  if (!own || !("file" in own)) return { text, origins };
+  for (const [key, part] of Object.entries(copied)) {
+    if (!part) continue;
+    const start = Math.max(0, own.file.text.indexOf(place.lineText ?? ""));
+    const site = siteOfKey({ file: own.file, range: { start, end: start } }, [key]);
+    // The key may come from an include.
+    if (site.range.end === start) continue;
+    for (let at = text.indexOf(part); at >= 0; at = text.indexOf(part, at + part.length)) {
+      origins.push({ offset: at, ...site, verbatim: false }, { offset: at + part.length, place });
+    }
+  }
+  return { text, origins };
 }
 
 export function scriptOf(statements: readonly Sql[]): Sql {

@@ -4,7 +4,7 @@ import { quoteName, quoteString, quoteTable } from "../base/table-name.js";
 import type { Action, Body, Storage, ViewAction } from "../model/action.js";
 import { planOf, type Replace, type UniqueKey, type WritePlan } from "./build-plan.js";
 import type { LowerOptions } from "./index.js";
-import { fromConfig, wholeTable } from "./script.js";
+import { fromKeys, wholeTable } from "./script.js";
 
 export type QueryAction = Extract<Action, { readonly body: Body }>;
 
@@ -30,12 +30,14 @@ export function replaceTable(action: Action, rows: Pick<Replace, "table" | "stor
 
 export function replaceStatements(write: Replace, action: Action): Sql[] {
   const checks = write.key ? [keyCheck(write.key, wholeTable(write.table, write.storage))] : [];
-  return [createStatement(write, action), ...checks.map((check) => fromConfig(action, check))];
+  return [createStatement(write, action), ...checks.map((check) => fromKeys(action, check, { uniqueKey: check }))];
 }
 
 export function createStatement({ object, table, storage, query }: Omit<Replace, "kind">, action: Action): Sql {
   const lines = [`CREATE OR REPLACE ${object} ${quoteTable(table)}`, ...storageClauses(storage)];
-  return joinSql([fromConfig(action, `${lines.join("\n")} AS\n`), query]);
+  const clause = (start: string): string | undefined => lines.find((line) => line.startsWith(start));
+  const copied = { partitionBy: clause("PARTITION BY"), clusterBy: clause("CLUSTER BY") };
+  return joinSql([fromKeys(action, `${lines.join("\n")} AS\n`, copied), query]);
 }
 
 // As in Dataform, partitionBy, clusterBy and the values of additionalOptions are SQL, not text.

@@ -1,5 +1,5 @@
 import { siteOfKey, type Site } from "../base/diagnostic.js";
-import { fullName } from "../base/table-name.js";
+import { fullName, type TableName } from "../base/table-name.js";
 import { fold } from "../googlesql/analysis/names.js";
 import type { Action } from "../model/action.js";
 import { noteOn } from "./markdown.js";
@@ -56,11 +56,14 @@ export function describeColumn(snapshot: Snapshot, occurrence: Occurrence): stri
 
 export function definitionOfColumn(snapshot: Snapshot, occurrence: Occurrence): Site | undefined {
   const origin = occurrence.scriptIndex.originOf(occurrence);
-  if (origin?.kind !== "stored") return origin?.site;
-  const { action, site } = producerOf(snapshot, origin);
+  return origin?.kind === "stored" ? siteOfColumn(snapshot, origin.table, origin.path) : origin?.site;
+}
+
+export function siteOfColumn(snapshot: Snapshot, table: TableName, path: readonly string[]): Site | undefined {
+  const { action, site } = producerOf(snapshot, { kind: "stored", table, path });
   // A load, a source and a declaration have no SQL, but their configs may name the column.
   const config = action && snapshot.siteOf(action);
-  return site ?? (config && siteOfKey(config, origin.path));
+  return site ?? (config && siteOfKey(config, path));
 }
 
 /** The occurrences in the SQL that makes the column, and in the actions that read its table. */

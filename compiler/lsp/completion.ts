@@ -1,5 +1,7 @@
 import { CompletionItemKind, type CompletionItem } from "vscode-languageserver";
 import type { Range, SourceFile } from "../base/source.js";
+import { formatType } from "../base/types.js";
+import { findKey, isKeyPosition, keysAround, refSlotAt, type RefSlot } from "../dataform/config/positions.js";
 import { isSqlx } from "../dataform/project/layout.js";
 import type { Token } from "../dataform/sqlx/javascript.js";
 import {
@@ -7,26 +9,27 @@ import {
   insideOf,
   isClosed,
   keyBefore,
+  openBracketsAt,
   ownersOf,
   regionAt,
   regionsOf,
   tokensIn,
+  valueOf,
   type Region,
 } from "../dataform/sqlx/regions.js";
-import { writtenName, writtenTarget } from "../model/action.js";
-import { findKey, isKeyPosition, keysAround, refSlotAt, type RefSlot } from "./config.js";
+import { fieldsOf, writtenName, writtenTarget } from "../model/action.js";
 import { declaredNames, includesOf } from "./includes.js";
 import { describeKey } from "./markdown.js";
 import { canBeRead, type Snapshot } from "./snapshot.js";
-import { completeColumns, completeSql } from "./sql-completion.js";
-import { lineRangeOf, touches, wordAt, type Cursor } from "./text.js";
+import { completeColumns, completeSql, datePartItems } from "./sql-completion.js";
+import { lineRangeOf, replaced, touches, wordAt, type Cursor } from "./text.js";
 
 export function complete(snapshot: Snapshot, cursor: Cursor): CompletionItem[] {
   const { path } = cursor.file;
   const region = regionAt(cursor);
   if (!region) return isSqlx(path) || path.endsWith(".sql") ? completeSql(snapshot, cursor) : [];
   // The text of a JavaScript string often ends up in SQL.
-  return completeScript(snapshot, cursor, region) ?? completeColumns(snapshot, cursor) ?? [];
+  return completeScript(snapshot, cursor, region) ?? datePartItems(cursor) ?? completeColumns(snapshot, cursor) ?? [];
 }
 
 const CONTEXT_FUNCTIONS = {
@@ -58,11 +61,21 @@ function completeScript(snapshot: Snapshot, cursor: Cursor, region: Region): Com
   const keys = region.kind === "config" ? keysAround(tokens, index) : undefined;
   const words = findKey(keys, keyBefore(tokens, index) ?? "")?.shape.words;
 
+  const owners = region.kind === "config" ? openBracketsAt(tokens, index).map(({ owner }) => owner) : [];
+  const isColumnKey = ["columns", "fields"].includes(owners.join()) && isKeyPosition(tokens, index);
+  if (isColumnKey) return undescribedColumns(snapshot, cursor, tokens, around);
+
   if (around?.kind === "string") {
+    const isTag = region.kind === "config" && (owners.join() || keyBefore(tokens, index)) === "tags";
+    const tags = isTag
+      ? [...new Set(snapshot.compilation.defined.flatMap((action) => action.tags))]
+          .filter((tag) => tag !== valueOf(around))
+          .sort()
+      : undefined;
     const slot = refSlotAt(tokens, index);
     // In `ref("ord)}` the string runs to the end of the line, and only the name is to be replaced.
     const range = isClosed(around) ? insideOf(around) : wordAt(cursor, NAME_CHARACTER);
-    return replacing(cursor, range, slot ? refItems(snapshot, file.path, slot) : words?.map(valueItem));
+    return replacing(cursor, range, slot ? refItems(snapshot, file.path, slot) : (tags ?? words)?.map(valueItem));
   }
   if (tokens[index - 1]?.text === ".") return memberItems(snapshot, cursor, ownersOf(tokens, index));
   if (words) return words.map((word) => valueItem(JSON.stringify(word)));
@@ -75,6 +88,36 @@ function completeScript(snapshot: Snapshot, cursor: Cursor, region: Region): Com
       documentation: describeKey(key),
     }))
   );
+}
+
+/** The columns of the file's table that its config has no key for yet. */
+function undescribedColumns(
+  snapshot: Snapshot,
+  cursor: Cursor,
+  tokens: readonly Token[],
+  typed?: Token,
+): CompletionItem[] {
+  const { path, text } = cursor.file;
+  // A key with no value yet keeps the file from compiling.
+  const isBare = typed && tokens[tokens.indexOf(typed) + 1]?.text !== ":";
+  const [action] = isBare ? snapshot.actionsIf({ path, text: replaced(text, typed, "") }) : snapshot.actionsIn(path);
+  const keys = new Set(tokens.filter((token, at) => token !== typed && tokens[at + 1]?.text === ":").map(valueOf));
+  const described = new Set([
+    ...(action?.columns ?? []).map(({ path: [name] }) => name),
+    ...(action ? fieldsOf(action) : []).map(({ name }) => name),
+  ]);
+  return (action ? snapshot.examine(action).columns : [])
+    .filter(({ name }) => !(keys.has(name) && described.has(name)))
+    .map(({ name, type }) => {
+      const isPlain = typed?.kind === "string" || /^[a-z_]\w*$/i.test(name);
+      const detail = type.kind === "UNKNOWN" ? undefined : formatType(type);
+      return {
+        label: name,
+        kind: CompletionItemKind.Field,
+        detail,
+        insertText: isPlain ? undefined : JSON.stringify(name),
+      };
+    });
 }
 
 /** Whether what is typed at `offset` becomes part of the token. */

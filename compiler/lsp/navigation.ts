@@ -2,6 +2,7 @@ import { siteOfKey, startOf, type Site } from "../base/diagnostic.js";
 import type { Range, SourceFile } from "../base/source.js";
 import { fullName } from "../base/table-name.js";
 import type { Key } from "../base/validate.js";
+import { actionsNamedAt, findKey, isKeyPosition, keysAround } from "../dataform/config/positions.js";
 import { findLayout, SETTINGS_FILES } from "../dataform/project/layout.js";
 import { SETTINGS_KEYS } from "../dataform/project/settings.js";
 import type { Token } from "../dataform/sqlx/javascript.js";
@@ -18,7 +19,6 @@ import {
 import type { Meaning } from "../googlesql/analysis/index.js";
 import { writtenName, type Action } from "../model/action.js";
 import { definitionOfColumn, usesOfColumn } from "./columns.js";
-import { actionsNamedAt, findKey, isKeyPosition, keysAround } from "./config.js";
 import { declarationOf, declaredNames, Imports, siteOfExport, usesOfExport, type Exported } from "./includes.js";
 import { indexesOf, type Occurrence } from "./occurrences.js";
 import type { Snapshot } from "./snapshot.js";

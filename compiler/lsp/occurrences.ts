@@ -2,10 +2,12 @@ import type { Site } from "../base/diagnostic.js";
 import { lastIndexUpTo, type Range } from "../base/source.js";
 import type { Sql } from "../base/sql.js";
 import type { TableName } from "../base/table-name.js";
-import type { Listener, Meaning } from "../googlesql/analysis/index.js";
-import { fold, type Output } from "../googlesql/analysis/names.js";
+import { tokenizeJavaScript } from "../dataform/sqlx/javascript.js";
+import type { Listener, Meaning, Scope } from "../googlesql/analysis/index.js";
+import { fold, type Entry, type Output, type RangeVariable } from "../googlesql/analysis/names.js";
 import { definitionsIn, type Definition } from "../googlesql/lineage/definitions.js";
 import { Lineage, type ColumnSource } from "../googlesql/lineage/index.js";
+import type * as syntax from "../googlesql/syntax/tree/index.js";
 import type { Column, Expression } from "../googlesql/typed/expression.js";
 import { descendantsOf } from "../googlesql/typed/rewrite.js";
 import type { Action } from "../model/action.js";
@@ -16,7 +18,7 @@ export interface Occurrence {
   /** In the script. */
   readonly range: Range;
   readonly site: Site;
-  /** False if a `${}` or a config key at `site` produced it. */
+  /** False if it is not written at `site`, where a `${}` or a config key computed it. */
   readonly verbatim: boolean;
   readonly meaning: Meaning;
   readonly scriptIndex: ScriptIndex;
@@ -27,6 +29,13 @@ export type ColumnOrigin =
   | { readonly kind: "stored"; readonly table: TableName; readonly path: readonly string[] }
   | { readonly kind: "written"; readonly site: Site; readonly path: readonly string[] };
 
+/** A `*` whose columns are all known, and the tables in its FROM. */
+export interface Star {
+  readonly node: syntax.StarItem;
+  readonly entries: readonly Entry[];
+  readonly variables: readonly RangeVariable[];
+}
+
 interface AnalysedQuery {
   readonly range: Range;
   readonly output: Output;
@@ -35,9 +44,24 @@ interface AnalysedQuery {
 const keyOf = ({ start, end }: Range): string => `${start}-${end}`;
 const covers = (outer: Range, inner: Range): boolean => outer.start <= inner.start && inner.end <= outer.end;
 
+/** Where a range of a hole's value is written, if it was copied from a string or a template in the hole. */
+function findInLiterals({ file, range: hole }: Site, value: string, wanted: Range): Range | undefined {
+  if (!file.text.startsWith("${", hole.start)) return undefined;
+  const matches = tokenizeJavaScript(file.text, hole).flatMap(({ kind, text, start }) => {
+    const literal = kind === "string" || kind === "template" ? text.slice(1, text.endsWith("${") ? -2 : -1) : "";
+    const at = value.lastIndexOf(literal, wanted.start);
+    return at >= 0 && wanted.end <= at + literal.length ? [{ shift: start + 1 - at, length: literal.length }] : [];
+  });
+  const [longest] = matches.sort((a, b) => b.length - a.length);
+  return longest && { start: wanted.start + longest.shift, end: wanted.end + longest.shift };
+}
+
 /** What the analyser tells of one script of an action. */
 export class ScriptIndex implements Listener {
   readonly occurrences: Occurrence[] = [];
+  /** Each WITH query, from its name to its closing bracket. */
+  readonly namedQueries: { readonly name: string; readonly site?: Site }[] = [];
+  readonly stars: Star[] = [];
   /** Each after those inside it. */
   private readonly queries: AnalysedQuery[] = [];
   /** The range of each alias, by that of its value. */
@@ -59,17 +83,38 @@ export class ScriptIndex implements Listener {
     this.name(range, { kind: "value", value, definition: value.range });
   }
 
-  query({ range }: { range: Range }, output: Output): void {
-    this.queries.push({ range, output });
+  star(node: syntax.StarItem, entries: readonly Entry[], { layer }: Scope): void {
+    this.stars.push({ node, entries, variables: layer.names.variables });
+  }
+
+  query(node: syntax.Query, output: Output): void {
+    for (const { name, query, range } of node.with?.queries ?? []) {
+      const columns = this.queries.findLast((heard) => heard.range === query.range)?.output.relation.columns ?? [];
+      this.name(name.range, { kind: "namedQuery", columns, definition: name.range });
+      const [first, last] = [name.range, { start: range.end - 1, end: range.end }].map(
+        (edge) => this.locate(edge)?.site,
+      );
+      const end = Math.max(first?.range.end ?? 0, last?.range.end ?? 0);
+      this.namedQueries.push({
+        name: name.name,
+        site: first && { ...first, range: { start: first.range.start, end } },
+      });
+    }
+    this.queries.push({ range: node.range, output });
   }
 
   /** Undefined for text that we wrote around the user's. */
   locate({ start, end }: Range): Pick<Occurrence, "site" | "verbatim"> | undefined {
     const { origins } = this.script;
-    const piece = origins[lastIndexUpTo(origins, start, ({ offset }) => offset)];
+    const index = lastIndexUpTo(origins, start, ({ offset }) => offset);
+    const piece = origins[index];
     if (!piece || "place" in piece || start < piece.offset) return undefined;
     const { file, range, verbatim } = piece;
-    if (!verbatim) return { site: { file, range }, verbatim };
+    if (!verbatim) {
+      const value = this.script.text.slice(piece.offset, origins[index + 1]?.offset);
+      const copied = findInLiterals({ file, range }, value, { start: start - piece.offset, end: end - piece.offset });
+      return { site: { file, range: copied ?? range }, verbatim: copied !== undefined };
+    }
     const shift = range.start - piece.offset;
     const moved = { start: start + shift, end: Math.min(end + shift, range.end) };
     return moved.start < range.end ? { site: { file, range: moved }, verbatim } : undefined;

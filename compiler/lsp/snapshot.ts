@@ -1,4 +1,6 @@
 import type { ActionCheck, Checker, CheckOptions } from "../analysis/index.js";
+import { footprintOf } from "../analysis/order/footprint.js";
+import { missingRefWarnings } from "../analysis/order/index.js";
 import { UserError, type Diagnostic, type Site } from "../base/diagnostic.js";
 import type { SourceFile } from "../base/source.js";
 import { compileProject, type Compilation, type CompileOptions } from "../dataform/compile.js";
@@ -9,10 +11,15 @@ import type { CodeCache } from "../dataform/sandbox/modules.js";
 import type { Action } from "../model/action.js";
 import { siteOfPlace } from "./text.js";
 
+/** A disabled action is still being worked on. */
+const OPTIONS = { includeDisabled: true };
+
 /** The project at one moment. Its actions are checked in run order, and only as far as an answer needs. */
 export class Snapshot {
   private readonly order: readonly Action[];
   private readonly checks: ActionCheck[] = [];
+  private parsed = 0;
+  private projectWarnings?: readonly Diagnostic[];
 
   constructor(
     readonly files: ProjectFiles,
@@ -24,7 +31,22 @@ export class Snapshot {
 
   /** Those found so far. */
   get diagnostics(): Diagnostic[] {
-    return this.tools.checker.diagnosticsWith(this.checks);
+    return [...this.tools.checker.diagnosticsWith(this.checks), ...(this.projectWarnings ?? [])];
+  }
+
+  /** Takes one more small step towards all the diagnostics of `check`. False once there is none left. */
+  advance(): boolean {
+    if (this.checkNext()) return true;
+    // The warnings about the whole project need every action parsed, which is too much for one step.
+    const action = this.order[this.parsed++];
+    if (action) footprintOf(action);
+    else this.warnOfProject();
+    return action !== undefined;
+  }
+
+  /** Adds the warnings that only the whole project shows. */
+  warnOfProject(): readonly Diagnostic[] {
+    return (this.projectWarnings ??= [...missingRefWarnings(this.compilation.graph).values()].flat());
   }
 
   source(path: string): SourceFile | undefined {
@@ -47,9 +69,9 @@ export class Snapshot {
   }
 
   /** Checks one more action. False once all are checked. */
-  checkNext(): boolean {
+  private checkNext(): boolean {
     const action = this.order[this.checks.length];
-    if (action) this.checks.push(this.tools.checker.check(action));
+    if (action) this.checks.push(this.tools.checker.check(action, OPTIONS));
     return action !== undefined;
   }
 
@@ -60,10 +82,16 @@ export class Snapshot {
     return this.checks[position];
   }
 
+  /** Checks an action that may come from another compile of the project. */
+  examine(action: Action): ActionCheck {
+    this.checkOf(action);
+    return this.tools.checker.examine(action, OPTIONS);
+  }
+
   /** Analyses an action for a listener, among the tables that come before it. */
   listen(action: Action, listenTo: CheckOptions["listenTo"]): void {
     this.checkOf(action);
-    this.tools.checker.examine(action, { listenTo });
+    this.tools.checker.examine(action, { ...OPTIONS, listenTo });
   }
 }
 

@@ -13,13 +13,16 @@ import { fold, type Entry, type Names } from "../googlesql/analysis/names.js";
 import { FUNCTIONS } from "../googlesql/functions/index.js";
 import { RESERVED_WORDS, tokenize, type Token } from "../googlesql/syntax/index.js";
 import type * as syntax from "../googlesql/syntax/tree/index.js";
-import { writtenName, writtenTarget } from "../model/action.js";
+import { writtenName, writtenTarget, type Action } from "../model/action.js";
 import { describeFunction } from "./markdown.js";
+import { datePartsAt } from "./signatures.js";
 import { canBeRead, type Snapshot } from "./snapshot.js";
 import { replaced, touches, wordAt, type Cursor } from "./text.js";
 
 /** Put where the cursor is, it makes a half-written expression whole, and can be found again in the compiled SQL. */
 const MARKER = "sqlxc_cursor";
+
+const ENDS_OPERAND = new Set(["END", "NULL", "TRUE", "FALSE", "ASC", "DESC"]);
 
 /** Editors list what sorts first on top. */
 const RANK = { column: "1", table: "2", function: "3", keyword: "4" };
@@ -47,16 +50,38 @@ export function completeSql(snapshot: Snapshot, cursor: Cursor): CompletionItem[
   const previous = tokens.at(-2);
   // Editors ask after each dot, also that of `1.`, where Enter would then insert a function.
   if (previous?.end === start && previous.kind === "float") return [];
+  const parts = datePartItems(cursor);
+  if (parts) return parts;
   const list = nameListAround(sql, tokens, wordAt(cursor));
   if (list) {
     const names = namesInPlaceOf(snapshot, cursor.file, list.range, list.lead) ?? [];
     return names.filter(({ kind }) => kind === CompletionItemKind.Field);
   }
-  const columns = completeColumns(snapshot, cursor);
+  const columns = completeColumns(snapshot, cursor) ?? afterMissingComma(snapshot, cursor, tokens);
   if (previous?.key === ".") return columns ?? [];
   const follows = previous && cursor.file.text.slice(previous.end, start).includes("${") ? undefined : previous?.key;
   if (!columns && (follows === "FROM" || follows === "JOIN")) return tableItems(snapshot, cursor, tokens);
   return [...(columns ?? []), ...FUNCTION_ITEMS, ...KEYWORD_ITEMS];
+}
+
+export function datePartItems(cursor: Cursor): CompletionItem[] | undefined {
+  const parts = datePartsAt({ ...cursor, offset: wordAt(cursor).start });
+  return parts?.map((label) => ({ label, kind: CompletionItemKind.Unit }));
+}
+
+/** A column that is typed below another, before the comma between them, reads as an alias or as a mistake. */
+function afterMissingComma(snapshot: Snapshot, cursor: Cursor, tokens: readonly Token[]): CompletionItem[] | undefined {
+  const { file } = cursor;
+  const word = wordAt(cursor);
+  const first = tokens.findLastIndex((_, at) => tokens[at]?.key !== "." && tokens[at - 1]?.key !== ".");
+  const [previous, start] = [tokens[first - 1], tokens[first]?.start ?? word.start];
+  const followsHole = file.text.slice(previous?.end, start).includes("${");
+  const isOperator =
+    previous?.kind === "symbol"
+      ? !")]*".includes(previous.key)
+      : previous?.kind === "keyword" && !ENDS_OPERAND.has(previous.key);
+  if (!previous || (isOperator && !followsHole)) return undefined;
+  return namesInPlaceOf(snapshot, file, { start, end: word.end }, `, ${file.text.slice(start, word.start)}`);
 }
 
 /** The names that an expression could hold at the cursor. Undefined if no expression stands there. */
@@ -71,7 +96,7 @@ function namesInPlaceOf(
   range: Range,
   lead = "",
 ): CompletionItem[] | undefined {
-  let found: { node: syntax.Expression; scope: Scope } | undefined;
+  let found: (() => CompletionItem[]) | undefined;
   for (const action of snapshot.actionsIf({ path, text: replaced(text, range, lead + MARKER) })) {
     if (found) break;
     snapshot.listen(action, (script) => {
@@ -79,12 +104,15 @@ function namesInPlaceOf(
       return {
         expression(node, scope) {
           const isName = node.kind === "name" || node.kind === "field";
-          if (isName && marks.some((mark) => touches(node.range, mark))) found = { node, scope };
+          if (isName && marks.some((mark) => touches(node.range, mark))) found = () => namesAt(snapshot, node, scope);
+        },
+        targetColumn({ name }, columns) {
+          if (name === MARKER) found ??= () => columns.map(fieldItem);
         },
       };
     });
   }
-  return found && ranked(namesAt(snapshot, found.node, found.scope));
+  return found && ranked(found());
 }
 
 function namesAt(snapshot: Snapshot, node: syntax.Expression, scope: Scope): CompletionItem[] {
@@ -131,8 +159,17 @@ function fieldItem({ name, type }: Field): CompletionItem {
 }
 
 function nameItem(name: string): CompletionItem {
-  const isBare = /^[a-z_]\w*$/i.test(name) && !RESERVED_WORDS.has(name.toUpperCase());
-  return { label: name, kind: CompletionItemKind.Field, insertText: isBare ? undefined : quoteName(name) };
+  const text = spellColumn(name);
+  return { label: name, kind: CompletionItemKind.Field, insertText: text === name ? undefined : text };
+}
+
+export function spellColumn(name: string): string {
+  return /^[a-z_]\w*$/i.test(name) && !RESERVED_WORDS.has(name.toUpperCase()) ? name : quoteName(name);
+}
+
+export function refTo(action: Action, hasNamesake: boolean): string {
+  const { dataset, name } = writtenTarget(action);
+  return `\${ref(${(hasNamesake ? [dataset, name] : [name]).map((part) => JSON.stringify(part)).join(", ")})}`;
 }
 
 /** The functions after `SAFE.`, `NET.` and their like. */
@@ -166,12 +203,11 @@ function tableItems({ compilation }: Snapshot, { file }: Cursor, before: readonl
   for (const name of tables.map(writtenName)) namesakes.set(name, (namesakes.get(name) ?? 0) + 1);
   const refs = tables.map((action) => {
     const { dataset, name } = writtenTarget(action);
-    const parts = namesakes.get(name) === 1 ? [name] : [dataset, name];
     return {
       label: name,
       kind: CompletionItemKind.Struct,
       detail: `${action.kind} in ${dataset}`,
-      insertText: `\${ref(${parts.map((part) => JSON.stringify(part)).join(", ")})}`,
+      insertText: refTo(action, namesakes.get(name) !== 1),
       sortText: RANK.table + name,
     };
   });

@@ -1,21 +1,14 @@
 import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { setImmediate } from "node:timers/promises";
 import { fileURLToPath, pathToFileURL } from "node:url";
-import {
-  DiagnosticSeverity,
-  TextDocuments,
-  type Connection,
-  type Diagnostic as EditorDiagnostic,
-} from "vscode-languageserver";
+import { TextDocuments, type Connection } from "vscode-languageserver";
 import { TextDocument } from "vscode-languageserver-textdocument";
-import type { Diagnostic } from "../base/diagnostic.js";
 import type { CompileOptions } from "../dataform/compile.js";
 import { SETTINGS_FILES } from "../dataform/project/layout.js";
 import { pathIn } from "../dataform/project/watch.js";
+import { DiagnosticPublisher } from "./diagnostics.js";
 import { Project } from "./project.js";
 import type { Snapshot } from "./snapshot.js";
-import { lineRangeOfPlace } from "./text.js";
 
 interface Served {
   readonly project: Project;
@@ -51,6 +44,11 @@ export class Workspace {
     return project ? { snapshot: await project.current(), path: pathIn(project.root, location) } : undefined;
   }
 
+  /** Every project that is being served, as it now is. */
+  snapshots(): Promise<Snapshot[]> {
+    return Promise.all([...this.byRoot.values()].map(({ project }) => project.current()));
+  }
+
   uriOf(root: string, path: string): string {
     const location = resolve(root, path);
     return this.urisByLocation.get(location) ?? pathToFileURL(location).href;
@@ -63,7 +61,7 @@ export class Workspace {
     const owner = this.ownerOf(location);
     if (!owner) return;
     const path = pathIn(owner.project.root, location);
-    owner.publisher.noteEdit(path);
+    owner.publisher.noteEdit(path, text !== undefined);
     owner.project.setBuffer(path, text);
   }
 
@@ -104,85 +102,3 @@ const isProject = (folder: string): boolean => SETTINGS_FILES.some((name) => exi
 /** Undefined for a document that is no file, such as an untitled one. */
 const locationOf = (uri: string): string | undefined =>
   uri.startsWith("file:") ? resolve(fileURLToPath(uri)) : undefined;
-
-/** How long checking goes on before the editor's messages get a turn. */
-const SLICE_MS = 10;
-
-/** Keeps the editor's diagnostics for one project up to date: an edited file's first, and then those that it reaches. */
-class DiagnosticPublisher {
-  /** What the editor has, by path, as JSON. */
-  private readonly sent = new Map<string, string>();
-  private readonly edited = new Set<string>();
-  private latestRound = 0;
-
-  constructor(
-    private readonly current: () => Promise<Snapshot>,
-    private readonly send: (path: string, diagnostics: EditorDiagnostic[]) => void,
-  ) {}
-
-  /** The file gets an answer in the next round, even if that is the same as before. */
-  noteEdit(path: string): void {
-    this.edited.add(path);
-  }
-
-  /** Gives way as soon as it is called again. */
-  async publish(): Promise<void> {
-    const round = ++this.latestRound;
-    const isStillWanted = async (): Promise<boolean> => {
-      await setImmediate();
-      return round === this.latestRound;
-    };
-    if (!(await isStillWanted())) return;
-    const snapshot = await this.current();
-    if (round !== this.latestRound) return;
-
-    for (const path of this.edited) for (const action of snapshot.actionsIn(path)) snapshot.checkOf(action);
-    const early = byFile(snapshot);
-    for (const path of this.edited) this.show(path, early.get(path) ?? []);
-    this.edited.clear();
-
-    do if (!(await isStillWanted())) return;
-    while (checkSlice(snapshot));
-    const all = byFile(snapshot);
-    for (const path of new Set([...this.sent.keys(), ...all.keys()])) {
-      const diagnostics = all.get(path) ?? [];
-      if (JSON.stringify(diagnostics) !== this.sent.get(path)) this.show(path, diagnostics);
-    }
-  }
-
-  private show(path: string, diagnostics: EditorDiagnostic[]): void {
-    if (diagnostics.length > 0) this.sent.set(path, JSON.stringify(diagnostics));
-    else this.sent.delete(path);
-    this.send(path, diagnostics);
-  }
-}
-
-/** True if there is more to check. */
-function checkSlice(snapshot: Snapshot): boolean {
-  const end = performance.now() + SLICE_MS;
-  while (snapshot.checkNext()) if (performance.now() > end) return true;
-  return false;
-}
-
-/** As `check` prints them: without the notes on what could not be checked. */
-function byFile(snapshot: Snapshot): Map<string, EditorDiagnostic[]> {
-  const settingsFile = SETTINGS_FILES.find((path) => snapshot.source(path)) ?? "";
-  const shown = new Map<string, EditorDiagnostic[]>();
-  for (const diagnostic of snapshot.diagnostics.filter(({ severity }) => severity !== "note")) {
-    const path = diagnostic.place?.file ?? settingsFile;
-    const inFile = shown.get(path) ?? [];
-    inFile.push(toEditorDiagnostic(diagnostic));
-    shown.set(path, inFile);
-  }
-  return shown;
-}
-
-function toEditorDiagnostic({ code, severity, message, hint, place }: Diagnostic): EditorDiagnostic {
-  return {
-    range: lineRangeOfPlace(place ?? {}),
-    severity: severity === "error" ? DiagnosticSeverity.Error : DiagnosticSeverity.Warning,
-    code,
-    source: "sqlxc",
-    message: hint ? `${message}\n${hint}` : message,
-  };
-}

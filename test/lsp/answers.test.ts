@@ -6,6 +6,7 @@ import { SHOP } from "./shop.js";
 const DRAFT = "definitions/draft.sqlx";
 const VIEW = 'config { type: "view" }\n';
 const FROM = 'FROM ${ref("orders")} AS o';
+const OPERATION = 'config { type: "operations" }\n';
 const COLUMNS = ["id", "amount", "note", "order", "address", "items"];
 
 let editor;
@@ -53,6 +54,19 @@ describe("completion", () => {
     [`SELECT o.* EXCEPT (\`order\`, no‸, id) ${FROM} CROSS JOIN (SELECT 1 AS k)`, COLUMNS],
     [`SELECT 1 FROM (SELECT 1 AS k) JOIN (SELECT 1 AS k, 2 AS n) USING (‸) WHERE TRUE`, ["k", "n"]],
     [`SELECT 1 FROM (SELECT 1 AS k) JOIN (SELECT 1 AS k, 2 AS n) USING (k, ‸`, ["k", "n"]],
+    [`config { type: "view", disabled: true }\nSELECT o.‸ ${FROM}`, COLUMNS],
+    [`${OPERATION}UPDATE \${ref("orders")} SET ‸`, COLUMNS],
+    [`${OPERATION}UPDATE \${ref("orders")} SET id = 1, no‸ WHERE TRUE`, COLUMNS],
+    [`${OPERATION}MERGE \${ref("orders")} t USING (SELECT 1 AS k) ON id = k WHEN MATCHED THEN UPDATE SET ‸`, COLUMNS],
+    [`${OPERATION}MERGE \${ref("orders")} t USING (SELECT 1 AS k) ON id = k WHEN NOT MATCHED THEN INSERT (‸`, COLUMNS],
+    [`${OPERATION}INSERT INTO \${ref("orders")} (‸`, COLUMNS],
+    [`${OPERATION}INSERT INTO \${ref("orders")} (id, ‸) VALUES (1, 2)`, COLUMNS],
+    [`SELECT\n  o.id\n  o.‸\n${FROM}`, COLUMNS],
+    [`SELECT\n  id AS k\n  am‸\n${FROM}`, [...COLUMNS, "o"]],
+    [`SELECT\n  SUM(id)\n  ‸\n${FROM}`, [...COLUMNS, "o"]],
+    [`config { type: "view", columns: { ‸ } }\nSELECT id, note ${FROM}`, ["id", "note"]],
+    [`config { type: "view", columns: { id: "Its key.", no‸ } }\nSELECT id, note ${FROM}`, ["note"]],
+    ['config { type: "view", tags: ["‸"] }\nSELECT 1 AS x', ["daily"]],
     [`SELECT 'o.‸' ${FROM}`, []],
     [`SELECT 1 -- o.‸\n${FROM}`, []],
     ['SELECT * FROM ${ref("‸', ["orders", "sales", "report", "visits"]],
@@ -73,6 +87,11 @@ describe("completion", () => {
 
   test.each([
     [`SELECT ‸ ${FROM}`, ["DATE_TRUNC", "CASE"], ["$add"]],
+    [`SELECT DATE_TRUNC(DATE(note), ‸) ${FROM}`, ["MONTH", "WEEK(MONDAY)"], ["HOUR", "id"]],
+    [`SELECT TIMESTAMP_DIFF(a, b, HO‸ ${FROM}`, ["HOUR"], ["id"]],
+    [`SELECT EXTRACT(‸ FROM note) ${FROM}`, ["DAYOFWEEK"], ["id"]],
+    [`SELECT DATE_ADD(note, INTERVAL 3 ‸) ${FROM}`, ["DAY"], ["id"]],
+    [`SELECT DATE_ADD(note, INTERVAL ‸) ${FROM}`, ["id"], ["DAY"]],
     [`SELECT 1.‸ ${FROM}`, [], ["ABS", "id"]],
     [`SELECT SAFE.‸ ${FROM}`, ["PARSE_DATE"], ["CASE", "id"]],
     ['config { type: "view", ‸', ["materialized", "schema"], ["hasOutput"]],
@@ -154,6 +173,8 @@ describe("going places", () => {
     [`WITH a AS (SELECT SUM(id) AS k ${FROM})\r\nSELECT ‸k FROM a`, `${DRAFT}:2:30 k`],
     [`WITH a AS (SELECT id AS k ${FROM} GROUP BY 1)\nSELECT ‸k FROM a`, `${DRAFT}:2:25 k`],
     ["WITH a AS (SELECT 1 AS k) SELECT k FROM ‸a", `${DRAFT}:2:6 a`],
+    [`SELECT 1 AS x ${FROM} \${when(true, \`WHERE o.no‸te > '\${1}'\`)}`, "definitions/orders.sqlx:6:39 note"],
+    [`SELECT * EXCEPT (no‸te) ${FROM}`, "definitions/orders.sqlx:6:39 note"],
     [`SELECT ‸o.id ${FROM}`, `${DRAFT}:2:38 o`],
     ['SELECT ${mon‸ey.net("1")} AS x', "includes/money.js:1:1"],
     ['SELECT ${money.n‸et("1")} AS x', "includes/money.js:2:10 net"],
@@ -188,6 +209,93 @@ describe("going places", () => {
   });
 });
 
+test("the references of a column include those in a template", async () => {
+  const text = `${VIEW}SELECT no‸te ${FROM} \${when(true, \`WHERE note > ''\`)}`;
+  const found = await editor.ask("references", DRAFT, text, { context: { includeDeclaration: false } });
+  expect(found.map(editor.spell)).toEqual([`${DRAFT}:2:8 note`, `${DRAFT}:2:60 note`]);
+});
+
+test.each([
+  ["SELECT SUBSTR('a,b', LENGTH('x'), ‸", "length? INT64"],
+  ["SELECT SAFE.SUBSTR(‸", "value STRING"],
+  ["SELECT COALESCE(1, [2, 3], 4, (‸", "..."],
+  ["SELECT 1 ${when(true, `WHERE SUBSTR(${x}, ‸`)}", "position INT64"],
+  ["SELECT LENGTH('a') + ‸", undefined],
+])("signature help at %j", async (text, parameter) => {
+  const help = await editor.ask("signatureHelp", DRAFT, inView(text));
+  const { label, parameters } = help?.signatures[help.activeSignature] ?? {};
+  expect(label?.slice(...parameters[help.activeParameter].label).slice(0, parameter.length)).toBe(parameter);
+});
+
+test("the outline and the project's symbols", async () => {
+  const [{ name, detail, children }] = await editor.request("textDocument/documentSymbol", "definitions/sales.sqlx");
+  expect([name, detail]).toEqual(["sales", "view"]);
+  expect(children.map((child) => child.name)).toEqual(["config", "big", "id", "total", "doubled"]);
+  const found = async (query) => (await editor.symbols(query)).map(({ location }) => editor.spell(location));
+  expect(await found("RPT")).toEqual(["definitions/report.sqlx:1:1 config"]);
+  expect(await found("tota")).toEqual(["definitions/report.sqlx:2:8 total", "definitions/sales.sqlx:3:41 total"]);
+});
+
+test.each([
+  [`SELECT amu‸ont ${FROM}`, `SELECT amount ${FROM}`],
+  [`SELECT o.ordr‸ ${FROM}`, `SELECT o.\`order\` ${FROM}`],
+  ['SELECT 1 AS x FROM ${r‸ef("ordres")}', 'SELECT 1 AS x FROM ${ref("orders")}'],
+  [
+    'config { type: "view", descri‸ptoin: "" }\nSELECT 1 AS x',
+    'config { type: "view", description: "" }\nSELECT 1 AS x',
+  ],
+  ["SELECT id FROM ord‸ers", 'SELECT id FROM ${ref("orders")}'],
+  ["SELECT orders.id FROM analytics.ord‸ers", 'SELECT orders.id FROM ${ref("orders")} AS orders'],
+  ["SELECT page FROM `shop.web.vis‸its` v", 'SELECT page FROM ${ref("visits")} v'],
+  ["WITH orders AS (SELECT 1 AS x) SELECT x FROM ord‸ers", undefined],
+  [
+    `SELECT ‸* EXCEPT (address, items) REPLACE (-id AS id) ${FROM}`,
+    `SELECT -id AS id, amount, note, \`order\` ${FROM}`,
+  ],
+  [
+    "SELECT\n  ‸*\nFROM (SELECT 1 AS k, 2 AS a) l JOIN (SELECT 1 AS k, 3 AS b) r USING (k)",
+    "SELECT\n  k,\n  l.a,\n  r.b\nFROM (SELECT 1 AS k, 2 AS a) l JOIN (SELECT 1 AS k, 3 AS b) r USING (k)",
+  ],
+  ['SELECT ‸* FROM ${ref("visits")}', undefined],
+])("the fix at %j", async (text, expected) => {
+  const fixes = await editor.ask("codeAction", DRAFT, inView(text), { context: { diagnostics: [] } });
+  expect(fixes.map(({ edit }) => editor.edited(edit)[DRAFT])).toEqual(expected ? [inView(expected)] : []);
+});
+
+describe("rename", () => {
+  const [SALES, REPORT] = ["definitions/sales.sqlx", "definitions/report.sqlx"];
+  const rename = (path, word, newName) =>
+    editor.ask("rename", path, SHOP[path].replace(word, CURSOR + word), { newName });
+
+  test("a column, from a reader", async () => {
+    expect(editor.edited(await rename(REPORT, "total", "net"))).toEqual({
+      [SALES]: SHOP[SALES].replace("total", "net"),
+      [REPORT]: SHOP[REPORT].replace("total", "net"),
+    });
+  });
+
+  test.each([
+    ["doubled", "twice"],
+    ["big", "large"],
+  ])("%s, from where the file names it", async (word, name) => {
+    expect(editor.edited(await rename(SALES, word, name))).toEqual({ [SALES]: SHOP[SALES].replaceAll(word, name) });
+  });
+
+  test("a model, with its file", async () => {
+    const edit = await rename(REPORT, "sales", "revenue");
+    expect(editor.edited(edit)).toEqual({ [REPORT]: SHOP[REPORT].replace("sales", "revenue") });
+    expect(edit.documentChanges.at(-1)).toMatchObject({
+      kind: "rename",
+      newUri: expect.stringMatching(/definitions.revenue.sqlx$/),
+    });
+  });
+
+  test("a refusal says why", async () => {
+    await expect(rename(SALES, "total", "id")).rejects.toThrow(/^definitions.sales.sqlx:\d+:\d+: /);
+    await expect(editor.ask("prepareRename", DRAFT, `${VIEW}SELECT UP‸PER('a') AS x`)).rejects.toThrow("Only a model");
+  });
+});
+
 test("the compiled SQL is that of the unsaved text", async () => {
   await editor.type(DRAFT, `${VIEW}SELECT \${money.net("amount")} AS net ${FROM}`);
   expect((await editor.request("sqlxc/compiledSql", DRAFT)).sql).toMatch(
@@ -216,7 +324,7 @@ test("formatting keeps line ends, and says why it leaves a file alone", async ()
 test("every request is answered while a file is typed", async () => {
   const text = SHOP["definitions/sales.sqlx"];
   for (let typed = 0; typed <= text.length; typed += 7) {
-    for (const method of ["completion", "hover", "references"]) {
+    for (const method of ["completion", "hover", "references", "codeAction", "signatureHelp", "documentSymbol"]) {
       const asked = editor.ask(method, DRAFT, text.slice(0, typed) + CURSOR, { context: { includeDeclaration: true } });
       await expect(asked).resolves.toBeDefined();
     }

@@ -107,3 +107,22 @@ test("state that code carries from file to file is followed, after a pause", asy
   await editor.type("definitions/a.sqlx", `${VIEW}js { state.column = "y"; } SELECT 1 AS x`);
   await check("definitions/b.sqlx:2:8 unknown-column", KNOWN);
 });
+
+test("disabled files, missing refs and files that are checked only in part are all told of", async () => {
+  const { editor, check } = await openShop({
+    "definitions/a.sqlx": 'config { type: "view", disabled: true }\nSELECT nothing AS x FROM ${ref("report")}',
+    "definitions/b.sqlx": `${VIEW}SELECT x, y FROM \${ref("a")}`,
+    "definitions/c.sqlx": `${VIEW}SELECT total FROM analytics.report`,
+  });
+  await editor.type("definitions/d.sqlx", `${VIEW}SELECT * FROM \${ref("visits")}`);
+  await check(
+    "definitions/a.sqlx:2:8 unknown-column",
+    "definitions/b.sqlx:2:11 unknown-column",
+    "definitions/c.sqlx:2:19 missing-ref",
+    KNOWN,
+  );
+  await editor.request("sqlxc/compiledSql", "definitions/d.sqlx");
+  expect(editor.published.get("definitions/d.sqlx")).toMatchObject([
+    { code: "checked-in-part", message: expect.stringContaining("web.visits") },
+  ]);
+});

@@ -4,13 +4,20 @@ import { readFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { afterAll } from "@jest/globals";
-import { createMessageConnection, StreamMessageReader, StreamMessageWriter } from "vscode-languageserver/node";
+import {
+  createMessageConnection,
+  DiagnosticSeverity,
+  StreamMessageReader,
+  StreamMessageWriter,
+} from "vscode-languageserver/node";
+import { TextDocument } from "vscode-languageserver-textdocument";
 import { COMMAND } from "../support/command.js";
 
 /** Marks the cursor in a test's text. */
 export const CURSOR = "‸";
 const PATIENCE_MS = 30_000;
 
+const capabilities = { workspace: { workspaceEdit: { documentChanges: true, resourceOperations: ["rename"] } } };
 const servers = [];
 afterAll(() => servers.forEach((server) => server.kill()));
 
@@ -46,7 +53,7 @@ export async function startEditor(folder, flags = []) {
     onPublish();
   });
   connection.listen();
-  await connection.sendRequest("initialize", { processId: process.pid, rootUri: uriOf("."), capabilities: {} });
+  await connection.sendRequest("initialize", { processId: process.pid, rootUri: uriOf("."), capabilities });
   await connection.sendNotification("initialized", {});
 
   const textOf = (path) => buffers.get(path) ?? readFileSync(join(folder, path), "utf8");
@@ -76,13 +83,12 @@ export async function startEditor(folder, flags = []) {
   }
 
   const problems = () =>
-    [...published.keys()]
-      .sort()
-      .flatMap((path) =>
-        published
-          .get(path)
-          .map(({ range: { start }, code }) => `${path}:${start.line + 1}:${start.character + 1} ${code}`),
-      );
+    [...published.keys()].sort().flatMap((path) =>
+      published
+        .get(path)
+        .filter(({ severity }) => severity <= DiagnosticSeverity.Warning)
+        .map(({ range: { start }, code }) => `${path}:${start.line + 1}:${start.character + 1} ${code}`),
+    );
 
   return {
     heard,
@@ -92,6 +98,19 @@ export async function startEditor(folder, flags = []) {
     textOf,
     spell: ({ uri, range }) => spell(pathOf(uri), range),
 
+    symbols: (query) => connection.sendRequest("workspace/symbol", { query }),
+
+    /** The text of each file that a workspace edit changes, afterwards. */
+    edited({ changes = {}, documentChanges = [] }) {
+      const byUri = [
+        ...Object.entries(changes),
+        ...documentChanges.filter(({ edits }) => edits).map(({ textDocument, edits }) => [textDocument.uri, edits]),
+      ];
+      const apply = (uri, edits) =>
+        TextDocument.applyEdits(TextDocument.create(uri, "", 0, textOf(pathOf(uri))), edits);
+      return Object.fromEntries(byUri.map(([uri, edits]) => [pathOf(uri), apply(uri, edits)]));
+    },
+
     close(path) {
       buffers.delete(path);
       return connection.sendNotification("textDocument/didClose", { textDocument: { uri: uriOf(path) } });
@@ -100,10 +119,11 @@ export async function startEditor(folder, flags = []) {
     /** Types the marked text, and asks at its cursor. */
     async ask(method, path, marked, more = {}) {
       await type(path, marked.replace(CURSOR, ""));
-      return request(`textDocument/${method}`, path, { position: positionAt(marked, marked.indexOf(CURSOR)), ...more });
+      const position = positionAt(marked, marked.indexOf(CURSOR));
+      return request(`textDocument/${method}`, path, { position, range: { start: position, end: position }, ...more });
     },
 
-    /** Every problem as `path:line:column code`, once they are `expected` or it is clear that they never will be. */
+    /** Every error and warning as `path:line:column code`, once they are `expected` or it is clear that they never will be. */
     problemsWhen(expected) {
       return new Promise((resolve) => {
         const timer = setTimeout(() => resolve(problems()), PATIENCE_MS);

@@ -26,6 +26,6 @@ export const SHOP = {
   "includes/money.js": MONEY,
   "definitions/orders.sqlx": ORDERS,
   "definitions/sales.sqlx": SALES,
-  "definitions/report.sqlx": 'config { type: "view" }\nSELECT total FROM ${ref("sales")}\n',
+  "definitions/report.sqlx": 'config { type: "view", tags: ["daily"] }\nSELECT total FROM ${ref("sales")}\n',
   "definitions/visits.sqlx": 'config { type: "declaration", schema: "web", columns: { page: "Its address." } }\n',
 };

@@ -82,7 +82,7 @@ function aliasFor(tableName: string, sql: string): string {
 
 // The table always has an alias, since a column that bears its table's name would otherwise mean the whole row.
 const ROWS = "checked_rows";
-const RELATED = "related_rows";
+export const RELATED = "related_rows";
 
 type Check<Key extends keyof Checks> = NonNullable<Checks[Key]>[number];
 type Made = Omit<BuiltInAssertion, "suffix" | "key" | "severity">;

@@ -13,6 +13,8 @@ const isOwn = ({ file }: Pick<Site, "file">): boolean => !file.path.includes("no
 
 /** Gathers a compile's diagnostics, and finds where in the project's files running code is. */
 export class Problems {
+  /** The files whose code threw, even if the error lies in an include that they call. */
+  readonly interrupted = new Set<string>();
   private readonly byIdentity = new Map<string, Diagnostic>();
   private readonly lookupsByFile = new Map<SourceFile, number>();
   private readonly codeByPath = new Map<string, GeneratedCode>();
@@ -63,6 +65,7 @@ export class Problems {
 
   /** Reports what project code threw while we were evaluating `within`. */
   reportThrown(thrown: unknown, within: Site): void {
+    this.interrupted.add(within.file.path);
     const { name, message, stack } = isRecord(thrown) ? thrown : ({} as Record<string, unknown>);
     const sites = this.sitesIn(stack);
     const site = sites.find(isOwn) ?? within;

@@ -2,13 +2,13 @@ import type { Diagnostic } from "../../base/diagnostic.js";
 import type { Range } from "../../base/source.js";
 import { placeInSql, type Sql } from "../../base/sql.js";
 import type { TableName } from "../../base/table-name.js";
-import type { SqlType } from "../../base/types.js";
+import type { Field, SqlType } from "../../base/types.js";
 import type * as syntax from "../syntax/tree/index.js";
 import type { Column, Expression } from "../typed/expression.js";
 import type { NamedQuery } from "../typed/relation.js";
 import type { Catalog } from "./catalog.js";
 import { Fingerprints } from "./fingerprints.js";
-import type { Output, RangeVariable, Table } from "./names.js";
+import type { Entry, Output, RangeVariable, Table, Undescribed } from "./names.js";
 import type { Scope } from "./scope.js";
 
 /** The code of a refusal: SQL that may well be valid, but that we can't run. */
@@ -32,8 +32,14 @@ export type Meaning =
 export interface Listener {
   expression?(node: syntax.Expression, scope: Scope): void;
   name?(range: Range, meaning: Meaning): void;
+  /** A `*`, and the columns that it stands for before any EXCEPT, if they are all known. */
+  star?(node: syntax.StarItem, entries: readonly Entry[], scope: Scope): void;
   /** An item of a select list that AS gives a name. */
   alias?(name: syntax.Identifier, value: Expression): void;
+  /** A name that is taken for a column of a table that nobody described. */
+  assumed?(name: syntax.Identifier, undescribed: Undescribed): void;
+  /** A name that must be one of these columns of the table that INSERT, SET or ALTER changes. */
+  targetColumn?(name: syntax.Identifier, columns: readonly Field[]): void;
   /** Heard after all that the query holds. */
   query?(node: syntax.Query, output: Output): void;
 }

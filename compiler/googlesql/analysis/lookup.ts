@@ -60,6 +60,7 @@ function resolveOutsideTables(identifier: syntax.Identifier, found: Found | unde
   const { name, range } = identifier;
   if (BARE_FUNCTIONS.has(name.toUpperCase())) return callBuiltIn(name.toUpperCase(), [], range, scope);
   const type = scope.analysis.catalog.variable?.(fold(name));
+  if (found?.kind === "assumed") scope.analysis.listener?.assumed?.(identifier, found.undescribed);
   if (found?.kind === "assumed") return type ? unresolved(range) : assume(identifier, found.undescribed);
   if (type) return { kind: "variable", name: fold(name), type, range };
   if (isPseudoColumn(name)) {
@@ -119,7 +120,10 @@ export function columnOf(
   const { entries, undescribed } = owner.names;
   const matches = named(entries, column.name);
   if (matches.length > 0) return choose({ entries: matches }, column, scope);
-  if (undescribed) return assume(column, undescribed);
+  if (undescribed) {
+    scope.analysis.listener?.assumed?.(column, undescribed);
+    return assume(column, undescribed);
+  }
   const hint = scope.suggest(
     column.name,
     entries.map(({ name }) => name),

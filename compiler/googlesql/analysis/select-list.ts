@@ -51,12 +51,16 @@ export function resolveItem(name: string, node: syntax.Expression, scope: Scope)
 function expandStar(node: syntax.StarItem, list: SelectList, scope: Scope): void {
   const { entries, undescribed } = starSource(node, list, scope);
   if (undescribed) list.undescribed = list.undescribed ? FROM_ANYWHERE : undescribed;
+  else scope.analysis.listener?.star?.(node, entries, scope);
 
   const mentioned = [...node.except, ...node.replace.map(({ name }) => name)];
   const repeated = firstRepeated(mentioned);
   if (repeated) scope.error("invalid-query", `EXCEPT and REPLACE name ${repeated.name} more than once.`, repeated);
   for (const identifier of mentioned) {
-    const { name } = identifier;
+    const { name, range } = identifier;
+    for (const { value } of named(entries, name)) {
+      scope.analysis.listener?.name?.(range, { kind: "value", value, definition: value.range });
+    }
     if (undescribed || name === "" || named(entries, name).length > 0) continue;
     const hint = scope.suggest(
       name,

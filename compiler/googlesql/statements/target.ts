@@ -74,6 +74,7 @@ export function findColumn(
   identifier: syntax.Identifier,
   scope: Scope,
 ): TargetColumn | undefined {
+  scope.analysis.listener?.targetColumn?.(identifier, target.columns);
   const [column] = named(target.columns, identifier.name);
   if (column || target.isOpen || identifier.name === "") return column;
   const hint = scope.suggest(

@@ -1,9 +1,11 @@
-import type { Key, Keys } from "../base/validate.js";
-import { CONFIG_KEYS, TEST_CONFIG, type ConfigKey } from "../dataform/config/config-keys.js";
-import type { Token } from "../dataform/sqlx/javascript.js";
-import { keyBefore, openBracketsAt, valueOf } from "../dataform/sqlx/regions.js";
-import { writtenTarget, type Action } from "../model/action.js";
-import type { Graph } from "../model/graph.js";
+// What a token of a file's JavaScript stands for, read without running it: a config key, or the name of an action.
+
+import type { Key, Keys } from "../../base/validate.js";
+import { writtenTarget, type Action } from "../../model/action.js";
+import type { Graph } from "../../model/graph.js";
+import type { Token } from "../sqlx/javascript.js";
+import { keyBefore, openBracketsAt, valueOf } from "../sqlx/regions.js";
+import { CONFIG_KEYS, TEST_CONFIG, type ConfigKey } from "./config-keys.js";
 
 /** The keys that the object around the token at `index` of a config block may have, if they are fixed. */
 export function keysAround(tokens: readonly Token[], index: number): Keys | undefined {
@@ -51,13 +53,15 @@ export interface RefSlot {
   readonly isCall: boolean;
 }
 
+const CONFIG_SLOT: RefSlot = { isDataset: false, isCall: false };
+
 /** What the string at `index` names, if it is in a ref or in a config key that takes an action. */
 export function refSlotAt(tokens: readonly Token[], index: number): RefSlot | undefined {
   const open = openBracketsAt(tokens, index);
   const inner = open.at(-1);
   const key = keyBefore(tokens, index) ?? "";
   const isTest = tokens.some((token, at) => keyBefore(tokens, at) === "type" && valueOf(token) === "test");
-  if (NAMING_KEYS.has(key) || (key === "dataset" && isTest && !inner)) return { isDataset: false, isCall: false };
+  if (NAMING_KEYS.has(key) || (key === "dataset" && isTest && !inner)) return CONFIG_SLOT;
 
   const named = open.findLast(({ owner }) => owner !== undefined);
   const isCall = named?.bracket === "(";
@@ -66,7 +70,7 @@ export function refSlotAt(tokens: readonly Token[], index: number): RefSlot | un
     if (key !== "name" && !DATASET_KEYS.has(key)) return undefined;
     return { isDataset: key !== "name", dataset: datasetBeside(tokens, index), isCall };
   }
-  if (!isCall || named.owner === "dependencies") return { isDataset: false, isCall: false };
+  if (!isCall || named.owner === "dependencies") return CONFIG_SLOT;
   const isLast = tokens[index + 1]?.text !== "," || tokens[index + 2]?.kind !== "string";
   return { isDataset: !isLast, dataset: inner.strings.at(-1), isCall };
 }
@@ -84,7 +88,8 @@ function datasetBeside(tokens: readonly Token[], index: number): string | undefi
 /** The actions that the token at `index` may name. */
 export function actionsNamedAt(graph: Graph, tokens: readonly Token[], index: number): Action[] {
   const token = tokens[index];
-  const slot = token?.kind === "string" ? refSlotAt(tokens, index) : undefined;
+  const isInput = tokens[index + 1]?.text === ":" && openBracketsAt(tokens, index).at(-1)?.owner === "partitionInputs";
+  const slot = isInput ? CONFIG_SLOT : token?.kind === "string" ? refSlotAt(tokens, index) : undefined;
   if (!token || !slot || slot.isDataset) return [];
   const [name, dataset = slot.dataset] = slot.isCall ? [valueOf(token)] : valueOf(token).split(".").reverse();
   return graph.actions.filter((action) => {
