@@ -1,5 +1,6 @@
 import { decimalToText, INT64_MAX, INT64_MIN, parseDecimal } from "./decimal.js";
 import { floatToText, parseFloatText } from "./float-text.js";
+import { geographyToText } from "./geography/digits.js";
 import { normaliseJson } from "./json.js";
 import { formatInterval, parseInterval } from "./temporal/interval-text.js";
 import { formatRange, parseRange } from "./temporal/range.js";
@@ -49,6 +50,8 @@ export function parseValue(text: string, type: SqlType): Value {
       return parseRange(text, type.element);
     case "JSON":
       return normaliseJson(text);
+    case "GEOGRAPHY":
+      return parseGeography(text);
     default:
       throw new ValueError(`Text cannot be read as ${formatType(type)}`);
   }
@@ -81,9 +84,18 @@ export function valueToText(value: Value, type: SqlType): string {
       return formatInterval(value as Interval);
     case "RANGE":
       return formatRange(value as readonly Value[], type.element);
+    case "GEOGRAPHY":
+      return geographyToText(value as string);
     default:
       throw new ValueError(`${formatType(type)} cannot be cast to STRING`);
   }
+}
+
+/** As a load reads it: WKT, GeoJSON, or WKB in hexadecimal. A polygon lies to the left of its rings. */
+function parseGeography(text: string): string {
+  // eslint-disable-next-line @typescript-eslint/no-require-imports -- Few projects need S2, and this can't await an import.
+  const { fromAnyFormat, toValue } = require("./geography/value.js") as typeof import("./geography/value.js");
+  return toValue(fromAnyFormat(text, { oriented: true }));
 }
 
 function parseBool(text: string): boolean {

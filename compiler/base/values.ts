@@ -8,6 +8,7 @@ export interface Interval {
  * A BigQuery value, exactly. Its type says how to read it:
  *
  * - BOOL is a boolean, INT64 a bigint, FLOAT64 a number, STRING a string, BYTES a Uint8Array, JSON its text.
+ * - GEOGRAPHY is its well-known text, with every digit of each coordinate.
  * - NUMERIC and BIGNUMERIC are bigints, scaled by the powers of ten below.
  * - DATE is a number of days since 1970-01-01.
  * - TIME is a bigint of microseconds since midnight; DATETIME and TIMESTAMP, since 1970-01-01 00:00.

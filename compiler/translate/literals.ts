@@ -12,6 +12,7 @@ export function duckLiteral(value: Value, type: SqlType): string {
       return value ? "true" : "false";
     case "STRING":
     case "JSON":
+    case "GEOGRAPHY":
       return duckString(value as string);
     case "BYTES":
       return `unhex('${Buffer.from(value as Uint8Array).toString("hex")}')`;

@@ -1,4 +1,5 @@
 import type { Relation } from "../googlesql/typed/relation.js";
+import { withoutCollations } from "./collation.js";
 import { withHashedLookups } from "./expressions/array-lookups.js";
 import { expressionSql } from "./expressions/expression.js";
 import { lambdaDepth, MOST_NESTED_LAMBDAS } from "./expressions/marks.js";
@@ -21,7 +22,10 @@ export function translateQuery(query: Relation, surroundings: Surroundings): Tra
     aliases: new Map(),
     fresh: (prefix) => `${prefix}${++names}`,
   };
-  const sql = resultSql(translatorAt(statement, {}).relation(withHashedLookups(query)), query.columns);
+  const sql = resultSql(
+    translatorAt(statement, {}).relation(withHashedLookups(withoutCollations(query, statement))),
+    query.columns,
+  );
   if (lambdaDepth(sql) > MOST_NESTED_LAMBDAS) refuse(statement, "expressions that are nested this deeply", query.range);
   return { sql, routines: [...statement.routines.values()] };
 }

@@ -2,7 +2,7 @@ import { UserError } from "../base/diagnostic.js";
 import type { Field, ScalarKind, SqlType, StructType } from "../base/types.js";
 import { duckName } from "./translation.js";
 
-const SCALAR_TYPES: Readonly<Record<Exclude<ScalarKind, "GEOGRAPHY">, string>> = {
+const SCALAR_TYPES: Readonly<Record<ScalarKind, string>> = {
   BOOL: "BOOLEAN",
   INT64: "BIGINT",
   FLOAT64: "DOUBLE",
@@ -17,6 +17,7 @@ const SCALAR_TYPES: Readonly<Record<Exclude<ScalarKind, "GEOGRAPHY">, string>> =
   INTERVAL: "INTERVAL",
   // DuckDB's own JSON type would parse the text on every cast.
   JSON: "VARCHAR",
+  GEOGRAPHY: "VARCHAR",
 };
 
 /** DuckDB cannot spell a struct with no fields, so it gets this one, a BOOLEAN that is always NULL. */
@@ -34,7 +35,6 @@ export function duckType(type: SqlType): string {
       const fields = type.fields.map((field, index) => `${duckName(names[index] ?? "")} ${duckType(field.type)}`);
       return `STRUCT(${fields.join(", ") || `${EMPTY_STRUCT_FIELD} BOOLEAN`})`;
     }
-    case "GEOGRAPHY":
     case "UNKNOWN":
       throw new UserError({ code: "unsupported", message: `The local engine does not support the type ${type.kind}.` });
     default:

@@ -86,7 +86,7 @@ post_operations { DELETE \${self()} WHERE total = 0 }`;
 
 test("what is not known is noted, and a disabled action is left alone", () => {
   const { actions, diagnostics } = checked({
-    a: 'config { type: "view" }\nSELECT ST_AREA(shape) AS area, * FROM raw.parcels',
+    a: 'config { type: "view" }\nSELECT ST_REGIONSTATS(shape) AS area, * FROM raw.parcels',
     b: 'config { type: "view" }\nSELECT area, owner FROM ${ref("a")}',
     c: 'config { type: "view", disabled: true }\nSELECT nope',
   });

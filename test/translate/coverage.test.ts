@@ -23,6 +23,7 @@ const SAMPLES = {
   TIMESTAMP: "TIMESTAMP '2020-02-03 04:05:06'",
   INTERVAL: "INTERVAL 1 DAY",
   JSON: "JSON '[1]'",
+  GEOGRAPHY: "ST_GEOGPOINT(1, 2)",
   T: "DATE '2020-02-03'",
   ANY: "1",
   KEYWORD: "DAY",
@@ -47,18 +48,17 @@ function callOf(name, { kind, windowOrder }, { parameters }) {
   return `SELECT ${name}(${args})${over} FROM (SELECT ${["0 AS k", ...columns]})`;
 }
 
-test("every function has a form, but for those whose sketches only BigQuery can make", () => {
+test("every function has a form, but for those whose results we cannot match", () => {
   expect([...FUNCTIONS.keys()].filter((name) => !hasForm(name))).toEqual([
-    "HLL_COUNT.EXTRACT",
-    "HLL_COUNT.INIT",
-    "HLL_COUNT.MERGE",
-    "HLL_COUNT.MERGE_PARTIAL",
+    "S2_COVERINGCELLIDS",
+    "ST_CLUSTERDBSCAN",
+    "ST_SIMPLIFY",
   ]);
 });
 
-test("every form has a signature, but for CASE, which the analyser types itself", () => {
+test("every form has a signature, but for CASE, which the analyser types itself, and those of collations", () => {
   const names = namesOfForms();
-  expect(names.filter((name) => !FUNCTIONS.has(name))).toEqual(["$case", "$case_value"]);
+  expect(names.filter((name) => !FUNCTIONS.has(name) && !name.startsWith("$collat"))).toEqual(["$case", "$case_value"]);
   // Which of two forms applied would depend on what had been loaded.
   expect(new Set(names).size).toBe(names.length);
 });

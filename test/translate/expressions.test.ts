@@ -123,9 +123,9 @@ describe("errors name their place", () => {
   });
 
   test("a function that has no form", async () => {
-    const { code, message, place } = await errorOf("SELECT 1,\n  HLL_COUNT.INIT(x) FROM UNNEST([1]) x");
+    const { code, message, place } = await errorOf("SELECT 1,\n  ST_SIMPLIFY(NULL, x) FROM UNNEST([1]) x");
     expect([code, place.line, place.column]).toEqual(["unsupported", 2, 3]);
-    expect(message).toContain("HLL_COUNT.INIT");
+    expect(message).toContain("ST_SIMPLIFY");
   });
 });
 

@@ -65,8 +65,9 @@ export function leavesOf(columns: readonly Field[]): Leaf[] {
     .map((leaf) => ({ ...leaf, sql: textOf(leaf.sql, leaf.type) ?? leaf.sql }));
 }
 
-/** For the types that cannot be grouped by. */
+/** For the types that cannot be grouped by, and for strings, whose collation would hide how they are spelled. */
 function textOf(sql: string, { kind }: SqlType): string | undefined {
+  if (kind === "STRING") return `CAST(${sql} AS STRING)`;
   if (kind === "GEOGRAPHY") return `ST_ASTEXT(${sql})`;
   if (kind === "ARRAY") return `IF(ARRAY_LENGTH(${sql}) > 0, TO_JSON_STRING(${sql}), NULL)`;
   return kind === "JSON" || kind === "STRUCT" ? `IF(${sql} IS NULL, NULL, TO_JSON_STRING(${sql}))` : undefined;

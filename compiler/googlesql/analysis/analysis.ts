@@ -71,6 +71,8 @@ export class Analysis {
   readonly calls = { random: 0, unknown: 0, expanded: 0 };
   /** The views and functions whose text is being analysed, outermost first. */
   readonly expanding: string[] = [];
+  /** Some string so far has a collation. */
+  hasCollation = false;
 
   private readonly reported = new Set<string>();
   private lastId = 0;

@@ -26,6 +26,7 @@ export function resolveCall(node: syntax.Call, scope: Scope): Expression {
   const routine = scope.analysis.catalog.function?.(path);
   if (routine) return callUserFunction(routine, node, scope);
   if (definition) {
+    scope.analysis.hasCollation ||= name === "COLLATE";
     scope.analysis.listener?.name?.(node.name.range, { kind: "function", name });
     if (node.over) return resolveWindowCall({ name, definition, node }, node.over, scope);
     return definition.kind === "scalar"

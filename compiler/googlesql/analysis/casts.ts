@@ -22,7 +22,9 @@ export function resolveCast(node: syntax.Cast, scope: Scope): Expression {
 
   // A literal that does not fit is left to fail only if it is evaluated.
   const converted = convert(operand, type, cast);
-  if (converted === operand) return operand;
+  // A cast to the same type does nothing but remove a collation.
+  const mayRemoveCollation = scope.analysis.hasCollation && type.kind === "STRING" && operand.kind !== "literal";
+  if (converted === operand) return mayRemoveCollation ? { kind: "cast", operand, safe: false, type, range } : operand;
   if (!safe || converted.kind === "literal") return { ...converted, range };
   return { ...cast(withTypedNulls(operand, type), type), safe, range };
 }

@@ -1,12 +1,17 @@
 import type { DiagnosticCode } from "../../base/catalogue.js";
 import type { TableName } from "../../base/table-name.js";
 import type { Field, SqlType } from "../../base/types.js";
+import type { Collation } from "../typed/expression.js";
+
+export interface CatalogColumn extends Field {
+  readonly collation?: Collation;
+}
 
 export interface CatalogTable {
   readonly kind: "table";
   readonly table: TableName;
   /** Absent when nobody described the table. */
-  readonly columns?: readonly Field[];
+  readonly columns?: readonly CatalogColumn[];
   /** The table may have further columns, which nobody described. */
   readonly incomplete?: boolean;
   /** Can be named, but are no part of `*`: `_PARTITIONTIME`. */

@@ -3,8 +3,8 @@ import { callBuiltIn } from "./built-in.js";
 import { named, type Entry } from "./names.js";
 import type { Scope } from "./scope.js";
 
-const PARTITION_TIME = "_PARTITIONTIME";
-const PARTITION_DATE = "_PARTITIONDATE";
+export const PARTITION_TIME = "_PARTITIONTIME";
+export const PARTITION_DATE = "_PARTITIONDATE";
 
 /** What BigQuery adds to a table that is partitioned by ingestion time, or external. No real column has such a name. */
 export const PSEUDO_COLUMNS: readonly Field[] = [

@@ -8,18 +8,27 @@ import { columnOf } from "./lookup.js";
 import { aliased, fold, tableOf, type Entry, type Output, type Table } from "./names.js";
 import { outputOf, project, readableOf, unknownOutput } from "./output.js";
 import type { QueryDefinition, Scope } from "./scope.js";
+import { callSeriesFunction } from "./series/call.js";
+import { GAP_FILL } from "./series/gap-fill.js";
+import { RANGE_SESSIONIZE } from "./series/sessionize.js";
 import { readPath } from "./tables.js";
 import { dotted, mayExpand, passArguments, resolvePassed } from "./user-functions.js";
 import { asTable } from "./views.js";
 import { within } from "./with.js";
 
+const BUILT_IN = new Map([GAP_FILL, RANGE_SESSIONIZE].map((definition) => [definition.name, definition]));
+
 /** `piped` is the table that a pipe hands to the function's first table parameter. */
 export function callTableFunction(node: syntax.TableFunctionItem, scope: Scope, piped?: Table): Table {
   const name = dotted(node.name);
   const routine = scope.analysis.catalog.function?.(node.name.parts.map((part) => part.name));
-  if (!routine) scope.refuse(`The table function ${name}`, node.name);
-  else if (routine.kind !== "table") scope.error("invalid-call", `${name} is not a table function.`, node.name);
-  const output = routine?.kind === "table" ? spellOut(routine, node, scope, piped) : undefined;
+  const builtIn = BUILT_IN.get(name.toUpperCase());
+  let output: Output | undefined;
+  if (routine?.kind === "table") output = spellOut(routine, node, scope, piped);
+  else if (routine) scope.error("invalid-call", `${name} is not a table function.`, node.name);
+  else if (builtIn)
+    output = callSeriesFunction(builtIn, { node, input: piped ?? firstTable(node, scope), isPiped: !!piped }, scope);
+  else scope.refuse(`The table function ${name}`, node.name);
   const { relation, names } = tableOf(output ?? unknownOutput(node.range));
   return { relation, names: aliased(names, node.alias) };
 }
@@ -65,6 +74,12 @@ function spellOut(
       routine.returns?.kind === "STRUCT" ? withColumns(tableOf(body), routine.returns.fields, node, inner) : body;
     return { ...output, relation: within(queries, output.relation), written: undefined };
   });
+}
+
+function firstTable({ args: [first], range }: syntax.TableFunctionItem, scope: Scope): Table {
+  if (first) return tableArgument(first.value, scope.with({ clause: { name: "the arguments of a table function" } }));
+  scope.error("invalid-call", "The first argument must be a table.", { range });
+  return tableOf(unknownOutput(range));
 }
 
 function tableArgument(node: syntax.Expression, scope: Scope): Table {

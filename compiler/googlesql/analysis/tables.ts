@@ -2,7 +2,7 @@ import type { Range } from "../../base/source.js";
 import { fullName, shortName } from "../../base/table-name.js";
 import type * as syntax from "../syntax/tree/index.js";
 import { UNDESCRIBED_TABLE } from "./analysis.js";
-import type { CatalogTable } from "./catalog.js";
+import type { CatalogColumn, CatalogTable } from "./catalog.js";
 import { aliased, entriesOf, fold, named, tableOf, type Table } from "./names.js";
 import { read, unknownOutput } from "./output.js";
 import { withPseudoColumns } from "./pseudo-columns.js";
@@ -72,8 +72,12 @@ export function scanTable(
     analysis.report({ code: UNDESCRIBED_TABLE, severity: "note", message }, range);
   }
   const shown = stored ?? [];
+  analysis.hasCollation ||= shown.some(({ collation }) => collation);
   const assumed = pseudoColumns.filter(({ name }) => named(shown, name).length === 0);
-  const columns = [...shown, ...assumed].map(({ name, type }) => analysis.column(name, type));
+  const columns = [...shown, ...assumed].map(({ name, type, collation }: CatalogColumn) => ({
+    ...analysis.column(name, type),
+    ...(collation && { collation }),
+  }));
   const own = entriesOf(columns, range).map((entry, at) => (at < shown.length ? entry : { ...entry, hidden: true }));
   const entries = withPseudoColumns(own, scope);
   const undescribed = !stored || incomplete ? { tables: [table] } : undefined;

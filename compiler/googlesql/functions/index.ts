@@ -6,6 +6,7 @@ import { COMPARISON_FUNCTIONS } from "./comparison.js";
 import { CONDITIONAL_FUNCTIONS } from "./conditional.js";
 import { DATE_TIME_FUNCTIONS } from "./date-time.js";
 import { FORMAT_FUNCTIONS } from "./format.js";
+import { GEOGRAPHY_FUNCTIONS } from "./geography.js";
 import { HASH_FUNCTIONS } from "./hash.js";
 import { JSON_FUNCTIONS } from "./json.js";
 import { MATH_FUNCTIONS } from "./math.js";
@@ -23,6 +24,7 @@ export const FAMILIES: Readonly<Record<string, FunctionTable>> = {
   conditional: CONDITIONAL_FUNCTIONS,
   "date-time": DATE_TIME_FUNCTIONS,
   format: FORMAT_FUNCTIONS,
+  geography: GEOGRAPHY_FUNCTIONS,
   hash: HASH_FUNCTIONS,
   json: JSON_FUNCTIONS,
   math: MATH_FUNCTIONS,

@@ -71,7 +71,9 @@ export const STRING_FUNCTIONS: FunctionTable = {
   COLLATE: {
     ...scalar("Sets how a string is compared and sorted.", "(value STRING, collation STRING) -> STRING"),
     check: ([, collation]) =>
-      collation?.kind === "literal" && collation.value !== null ? undefined : "The collation must be a string literal.",
+      collation?.kind === "literal" && (collation.value === "" || collation.value === "und:ci")
+        ? undefined
+        : "The collation must be the literal 'und:ci' or ''.",
   },
   CONCAT: {
     ...scalar(

@@ -10,15 +10,17 @@ import { readPath, scanTable } from "../analysis/tables.js";
 import { resolveType } from "../analysis/type-names.js";
 import { zip } from "../analysis/type-rules.js";
 import type * as syntax from "../syntax/tree/index.js";
+import { isCollated } from "../typed/collation.js";
 import type { Relation } from "../typed/relation.js";
+import { collationOption, declaredCollation } from "./collation.js";
 import { declaredType, typeRules } from "./column-rules.js";
 import { checkColumnNames, checkDefault, defineColumn } from "./columns.js";
-import { datasetName, readOptions, refuseCollation, stringOption, textOf, type Context } from "./context.js";
+import { datasetName, readOptions, stringOption, textOf, type Context } from "./context.js";
 import { withoutRules } from "./create-table.js";
-import type { ColumnRules, TableDetails, TableShape } from "./definitions.js";
+import type { ColumnRules, Options, TableDetails, TableShape } from "./definitions.js";
 import { NO_EFFECT, type Effect } from "./effect.js";
 import { displayName, partsOf } from "./names.js";
-import { findColumn, type Target, type TargetColumn } from "./target.js";
+import { checkChangeable, findColumn, type Target, type TargetColumn } from "./target.js";
 
 type ColumnAction = syntax.AlterAction & { kind: "column" };
 
@@ -64,6 +66,9 @@ function retype(column: TargetColumn, node: syntax.TypeNode, scope: Scope): Targ
     );
   } else if (!keepsValues(column.rules, rules) || !sameFieldNames(column.type, type)) {
     scope.refuse(`Changing ${change}`, node);
+  }
+  if (isCollated(declaredCollation(node, false, scope)) && !column.collation) {
+    scope.error("type-mismatch", `ALTER cannot give ${column.name} a collation.`, node);
   }
   return { ...column, type, rules };
 }
@@ -114,7 +119,7 @@ function addColumn(altered: Altered, action: syntax.AlterAction & { kind: "addCo
     const hint = "Add the column first, then use ALTER COLUMN ... SET DEFAULT.";
     scope.error("invalid-query", "A column that is added cannot have a default.", node.default, hint);
   }
-  altered.columns = [...altered.columns, defineColumn(node, scope)];
+  altered.columns = [...altered.columns, defineColumn(node, altered.details.options, scope)];
   altered.reshaped = true;
 }
 
@@ -130,18 +135,19 @@ function reshapedRows(found: CatalogTable, columns: readonly AlteredColumn[], ra
 function apply(altered: Altered, action: syntax.AlterAction, scope: Scope): void {
   if (action.kind === "addColumn") addColumn(altered, action, scope);
   if (action.kind === "column") changeColumn(altered, action, scope);
-  if (action.kind === "setCollation") refuseCollation(action.collation, action, scope);
   if (action.kind === "rename") altered.newName = partsOf(action.to).at(-1);
-  if (action.kind === "setOptions") {
-    altered.details = {
-      ...altered.details,
-      options: { ...altered.details.options, ...readOptions(action.options, scope) },
-    };
+  if (action.kind === "setOptions")
     altered.description = stringOption(action.options, "description") ?? altered.description;
-  }
+  altered.details = { ...altered.details, options: { ...altered.details.options, ...optionsSetBy(action, scope) } };
 }
 
-function alterTable(node: syntax.Alter, { scope, catalog }: Context): Effect {
+function optionsSetBy(action: syntax.AlterAction, scope: Scope): Options {
+  if (action.kind === "setCollation") return collationOption(action.collation, action, scope);
+  return action.kind === "setOptions" ? readOptions(action.options, scope) : {};
+}
+
+function alterTable(node: syntax.Alter, context: Context): Effect {
+  const { scope, catalog } = context;
   const found = catalog.table(partsOf(node.name));
   if (found?.kind !== "table" && found?.kind !== "view") {
     if (!node.ifExists) readPath(node.name, scope);
@@ -160,7 +166,9 @@ function alterTable(node: syntax.Alter, { scope, catalog }: Context): Effect {
   if (old.kind === "view" && (reshaped || (node.object === "TABLE" && !newName))) {
     scope.error("invalid-query", `${displayName(table)} is a view, so it cannot be altered as a table.`, node.name);
   }
-  if (reshaped) checkColumnNames({ kind: "table", columns: altered.columns }, () => node, scope);
+  const own = altered.columns.filter(({ rules }) => !rules?.startOf);
+  if (reshaped) checkColumnNames({ kind: "table", columns: own }, () => node, scope);
+  if (reshaped) checkChangeable(table, node.name, context);
   const shape: TableShape = {
     ...old,
     columns: withoutRules(altered.columns),
@@ -179,13 +187,11 @@ function alterTable(node: syntax.Alter, { scope, catalog }: Context): Effect {
 }
 
 function alterDataset(node: syntax.Alter, context: Context): Effect {
-  const { scope } = context;
-  const options = node.actions.flatMap((action) => {
-    if (action.kind === "setCollation") refuseCollation(action.collation, action, scope);
-    return action.kind === "setOptions" ? action.options : [];
-  });
+  const options = Object.fromEntries(
+    node.actions.flatMap((action) => Object.entries(optionsSetBy(action, context.scope))),
+  );
   const name = datasetName(node.name, context);
-  return { kind: "alterDataset", name, ifExists: node.ifExists, options: readOptions(options, scope) };
+  return { kind: "alterDataset", name, ifExists: node.ifExists, options };
 }
 
 export function analyseAlter(node: syntax.Alter, context: Context): Effect {

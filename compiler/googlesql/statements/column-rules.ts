@@ -6,7 +6,7 @@ import { mapElements } from "../analysis/output.js";
 import type { Scope } from "../analysis/scope.js";
 import type * as syntax from "../syntax/tree/index.js";
 import type { Expression } from "../typed/expression.js";
-import { readOptions, refuseCollation, textOf } from "./context.js";
+import { readOptions, textOf } from "./context.js";
 import type { ColumnRules } from "./definitions.js";
 
 /** The most digits that a type holds before and after its point. */
@@ -31,7 +31,6 @@ export function typeRules(node: syntax.TypeNode, type: SqlType, scope: Scope): C
     return { fields };
   }
   if (node.kind !== "named") return {};
-  refuseCollation(node.collation, node, scope);
   if (node.parameters.length === 0) return {};
   if (fits(node.parameters, type)) return { parameters: node.parameters };
   scope.error("unknown-type", `These parameters are out of range for ${type.kind}.`, node);

@@ -3,7 +3,9 @@ import { firstRepeated } from "../analysis/names.js";
 import type { Scope } from "../analysis/scope.js";
 import { resolveType } from "../analysis/type-names.js";
 import type * as syntax from "../syntax/tree/index.js";
+import { collatesByDefault, declaredCollation, ifCollated } from "./collation.js";
 import { fieldRules } from "./column-rules.js";
+import type { Options } from "./definitions.js";
 import type { TargetColumn } from "./target.js";
 
 const RESERVED_PREFIX = /^(?:_PARTITION|_TABLE_|_FILE_|_ROW_TIMESTAMP|__ROOT__|_COLIDENTIFIER)/i;
@@ -21,10 +23,11 @@ export function checkDefault(node: syntax.Expression, { name, type }: Field, sco
   scope.coerce(scope.with({ clause: { name: "a default" } }).expression(node), type, `The default of ${name}`);
 }
 
-export function defineColumn(node: syntax.ColumnDefinition, scope: Scope): TargetColumn {
+export function defineColumn(node: syntax.ColumnDefinition, table: Options | undefined, scope: Scope): TargetColumn {
   const column = { name: node.name.name, type: storedType(resolveType(node.type, scope, { parameters: true })) };
   if (node.default) checkDefault(node.default, column, scope);
-  return { ...column, rules: fieldRules(node, column.type, scope) };
+  const collation = declaredCollation(node.type, collatesByDefault(table), scope);
+  return { ...column, ...ifCollated(collation), rules: fieldRules(node, column.type, scope) };
 }
 
 /** Reports names that a table or a view can't have. `placeOf` says where the column at an index comes from. */

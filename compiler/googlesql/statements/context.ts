@@ -32,10 +32,6 @@ export function readOptions(options: readonly syntax.Option[], scope: Scope): Op
   return Object.fromEntries(entries);
 }
 
-export function refuseCollation(collation: string | undefined, node: syntax.Node, scope: Scope): void {
-  if (collation && collation !== "binary") scope.refuse(`The collation ${collation}`, node);
-}
-
 /** The name of a table, view or routine that is being created. */
 export function newName({ name: path, temporary }: syntax.Creation, { scope, catalog }: Context): TableName {
   const parts = partsOf(path);

@@ -1,4 +1,6 @@
-import type { Field, SqlType } from "../../base/types.js";
+import type { TableName } from "../../base/table-name.js";
+import type { SqlType } from "../../base/types.js";
+import type { CatalogColumn } from "../analysis/catalog.js";
 
 // The local warehouse stores these as JSON: a change to them is a change to its format.
 
@@ -14,6 +16,8 @@ export interface ColumnRules {
   readonly fields?: readonly ColumnRules[];
   /** GoogleSQL. */
   readonly default?: string;
+  /** For `_PARTITIONTIME`: each value must be the start of such a unit, such as DAY. */
+  readonly startOf?: string;
   readonly options?: Options;
 }
 
@@ -24,12 +28,15 @@ export interface TableDetails {
   readonly partition?: { readonly expression: string; readonly column: string };
   readonly clusterBy?: readonly string[];
   readonly materialized?: boolean;
+  /** The table of which this is a clone or a snapshot. */
+  readonly base?: TableName;
+  readonly snapshot?: boolean;
 }
 
 /** A table or a view, without its name and its rows. */
 export interface TableShape {
   readonly kind: "table" | "view";
-  readonly columns: readonly Field[];
+  readonly columns: readonly CatalogColumn[];
   /** A view's GoogleSQL. */
   readonly query?: string;
   /** The names of `CREATE VIEW v (a, b)`, which replace those of the query. */

@@ -76,8 +76,9 @@ export interface AlterDatasetEffect {
   readonly options: Options;
 }
 
-export interface DropEffect extends Pick<syntax.Drop, "object" | "ifExists" | "cascade"> {
+export interface DropEffect extends Pick<syntax.Drop, "ifExists" | "cascade"> {
   readonly kind: "drop";
+  readonly object: syntax.ObjectKind | "SNAPSHOT TABLE";
   readonly name: TableName;
 }
 

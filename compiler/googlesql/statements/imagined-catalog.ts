@@ -64,7 +64,7 @@ export class ImaginedCatalog implements ObjectCatalog {
       const incomplete = !old?.columns || old.incomplete;
       if (newName && isCertain) this.put({ kind: "table", table, dropped: true }, true);
       this.put({ kind: "table", table: newName ?? table, columns: shape.columns, incomplete, shape }, isCertain);
-    } else if (effect.kind === "drop" && isCertain && (effect.object === "TABLE" || effect.object.endsWith("VIEW"))) {
+    } else if (effect.kind === "drop" && isCertain && /(?:TABLE|VIEW)$/.test(effect.object)) {
       this.put({ kind: "table", table: effect.name, dropped: true }, true);
     } else if (effect.kind === "createObject" && effect.object === "function") {
       this.functions.set(shortName(effect.name), effect);

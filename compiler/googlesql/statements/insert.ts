@@ -10,6 +10,7 @@ import type { Expression } from "../typed/expression.js";
 import type { Relation } from "../typed/relation.js";
 import type { Context } from "./context.js";
 import { NO_EFFECT, type Effect } from "./effect.js";
+import { hasPartitionTime } from "./ingestion-time.js";
 import { defaultOf, findColumn, resolveTarget, storedAs, valueFor, type Target, type TargetColumn } from "./target.js";
 
 /** The columns that a statement gives values for, in its order. */
@@ -21,7 +22,11 @@ interface Filled {
 }
 
 export function filledColumns(target: Target, listed: syntax.Insert["columns"], scope: Scope): Filled {
-  if (!listed) return { columns: target.isOpen ? [] : target.columns, isOpen: target.isOpen };
+  if (!listed)
+    return {
+      columns: target.isOpen ? [] : target.columns.filter(({ rules }) => !rules?.startOf),
+      isOpen: target.isOpen,
+    };
   const repeated = firstRepeated(listed);
   if (repeated) scope.error("invalid-query", `INSERT names the column ${repeated.name} twice.`, repeated);
   return { columns: listed.map((identifier) => findColumn(target, identifier, scope)), isOpen: false };
@@ -99,6 +104,14 @@ export function analyseInsert(node: syntax.Insert, context: Context): Effect {
   const { source } = node;
   const target = resolveTarget(node.target, context);
   if (!target) return NO_EFFECT;
+  if (!node.columns && hasPartitionTime(target.columns)) {
+    scope.error(
+      "invalid-query",
+      "INSERT into a table that is partitioned by ingestion time needs a list of columns.",
+      node.target,
+    );
+    return NO_EFFECT;
+  }
   const filled = filledColumns(target, node.columns, scope);
   const effect = { kind: "insert", table: target.table, columns: target.columns } as const;
   if (source.kind === "values") return { ...effect, query: rowsFromValues(target, filled, source.rows, scope) };

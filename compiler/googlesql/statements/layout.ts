@@ -1,12 +1,13 @@
 import { formatType, type Field } from "../../base/types.js";
 import { entriesOf, FROM_ANYWHERE, named } from "../analysis/names.js";
+import { PARTITION_TIME } from "../analysis/pseudo-columns.js";
 import type { Scope } from "../analysis/scope.js";
 import type * as syntax from "../syntax/tree/index.js";
 import { textOf } from "./context.js";
 import type { TableDetails } from "./definitions.js";
+import { ingestionUnit } from "./ingestion-time.js";
 
 const PARTITION_FUNCTIONS = ["DATE", "DATE_TRUNC", "DATETIME_TRUNC", "TIMESTAMP_TRUNC", "RANGE_BUCKET"];
-const INGESTION_TIME = /^_PARTITION(?:DATE|TIME)$/i;
 const MOST_CLUSTER_COLUMNS = 4;
 const NOT_FOR_CLUSTERING = ["FLOAT64", "BYTES", "TIME", "INTERVAL", "JSON", "ARRAY", "STRUCT"];
 
@@ -18,10 +19,7 @@ function readPartition(node: syntax.Expression, scope: Scope): TableDetails["par
   const isAllowedCall =
     node.kind === "call" && PARTITION_FUNCTIONS.includes(node.name.parts[0]?.name.toUpperCase() ?? "");
   const column = plainName(isAllowedCall ? node.args[0]?.value : node);
-  if (column && INGESTION_TIME.test(column)) {
-    scope.refuse("Partitioning by ingestion time", node);
-    return undefined;
-  }
+  if (ingestionUnit(node)) return { expression: textOf(node, scope), column: PARTITION_TIME };
   const { kind } = scope.expression(node).type;
   if (column && (isAllowedCall || kind === "DATE" || kind === "UNKNOWN"))
     return { expression: textOf(node, scope), column };

@@ -2,7 +2,7 @@ import type { TableName } from "../../base/table-name.js";
 import type { SqlType } from "../../base/types.js";
 import type { Catalog, CatalogFunction, CatalogRelation } from "../analysis/catalog.js";
 import { fold } from "../analysis/names.js";
-import type { TableShape } from "./definitions.js";
+import type { Dataset, TableShape } from "./definitions.js";
 import { isTemporary, tableNameOf } from "./names.js";
 import { SYSTEM_VARIABLES, type Variable } from "./variables.js";
 
@@ -10,6 +10,8 @@ import { SYSTEM_VARIABLES, type Variable } from "./variables.js";
 export interface ObjectCatalog extends Catalog {
   /** What DDL said of a table, if anything. */
   shape?(table: TableName): TableShape | undefined;
+  /** Likewise of a dataset, whose name has an empty last part. */
+  dataset?(name: TableName): Dataset | undefined;
 }
 
 /** The values of `@@dataset_project_id` and `@@dataset_id`. */

@@ -8,7 +8,8 @@ import { fold } from "../analysis/names.js";
 import { within } from "../analysis/with.js";
 import type * as syntax from "../syntax/tree/index.js";
 import { analyseAlter } from "./alter.js";
-import { datasetName, readOptions, refuseCollation, type Context } from "./context.js";
+import { collationOption } from "./collation.js";
+import { datasetName, readOptions, type Context } from "./context.js";
 import { analyseCreateTable, analyseCreateView } from "./create-table.js";
 import { NO_EFFECT, type Effect, type QueryEffect } from "./effect.js";
 import { analyseInsert } from "./insert.js";
@@ -16,6 +17,7 @@ import { analyseMerge } from "./merge.js";
 import { partsOf, tableNameOf } from "./names.js";
 import { analyseCreateFunction, analyseCreateProcedure } from "./routines.js";
 import type { ScriptCatalog } from "./script-catalog.js";
+import { analyseCreateSnapshot, analyseDropSnapshot } from "./snapshots.js";
 import { resolveTarget } from "./target.js";
 import { analyseUpdateOrDelete } from "./update.js";
 import { analyseDeclare, analyseSet, rowFrom } from "./variables.js";
@@ -40,11 +42,16 @@ export interface Analysed<T extends Effect = Effect> {
 }
 
 /** Leaving these out would leave out rows or files that the user counts on. */
-const REFUSED_SERVICES = /^(?:EXPORT|LOAD|UNDROP) |^CREATE (?:MODEL|REPLICA|SNAPSHOT TABLE|PROPERTY GRAPH)$/;
+const REFUSED_SERVICES = /^(?:EXPORT|LOAD|UNDROP) |^CREATE (?:MODEL|REPLICA|PROPERTY GRAPH)$/;
 
-function analyseService(node: syntax.ServiceStatement, { scope }: Context): Effect {
+function analyseService(node: syntax.ServiceStatement, context: Context): Effect {
+  const { scope } = context;
+  if (node.construct === "CREATE SNAPSHOT TABLE") return analyseCreateSnapshot(node, context);
+  if (node.construct === "DROP SNAPSHOT TABLE") return analyseDropSnapshot(node, context);
   if (!REFUSED_SERVICES.test(node.construct)) return { kind: "notApplied", construct: node.construct };
-  scope.refuse(node.construct, node);
+  const lacksAddress = node.construct === "EXPORT DATA" && !node.options?.some(({ name }) => fold(name.name) === "uri");
+  if (lacksAddress) scope.error("invalid-query", "EXPORT DATA needs the option uri.", node);
+  else scope.refuse(node.construct, node);
   if (node.query) scope.query(node.query);
   return NO_EFFECT;
 }
@@ -77,8 +84,9 @@ function effectOf(node: Exclude<SimpleStatement, syntax.Query>, context: Context
     case "createView":
       return analyseCreateView(node, context);
     case "createSchema": {
-      refuseCollation(node.collation, node.name, context.scope);
-      const definition = { options: readOptions(node.options, context.scope) };
+      const { scope } = context;
+      const options = { ...collationOption(node.collation, node.name, scope), ...readOptions(node.options, scope) };
+      const definition = { options };
       return {
         kind: "createObject",
         object: "dataset",

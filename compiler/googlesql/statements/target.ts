@@ -1,8 +1,10 @@
 import type { Range } from "../../base/source.js";
 import type { TableName } from "../../base/table-name.js";
-import { INT64, type Field } from "../../base/types.js";
+import { INT64 } from "../../base/types.js";
 import { literal, reference } from "../analysis/build.js";
-import type { CatalogTable } from "../analysis/catalog.js";
+import { callBuiltIn, callWith } from "../analysis/built-in.js";
+import type { CatalogColumn, CatalogTable } from "../analysis/catalog.js";
+import { keyword } from "../analysis/constructors.js";
 import { expand, parseAt } from "../analysis/expansion.js";
 import { aliased, named, type Names } from "../analysis/names.js";
 import type { Scope } from "../analysis/scope.js";
@@ -11,12 +13,12 @@ import { parseExpression } from "../syntax/index.js";
 import type * as syntax from "../syntax/tree/index.js";
 import type { Expression } from "../typed/expression.js";
 import type { TableScan } from "../typed/relation.js";
-import { enforce } from "./column-rules.js";
+import { enforce, unless } from "./column-rules.js";
 import type { Context } from "./context.js";
 import type { ColumnRules } from "./definitions.js";
 import { displayName, partsOf } from "./names.js";
 
-export interface TargetColumn extends Field {
+export interface TargetColumn extends CatalogColumn {
   readonly rules?: ColumnRules;
 }
 
@@ -37,7 +39,7 @@ export interface StoredRows {
 }
 
 /** Undefined, after a report, if the path names no stored table. */
-export function resolveTarget(path: syntax.Path, { scope, catalog }: Context): Target | undefined {
+export function resolveTable(path: syntax.Path, { scope, catalog }: Context): Target | undefined {
   const found = catalog.table(partsOf(path));
   if (found?.kind === "view" || found?.kind === "wildcard") {
     scope.error(
@@ -56,6 +58,19 @@ export function resolveTarget(path: syntax.Path, { scope, catalog }: Context): T
   const rules = catalog.objects.shape?.(table)?.details?.columns;
   const columns = (found.columns ?? []).map((column, index) => ({ ...column, rules: rules?.[index] }));
   return { table, columns, isOpen: !found.columns || found.incomplete === true, found };
+}
+
+/** The same, for a table that is to be changed. */
+export function resolveTarget(path: syntax.Path, context: Context): Target | undefined {
+  const target = resolveTable(path, context);
+  if (target) checkChangeable(target.table, path, context);
+  return target;
+}
+
+export function checkChangeable(table: TableName, path: syntax.Path, { scope, catalog }: Context): void {
+  if (!catalog.objects.shape?.(table)?.details?.snapshot) return;
+  const hint = "Restore it first, with CREATE TABLE ... CLONE.";
+  scope.error("invalid-query", `${displayName(table)} is a snapshot, so it cannot be changed.`, path, hint);
 }
 
 export function readStoredRows(target: Target, node: syntax.DataChange, scope: Scope): StoredRows {
@@ -107,5 +122,10 @@ export function valueFor(column: TargetColumn | undefined, node: syntax.Expressi
 }
 
 export function storedAs(column: TargetColumn, value: Expression, scope: Scope): Expression {
-  return enforce(value, column.name, column.rules, scope);
+  const { name, rules } = column;
+  if (!rules?.startOf) return enforce(value, name, rules, scope);
+  const { range } = value;
+  const start = callWith({ name: "TIMESTAMP_TRUNC", args: [{ value }, keyword(rules.startOf, range)], range }, scope);
+  const message = `A value of ${name} must be the start of a partition, which is one ${rules.startOf} in UTC`;
+  return unless(callBuiltIn("$not_equal", [value, start], range, scope), value, message);
 }

@@ -4,11 +4,16 @@ import type { SqlType } from "../../base/types.js";
 import type { Value } from "../../base/values.js";
 import type { Relation } from "./relation.js";
 
+/** Whether a value's strings have the collation `und:ci`. An array has that of its elements, and a struct one for each field. */
+export type Collation = boolean | readonly Collation[];
+
 /** One column of one relation. `id` is unique in its statement, so no later stage needs the rules of name scope. */
 export interface Column {
   readonly id: number;
   readonly name: string;
   readonly type: SqlType;
+  /** Only a table's own columns say this. `collation.ts` works it out for the others. */
+  readonly collation?: Collation;
 }
 
 interface Typed {

@@ -55,7 +55,7 @@ function scalarConverter(column: Field, { decimalSeparator, dateOrder, nullMarke
   };
   const read = (json: Json): Value | undefined => {
     if (type.kind === "JSON") return readInFormat(jsonText(json), plain);
-    if (typeof json === "object") return undefined;
+    if (typeof json === "object") return type.kind === "GEOGRAPHY" ? readInFormat(jsonText(json), plain) : undefined;
     if (typeof json !== "string" || numeralOf(json)) return readInFormat(jsonText(json), plain);
     if (nullMarkers?.includes(json)) return null;
     const value = readInFormat(json, quoted);

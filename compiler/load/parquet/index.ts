@@ -20,6 +20,7 @@ import {
 } from "../reader.js";
 import { convertText, UNREADABLE } from "../value-format/convert.js";
 import { isDate, isNumber } from "../value-format/index.js";
+import { shapeReaders, type ShapeReader } from "./geoparquet.js";
 import { isMap, typeOfParquet, widerType } from "./types.js";
 
 interface ParquetFile {
@@ -29,6 +30,8 @@ interface ParquetFile {
   /** Its path, as a literal. */
   readonly path: string;
   readonly columns: readonly Field[];
+  /** For its GEOGRAPHY columns, by name. */
+  readonly shapes?: ReadonlyMap<string, ShapeReader>;
 }
 
 /** One column of the table, as read from one file. */
@@ -91,24 +94,29 @@ async function openParquet(job: Job, file: InputFile): Promise<ParquetFile> {
     const message = `Column ${String(name)} is a decimal of more than ${MOST_DECIMAL_DIGITS} digits, which cannot be read exactly.`;
     throw problem(file, message, "Export it as text, and declare it as BIGNUMERIC.");
   }
+  const columns = described.map((column) => ({ name: column.name, type: typeOfParquet(column.type) }));
+  const hasShapes = columns.some(({ type }) => type.kind === "GEOGRAPHY");
   return {
     file,
     path,
     source: `${reader} AS parquet(${described.map((_, index) => `c${index}`).join(", ")})`,
-    columns: described.map((column) => ({ name: column.name, type: typeOfParquet(column.type) })),
+    columns,
+    shapes: hasShapes ? await shapeReaders(job, file, path) : undefined,
   };
 }
 
 /** SQL for a column of the table, from the file's column at `index`. */
 function valueOf(
   { options }: Job,
-  { file, columns }: ParquetFile,
+  { file, columns, shapes }: ParquetFile,
   column: Field,
   index: number | undefined,
 ): Translation {
   const routines: RoutineUse[] = [];
   const found = columns[index ?? -1];
   if (!found) return { sql: `CAST(NULL AS ${duckType(column.type)})`, routines };
+  const readShape = column.type.kind === "GEOGRAPHY" && found.type.kind === "GEOGRAPHY" && shapes?.get(found.name);
+  if (readShape) return readShape(`c${index}`);
 
   function convert(sql: string, from: SqlType, to: SqlType, depth: number): string {
     if (from.kind === "ARRAY" && to.kind === "ARRAY") {
@@ -129,6 +137,16 @@ function valueOf(
     if (to.kind === "JSON")
       return fromText(`CAST(${from.kind === "STRING" ? sql : `to_json(${sql})`} AS VARCHAR)`, from, to);
     if ([from.kind, to.kind].some((kind) => ["ARRAY", "STRUCT", "UNKNOWN"].includes(kind))) throw mismatch();
+    if (to.kind === "GEOGRAPHY") {
+      // Without GeoParquet's metadata, nothing says whether the edges are straight on a map or on the globe.
+      if (from.kind === "GEOGRAPHY")
+        throw problem(
+          file,
+          `Column ${column.name} holds shapes, but the file is not GeoParquet.`,
+          "Declare it as STRING in fields.",
+        );
+      return fromText(from.kind === "BYTES" ? `hex(${sql})` : `CAST(${sql} AS VARCHAR)`, from, to);
+    }
     if (from.kind === to.kind && to.kind !== "BIGNUMERIC") return `CAST(${sql} AS ${duckType(to)})`;
     return fromText(from.kind === "BYTES" ? `decode(${sql})` : `CAST(${sql} AS VARCHAR)`, from, to);
   }

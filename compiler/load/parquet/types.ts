@@ -30,6 +30,7 @@ const SCALARS: readonly (readonly [ScalarKind, readonly duckdb.Type[]])[] = [
   ["DATETIME", [Type.TIMESTAMP, Type.TIMESTAMP_S, Type.TIMESTAMP_MS, Type.TIMESTAMP_NS]],
   ["TIMESTAMP", [Type.TIMESTAMP_TZ]],
   ["INTERVAL", [Type.INTERVAL]],
+  ["GEOGRAPHY", [Type.GEOMETRY]],
 ];
 
 const maps = new WeakSet<SqlType>();

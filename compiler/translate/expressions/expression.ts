@@ -13,7 +13,6 @@ import { subquerySql } from "./subqueries.js";
 
 export function expressionSql(translator: Translator, expression: Expression): Operand {
   const { type } = expression;
-  if (type.kind === "GEOGRAPHY") refuse(translator, "the type GEOGRAPHY", expression.range);
   switch (expression.kind) {
     case "literal":
       return literalOperand(expression.value, type);

@@ -16,7 +16,7 @@ const EXACT_INTEGERS = 2n ** 53n;
 export function crossesToJavaScript(type: SqlType): boolean {
   if (type.kind === "ARRAY") return crossesToJavaScript(type.element);
   if (type.kind === "STRUCT") return type.fields.every((field) => crossesToJavaScript(field.type));
-  return !["TIME", "DATETIME", "INTERVAL", "RANGE"].includes(type.kind);
+  return !["TIME", "DATETIME", "INTERVAL", "RANGE", "GEOGRAPHY"].includes(type.kind);
 }
 
 export function toJavaScript(value: Value, type: SqlType, realm: Realm): unknown {

@@ -2,6 +2,7 @@ import { mapList, withList } from "../lists.js";
 import { orderable } from "../ordering.js";
 import { APPROXIMATE_FORMS } from "./aggregate/approximate.js";
 import { fixedValue, type AggregateForm } from "./aggregate/form.js";
+import { LIST_FORMS } from "./aggregate/of-lists.js";
 import { STATISTICAL_FORMS } from "./aggregate/statistics.js";
 import { average, sum } from "./aggregate/sums.js";
 
@@ -50,6 +51,7 @@ const count: AggregateForm = (context, ...args) => context.aggregate("count", ar
 export const AGGREGATE_FORMS: ReadonlyMap<string, AggregateForm> = new Map(
   Object.entries<AggregateForm>({
     ...APPROXIMATE_FORMS,
+    ...LIST_FORMS,
     ...STATISTICAL_FORMS,
     ANY_VALUE: native("any_value"),
     ARRAY_AGG: (context, value) => context.collect(value, context.nulls ?? "respect"),

@@ -18,6 +18,8 @@ const FAMILIES: readonly (() => Family)[] = [
   () => (require("./regexp.js") as typeof import("./regexp.js")).REGEXP_FORMS,
   () => (require("./json.js") as typeof import("./json.js")).JSON_FORMS,
   () => (require("./net.js") as typeof import("./net.js")).NET_FORMS,
+  () => (require("./sketches.js") as typeof import("./sketches.js")).SKETCH_FORMS,
+  () => (require("./geography.js") as typeof import("./geography.js")).GEOGRAPHY_FORMS,
 ];
 
 const forms = new Map<string, Form>();

@@ -1,5 +1,6 @@
 import type { Form, FormTable } from "./form.js";
 import { BUILDING_FORMS } from "./string/building.js";
+import { COLLATION_FORMS } from "./string/collation.js";
 import { containsSubstring } from "./string/contains-substr.js";
 import { ENCODING_FORMS } from "./string/encodings.js";
 import { LETTER_CASE_FORMS } from "./string/letter-case.js";
@@ -11,6 +12,7 @@ const byteLength: Form = (_, { sql, type }) => `${type.kind === "BYTES" ? "octet
 
 export const STRING_FORMS: FormTable = {
   ...BUILDING_FORMS,
+  ...COLLATION_FORMS,
   ...ENCODING_FORMS,
   ...LETTER_CASE_FORMS,
   ...SEARCHING_FORMS,
@@ -19,8 +21,6 @@ export const STRING_FORMS: FormTable = {
   BYTE_LENGTH: byteLength,
   CHAR_LENGTH: length,
   CHARACTER_LENGTH: length,
-  COLLATE: (context, value, collation) =>
-    collation.constant === "" ? value.sql : context.refuse(`the collation '${String(collation.constant)}'`),
   CONTAINS_SUBSTR: containsSubstring,
   LENGTH: length,
   OCTET_LENGTH: byteLength,

@@ -5,7 +5,7 @@ import { pipeline } from "node:stream/promises";
 import { UserError } from "../../base/diagnostic.js";
 import { withTemporaryFolder } from "../../base/files.js";
 import { shortName } from "../../base/table-name.js";
-import { formatType, STRING, type Field, type SqlType } from "../../base/types.js";
+import { formatType, type Field } from "../../base/types.js";
 import { failedFor } from "./errors.js";
 import { jsonLines } from "./json-lines.js";
 import { columnsOf, type FullName } from "./resources.js";
@@ -15,7 +15,6 @@ import { BigQuerySession } from "./session.js";
 import { allRowsOf, hasRowPolicies } from "./target.js";
 
 export interface Downloaded {
-  /** The local engine has no GEOGRAPHY, so such a column is its text. */
   readonly columns: readonly Field[];
   readonly rowCount: number;
 }
@@ -35,16 +34,7 @@ export async function download(
       yield jsonLines(rows, columns, "sqlxc");
     }
   }, createWriteStream(to.path));
-  return { columns: localColumns(columns), rowCount };
-}
-
-export function localColumns(columns: readonly Field[]): Field[] {
-  const localType = (type: SqlType): SqlType => {
-    if (type.kind === "ARRAY") return { ...type, element: localType(type.element) };
-    if (type.kind === "STRUCT") return { ...type, fields: localColumns(type.fields) };
-    return type.kind === "GEOGRAPHY" ? STRING : type;
-  };
-  return columns.map(({ name, type }) => ({ name, type: localType(type) }));
+  return { columns, rowCount };
 }
 
 /** A plain table is listed for free. Anything else takes a query, which is billed. */

@@ -1,6 +1,6 @@
 import type { TableName } from "../../base/table-name.js";
 import type { WarehouseRequest } from "../index.js";
-import { download, localColumns } from "./download.js";
+import { download } from "./download.js";
 import { columnsOf, schemaOf, type FieldSchema, type FullName } from "./resources.js";
 import { connect, type Service } from "./service.js";
 
@@ -23,7 +23,7 @@ export class RemoteTables {
     const wanted = this.service.qualify(name);
     const table = wanted.name.endsWith("*") ? await this.latestShard(wanted) : wanted;
     const found = table && (await this.service.tables.get(table));
-    return table && found && { table, schema: schemaOf(localColumns(columnsOf(found.schema?.fields))) };
+    return table && found && { table, schema: schemaOf(columnsOf(found.schema?.fields)) };
   }
 
   /** Writes up to `limit` rows as JSON Lines, and gives their number. */

@@ -1,6 +1,7 @@
 import { UserError, type Diagnostic } from "../../base/diagnostic.js";
 import type { Sql } from "../../base/sql.js";
 import { shortName, type TableName } from "../../base/table-name.js";
+import { isPseudoColumn } from "../../googlesql/analysis/pseudo-columns.js";
 import type { QueryWrite, WritePlan } from "../../lower/build-plan.js";
 import { renderPlan } from "../../lower/render.js";
 import type { LoadSource } from "../../model/action.js";
@@ -16,7 +17,8 @@ import { noRows } from "./stored-values.js";
 import { digestRows, digestsIn } from "./versions.js";
 
 export function storedTableOf(entry: TableEntry): StoredTable {
-  const { table, kind, columns, rowCount, query, stamp, provenance, publishedStamp } = entry;
+  const { table, kind, rowCount, query, stamp, provenance, publishedStamp } = entry;
+  const columns = entry.columns.filter(({ name }) => !isPseudoColumn(name));
   return {
     table,
     kind,

@@ -27,12 +27,14 @@ interface Format {
 }
 
 const asText = ({ name }: Field): string => `CAST(${quoteName(name)} AS STRING)`;
+const asWkt = ({ name }: Field): string => `ST_ASTEXT(${quoteName(name)})`;
 const asJson = ({ name }: Field): string => `NULLIF(TO_JSON_STRING(${quoteName(name)}), 'null')`;
 
 const CSV: Format = {
   value(column) {
     const { kind } = column.type;
     if (kind === "ARRAY" || kind === "STRUCT") return asJson(column);
+    if (kind === "GEOGRAPHY") return asWkt(column);
     if (["NUMERIC", "BIGNUMERIC", "INTERVAL", "RANGE"].includes(kind)) return asText(column);
     return quoteName(column.name);
   },
@@ -72,6 +74,7 @@ function fitsParquet(type: SqlType): boolean {
 
 const PARQUET: Format = {
   value(column) {
+    if (column.type.kind === "GEOGRAPHY") return asWkt(column);
     if (fitsParquet(column.type)) return quoteName(column.name);
     return column.type.kind === "ARRAY" || column.type.kind === "STRUCT" ? asJson(column) : asText(column);
   },

@@ -30,8 +30,9 @@ function fitsInTransaction(statement: Statement): boolean {
     case "merge":
     case "truncate":
     case "drop":
-    case "service":
       return true;
+    case "service":
+      return !statement.construct.endsWith("SNAPSHOT TABLE");
     case "createTable":
     case "createFunction":
       return statement.temporary;

@@ -1,96 +1,68 @@
-import { quoteString } from "../../base/table-name.js";
-import type { Field } from "../../base/types.js";
+// BigQuery's INFORMATION_SCHEMA. Each view is written afresh from the catalog, as a GoogleSQL query of constants.
+import { quoteString, type TableName } from "../../base/table-name.js";
 import type { CatalogRelation } from "../../googlesql/analysis/catalog.js";
-import { declaredType } from "../../googlesql/statements/column-rules.js";
-import type { TableDefinition } from "./entries.js";
+import type { Dataset } from "../../googlesql/statements/definitions.js";
+import { SESSION_DATASET, type ObjectEntry, type ObjectKind } from "./entries.js";
+import { DATASET_VIEWS } from "./information-schema/datasets.js";
+import { optionValue } from "./information-schema/options.js";
+import { partitionsView } from "./information-schema/partitions.js";
+import { TABLE_VIEWS } from "./information-schema/tables.js";
+import type { Contents, Listed, SchemaView } from "./information-schema/view.js";
 
-export interface Listed extends TableDefinition {
-  readonly createdMs?: number;
-}
-
-/** One of BigQuery's views: its columns after the three that name the table, and each table's rows as GoogleSQL. */
-interface SchemaView {
-  readonly columns: string;
-  rowsOf(table: Listed): (readonly string[])[];
-}
+export type { Listed };
 
 const INFORMATION_SCHEMA = "INFORMATION_SCHEMA";
 
-const yesOrNo = (fact: boolean): string => (fact ? "'YES'" : "'NO'");
+const VIEWS: ReadonlyMap<string, SchemaView> = new Map(
+  Object.entries({ ...TABLE_VIEWS, PARTITIONS: partitionsView, ...DATASET_VIEWS }),
+);
 
-function tableRow({ kind, details, createdMs }: Listed): string[] {
-  const viewType = details?.materialized ? "'MATERIALIZED VIEW'" : "'VIEW'";
-  const created = createdMs === undefined ? "NULL" : quoteString(new Date(createdMs).toISOString());
-  return [kind === "table" ? "'BASE TABLE'" : viewType, yesOrNo(kind === "table"), "'NO'", created];
+/** What the views are made from. */
+export interface Inventory {
+  readonly defaultProject?: string;
+  /** With a dataset, also the fixtures that stand in for its tables. */
+  tables(dataset: string | undefined): readonly Listed[];
+  objects<T extends object>(kind: ObjectKind): readonly ObjectEntry<T>[];
 }
-
-function columnRow({ details }: Listed, { name, type }: Field, index: number): string[] {
-  const rules = details?.columns?.[index];
-  const clusterPosition = (details?.clusterBy?.indexOf(name) ?? -1) + 1;
-  return [
-    quoteString(name),
-    String(index + 1),
-    yesOrNo(!rules?.required && type.kind !== "ARRAY"),
-    quoteString(declaredType(type, rules)),
-    "'NEVER'",
-    "'NO'",
-    "'NO'",
-    yesOrNo(details?.partition?.column === name),
-    clusterPosition > 0 ? String(clusterPosition) : "NULL",
-    // BigQuery gives the word, not a NULL, for a column with no default.
-    quoteString(rules?.default ?? "NULL"),
-  ];
-}
-
-const VIEWS: ReadonlyMap<string, SchemaView> = new Map([
-  [
-    "TABLES",
-    {
-      columns: "table_type STRING, is_insertable_into STRING, is_typed STRING, creation_time TIMESTAMP",
-      rowsOf: (table) => [tableRow(table)],
-    },
-  ],
-  [
-    "COLUMNS",
-    {
-      columns: `column_name STRING, ordinal_position INT64, is_nullable STRING, data_type STRING, is_generated STRING,
-        is_hidden STRING, is_system_defined STRING, is_partitioning_column STRING, clustering_ordinal_position INT64,
-        column_default STRING`,
-      rowsOf: (table) => table.columns.map((column, index) => columnRow(table, column, index)),
-    },
-  ],
-]);
 
 export function isInformationSchema(path: readonly string[]): boolean {
   return path.at(-2)?.toUpperCase() === INFORMATION_SCHEMA;
 }
 
-/** `[project.]dataset.INFORMATION_SCHEMA.X` as a view of constants. A region in the dataset's place means all of them. */
-export function informationSchema(
-  path: readonly string[],
-  defaultProject: string | undefined,
-  list: (dataset: string | undefined) => readonly Listed[],
-): CatalogRelation {
-  const name = `${INFORMATION_SCHEMA}.${path.at(-1)}`;
-  const view = VIEWS.get(path.at(-1) ?? "");
+/** `[project.]dataset.INFORMATION_SCHEMA.X`. A region in the dataset's place means all datasets that are not elsewhere. */
+export function informationSchema(path: readonly string[], inventory: Inventory): CatalogRelation {
+  const title = path.at(-1) ?? "";
+  const name = `${INFORMATION_SCHEMA}.${title}`;
+  const view = VIEWS.get(title);
   if (!view) {
-    const hint = `It has ${[...VIEWS.keys()].join(" and ")}, whose names are in upper case.`;
+    const hint = `It has ${[...VIEWS.keys()].sort().join(", ")}, whose names are in upper case.`;
     return { kind: "problem", code: "unsupported", message: `${name} is not supported by the local engine.`, hint };
   }
-  const owner = path.at(-3);
+  // The views of datasets take a project, a region or both, and without a region are about the US.
+  const qualifiers = path.slice(0, -2);
+  if (title.startsWith("SCHEMATA") && !/^region-/i.test(qualifiers.at(-1) ?? "")) qualifiers.push("region-us");
+  const owner = qualifiers.at(-1);
   if (!owner) return { kind: "problem", code: "unknown-table", message: `${name} must be qualified with a dataset.` };
 
-  const dataset = /^region-/i.test(owner) ? undefined : owner;
-  const project = path.slice(0, -3).join(".") || defaultProject;
-  const rows = list(dataset)
-    .filter(({ table }) => (dataset ?? table.dataset) === table.dataset)
-    .filter(({ table }) => !project || (table.project ?? project) === project)
-    .flatMap((listed) => {
-      const { table } = listed;
-      const names = [table.project ?? project ?? "", table.dataset, table.name].map(quoteString);
-      return view.rowsOf(listed).map((row) => `(${[...names, ...row].join(", ")})`);
-    });
-  const rowType = `STRUCT<table_catalog STRING, table_schema STRING, table_name STRING, ${view.columns}>`;
-  const query = `SELECT * FROM UNNEST(ARRAY<${rowType}>[${rows.join(", ")}])`;
-  return { kind: "view", table: { project, dataset: owner, name }, query };
+  const project = qualifiers.slice(0, -1).join(".") || inventory.defaultProject;
+  return { kind: "view", table: { project, dataset: owner, name }, query: view(contentsOf(inventory, project, owner)) };
+}
+
+function contentsOf(inventory: Inventory, project: string | undefined, owner: string): Contents {
+  const region = /^region-(.*)/i.exec(owner)?.[1]?.toLowerCase();
+  const isInProject = (name: TableName): boolean => !project || (name.project ?? project) === project;
+  const datasets = inventory.objects<Dataset>("dataset").filter(({ name }) => isInProject(name));
+  const locations = new Map(
+    datasets.map(({ name, definition }) => [name.dataset, optionValue(definition.options.location)]),
+  );
+  const isInside = (name: TableName): boolean => {
+    if (!isInProject(name) || name.dataset === SESSION_DATASET) return false;
+    return region ? String(locations.get(name.dataset) ?? region).toLowerCase() === region : name.dataset === owner;
+  };
+  return {
+    region,
+    tables: inventory.tables(region ? undefined : owner).filter(({ table }) => isInside(table)),
+    objects: <T extends object>(kind: ObjectKind) => inventory.objects<T>(kind).filter(({ name }) => isInside(name)),
+    namesOf: (name) => [name.project ?? project ?? "", name.dataset, name.name].map(quoteString),
+  };
 }

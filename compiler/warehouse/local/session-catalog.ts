@@ -9,9 +9,9 @@ import type {
   CatalogTable,
 } from "../../googlesql/analysis/catalog.js";
 import { SESSION_DATASET, tableNameOf } from "../../googlesql/statements/names.js";
-import type { ObjectKind, TableEntry } from "./entries.js";
+import type { ObjectEntry, ObjectKind, TableEntry } from "./entries.js";
 import type { FixtureFile, Fixtures, FixtureTable } from "./fixtures.js";
-import { informationSchema, isInformationSchema, type Listed } from "./information-schema.js";
+import { informationSchema, isInformationSchema, type Inventory, type Listed } from "./information-schema.js";
 
 /** The part of a session that names are looked up in. */
 interface Tables {
@@ -20,6 +20,7 @@ interface Tables {
   find(table: TableName): TableEntry | undefined;
   list(): TableEntry[];
   findObject<T extends object>(kind: ObjectKind, name: TableName): T | undefined;
+  listObjects<T extends object>(kind: ObjectKind): ObjectEntry<T>[];
 }
 
 /** Gives a fixture if it has been read, and otherwise asks for it. */
@@ -79,6 +80,12 @@ export function sessionCatalog(tables: Tables, fixtures: Fixtures, fixtureSource
     return [...stored, ...standIns.map(({ kind, table, columns = [] }) => ({ kind, table, columns }))];
   }
 
+  const inventory: Inventory = {
+    defaultProject: tables.defaultProject,
+    tables: listed,
+    objects: (kind) => tables.listObjects(kind),
+  };
+
   function lackingDataset(name: string): CatalogProblem | undefined {
     const meant = tables.list().find(({ table }) => table.name === name);
     if (!meant) return undefined;
@@ -105,7 +112,7 @@ export function sessionCatalog(tables: Tables, fixtures: Fixtures, fixtureSource
     table(path) {
       const name = tableNameOf(path);
       try {
-        if (isInformationSchema(path)) return informationSchema(path, tables.defaultProject, listed);
+        if (isInformationSchema(path)) return informationSchema(path, inventory);
         return name.name.endsWith("*") ? wildcard(name) : single(tables.qualify(name));
       } catch (error) {
         // As a problem, it gets the place of the name.

@@ -120,7 +120,6 @@ describe("searching", () => {
   expectFailures([
     ["INSTR('a', 'a', 0)", "cannot be 0"],
     [raw`'a' LIKE 'b\\'`, "backslash"],
-    ["COLLATE('a', 'und:ci') = 'A'", "und:ci"],
   ]);
 });
 

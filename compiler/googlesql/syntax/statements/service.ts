@@ -1,9 +1,10 @@
 import { parseExpression } from "../expressions.js";
+import { parseSystemTime } from "../from.js";
 import { isName, parsePath } from "../names.js";
 import { parseOptions } from "../options.js";
 import type { Parser } from "../parser.js";
 import { parseQuery } from "../queries.js";
-import type { Path, Query, Statement } from "../tree/index.js";
+import type { Path, Query, ServiceStatement, Statement } from "../tree/index.js";
 
 /** What CREATE, ALTER and DROP can also be about. */
 const SERVICE_OBJECTS = [
@@ -49,14 +50,19 @@ function parseTarget(parser: Parser): Path | undefined {
   return parser.accept("ON") ? parsePath(parser) : name;
 }
 
+function parseSnapshot(parser: Parser): Pick<ServiceStatement, "clones" | "options"> {
+  parser.expect("CLONE");
+  return { clones: { path: parsePath(parser), systemTime: parseSystemTime(parser) }, options: parseOptions(parser) };
+}
+
 /** The rest of a CREATE, ALTER or DROP that began at `start` and is about no table, view, schema or routine. */
 export function parseServiceObject(parser: Parser, verb: string, start: number): Statement {
   const object = SERVICE_OBJECTS.find((words) => parser.acceptAll(...words.split(" ")));
   if (!object) return parser.expected("TABLE, VIEW, SCHEMA, FUNCTION or PROCEDURE");
-  if (!parser.acceptAll("IF", "EXISTS")) parser.acceptPhrase("IF", "NOT", "EXISTS");
-  const target = parseTarget(parser);
-  const query = parseRest(parser);
-  return { kind: "service", construct: `${verb} ${object}`, target, query, range: parser.rangeFrom(start) };
+  const isConditional = parser.acceptAll("IF", "EXISTS") || parser.acceptPhrase("IF", "NOT", "EXISTS");
+  const [construct, target] = [`${verb} ${object}`, parseTarget(parser)];
+  const rest = construct === "CREATE SNAPSHOT TABLE" ? parseSnapshot(parser) : { query: parseRest(parser) };
+  return { kind: "service", construct, target, isConditional, ...rest, range: parser.rangeFrom(start) };
 }
 
 export function parseAccess(parser: Parser): Statement {
@@ -77,10 +83,10 @@ export function parseExport(parser: Parser): Statement {
   if (object === "TABLE") parser.expect("METADATA", "FROM");
   const target = object === "DATA" ? undefined : parsePath(parser);
   parseConnection(parser);
-  parseOptions(parser);
+  const options = parseOptions(parser);
   if (object === "DATA") parser.expect("AS");
   const query = object === "DATA" ? parseQuery(parser) : undefined;
-  return { kind: "service", construct: `EXPORT ${object}`, target, query, range: parser.rangeFrom(start) };
+  return { kind: "service", construct: `EXPORT ${object}`, target, options, query, range: parser.rangeFrom(start) };
 }
 
 export function parseLoad(parser: Parser): Statement {

@@ -173,6 +173,12 @@ export interface ServiceStatement extends Node {
   /** The table or other object that it is about. */
   readonly target?: Path;
   readonly query?: Query;
+  /** It says IF EXISTS or IF NOT EXISTS. */
+  readonly isConditional?: boolean;
+  /** The table of which a snapshot is taken. */
+  readonly clones?: { readonly path: Path; readonly systemTime?: Expression };
+  /** Kept only for a snapshot and an export. */
+  readonly options?: readonly Option[];
 }
 
 export interface Declare extends Node {

@@ -40,6 +40,8 @@ export function literalText(value: Value, type: SqlType): string {
       return stringLiteral(value as string);
     case "BYTES":
       return bytesLiteral(latin1(value));
+    case "GEOGRAPHY":
+      return `ST_GeogFromText(${stringLiteral(valueToText(value, type))})`;
     case "INTERVAL":
       return `INTERVAL "${valueToText(value, type)}" YEAR TO SECOND`;
     case "RANGE":

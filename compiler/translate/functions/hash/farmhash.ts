@@ -1,5 +1,6 @@
 // FarmHash's Fingerprint64. Its offsets, rotations and constants define the hash, and have no meaning of their own.
 // The WebAssembly package for it gives other values than Google's library for some lengths.
+import { rotate, shiftMix, wrap, type Pair, type WordAt } from "./words.js";
 
 const K0 = 0xc3a5c85c97cb3127n;
 const K1 = 0xb492b66fbe98f273n;
@@ -7,14 +8,6 @@ const K2 = 0x9ae16a3b2f90404fn;
 const SEED = 81n;
 const BLOCK = 64;
 
-type Pair = readonly [bigint, bigint];
-
-/** Reads the little-endian 64-bit word at an offset, which counts from the end if negative. */
-type WordAt = (offset: number) => bigint;
-
-const wrap = (value: bigint): bigint => BigInt.asUintN(64, value);
-const rotate = (value: bigint, bits: bigint): bigint => wrap((wrap(value) >> bits) | (value << (64n - bits)));
-const shiftMix = (value: bigint): bigint => wrap(value) ^ (wrap(value) >> 47n);
 const multiplierFor = (length: number): bigint => K2 + 2n * BigInt(length);
 
 function combine(u: bigint, v: bigint, multiplier: bigint): bigint {

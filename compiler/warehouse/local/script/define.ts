@@ -27,7 +27,10 @@ const alreadyExists = (object: string, name: TableName): UserError =>
 const notFound = (object: string, name: TableName): UserError =>
   new UserError({ code: "not-found", message: `The ${object} ${displayName(name)} was not found.` });
 
-const objectOf = ({ kind, details }: TableShape): string => (details?.materialized ? "materialized view" : kind);
+function objectOf({ kind, details }: TableShape): string {
+  if (details?.snapshot) return "snapshot table";
+  return details?.materialized ? "materialized view" : kind;
+}
 
 /** A fixture stands for a table that BigQuery has. */
 async function hasFixture(session: LocalSession, table: TableName): Promise<boolean> {

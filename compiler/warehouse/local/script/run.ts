@@ -2,8 +2,10 @@ import { randomUUID } from "node:crypto";
 import { UserError } from "../../../base/diagnostic.js";
 import { formatPlace, type Range } from "../../../base/source.js";
 import { placeInSql, type Sql } from "../../../base/sql.js";
+import type { TableName } from "../../../base/table-name.js";
 import type { Value } from "../../../base/values.js";
 import type { Effect, QueryEffect } from "../../../googlesql/statements/effect.js";
+import type { Dataset } from "../../../googlesql/statements/definitions.js";
 import { ScriptCatalog, type NameDefaults } from "../../../googlesql/statements/script-catalog.js";
 import {
   analyseValue,
@@ -80,7 +82,11 @@ export function notify({ run, sql }: Frame, range: Range, message: string): void
 export async function prepare<T extends Effect>(frame: Frame, analyse: (setting: Setting) => Analysed<T>): Promise<T> {
   const { run, sql, variables } = frame;
   const { effect, diagnostics, reads } = await run.session.analyse((stored) => {
-    const objects = { ...stored, shape: run.session.find.bind(run.session) };
+    const objects = {
+      ...stored,
+      shape: run.session.find.bind(run.session),
+      dataset: (name: TableName) => run.session.findObject<Dataset>("dataset", name),
+    };
     return analyse({ sql, catalog: new ScriptCatalog(objects, variables, run.nameDefaults) });
   });
   // BigQuery would still show the transaction's changes, but DuckDB has undone them.

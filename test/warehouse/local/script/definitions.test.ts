@@ -38,8 +38,8 @@ describe("tables and views", () => {
     ["CREATE TABLE d.u (at_ TIMESTAMP) PARTITION BY at_", /cannot be partitioned/],
     ["CREATE TABLE d.u (f FLOAT64) CLUSTER BY f", /cannot be clustered/],
     ["CREATE TABLE d.u CLUSTER BY a AS (SELECT a FROM d.t ORDER BY a)", /ORDER BY query cannot be clustered/],
-    ["CREATE TABLE d.u (s STRING COLLATE 'und:ci')", /collation und:ci is not supported/],
-    ["CREATE TABLE d.u (g GEOGRAPHY)", /GEOGRAPHY/],
+    ["CREATE TABLE d.u (s STRING COLLATE 'de:ci')", /collation de:ci is not supported/],
+    ["CREATE TABLE d.u (g GEOGRAPHY); INSERT d.u VALUES (ST_GEOGPOINT(1, 2)); FROM d.u", ["POINT(1 2)"]],
     ["CREATE TEMP TABLE u AS FROM d.t; UPDATE u SET a = 2 WHERE TRUE; FROM _SESSION.u", ["2,x"]],
     ["CREATE VIEW d.v (n) AS SELECT a FROM d.t; INSERT d.t (a) VALUES (2); SELECT SUM(n) FROM d.v", ["3"]],
     ["CREATE MATERIALIZED VIEW d.v AS SELECT COUNT(*) AS n FROM d.t; FROM d.v", ["1"]],
@@ -100,7 +100,7 @@ describe("functions", () => {
     ["CREATE FUNCTION d.f() RETURNS INT64 AS ('a')", /must be INT64/],
     ["CREATE FUNCTION d.f() AS (1); CREATE FUNCTION d.f() AS (2)", /already exists/],
     ["CREATE FUNCTION d.f() AS (1); DROP FUNCTION d.f; DROP FUNCTION d.f", /was not found/],
-    ["CREATE TEMP FUNCTION f() AS (ST_ASTEXT(ST_GEOGPOINT(0, 0))); SELECT 1", ["1"]],
+    ["CREATE TEMP FUNCTION f() AS (KLL_QUANTILES.EXTRACT_POINT_INT64(b'', 0.5)); SELECT 1", ["1"]],
     [
       "CREATE TEMP FUNCTION f() RETURNS INT64 LANGUAGE js OPTIONS (library = ['gs://a/b.js']) AS ''; SELECT f()",
       /not supported/,
@@ -129,7 +129,7 @@ describe("INFORMATION_SCHEMA", () => {
     ],
     [`${TABLE}SELECT table_name FROM region-us.INFORMATION_SCHEMA.TABLES WHERE table_schema = 'd'`, ["t"]],
     ["SELECT COUNT(*) FROM d.INFORMATION_SCHEMA.TABLES", ["0"]],
-    ["FROM d.INFORMATION_SCHEMA.PARTITIONS", /INFORMATION_SCHEMA.PARTITIONS is not supported/],
+    ["FROM d.INFORMATION_SCHEMA.JOBS", /INFORMATION_SCHEMA.JOBS is not supported/],
   ])("%s", (script, expected) => check(script, expected));
 });
 

@@ -65,7 +65,7 @@ describe("errors", () => {
     [handled("SELECT nothing", "SELECT 'caught'"), ["caught"]],
     [handled("ASSERT FALSE AS 'first'", "RAISE"), /^2: first$/],
     [handled("DECLARE a INT64; RAISE USING MESSAGE = ''", "SELECT a"), /^4: Unrecognized name: a/],
-    [handled("SELECT ST_GEOGPOINT(1, 1)", "SELECT 'caught'"), /^2: .*not supported/],
+    [handled("SELECT ST_SIMPLIFY(NULL, 1)", "SELECT 'caught'"), /^2: .*not support/],
     ["ASSERT 1 < 2;\nASSERT NULL = 1", /^2: Assertion failed: NULL = 1$/],
     ["SELECT 1;\nSELECT [NULL];\nSELECT 2", /^2: Array cannot have a null element/],
     ["RAISE", /Only an exception handler/],
