@@ -80,6 +80,10 @@ export const CATALOGUE = {
       "SQL names a table of the project without `ref`.",
       "Use `ref`, so that Dataform knows the order too.",
     ],
+    "possible-misspelling": [
+      "SQL names a column of an outside table once, and nearly the same name more often.",
+      "Correct the name, or describe the table in a fixture.",
+    ],
     "duplicate-name": ["Two actions make the same table.", "Rename one."],
     cycle: ["Actions depend on each other in a circle.", "Remove one of the dependencies shown."],
     "unknown-action": ["A selection names no action.", "Correct the name."],

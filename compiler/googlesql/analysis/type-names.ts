@@ -76,3 +76,9 @@ function read(node: syntax.TypeNode, dialect: Dialect): SqlType {
       return structOf(node.fields.map(({ name, type }) => ({ name: name?.name ?? "", type: read(type, dialect) })));
   }
 }
+
+/** The scalar type of this upper-case name, or else UNKNOWN. */
+export function typeOfName(name: string): SqlType {
+  const kind = SCALARS.get(name);
+  return kind ? { kind } : UNKNOWN;
+}

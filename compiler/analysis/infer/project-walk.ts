@@ -1,0 +1,205 @@
+import { sqlFromText, type Sql } from "../../base/sql.js";
+import { shortName, type TableName } from "../../base/table-name.js";
+import type { Field } from "../../base/types.js";
+import { isTemporary, partsOf, tableNameOf } from "../../googlesql/statements/names.js";
+import { parseScript, parseType } from "../../googlesql/syntax/index.js";
+import type * as syntax from "../../googlesql/syntax/tree/index.js";
+import { isIncrement } from "../../lower/build-plan.js";
+import { laterPlan, renderAction } from "../../lower/index.js";
+import { scriptOf } from "../../lower/script.js";
+import { isHosted, type Action } from "../../model/action.js";
+import type { Graph } from "../../model/graph.js";
+import { findRunOrder } from "../order/index.js";
+import { inferExpression } from "./expressions.js";
+import { Facts } from "./facts.js";
+import { forbidNull } from "./function-values.js";
+import { inferQuery, markUnique } from "./queries.js";
+import type { Walk } from "./scope.js";
+import { inferStatements } from "./statements.js";
+import { Tables, type Source } from "./tables.js";
+import { isColumn, isHidden, Terms, type Column, type Relation } from "./term.js";
+import { TypeSolver } from "./type-variable.js";
+import { typeOfNode } from "./written-types.js";
+
+export interface Script {
+  readonly sql: Sql;
+  readonly statements: readonly syntax.Statement[];
+}
+
+/** The tables and functions that an action names, and those that it makes or changes, each as `dataset.name`. */
+export interface Footprint {
+  readonly named: Set<string>;
+  readonly changed: Set<string>;
+}
+
+export interface WalkOptions {
+  /** Versions of one project, which share their sources and nothing else. */
+  readonly graphs: readonly Graph[];
+  readonly scripts: ReadonlyMap<Action, readonly Script[]>;
+  readonly now: Date;
+  readonly described: (table: TableName) => readonly Field[] | undefined;
+  /** Given in a second walk: it adds what the first one found. */
+  readonly prepare?: (source: Source, types: TypeSolver) => void;
+}
+
+/** What an action runs: on its first run and, if that differs, on later ones. */
+export function scriptsOf(action: Action): Script[] {
+  if (isHosted(action) || action.kind === "load" || action.kind === "source") return [];
+  const plan = laterPlan(action);
+  const later = isIncrement(plan) ? scriptOf([...plan.before, plan.write.query, ...plan.after]) : undefined;
+  return [renderAction(action), later].flatMap((sql) => (sql ? { sql, statements: parseScript(sql).tree } : []));
+}
+
+/** Reads every action once, each after those that make what it reads, whether or not it refers to them with `ref`. */
+export class ProjectWalk implements Walk {
+  readonly facts = new Facts();
+  readonly terms: Terms;
+  readonly tables: Tables;
+  readonly now: Date;
+  aggregateCount = 0;
+  readonly expression = inferExpression;
+  readonly query = inferQuery;
+  readonly footprints = new Map<Action, Footprint>();
+  /** Tables of the project that are read before they can have been built. */
+  readonly readEarly = new Set<Source>();
+
+  private readonly makers = new Map<string, Action>();
+  private graph?: Graph;
+  /** The sources of the versions that were read before this one. */
+  private inherited = new Set<Source>();
+  private readonly visited = new Set<Action>();
+  private readonly underWay: Action[] = [];
+
+  constructor(private readonly options: WalkOptions) {
+    const { described, prepare } = options;
+    const types = new TypeSolver();
+    this.now = options.now;
+    this.terms = new Terms(types, prepare !== undefined);
+    this.tables = new Tables(this.terms, {
+      described,
+      prepare: (source) => prepare?.(source, types),
+      need: (name) => this.need(name),
+      noteChange: (name) => this.footprint?.changed.add(shortName(name)),
+    });
+  }
+
+  run(): this {
+    for (const graph of this.options.graphs) {
+      this.start(graph);
+      // In this order hardly any action has to wait for another, which keeps the recursion shallow.
+      for (const action of findRunOrder(graph).byReads.actions) if (!action.disabled) this.visit(action);
+      for (const action of graph.actions) this.finish(action);
+    }
+    return this;
+  }
+
+  private start(graph: Graph): void {
+    const { scripts } = this.options;
+    this.graph = graph;
+    this.inherited = new Set(this.tables.sources.values());
+    this.visited.clear();
+    this.makers.clear();
+    this.tables.forgetDefinitions();
+    for (const action of graph.actions.toReversed()) {
+      const statements =
+        action.kind === "operations" && !action.disabled ? (scripts.get(action)?.[0]?.statements ?? []) : [];
+      for (const name of statements.flatMap(createdBy)) this.makers.set(shortName(name), action);
+    }
+    for (const action of graph.actions) {
+      const isTable = action.kind === "operations" ? action.hasOutput : action.kind !== "declaration";
+      if (isTable) this.makers.set(shortName(action.target), action);
+    }
+  }
+
+  private need(name: TableName): void {
+    if (isTemporary(name)) return;
+    this.footprint?.named.add(shortName(name));
+    const maker = this.makers.get(shortName(name));
+    if (maker) this.visit(maker);
+  }
+
+  private get footprint(): Footprint | undefined {
+    const action = this.underWay.at(-1);
+    return action && this.footprints.get(action);
+  }
+
+  private visit(action: Action): void {
+    if (this.visited.has(action)) return;
+    this.visited.add(action);
+    this.footprints.set(action, { named: new Set(), changed: new Set([shortName(action.target)]) });
+    const { tables } = this;
+    const outer = tables.hasReadUnknown;
+    this.underWay.push(action);
+    tables.hasReadUnknown = false;
+    const parents = this.graph?.dependenciesOf(action) ?? [];
+    // The scripts of an action that is under way are not read yet, so its table would seem to be a source.
+    if (!parents.some((parent) => this.underWay.includes(parent))) {
+      for (const parent of parents) if (!parent.disabled) this.visit(parent);
+    }
+    for (const { sql, statements } of this.options.scripts.get(action) ?? []) {
+      const isAssertion = action.kind === "assertion";
+      inferStatements(statements, {
+        walk: this,
+        sql,
+        variables: new Map(),
+        namedQueries: new Map(),
+        isAssertion,
+        depth: 0,
+      });
+    }
+    const made = tables.madeAs(action.target);
+    const early = tables.sources.get(shortName(action.target));
+    if (made) this.applyConfig(action, made);
+    if (made && (action.disabled || tables.hasReadUnknown)) tables.substitute(action.target, this.columnsOf(made));
+    else if (made && early && !this.inherited.has(early) && action.kind !== "operations") this.readEarly.add(early);
+    this.underWay.pop();
+    tables.hasReadUnknown = outer;
+  }
+
+  private finish(action: Action): void {
+    const source = this.tables.sources.get(shortName(action.target));
+    if (!source) return;
+    const made = this.readEarly.has(source) && this.tables.madeAs(action.target);
+    if (!made) return this.applyConfig(action, source.relation);
+    const columns = this.columnsOf(made);
+    for (const { name, term } of columns) {
+      term.type.flowInto(source.type.field(name));
+      source.type.field(name).flowInto(term.type);
+    }
+    source.type.arrange(columns.map(({ name }) => name));
+  }
+
+  /** A column that the config names is there, even if no SQL does, and is as the config says. */
+  private applyConfig(action: Action, { items }: Relation): void {
+    const named = (name: string): Column => ({ name, term: this.terms.column(items, name) ?? this.terms.unknown() });
+    for (const {
+      path: [name],
+    } of action.columns)
+      if (name) named(name);
+    if (action.kind === "incremental") markUnique(action.uniqueKey.filter((key) => /^\w+$/.test(key)).map(named));
+    for (const { name, type, required } of ("fields" in action && action.fields) || []) {
+      const { term } = named(name);
+      const declared = typeOfNode(parseType(sqlFromText(type)).tree, this.terms.types);
+      term.type.meet(declared);
+      term.type.restrict(declared.kinds);
+      if (required) forbidNull(term, this);
+    }
+  }
+
+  /** As far as they are known by now. */
+  private columnsOf({ items }: Relation): Column[] {
+    return items.flatMap((item): Column[] => {
+      if (isColumn(item)) return isHidden(item) ? [] : [item];
+      const names = item.of.type.fields
+        .map(({ name }) => name)
+        .filter((name) => !item.except.includes(name.toLowerCase()));
+      return names.map((name) => ({ name, term: this.terms.field(item.of, name) }));
+    });
+  }
+}
+
+function createdBy(node: syntax.Statement): TableName[] {
+  if (node.kind === "block") return node.body.flatMap(createdBy);
+  const isCreation = node.kind === "createTable" || node.kind === "createView" || node.kind === "createFunction";
+  return isCreation && !node.temporary ? [tableNameOf(partsOf(node.name))] : [];
+}
