@@ -12,6 +12,7 @@ const STAGES = [
   ["duckdb"],
   ["load"],
   ["analysis"],
+  ["synthetic"],
   ["synthetic", "environment"],
   ["warehouse"],
   ["run"],

@@ -28,6 +28,8 @@ import { inUsersWords } from "./wording.js";
 export interface CheckedColumn extends Field {
   /** Present when lineage was asked for. */
   readonly sources?: readonly ColumnSource[];
+  /** The column, its type or its sources rest on a guess at an outside table's columns. */
+  readonly isInferred?: boolean;
 }
 
 export interface ActionCheck {

@@ -106,6 +106,7 @@ export class FixtureCatalog implements ExternalCatalog {
       kind: "table",
       table,
       columns: this.fixtures.get(shortName(table))?.columns,
+      incomplete: this.fixtures.get(shortName(table))?.incomplete,
       // A fixture doesn't say how the real table is stored, so it may have any of these.
       pseudoColumns: PSEUDO_COLUMNS,
     };

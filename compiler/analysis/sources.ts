@@ -6,6 +6,7 @@ import { UNKNOWN, type Field } from "../base/types.js";
 import { typeFromText, type CatalogTable } from "../googlesql/analysis/index.js";
 import { listFixtures } from "../load/find-fixtures.js";
 import type { LoadAction } from "../model/action.js";
+import { declaredColumns, fieldProblems, withoutRules } from "../model/contract.js";
 import type { Graph } from "../model/graph.js";
 
 export const FIXTURES_FOLDER = "fixtures";
@@ -20,7 +21,10 @@ export interface Sources {
   /** By the load's full name. */
   readonly loads: ReadonlyMap<string, LoadedSource>;
   /** By `dataset.table`, in order of name. */
-  readonly fixtures: ReadonlyMap<string, { readonly table: TableName; readonly columns: readonly Field[] }>;
+  readonly fixtures: ReadonlyMap<
+    string,
+    { readonly table: TableName; readonly columns: readonly Field[]; readonly incomplete?: boolean }
+  >;
   /** About fixtures that could not be read. */
   readonly diagnostics: readonly Diagnostic[];
 }
@@ -36,6 +40,25 @@ export async function readSources(graph: Graph, projectFolder: string): Promise<
     }
   }
   return { loads, ...(await readFixtures(join(projectFolder, FIXTURES_FOLDER))) };
+}
+
+/** The columns of each table that a load, its `fields` or a fixture describes. A wildcard has its last table's. */
+export function describedBy(
+  graph: Graph,
+  { loads, fixtures }: Sources,
+): (table: TableName) => readonly Field[] | undefined {
+  const declared = new Map<string, readonly Field[] | undefined>();
+  for (const action of graph.actions) {
+    const load = loads.get(fullName(action.target))?.table;
+    if (load && !load.incomplete) declared.set(shortName(action.target), load.columns);
+    if (action.kind === "source" && fieldProblems(action).length === 0)
+      declared.set(shortName(action.target), declaredColumns(action).map(withoutRules));
+  }
+  return (table) => {
+    const name = shortName(table);
+    if (!name.endsWith("*")) return declared.get(name) ?? fixtures.get(name)?.columns;
+    return [...fixtures].findLast(([other]) => other.startsWith(name.slice(0, -1)))?.[1].columns;
+  };
 }
 
 /** The data may be on another machine, so where it can't be read the `fields` stand in, and may not be all. */

@@ -20,6 +20,7 @@ async function check(folder: string, flags: CheckFlags): Promise<void> {
   const { selectActions } = await import("../model/select.js");
   const { Checker, readSources } = await import("../analysis/index.js");
   const { storedIncrementalColumns } = await import("../run/catalog.js");
+  const { withInference } = await import("../analysis/guesses.js");
   const { checkJson, checkSummary } = await import("../commands/check.js");
   const { printDiagnostics } = await import("../terminal/diagnostics.js");
 
@@ -27,10 +28,9 @@ async function check(folder: string, flags: CheckFlags): Promise<void> {
   const { graph, settings } = compilation;
   const wanted = flags.actions || flags.tags ? new Set(selectActions(graph, flags)) : undefined;
   const stored = await storedIncrementalColumns(graph, { settings, projectFolder: resolve(folder) });
-  const result = new Checker(compilation, await readSources(graph, folder)).checkAll(
-    { lineage: flags.json, stored },
-    wanted,
-  );
+  const sources = await readSources(graph, folder);
+  const checked = new Checker(compilation, sources).checkAll({ lineage: flags.json, stored }, wanted);
+  const result = withInference(checked, { compilation, sources }, flags.json);
 
   const problems = result.diagnostics.filter(({ severity }) => severity !== "note");
   printDiagnostics(problems);

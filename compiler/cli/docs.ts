@@ -2,7 +2,7 @@ import { relative, resolve } from "node:path";
 import { InvalidArgumentError, Option, type Command } from "commander";
 import type { FactOptions } from "../page/facts.js";
 import type { EngineOptions } from "../warehouse/engine.js";
-import { addEngineFlags } from "./engine-flags.js";
+import { addEngineFlags, syntheticOption } from "./engine-flags.js";
 import { untilInterrupted } from "./interrupt.js";
 import { printLines } from "./output.js";
 import { addProjectFlags, parseList, projectCommand, type ProjectFlags } from "./project-flags.js";
@@ -29,6 +29,7 @@ export function addDocsCommand(program: Command): void {
         .argParser(parsePort)
         .implies({ serve: true }),
     )
+    .addOption(syntheticOption())
     .option("--show-values", "include cell values beyond the charts': ranges, top values and failing rows")
     .option("--scan <names...>", "read these tables whatever that costs; * stands for anything", parseList);
   addEngineFlags(addProjectFlags(command)).action((folder: string, flags: DocsFlags) =>
@@ -50,7 +51,9 @@ async function write(folder: string, flags: DocsFlags): Promise<void> {
   const held = flags.showValues
     ? "It holds cell values: share it only with those who may read the tables."
     : `It holds no cell values${data.charts.length > 0 ? " but those of the project's charts" : ""}.`;
-  printLines([`Wrote ${flags.out ? path : relative(".", path)}. ${held}`]);
+  printLines([
+    `Wrote ${flags.out ? path : relative(".", path)}. ${held}${flags.synthetic ? " Its tables are synthetic." : ""}`,
+  ]);
 }
 
 async function serve(folder: string, flags: DocsFlags): Promise<void> {

@@ -5,6 +5,9 @@ import { parseDuration } from "./project-flags.js";
 export const engineOption = (): Option =>
   new Option("--engine <name>", "the engine; also set by SQLXC_ENGINE (default: local)").choices(ENGINES);
 
+export const syntheticOption = (): Option =>
+  new Option("--synthetic", "use a warehouse of its own, in which the sources that have no fixture are made up");
+
 export function addEngineFlags(command: Command): Command {
   command
     .optionsGroup("Where to run:")

@@ -8,6 +8,7 @@ import { addCiCommand } from "./ci.js";
 import { addCompileCommand } from "./compile.js";
 import { addDocsCommand } from "./docs.js";
 import { addExportCommand } from "./export.js";
+import { addFixturesCommand } from "./fixtures.js";
 import { addFormatCommand } from "./format.js";
 import { addInitCommand } from "./init.js";
 import { addInvalidateCommand } from "./invalidate.js";
@@ -41,6 +42,7 @@ const COMMANDS: readonly ((program: Command) => void)[] = [
   addDocsCommand,
   addExportCommand,
   addLspCommand,
+  addFixturesCommand,
   addPullCommand,
   addCiCommand,
 ];

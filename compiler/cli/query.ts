@@ -2,7 +2,7 @@ import { text } from "node:stream/consumers";
 import { Option, type Command } from "commander";
 import { SETTINGS_FILES } from "../dataform/project/layout.js";
 import type { EngineOptions } from "../warehouse/engine.js";
-import { addEngineFlags } from "./engine-flags.js";
+import { addEngineFlags, syntheticOption } from "./engine-flags.js";
 import { untilInterrupted } from "./interrupt.js";
 import { printJson, printLines, setOutputStakes } from "./output.js";
 
@@ -19,6 +19,7 @@ export function addQueryCommand(program: Command): void {
     .argument("<sql>", "a query, a statement or a script; - reads it from standard input")
     .addOption(new Option("--json", "print the rows as an array of objects").conflicts("csv"))
     .option("--csv", "print the rows as CSV")
+    .addOption(syntheticOption())
     .option("--default-database <project>", "the project of tables that name none");
   addEngineFlags(command).action(query);
 }
@@ -33,6 +34,12 @@ async function query(sql: string, flags: QueryFlags): Promise<void> {
   // A warehouse that is named needs no project around it.
   const standsAlone = flags.warehouse && SETTINGS_FILES.every((path) => files.read(path) === undefined);
   const settings = standsAlone ? { ...overrides, vars: {} } : readSettings(files, overrides);
+  if (flags.synthetic) {
+    const { compileOrFail } = await import("./project.js");
+    const { ensureSynthetic } = await import("../run/synthetic.js");
+    await ensureSynthetic(() => compileOrFail(".", overrides).graph, { ...flags, settings, projectFolder: files.root });
+    process.stderr.write("Synthetic data: this warehouse is built from made-up rows.\n");
+  }
   const script = sql === "-" ? await text(process.stdin) : sql;
   const result = await untilInterrupted((signal) =>
     runQuery(script, { ...flags, settings, signal, projectFolder: files.root }),

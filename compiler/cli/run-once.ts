@@ -10,6 +10,7 @@ import { runPlan } from "../run/index.js";
 import { recordRun } from "../run/last-run.js";
 import { planRun, type PlanOptions, type RunPlan } from "../run/plan.js";
 import { isFailure } from "../run/result.js";
+import type { GraphToRun } from "../run/synthetic.js";
 import { printDiagnostics } from "../terminal/diagnostics.js";
 import type { EngineOptions } from "../warehouse/engine.js";
 import { withWarehouse, type WarehouseRequest } from "../warehouse/index.js";
@@ -30,12 +31,15 @@ export interface RunFlags extends ProjectFlags, EngineOptions, Omit<PlanOptions,
 
 export async function runOnce(compilation: Compilation, folder: string, flags: RunFlags): Promise<void> {
   if (flags.runTests && !(await (await import("./tests-first.js")).passesTests(compilation, folder, flags))) return;
-  const { graph, settings } = compilation;
+  const { settings } = compilation;
   const showFailingRows = flags.showFailingRows ?? (process.stdout.isTTY && !flags.json);
   const options = { ...flags, showFailingRows, projectFolder: resolve(folder) };
+  const { graph, madeUp }: GraphToRun = flags.synthetic
+    ? await (await import("../run/synthetic.js")).prepareSynthetic(compilation.graph, { ...options, settings })
+    : compilation;
   await untilInterrupted((interrupted) =>
     withWarehouse({ ...options, settings, readOnly: flags.dryRun, recovers: !flags.dryRun }, async (warehouse) => {
-      const plan = await planRun(graph, warehouse, options);
+      const plan = await planRun(graph, warehouse, { ...options, madeUp });
       if (flags.dryRun) await reportDryRun(plan, warehouse, flags);
       else await runAndReport(plan, warehouse, { ...options, settings, interrupted });
     }),

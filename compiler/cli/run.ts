@@ -1,5 +1,5 @@
 import { Option, type Command } from "commander";
-import { addEngineFlags } from "./engine-flags.js";
+import { addEngineFlags, syntheticOption } from "./engine-flags.js";
 import {
   addProjectFlags,
   addRangeFlags,
@@ -18,6 +18,7 @@ export function addRunCommand(program: Command): void {
     "build the project's tables, and publish those that pass their audits",
   );
   addPlanFlags(command)
+    .addOption(syntheticOption())
     .option("--run-tests", "first run the unit tests, and build nothing if one fails")
     .option("--dry-run", "show what would run, and on BigQuery its cost; change nothing")
     .option("--show <table>", "afterwards print this table's first rows, if it ran; can be repeated", collect)

@@ -1,3 +1,4 @@
+import type { InferredCheck } from "../analysis/guesses.js";
 import { FIXTURES_FOLDER, type ActionCheck, type CheckedColumn, type ProjectCheck } from "../analysis/index.js";
 import { isError, type Diagnostic } from "../base/diagnostic.js";
 import { formatPlace } from "../base/source.js";
@@ -28,6 +29,7 @@ interface ColumnJson {
   readonly name: string;
   readonly type: string;
   readonly sources: readonly { readonly table: string; readonly column: string }[];
+  readonly inferred?: true;
 }
 
 export function checkJson({ actions, diagnostics }: ProjectCheck): CheckJson {
@@ -50,21 +52,22 @@ function makesTable(action: ActionCheck["action"]): boolean {
   return buildsTable(action) || action.kind === "declaration";
 }
 
-function columnJson({ name, type, sources = [] }: CheckedColumn): ColumnJson {
+function columnJson({ name, type, sources = [], isInferred }: CheckedColumn): ColumnJson {
   return {
     name,
     type: formatType(type),
     sources: sources.map(({ table, path }) => ({ table: fullName(table), column: path.join(".") })),
+    ...(isInferred && { inferred: true }),
   };
 }
 
 /** What could not be checked, and then the totals. The errors themselves are printed apart. */
-export function checkSummary(check: ProjectCheck): string {
+export function checkSummary(check: InferredCheck): string {
   const paragraphs = [undescribedTables(check), uncheckedConstructs(check), totals(check)];
   return `${paragraphs.filter((text) => text !== "").join("\n\n")}\n`;
 }
 
-function undescribedTables({ actions }: ProjectCheck): string {
+function undescribedTables({ actions, inferred }: InferredCheck): string {
   // A table of the project's own is unknown only because of a problem that is reported elsewhere.
   const own = new Set(
     actions.filter(({ status }) => status !== "skipped").map(({ action }) => fullName(action.target)),
@@ -72,10 +75,15 @@ function undescribedTables({ actions }: ProjectCheck): string {
   const tables = actions.flatMap(({ undescribed }) => undescribed).filter((table) => !own.has(fullName(table)));
   const names = [...new Set(tables.map(shortName))].sort();
   const example = tables.find(({ dataset }) => dataset.toUpperCase() !== "INFORMATION_SCHEMA");
-  const hint = example ? `\nA fixture describes a table, as ${fixturePath(example)} would.` : "";
+  const hint = example
+    ? `\nA fixture describes a table, as ${fixturePath(example)} would. sqlxc fixtures writes what is inferred.`
+    : "";
+  const lines = names.map((name) =>
+    inferred.get(name) ? `${name} (${counted(inferred.get(name) ?? 0, "column")} inferred)` : name,
+  );
   return names.length === 0
     ? ""
-    : `The columns of these tables are not known, so what uses them was not checked:\n${list(names)}${hint}`;
+    : `The columns of these tables are not known, so what uses them was not checked:\n${list(lines)}${hint}`;
 }
 
 function fixturePath({ dataset, name }: TableName): string {

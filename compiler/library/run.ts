@@ -4,6 +4,7 @@ import { compileProject, type CompileOptions } from "../dataform/compile.js";
 import { diskFiles } from "../dataform/project/disk.js";
 import type { TimeRange } from "../lower/periods.js";
 import type { Selection } from "../model/select.js";
+import type { GraphToRun } from "../run/synthetic.js";
 import type { EngineOptions } from "../warehouse/engine.js";
 
 export interface RunOptions extends CompileOptions, Selection, EngineOptions, TimeRange {
@@ -40,8 +41,11 @@ export async function run(folder = ".", options: RunOptions = {}): Promise<RunRe
   const { recordRun } = await import("../run/last-run.js");
   const { runReport } = await import("../commands/run/run-json.js");
   const request = { ...options, settings, projectFolder: files.root, recovers: true };
+  const toRun: GraphToRun = options.synthetic
+    ? await (await import("../run/synthetic.js")).prepareSynthetic(graph, request)
+    : { graph };
   return withWarehouse(request, async (warehouse) => {
-    const plan = await planRun(graph, warehouse, request);
+    const plan = await planRun(toRun.graph, warehouse, { ...request, madeUp: toRun.madeUp });
     return runReport(recordRun(await runPlan(plan, warehouse, options), request));
   });
 }

@@ -1,10 +1,12 @@
 import { dirname, resolve } from "node:path";
+import { UserError } from "../base/diagnostic.js";
 import type { TableName } from "../base/table-name.js";
-import type { Field } from "../base/types.js";
-import { withConnection } from "../duckdb/index.js";
+import { STRING, type Field } from "../base/types.js";
+import { wrap } from "../duckdb/connection.js";
+import { Engine, withConnection } from "../duckdb/index.js";
 import type { LoadSource } from "../model/action.js";
 import { findFiles } from "./find-files.js";
-import { findFixture, fixtureRequest } from "./find-fixtures.js";
+import { findFixture, fixtureRequest, type FixtureFamily } from "./find-fixtures.js";
 import { readFiles, type ReadRequest } from "./index.js";
 
 function columnsOf(request: ReadRequest): Promise<readonly Field[]> {
@@ -16,6 +18,49 @@ function columnsOf(request: ReadRequest): Promise<readonly Field[]> {
 /** The columns that a load would give. If its fields cover them all, only the start of each CSV file is read. */
 export async function loadColumns(source: LoadSource, projectFolder: string): Promise<readonly Field[]> {
   return columnsOf({ files: findFiles(source, projectFolder), source, projectFolder });
+}
+
+export interface ValuesRequest {
+  /** The names of the columns. */
+  readonly keys: readonly string[];
+  readonly projectFolder: string;
+  readonly limit: number;
+}
+
+/** The first distinct values of some columns of a load or a fixture, as text. Files that can't be read give none. */
+export async function distinctValues(
+  origin: LoadSource | FixtureFamily,
+  { keys, projectFolder, limit }: ValuesRequest,
+): Promise<Map<string, string[]>> {
+  const found = new Map<string, string[]>();
+  const engine = await Engine.start();
+  try {
+    const request =
+      "from" in origin
+        ? { files: findFiles(origin, projectFolder), source: origin, projectFolder }
+        : fixtureRequest(origin, projectFolder);
+    await engine.using((connection) =>
+      readFiles(connection, request, async ({ columns, query }) => {
+        const names = columns.map((_, index) => `c${index}`);
+        for (const key of keys) {
+          const column = names[columns.findIndex(({ name }) => name === key)];
+          if (!column) continue;
+          const select = (rows: string): string =>
+            `SELECT DISTINCT CAST(${column} AS VARCHAR) FROM (${rows}) AS real_rows(${names.join(", ")}) WHERE ${column} IS NOT NULL ORDER BY 1 LIMIT ${limit}`;
+          found.set(
+            key,
+            (await connection.read(wrap(query, select), [STRING])).map(([text]) => text as string),
+          );
+        }
+      }),
+    );
+  } catch (error) {
+    // The run reports it, at the action that reads the files.
+    if (!(error instanceof UserError)) throw error;
+  } finally {
+    await engine.close();
+  }
+  return found;
 }
 
 /** Shards are asked for one after another, and one reading answers for them all. */

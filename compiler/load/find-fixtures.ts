@@ -6,8 +6,12 @@ import type { FieldConfig } from "../model/action.js";
 import { shownPath, type DataFile } from "./find-files.js";
 import type { ReadRequest } from "./index.js";
 
-const FIXTURE_NAME = /^(.+?)\.(schema\.json|csv|tsv|jsonl|ndjson|parquet)(?:\.gz)?$/i;
+const FIXTURE_NAME = /^(.+?)(?:\.synthetic)?\.(schema\.json|csv|tsv|jsonl|ndjson|parquet)(?:\.gz)?$/i;
 const SCHEMA = "schema.json";
+
+/** In a file's name, before its extension, this says that its rows are made up. */
+export const SYNTHETIC_MARK = ".synthetic";
+const isMarked = ({ path }: DataFile): boolean => basename(path).toLowerCase().includes(`${SYNTHETIC_MARK}.`);
 
 /** The month or day at the end of `events_20240101`. */
 const SHARD_SUFFIX = /\d{6,}$/;
@@ -28,6 +32,8 @@ export interface FixtureFile {
   readonly name: string;
   /** Absent if the table has only a schema, and so no rows. */
   readonly rows?: DataFile;
+  /** Its rows are made up. */
+  readonly isSynthetic: boolean;
   readonly family: FixtureFamily;
 }
 
@@ -61,10 +67,13 @@ function filesByTable(folder: string, dataset: string, wanted: (name: string) =>
     const file = families.has(familyName(name)) ? fileAt(join(folder, dataset, fileName)) : undefined;
     if (!file) continue;
     const found = tables.get(name) ?? {};
-    if (found.rows && extension !== SCHEMA) {
+    const rival = extension === SCHEMA ? undefined : found.rows;
+    // The user's own rows win over made-up ones.
+    if (rival && isMarked(file) && !isMarked(rival)) continue;
+    if (rival && isMarked(file) === isMarked(rival)) {
       throw new UserError({
         code: "ambiguous-fixture",
-        message: `${shortName({ dataset, name })} has two fixtures: ${basename(found.rows.path)} and ${fileName}.`,
+        message: `${shortName({ dataset, name })} has two fixtures: ${basename(rival.path)} and ${fileName}.`,
         hint: "Remove one of them.",
       });
     }
@@ -83,13 +92,23 @@ export function listFixtures(folder: string, dataset: string, wanted: (name: str
     families.set(key, family);
     if (rows) family.files.push(rows);
     family.schema = schema ?? family.schema;
-    return { name, rows, family };
+    return { name, rows, family, isSynthetic: rows !== undefined && isMarked(rows) };
   });
   return fixtures.filter(({ name }) => wanted(name));
 }
 
 export function findFixture(folder: string, table: TableName): FixtureFile | undefined {
   return listFixtures(folder, table.dataset, (name) => name === table.name)[0];
+}
+
+/** The tables whose only rows are marked as made up. */
+export function listSyntheticFixtures(folder: string): TableName[] {
+  return namesIn(folder).flatMap((dataset) => {
+    const marked = namesIn(join(folder, dataset)).filter((file) => file.toLowerCase().includes(`${SYNTHETIC_MARK}.`));
+    const names = new Set(marked.map((file) => FIXTURE_NAME.exec(file)?.[1]));
+    const fixtures = names.size > 0 ? listFixtures(folder, dataset, (name) => names.has(name)) : [];
+    return fixtures.filter(({ isSynthetic }) => isSynthetic).map(({ name }) => ({ dataset, name }));
+  });
 }
 
 export function fixtureRequest({ files, schema }: FixtureFamily, projectFolder: string): ReadRequest {

@@ -17,9 +17,11 @@ import type { Occurrence } from "./occurrences.js";
 import type { Snapshot } from "./snapshot.js";
 import { lineRangeOf, textAt, type Cursor } from "./text.js";
 
+const INFERRED = "Inferred from the project's SQL. A fixture would settle it.";
+
 export function hover(snapshot: Snapshot, cursor: Cursor): Hover | undefined {
   const { file, offset } = cursor;
-  const symbol = symbolAt(snapshot, cursor);
+  const symbol = symbolAt(snapshot, cursor, { infers: true });
   const hole = regionsOf(file).find(({ kind, start, end }) => kind === "hole" && start <= offset && offset < end);
   const contents = markdown(
     symbol && describe(snapshot, symbol)?.value,
@@ -51,13 +53,13 @@ function describeOccurrence(snapshot: Snapshot, occurrence: Occurrence): MarkupC
   switch (meaning.kind) {
     case "value": {
       const note = describeColumn(snapshot, occurrence);
-      const sources = occurrence.scriptIndex
-        .sourcesOf(occurrence)
-        .map(({ table, path }) => [shortName(table), ...path].join("."));
+      const origins = occurrence.scriptIndex.sourcesOf(occurrence);
+      const sources = origins.map(({ table, path }) => [shortName(table), ...path].join("."));
       return markdown(
         code(formatField({ name: textAt(site), type: meaning.value.type })),
         note && plain(note),
         sources.length > 0 && `From ${plain(sources.join(", "))}`,
+        origins.some(({ table, path }) => snapshot.isInferred(table, path[0] ?? "")) && INFERRED,
       );
     }
     case "rangeVariable": {
@@ -75,6 +77,7 @@ function describeOccurrence(snapshot: Snapshot, occurrence: Occurrence): MarkupC
       return markdown(
         `**${plain(shortName(meaning.table))}**`,
         found.length > 0 && code(found.map(formatField).join("\n")),
+        found.some(({ name }) => snapshot.isInferred(meaning.table, name)) && INFERRED,
       );
     }
   }

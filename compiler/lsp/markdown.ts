@@ -39,9 +39,9 @@ export function noteOn(action: Action | undefined, path: readonly string[]): str
 }
 
 export function describeTable(snapshot: Snapshot, action: Action): MarkupContent {
-  const { columns = [], hasMoreColumns = true } = snapshot.checkOf(action) ?? {};
-  const lines = columns.map((column) => {
-    const note = noteOn(action, [column.name]);
+  const { hasMoreColumns = true } = snapshot.checkOf(action) ?? {};
+  const lines = snapshot.columnsOf(action).map((column) => {
+    const note = [column.isInferred && "(inferred)", noteOn(action, [column.name])].filter(Boolean).join(" ");
     return note ? `${formatField(column)}  -- ${note.replace(/\s+/g, " ")}` : formatField(column);
   });
   return markdown(

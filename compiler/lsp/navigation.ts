@@ -144,7 +144,7 @@ export type ProjectSymbol = { readonly range: Range } & (
   | { readonly kind: "local"; readonly name: string }
 );
 
-export function symbolAt(snapshot: Snapshot, cursor: Cursor): ProjectSymbol | undefined {
+export function symbolAt(snapshot: Snapshot, cursor: Cursor, options?: { infers: boolean }): ProjectSymbol | undefined {
   const { file, offset } = cursor;
   if (SETTINGS_FILES.includes(file.path)) return inSettings(snapshot, cursor);
   const region = regionAt(cursor);
@@ -155,7 +155,7 @@ export function symbolAt(snapshot: Snapshot, cursor: Cursor): ProjectSymbol | un
   const config = regionsOf(file).find(({ kind }) => kind === "config");
   const keyword = config && { start: config.start, end: config.inner.start - 1 };
   if (keyword && actions[0] && touches(keyword, offset)) return { kind: "action", action: actions[0], range: keyword };
-  return region && region.kind !== "hole" ? undefined : inSql(snapshot, cursor, actions);
+  return region && region.kind !== "hole" ? undefined : inSql(snapshot, cursor, actions, options);
 }
 
 function inSettings({ compilation }: Snapshot, cursor: Cursor): ProjectSymbol | undefined {
@@ -191,8 +191,13 @@ function inScript(snapshot: Snapshot, { file, offset }: Cursor, region: Region):
 
 const isVar = (tokens: readonly Token[], index: number): boolean => ownersOf(tokens, index).at(-1) === "vars";
 
-function inSql(snapshot: Snapshot, { file, offset }: Cursor, actions: readonly Action[]): ProjectSymbol | undefined {
-  const here = indexesOf(snapshot, actions)
+function inSql(
+  snapshot: Snapshot,
+  { file, offset }: Cursor,
+  actions: readonly Action[],
+  options?: { infers: boolean },
+): ProjectSymbol | undefined {
+  const here = indexesOf(snapshot, actions, options)
     .flatMap(({ occurrences }) => occurrences)
     .filter(({ site }) => site.file.path === file.path && touches(site.range, offset));
   // Of all that a hole renders to, only a table at its very start says what the hole means.

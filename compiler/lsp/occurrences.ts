@@ -209,13 +209,17 @@ export class ScriptIndex implements Listener {
 }
 
 /** One for each script that is checked; an incremental table has two. */
-export function indexesOf(snapshot: Snapshot, actions: readonly Action[]): ScriptIndex[] {
+export function indexesOf(snapshot: Snapshot, actions: readonly Action[], { infers = false } = {}): ScriptIndex[] {
   const indexes: ScriptIndex[] = [];
   for (const action of actions) {
-    snapshot.listen(action, (script) => {
-      indexes.push(new ScriptIndex(action, script));
-      return indexes.at(-1);
-    });
+    snapshot.listen(
+      action,
+      (script) => {
+        indexes.push(new ScriptIndex(action, script));
+        return indexes.at(-1);
+      },
+      { infers },
+    );
   }
   return indexes;
 }

@@ -1,4 +1,6 @@
 import { resolve } from "node:path";
+import { Guesses, inferProject } from "../analysis/guesses.js";
+import type { Inference } from "../analysis/infer/index.js";
 import { Checker, CheckMemory, FIXTURES_FOLDER, readSources, type Sources } from "../analysis/index.js";
 import type { Diagnostic } from "../base/diagnostic.js";
 import type { Compilation, CompileOptions } from "../dataform/compile.js";
@@ -28,6 +30,9 @@ export class Project {
   private readonly compiler: Compiler;
   private readonly data: DataFiles;
   private readonly memory = new CheckMemory();
+  private readonly guessMemory = new CheckMemory();
+  /** It reads the whole project, so it lasts from one whole compile to the next, and is not redone for each key. */
+  private inference?: Inference;
   private readonly buffers = new Map<string, string>();
 
   private readonly edited = new Set<string>();
@@ -78,8 +83,12 @@ export class Project {
     const files = overlayFiles(this.disk, Object.fromEntries(this.buffers));
     const compilation = this.compile(files);
     this.memory.keepOnly(compilation.defined);
-    const checker = new Checker(compilation, await this.data.sourcesOf(compilation.graph), this.memory);
-    return (this.snapshot = new Snapshot(files, compilation, { checker, compiler: this.compiler }));
+    this.guessMemory.keepOnly(compilation.defined);
+    const sources = await this.data.sourcesOf(compilation.graph);
+    const checker = new Checker(compilation, sources, this.memory);
+    const infer = (): Inference => (this.inference ??= inferProject(compilation, sources));
+    const guesses = new Guesses(compilation, sources, { infer, memory: this.guessMemory });
+    return (this.snapshot = new Snapshot(files, compilation, { checker, guesses, compiler: this.compiler }));
   }
 
   private compile(files: ProjectFiles): Compilation {
@@ -92,6 +101,7 @@ export class Project {
     this.needsWholeCompile = false;
     if (!patched) {
       this.patched.clear();
+      this.inference = undefined;
       return this.compiler.whole(files);
     }
     this.pause = setTimeout(() => {

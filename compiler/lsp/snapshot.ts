@@ -1,13 +1,16 @@
-import type { ActionCheck, Checker, CheckOptions } from "../analysis/index.js";
+import type { Guesses } from "../analysis/guesses.js";
+import type { ActionCheck, CheckedColumn, Checker, CheckOptions } from "../analysis/index.js";
 import { footprintOf } from "../analysis/order/footprint.js";
 import { missingRefWarnings } from "../analysis/order/index.js";
 import { UserError, type Diagnostic, type Site } from "../base/diagnostic.js";
 import type { SourceFile } from "../base/source.js";
+import type { TableName } from "../base/table-name.js";
 import { compileProject, type Compilation, type CompileOptions } from "../dataform/compile.js";
 import { overlayFiles, sourceIn, type ProjectFiles } from "../dataform/project/files.js";
 import { isSqlx } from "../dataform/project/layout.js";
 import { filesAround, patchCompilation } from "../dataform/recompile.js";
 import type { CodeCache } from "../dataform/sandbox/modules.js";
+import { fold } from "../googlesql/analysis/names.js";
 import type { Action } from "../model/action.js";
 import { siteOfPlace } from "./text.js";
 
@@ -24,7 +27,7 @@ export class Snapshot {
   constructor(
     readonly files: ProjectFiles,
     readonly compilation: Compilation,
-    private readonly tools: { readonly checker: Checker; readonly compiler: Compiler },
+    private readonly tools: { readonly checker: Checker; readonly guesses: Guesses; readonly compiler: Compiler },
   ) {
     this.order = [...compilation.graph.actions, ...compilation.graph.tests];
   }
@@ -88,10 +91,36 @@ export class Snapshot {
     return this.tools.checker.examine(action, OPTIONS);
   }
 
-  /** Analyses an action for a listener, among the tables that come before it. */
-  listen(action: Action, listenTo: CheckOptions["listenTo"]): void {
+  /** The columns of the action's table, with those that are inferred. */
+  columnsOf(action: Action): readonly CheckedColumn[] {
+    const check = this.checkOf(action);
+    return check ? this.tools.guesses.complete(check).columns : [];
+  }
+
+  /** Whether a stored column is known only by inference. */
+  isInferred(table: TableName, column: string): boolean {
+    const action = this.compilation.graph.find(table);
+    if (!action) return this.readsUndescribed && this.tools.guesses.covers(table);
+    return this.columnsOf(action).some(({ name, isInferred }) => isInferred && fold(name) === fold(column));
+  }
+
+  /**
+   * Analyses an action for a listener, among the tables that come before it. With `infers`, outside tables have their inferred
+   * columns, which nothing that edits a file may rely on. Says whether any had.
+   */
+  listen(action: Action, listenTo: CheckOptions["listenTo"], { infers = false } = {}): boolean {
     this.checkOf(action);
-    this.tools.checker.examine(action, { ...OPTIONS, listenTo });
+    const { checker, guesses } = this.tools;
+    if (infers && this.readsUndescribed && guesses.examine(action, { ...OPTIONS, listenTo })) return true;
+    checker.examine(action, { ...OPTIONS, listenTo });
+    return false;
+  }
+
+  private get readsUndescribed(): boolean {
+    return this.checks.some(
+      ({ undescribed, action, hasMoreColumns }) =>
+        undescribed.length > 0 || (action.kind === "declaration" && hasMoreColumns),
+    );
   }
 }
 

@@ -2,6 +2,7 @@
 // scope where the analyser meets the marker are offered. That works through `${}` and in half-written queries.
 
 import { CompletionItemKind, type CompletionItem } from "vscode-languageserver";
+import type { CheckOptions } from "../analysis/index.js";
 import type { Range } from "../base/source.js";
 import { quoteName } from "../base/table-name.js";
 import { formatType, type Field, type SqlType } from "../base/types.js";
@@ -96,23 +97,42 @@ function namesInPlaceOf(
   range: Range,
   lead = "",
 ): CompletionItem[] | undefined {
-  let found: (() => CompletionItem[]) | undefined;
   for (const action of snapshot.actionsIf({ path, text: replaced(text, range, lead + MARKER) })) {
-    if (found) break;
-    snapshot.listen(action, (script) => {
-      const marks = [...script.text.matchAll(new RegExp(MARKER, "g"))].map(({ index }) => index);
-      return {
-        expression(node, scope) {
-          const isName = node.kind === "name" || node.kind === "field";
-          if (isName && marks.some((mark) => touches(node.range, mark))) found = () => namesAt(snapshot, node, scope);
-        },
-        targetColumn({ name }, columns) {
-          if (name === MARKER) found ??= () => columns.map(fieldItem);
-        },
-      };
-    });
+    const { names, areInferred } = namesAtMarker(snapshot, action, true);
+    if (!names) continue;
+    if (!areInferred) return names;
+    const certain = new Set(
+      namesAtMarker(snapshot, action, false).names?.map(({ label, detail }) => `${label} ${detail}`),
+    );
+    return names.map((item) =>
+      certain.has(`${item.label} ${item.detail}`)
+        ? item
+        : { ...item, detail: `${item.detail ?? ""} (inferred)`.trim() },
+    );
   }
-  return found && ranked(found());
+  return undefined;
+}
+
+function namesAtMarker(
+  snapshot: Snapshot,
+  action: Action,
+  infers: boolean,
+): { names?: CompletionItem[]; areInferred: boolean } {
+  let found: (() => CompletionItem[]) | undefined;
+  const listenTo: CheckOptions["listenTo"] = (script) => {
+    const marks = [...script.text.matchAll(new RegExp(MARKER, "g"))].map(({ index }) => index);
+    return {
+      expression(node, scope) {
+        const isName = node.kind === "name" || node.kind === "field";
+        if (isName && marks.some((mark) => touches(node.range, mark))) found = () => namesAt(snapshot, node, scope);
+      },
+      targetColumn({ name }, columns) {
+        if (name === MARKER) found ??= () => columns.map(fieldItem);
+      },
+    };
+  };
+  const areInferred = snapshot.listen(action, listenTo, { infers });
+  return { names: found && ranked(found()), areInferred };
 }
 
 function namesAt(snapshot: Snapshot, node: syntax.Expression, scope: Scope): CompletionItem[] {

@@ -78,6 +78,8 @@ interface ActionBase {
   readonly jitCode?: string;
   readonly rules?: readonly Rule[];
   readonly charts?: readonly Chart[];
+  /** Set for a run in which made-up rows reach it. A check of its rows that fails then only warns. */
+  readonly onMadeUpRows?: boolean;
 }
 
 /** How BigQuery stores a table. */

@@ -1,3 +1,4 @@
+import { Guesses } from "../analysis/guesses.js";
 import { Checker, readSources, type ActionCheck, type CheckedColumn } from "../analysis/index.js";
 import { fullName, shortName, type TableName } from "../base/table-name.js";
 import { formatType, type Field, type SqlType } from "../base/types.js";
@@ -26,10 +27,11 @@ export async function checkProject(
       loads.set(fullName(table), { table: { kind: "table", table, columns }, diagnostics: [] });
     if (action.kind === "declaration") fixtures.set(shortName(table), { table, columns });
   }
-  const checker = new Checker(compilation, { ...read, loads, fixtures });
+  const sources = { ...read, loads, fixtures };
+  const [checker, guesses] = [new Checker(compilation, sources), new Guesses(compilation, sources, { lineage: true })];
   // Assertions make no columns, and can be most of a project's actions.
   const checked = graph.actions.filter(({ kind }) => kind !== "assertion");
-  return new Map(checked.map((action) => [action, checker.check(action, { lineage: true })]));
+  return new Map(checked.map((action) => [action, guesses.complete(checker.check(action, { lineage: true }))]));
 }
 
 /** The columns as the SQL now makes them, or else as they are stored, or else as the config describes them. */
@@ -38,13 +40,15 @@ export function pageColumns(
   stored: readonly Field[] | undefined,
   positionOf: (table: TableName) => number | undefined,
 ): PageColumn[] {
-  const isComplete = !check.hasMoreColumns && check.columns.every(({ type }) => type.kind !== "UNKNOWN");
+  const isComplete =
+    !check.hasMoreColumns && check.columns.every(({ type, isInferred }) => type.kind !== "UNKNOWN" && !isInferred);
   const fields = isComplete || !stored ? check.columns : stored;
   const checked = new Map(check.columns.map((column) => [fold(column.name), column]));
   const notes = new Map(check.action.columns.map((note) => [fold(note.path.join(".")), note]));
   const columns = fields.flatMap(withNested).map(({ name, type }): PageColumn => ({
     name,
     type: type.kind === "UNKNOWN" ? undefined : briefType(type),
+    isInferred: (!stored && checked.get(fold(name.split(".")[0] ?? ""))?.isInferred) || undefined,
     description: notes.get(fold(name))?.description,
     sources: sourcesOf(checked.get(fold(name)), positionOf),
   }));

@@ -112,9 +112,8 @@ function samplesIn({ graph, factsOf }: Project): Set<Action> {
   for (const action of graph.actions) {
     const { stored } = factsOf(action.target);
     const isSample =
-      stored?.kind === "table"
-        ? stored.provenance?.sample
-        : stored && graph.dependenciesOf(action).some((parent) => samples.has(parent));
+      stored?.provenance?.sample ||
+      (stored?.kind === "view" && graph.dependenciesOf(action).some((parent) => samples.has(parent)));
     if (isSample) samples.add(action);
   }
   return samples;

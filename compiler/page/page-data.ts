@@ -24,6 +24,8 @@ export interface PageColumn {
   /** A struct's field is named by its path. */
   readonly name: string;
   readonly type?: string;
+  /** It is a guess, from how the project's SQL uses an outside table. */
+  readonly isInferred?: boolean;
   readonly description?: string;
   /** The columns that it is computed from. */
   readonly sources?: readonly PageSource[];

@@ -4,10 +4,14 @@
 // never replace real ones, and real rows are never added to sample ones.
 
 import { statSync } from "node:fs";
+import { join } from "node:path";
+import { footprintOf, reaches } from "../analysis/order/footprint.js";
+import { FIXTURES_FOLDER } from "../analysis/sources.js";
 import { UserError, type Diagnostic } from "../base/diagnostic.js";
 import { hashOf } from "../base/hash.js";
 import { fullName, shortName } from "../base/table-name.js";
 import { findFiles } from "../load/find-files.js";
+import { listSyntheticFixtures } from "../load/find-fixtures.js";
 import type { Action, LoadAction } from "../model/action.js";
 import type { Graph } from "../model/graph.js";
 import type { Provenance } from "../warehouse/provenance.js";
@@ -24,7 +28,8 @@ export class DataFiles {
   private readonly kept = new Set<Action>();
 
   /** `realRows` tells where the rows of a sample load's table came from, if that was from real files. */
-  constructor(graph: Graph, projectFolder: string, realRows: ReadonlyMap<Action, Origin>) {
+  constructor(graph: Graph, projectFolder: string, realRows: ReadonlyMap<Action, Origin>, readsFixtures = false) {
+    const madeUp = readsFixtures ? madeUpFixtures(graph, projectFolder) : [];
     for (const action of graph.actions) {
       if (action.disabled) continue;
       const parents = graph.dependenciesOf(action).filter(({ kind }) => kind !== "assertion");
@@ -38,8 +43,14 @@ export class DataFiles {
         if (stored && !isFrom(files, stored)) this.kept.add(action);
         origins.push(stored && this.kept.has(action) ? stored : { files, sample: action.source.sample });
       }
+      for (const name of madeUp.filter((one) => footprintOf(action).reads.some((table) => reaches(table, one)))) {
+        origins.push({ files: { [name]: MADE_UP }, sample: true });
+      }
       const files = Object.fromEntries(origins.flatMap((origin) => Object.entries(origin.files ?? {})));
-      this.origins.set(action, { files, sample: origins.some(({ sample }) => sample) || undefined });
+      this.origins.set(action, {
+        files,
+        sample: action.onMadeUpRows || origins.some(({ sample }) => sample) || undefined,
+      });
     }
   }
 
@@ -61,8 +72,24 @@ export class DataFiles {
   }
 
   comesFromOtherFiles(action: Action, builtFrom: Origin): boolean {
-    return !isFrom(this.behind(action).files, builtFrom);
+    const { files = {} } = this.behind(action);
+    return !isFrom(files, builtFrom) || madeUpIn(builtFrom).some((name) => !files[name]);
   }
+}
+
+/** Stands for the signature of a fixture whose rows are marked as made up. */
+const MADE_UP = "made up";
+
+const madeUpIn = ({ files = {} }: Origin): string[] => Object.keys(files).filter((name) => files[name] === MADE_UP);
+
+/** The tables, as `dataset.table`, that such a fixture stands in for. */
+function madeUpFixtures({ actions }: Graph, projectFolder: string): string[] {
+  const built = new Set(
+    actions.filter((action) => "body" in action && !action.disabled).map(({ target }) => shortName(target)),
+  );
+  return listSyntheticFixtures(join(projectFolder, FIXTURES_FOLDER))
+    .map(shortName)
+    .filter((name) => !built.has(name));
 }
 
 function isFrom(files: Origin["files"], builtFrom: Origin): boolean {
@@ -101,7 +128,7 @@ export function realRowsNotice({ target }: Action): string {
   );
 }
 
-/** An error for each table that would keep its sample rows, add real ones, and then pass for real. */
+/** An error for each table that would keep its sample rows and add real ones, or keep real rows and add made-up ones. */
 export async function mixingProblems(
   actions: readonly Action[],
   { dataFiles, refreshed }: Pick<RunPlan, "dataFiles" | "refreshed">,
@@ -109,16 +136,25 @@ export async function mixingProblems(
 ): Promise<Diagnostic[]> {
   const problems: Diagnostic[] = [];
   for (const action of actions.filter(keepsEarlierRows)) {
-    if (dataFiles.behind(action).sample || (refreshed.has(fullName(action.target)) && !isProtected(action))) continue;
+    const origin = dataFiles.behind(action);
+    const isAddingMadeUp = madeUpIn(origin).length > 0;
+    if ((origin.sample && !isAddingMadeUp) || (refreshed.has(fullName(action.target)) && !isProtected(action)))
+      continue;
     const provenance = (await warehouse.describe(action.target))?.provenance;
-    if (!provenance?.sample || !dataFiles.comesFromOtherFiles(action, provenance)) continue;
+    if (
+      !provenance ||
+      isAddingMadeUp === Boolean(provenance.sample) ||
+      !dataFiles.comesFromOtherFiles(action, provenance)
+    )
+      continue;
+    const [held, added] = isAddingMadeUp ? ["real rows", "made-up"] : ["rows of sample data", "real"];
     problems.push({
       code: "sample-data",
       severity: "error",
-      message: `${shortName(action.target)} holds rows of sample data, to which this run would add real ones.`,
+      message: `${shortName(action.target)} holds ${held}, to which this run would add ${added} ones.`,
       hint: isProtected(action)
         ? "It is protected, so drop the table first, or use another --warehouse."
-        : "To build it anew from the real files, run with --full-refresh.",
+        : `To build it anew from the ${added} files, run with --full-refresh.`,
       place: action.place,
     });
   }

@@ -17,6 +17,7 @@ import { findAudits } from "../model/audits.js";
 import { fieldProblems, hasContract } from "../model/contract.js";
 import { upstreamOf, withDependencies, type Graph } from "../model/graph.js";
 import { selectActions, type Selection } from "../model/select.js";
+import { syntheticNotice } from "../synthetic/notices.js";
 import type { StoredRoutine, StoredTable, Warehouse } from "../warehouse/warehouse.js";
 import { DataFiles, findRealRows, mixingProblems, realRowsNotice } from "./data-files.js";
 import { findGuards } from "./guards.js";
@@ -52,6 +53,8 @@ export interface RunPlan {
   readonly hidesFailingRows: boolean;
   /** What the user should know of the run as a whole. */
   readonly notices: readonly string[];
+  /** Set in the synthetic warehouse: the tables and functions that are made up. */
+  readonly madeUp?: readonly string[];
 }
 
 export interface PlanOptions extends Selection, TimeRange {
@@ -66,6 +69,7 @@ export interface PlanOptions extends Selection, TimeRange {
   readonly publishFirst?: boolean;
   /** Reports the values of failing rows, even from an engine whose rows are private. */
   readonly showFailingRows?: boolean;
+  readonly madeUp?: RunPlan["madeUp"];
 }
 
 /** Decides what a run does. It reads the warehouse, and changes nothing. */
@@ -73,7 +77,7 @@ export async function planRun(compiled: Graph, warehouse: Warehouse, options: Pl
   const { byReads: graph, byEffects } = findRunOrder(compiled);
   const selected = new Set(selectActions(graph, options).filter(({ disabled }) => !disabled));
   const realRows = await findRealRows(upstreamOf(graph, selected), warehouse);
-  const dataFiles = new DataFiles(graph, options.projectFolder, realRows);
+  const dataFiles = new DataFiles(graph, options.projectFolder, realRows, warehouse.capabilities.readsFixtures);
   const needs = warehouse.capabilities.isBilled
     ? new Map<Action, Need>()
     : await findNeededAncestors(selected, { graph, dataFiles }, warehouse);
@@ -114,6 +118,8 @@ export async function planRun(compiled: Graph, warehouse: Warehouse, options: Pl
   const appending = namesOf(options.appendAgain ? [...selected] : []);
   await refuseWhatCannotRun({ graph, steps, dataFiles, refreshed }, warehouse);
   const notices = [...realRows.keys()].filter((load) => dataFiles.keepsRealRows(load)).map(realRowsNotice);
+  const { madeUp } = options;
+  if (madeUp) notices.push(syntheticNotice(madeUp));
   const hidesFailingRows = warehouse.capabilities.rowsArePrivate && !options.showFailingRows;
   return {
     graph: ordered,
@@ -126,6 +132,7 @@ export async function planRun(compiled: Graph, warehouse: Warehouse, options: Pl
     range,
     hidesFailingRows,
     notices,
+    madeUp,
   };
 }
 

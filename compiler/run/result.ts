@@ -87,9 +87,14 @@ export async function attempt(action: Action, work: () => Promise<Outcome>): Pro
     if (!(error instanceof UserError)) throw error;
     return { status: "failed", diagnostics: problemsOf(action, error) };
   });
-  return { action, startedAt, milliseconds: Date.now() - startedAt, diagnostics: [], ...outcome };
+  const isWarned = outcome.status === "built" && outcome.diagnostics?.some(({ code }) => code === "assert-failed");
+  const status = isWarned ? "warned" : outcome.status;
+  return { action, startedAt, milliseconds: Date.now() - startedAt, diagnostics: [], ...outcome, status };
 }
 
 export const notice = (message: string): Diagnostic => ({ code: "notice", severity: "note", message });
 
-export const noticesOf = ({ notices }: ScriptResult): Diagnostic[] => notices.map(notice);
+export const noticesOf = ({ notices, warnings = [] }: ScriptResult): Diagnostic[] => [
+  ...warnings,
+  ...notices.map(notice),
+];

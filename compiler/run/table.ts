@@ -32,7 +32,9 @@ export async function runTable(step: Step, context: StepContext): Promise<Action
     const stored = await state.describe(action.target);
     if (plan.dataFiles.keepsRealRows(action)) return { status: "unchanged", rowCount: stored?.rowCount };
     await announceLosses(action, context);
-    const options = { adds: addsRows(action, stored, plan), showsValues: !plan.hidesFailingRows, audits: step.audits };
+    // A check that shows values fails by ERROR, which unlike a plain ASSERT ends the script even on made-up rows.
+    const showsValues = !plan.hidesFailingRows && !action.onMadeUpRows;
+    const options = { adds: addsRows(action, stored, plan), showsValues, audits: step.audits };
     const outcome = await decideAndBuild({ ...context, step, stored, lowered: lower(action, options), audits });
     const notes = outcome.status === "built" ? keptRowsNotes(action, stored, plan) : [];
     return { ...outcome, diagnostics: [...(outcome.diagnostics ?? []), ...notes] };

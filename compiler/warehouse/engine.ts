@@ -54,6 +54,8 @@ export interface EngineOptions {
   readonly engine?: Engine;
   /** The local engine's file. Without it, .sqlxc/warehouse.duckdb in the project's folder. */
   readonly warehouse?: string;
+  /** Uses the synthetic warehouse, in which what has no fixture is made up. Only the local engine has one. */
+  readonly synthetic?: boolean;
   /** A file in the form of Dataform's .df-credentials.json, or a service account's key. */
   readonly credentials?: string;
   /** The email address of a service account to act as on BigQuery. */

@@ -8,7 +8,7 @@ import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { UserError } from "../base/diagnostic.js";
 import type { TableName } from "../base/table-name.js";
-import { WORK_FOLDER } from "../base/work-folder.js";
+import { syntheticPaths, WORK_FOLDER } from "../base/work-folder.js";
 import type { Settings } from "../dataform/project/settings.js";
 import type { ScratchDataset } from "../environment/index.js";
 import type { RemoteTables } from "./bigquery/remote-tables.js";
@@ -30,6 +30,8 @@ const LOCAL_FILE = "warehouse.duckdb";
 export interface WarehouseRequest extends EngineOptions {
   readonly projectFolder: string;
   readonly settings: Settings;
+  /** Holds made-up fixtures, behind the project's own. The synthetic warehouse has its own such folder. */
+  readonly madeUpFolder?: string;
   /** Nothing is written, and a local file that doesn't exist is not created. */
   readonly readOnly?: boolean;
   /** Interrupts the warehouse, so that no job is left running. */
@@ -55,7 +57,7 @@ export async function withWarehouse<T>(
   }
 }
 
-export type ScratchProject = Pick<WarehouseRequest, "projectFolder" | "settings">;
+export type ScratchProject = Pick<WarehouseRequest, "projectFolder" | "settings" | "madeUpFolder">;
 
 export interface ScratchRequest extends Omit<WarehouseRequest, "warehouse"> {
   /** An empty folder, which the caller removes afterwards. */
@@ -110,9 +112,10 @@ async function openLocal(request: WarehouseRequest): Promise<LocalWarehouse> {
   const path = localFileOf(request);
   const file = readOnly && !existsSync(path) ? { path: ":memory:" } : { path, readOnly };
   const fixturesFolder = resolve(projectFolder, "fixtures");
+  const madeUpFolder = request.synthetic ? syntheticPaths(resolve(projectFolder)).fixtures : request.madeUpFolder;
   // DuckDB starts on a thread of its own while the translator loads.
   const [store, { LocalWarehouse }] = await Promise.all([
-    Store.open({ ...file, defaultProject: settings.defaultDatabase, fixturesFolder }),
+    Store.open({ ...file, defaultProject: settings.defaultDatabase, fixturesFolder, madeUpFolder }),
     import("./local/index.js"),
   ]);
   return new LocalWarehouse(store);
@@ -133,13 +136,22 @@ export function warehouseFileOf(request: WarehouseRequest): string | undefined {
   return chooseEngine(request) === "local" ? localFileOf(request) : undefined;
 }
 
-function localFileOf({ warehouse, projectFolder }: WarehouseRequest): string {
+function localFileOf({ warehouse, projectFolder, synthetic }: WarehouseRequest): string {
+  if (synthetic) return syntheticPaths(projectFolder).warehouse;
   return warehouse ?? join(projectFolder, WORK_FOLDER, LOCAL_FILE);
 }
 
 /** Credentials suggest that BigQuery is meant, and a scheduled job must not go green on a local copy by mistake. */
-export function chooseEngine({ engine, credentials, projectFolder }: WarehouseRequest): Engine {
+export function chooseEngine({ engine, credentials, projectFolder, synthetic, warehouse }: WarehouseRequest): Engine {
   const named = engine ?? process.env.SQLXC_ENGINE;
+  if (synthetic && (warehouse !== undefined || (named || "local") !== "local")) {
+    throw new UserError({
+      code: "no-engine",
+      message: "--synthetic makes up rows, and so runs only on the local engine, in a warehouse of its own.",
+      hint: warehouse === undefined ? "Pass --engine local, or leave out --synthetic." : "Leave out --warehouse.",
+    });
+  }
+  if (synthetic) return "local";
   const hint = `Pass ${ENGINES.map((name) => `--engine ${name}`).join(" or ")}, or set SQLXC_ENGINE.`;
   if (named) {
     const known = ENGINES.find((name) => name === named);

@@ -22,6 +22,8 @@ export interface ScriptResult extends Rows {
   readonly affectedRows?: number;
   /** What the user should know, such as a GRANT that has no meaning on this engine. */
   readonly notices: readonly string[];
+  /** One for each ASSERT that failed on made-up rows, which does not end the script. */
+  readonly warnings?: readonly Diagnostic[];
 }
 
 export const FAILING_ROWS_SHOWN = 10;

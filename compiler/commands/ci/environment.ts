@@ -15,8 +15,9 @@ import { planRun } from "../../run/plan.js";
 import { blocked, isFailure, type ActionResult, type RunListener } from "../../run/result.js";
 import type { EngineOptions } from "../../warehouse/engine.js";
 import { overriding } from "../../warehouse/fence.js";
-import { withScratchSpace, type Branch, type ScratchProject } from "../../warehouse/index.js";
+import { capabilitiesOf, withScratchSpace, type Branch, type ScratchProject } from "../../warehouse/index.js";
 import type { Warehouse } from "../../warehouse/warehouse.js";
+import { makeUpForReview, type MadeUpForReview } from "./made-up.js";
 import type { Findings } from "./result.js";
 import { withClockAt, type Scope, type Side } from "./scope/index.js";
 import { downstreamNames, type Links } from "./scope/links.js";
@@ -63,45 +64,59 @@ export interface BuiltTable {
   readonly columns: readonly Field[];
 }
 
-const projectOf = ({ version }: Side): ScratchProject => ({
-  projectFolder: version.folder,
-  settings: version.settings,
-});
-
 export async function withCiEnvironment(
   request: BuildRequest,
   work: (environment: CiEnvironment) => Promise<Findings>,
 ): Promise<Findings> {
   const { scope } = request;
+  const { readsFixtures } = capabilitiesOf({
+    ...request,
+    projectFolder: scope.head.version.folder,
+    settings: scope.head.version.settings,
+  });
+  const madeUp = readsFixtures ? await makeUpForReview(scope, request.scratchFolder) : undefined;
+  const projectOf = ({ version: { folder, settings } }: Side): ScratchProject => ({
+    projectFolder: folder,
+    settings,
+    madeUpFolder: madeUp?.folder,
+  });
   const { outcome, notices } = await withScratchSpace({ ...request, ...projectOf(scope.head) }, async (space) => {
-    const shared = await buildShared((await space.main()).warehouse, request);
+    const shared = await buildShared((await space.main()).warehouse, request, madeUp);
     const inBranch = (side: Side, branch: Branch): SideEnvironment =>
-      sideEnvironment(side, branch, { request, shared });
+      sideEnvironment(side, branch, { request, shared, madeUp });
     const forked = async (side: Side): Promise<SideEnvironment> => inBranch(side, await space.fork(projectOf(side)));
     const base = await forked(scope.base);
     const rerun = scope.rerun.actions.length > 0 ? await forked(scope.rerun) : undefined;
     const head = inBranch(scope.head, await space.main());
     return work({ warehouse: head.warehouse, shared, head, base, rerun, newTableName: () => space.newTableName() });
   });
-  return { ...outcome, notes: [...outcome.notes, ...notices] };
+  return { ...outcome, madeUp: madeUp?.names, notes: [...(madeUp?.notes ?? []), ...outcome.notes, ...notices] };
 }
 
-async function buildShared(warehouse: Warehouse, request: BuildRequest): Promise<ActionResult[]> {
+async function buildShared(
+  warehouse: Warehouse,
+  request: BuildRequest,
+  madeUp?: MadeUpForReview,
+): Promise<ActionResult[]> {
   if (warehouse.capabilities.holdsProduction) return [];
   const { scope, listener } = request;
   const actions = scope.shared.filter((action) => !isHosted(action));
-  return runPart({ side: scope.head, actions, warehouse, listener }, request);
+  await madeUp?.setUp(warehouse);
+  const adapt = (action: Action): Action => madeUp?.mark(action, scope.head) ?? action;
+  return runPart({ side: scope.head, actions, warehouse, listener, adapt }, request);
 }
 
-function sideEnvironment(
-  side: Side,
-  branch: Branch,
-  { request, shared }: { readonly request: BuildRequest; readonly shared: readonly ActionResult[] },
-): SideEnvironment {
+interface Surroundings {
+  readonly request: BuildRequest;
+  readonly shared: readonly ActionResult[];
+  readonly madeUp?: MadeUpForReview;
+}
+
+function sideEnvironment(side: Side, branch: Branch, { request, shared, madeUp }: Surroundings): SideEnvironment {
   const { warehouse, destination } = branch;
   const gone = side.name === "head" ? removedTables(request.scope) : [];
   const relocation = destination && new Relocation({ ...side, gone, footprintOf }, destination);
-  const adapt = (action: Action): Action => relocation?.apply(action) ?? action;
+  const adapt = (action: Action): Action => relocation?.apply(action) ?? madeUp?.mark(action, side) ?? action;
   const leftOut = relocation?.leftOut ?? side.actions.filter(isHosted).map(leftToGoogle);
   const unrun = new Set(leftOut.filter(({ statement }) => statement === undefined).map(({ action }) => action));
   const failureAbove = failuresAbove(side, shared);

@@ -5,6 +5,7 @@
 // of the base is not counted as a change.
 
 import { realpathSync } from "node:fs";
+import { withInference } from "../../analysis/guesses.js";
 import { Checker, readSources, type ProjectCheck, type Sources } from "../../analysis/index.js";
 import { isError, UserError } from "../../base/diagnostic.js";
 import { withTemporaryFolder } from "../../base/files.js";
@@ -52,7 +53,7 @@ export async function reviewProject(projectFolder: string, options: ReviewOption
   if (!compiles) return { ...about, ...NO_FINDINGS, ...NO_CHANGES, diagnostics: head.diagnostics };
 
   const sources = await readSources(head.graph, head.folder);
-  const check = new Checker(head, sources).checkAll({ lineage: true });
+  const check = withInference(new Checker(head, sources).checkAll({ lineage: true }), { compilation: head, sources });
   const { holdsProduction, readsFixtures } = CAPABILITIES[engine];
   const within = holdsProduction ? unableToWrite : undefined;
   const tests = await runUnitTests(head, { ...options, engine, projectFolder: head.folder, within });

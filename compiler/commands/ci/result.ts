@@ -13,6 +13,8 @@ export interface Findings {
   readonly results: readonly ActionResult[];
   readonly tables: readonly TableChange[];
   readonly leftOut: readonly LeftOut[];
+  /** The tables and functions whose values were made up, the same for both sides. */
+  readonly madeUp?: readonly string[];
   /** Absent on an engine that charges nothing. */
   readonly bytesBilled?: number;
   /** What a reader should know to judge the rest. */

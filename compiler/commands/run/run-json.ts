@@ -43,6 +43,8 @@ export interface RunReport {
   readonly bytesBilled?: number;
   /** What to know of the run as a whole, such as real rows that were kept, or housekeeping that failed. */
   readonly notices: readonly string[];
+  /** Set for a run in the synthetic warehouse, with the tables and functions that were made up. */
+  readonly synthetic?: { readonly madeUp: readonly string[] };
   readonly actions: readonly ActionReport[];
 }
 
@@ -53,6 +55,7 @@ export function runReport({ plan, actions, milliseconds, bytesBilled, notices }:
     milliseconds,
     bytesBilled,
     notices,
+    synthetic: plan.madeUp && { madeUp: plan.madeUp },
     actions: actions.map((result) => actionReport(result, needs.get(result.action))),
   };
 }

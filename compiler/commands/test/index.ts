@@ -52,7 +52,7 @@ export async function runUnitTests(compilation: Compilation, options: TestOption
   if (tests.length === 0) return [];
   const columnsOf = projectColumns(compilation, projectFolder);
   const functions = new ProjectFunctions(compilation);
-  return withWarehouse({ ...options, engine, settings, warehouse: ":memory:" }, async (warehouse) => {
+  return withWarehouse({ ...options, engine, settings, warehouse: ":memory:", synthetic: false }, async (warehouse) => {
     const session = options.within?.(warehouse) ?? warehouse;
     const results: TestResult[] = [];
     for (const test of tests) results.push(await runTest(test, { graph, session, columnsOf, functions }));

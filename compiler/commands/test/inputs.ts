@@ -1,3 +1,4 @@
+import { Guesses } from "../../analysis/guesses.js";
 import { Checker, readSources } from "../../analysis/index.js";
 import type { Sql } from "../../base/sql.js";
 import { fullName, quoteName, quoteTable, type TableName } from "../../base/table-name.js";
@@ -18,8 +19,10 @@ export type ColumnsOf = (table: TableName) => Promise<readonly Field[]>;
 /** The columns of the project's tables. Working them out may read data files, so it waits until one is asked for. */
 export function projectColumns(compilation: Compilation, projectFolder: string): ColumnsOf {
   const work = async (): Promise<Map<string, readonly Field[]>> => {
-    const checker = new Checker(compilation, await readSources(compilation.graph, projectFolder));
-    return new Map(compilation.graph.actions.map((action) => [fullName(action.target), checker.check(action).columns]));
+    const sources = await readSources(compilation.graph, projectFolder);
+    const [checker, guesses] = [new Checker(compilation, sources), new Guesses(compilation, sources)];
+    const checks = compilation.graph.actions.map((action) => guesses.complete(checker.check(action)));
+    return new Map(checks.map(({ action, columns }) => [fullName(action.target), columns]));
   };
   let columns: ReturnType<typeof work> | undefined;
   return async (table) => (await (columns ??= work())).get(fullName(table)) ?? [];

@@ -44,11 +44,12 @@ export class LocalDraft implements Draft {
     private readonly target: DraftTarget,
   ) {}
 
-  static async start(store: Store, name: TableName): Promise<LocalDraft> {
+  static async start(store: Store, name: TableName, onMadeUpRows = false): Promise<LocalDraft> {
     const table = store.qualify(name);
     const target = { table, physical: store.names.draftOf(table) };
     await store.prepareSchema(target.physical);
-    return new LocalDraft(store, new LocalSession(store, await store.engine.connect(), target), target);
+    const session = new LocalSession(store, await store.engine.connect(), target);
+    return new LocalDraft(store, Object.assign(session, { onMadeUpRows }), target);
   }
 
   async execute(script: Sql): Promise<ScriptResult> {

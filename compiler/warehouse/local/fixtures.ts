@@ -6,13 +6,7 @@ import { wrap } from "../../duckdb/connection.js";
 import type { Engine } from "../../duckdb/index.js";
 import type { CatalogProblem } from "../../googlesql/analysis/catalog.js";
 import { shownPath, type DataFile } from "../../load/find-files.js";
-import {
-  findFixture,
-  fixtureRequest,
-  listFixtures,
-  type FixtureFamily,
-  type FixtureFile,
-} from "../../load/find-fixtures.js";
+import { fixtureRequest, listFixtures, type FixtureFamily, type FixtureFile } from "../../load/find-fixtures.js";
 import { duckString } from "../../translate/translation.js";
 import type { FixtureCopy, TableEntry } from "./entries.js";
 import { storedRows } from "./stored-values.js";
@@ -44,16 +38,22 @@ export class Fixtures {
   constructor(
     private readonly engine: Engine,
     folder: string | undefined,
+    /** Holds made-up fixtures, for the tables to which the user's give no rows. */
+    private readonly madeUpFolder?: string,
   ) {
     this.folder = folder && resolve(folder);
   }
 
   find(table: TableName): FixtureFile | undefined {
-    return this.folder ? findFixture(this.folder, table) : undefined;
+    return this.list(table.dataset, (name) => name === table.name)[0];
   }
 
   list(dataset: string, wanted: (name: string) => boolean): FixtureFile[] {
-    return this.folder ? listFixtures(this.folder, dataset, wanted) : [];
+    const [own = [], madeUp = []] = [this.folder, this.madeUpFolder].map((folder) =>
+      folder ? listFixtures(folder, dataset, wanted) : [],
+    );
+    const byName = new Map([...own, ...madeUp, ...own.filter(({ rows }) => rows)].map((file) => [file.name, file]));
+    return [...byName.values()].sort((a, b) => (a.name < b.name ? -1 : 1));
   }
 
   /** The mark for a table that is stored now, if a fixture has its name. */

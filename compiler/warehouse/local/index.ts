@@ -8,12 +8,13 @@ import { hashOf } from "../../base/hash.js";
 import type { Sql } from "../../base/sql.js";
 import type { TableName } from "../../base/table-name.js";
 import type { CatalogFunction } from "../../googlesql/analysis/catalog.js";
-import type { RoutineKind } from "../../model/action.js";
+import type { Action, RoutineKind } from "../../model/action.js";
 import type { DatasetName, StoredDataset, StoredSchema } from "../../model/schema.js";
 import { CAPABILITIES } from "../engine.js";
 import type { Provenance } from "../provenance.js";
 import type {
   Draft,
+  DraftPurpose,
   Estimate,
   FailingRows,
   Publication,
@@ -130,8 +131,12 @@ export class LocalWarehouse implements Warehouse {
     );
   }
 
-  sessionFor(): Session {
-    return this;
+  sessionFor({ onMadeUpRows = false }: Action): Session {
+    return {
+      execute: (script) => this.inSession((session) => execute(Object.assign(session, { onMadeUpRows }), script)),
+      assert: (name, query) => this.assert(name, query),
+      digests: this.digests,
+    };
   }
 
   async settle(): Promise<Settlement> {
@@ -139,8 +144,8 @@ export class LocalWarehouse implements Warehouse {
     return { notices: failure ? [`What was built could not all be recorded: ${failure}`] : [] };
   }
 
-  draft(table: TableName): Promise<Draft> {
-    return LocalDraft.start(this.store, table);
+  draft(table: TableName, purpose?: DraftPurpose): Promise<Draft> {
+    return LocalDraft.start(this.store, table, purpose?.action.onMadeUpRows);
   }
 
   export(table: TableName, path: string, format: "csv" | "parquet"): Promise<number> {

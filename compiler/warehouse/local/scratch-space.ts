@@ -15,8 +15,11 @@ export async function withScratchFiles<T>(
 ): Promise<T> {
   const mainFile = join(request.scratchFolder, "main.duckdb");
   const opened: LocalWarehouse[] = [];
-  const open = async ({ projectFolder, settings }: ScratchProject, path: string): Promise<LocalWarehouse> => {
-    const warehouse = await openFile({ projectFolder, settings, warehouse: path });
+  const open = async (
+    { projectFolder, settings, madeUpFolder }: ScratchProject,
+    path: string,
+  ): Promise<LocalWarehouse> => {
+    const warehouse = await openFile({ projectFolder, settings, madeUpFolder, warehouse: path });
     opened.push(warehouse);
     return warehouse;
   };

@@ -102,7 +102,8 @@ export function sessionCatalog(tables: Tables, fixtures: Fixtures, fixtureSource
     const fixture = fixtures.pathFor({ ...table, name: table.name.replace(/\*$/, "<suffix>") });
     const hints = [
       nearest && `Did you mean ${nearest}?`,
-      fixture && `If the project builds it, run that first. If it lives elsewhere, put sample rows in ${fixture}.`,
+      fixture &&
+        `If the project builds it, run that first. If it lives elsewhere, put sample rows in ${fixture}, or have them made up with sqlxc run --synthetic.`,
     ];
     const hint = hints.filter(Boolean).join(" ") || undefined;
     return { kind: "problem", code: "unknown-table", message: `Table ${shortName(table)} was not found.`, hint };

@@ -39,6 +39,9 @@ export class LocalSession {
   private readonly fixturesRead = new Map<string, FixtureTable>();
   private temporaryTables = 0;
 
+  /** Its scripts work on made-up rows, which need not meet their ASSERTs. */
+  onMadeUpRows = false;
+
   constructor(
     private readonly store: Store,
     readonly connection: Connection,

@@ -16,6 +16,8 @@ export interface LocalOptions {
   readonly defaultProject?: string;
   /** Holds `<dataset>/<table>.csv` and the like, for tables that the warehouse lacks. */
   readonly fixturesFolder?: string;
+  /** Holds made-up fixtures, behind those. */
+  readonly madeUpFolder?: string;
   /** Shares the file with other readers, and refuses to change it. */
   readonly readOnly?: boolean;
 }
@@ -38,7 +40,7 @@ export class Store {
   ) {
     this.engine = file.engine;
     this.names = new PhysicalNames(options.defaultProject, catalog.tables());
-    this.fixtures = new Fixtures(this.engine, options.fixturesFolder);
+    this.fixtures = new Fixtures(this.engine, options.fixturesFolder, options.madeUpFolder);
   }
 
   static async open(options: LocalOptions): Promise<Store> {

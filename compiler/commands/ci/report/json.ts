@@ -28,6 +28,7 @@ export function reviewReport(review: Review): object {
     tests: testsReport(review.tests).tests,
     changed: review.changes.map(({ action, cause }) => ({ ...identify(action), change: cause })),
     changedFixtures,
+    madeUp: review.madeUp ?? [],
     downstream: review.downstream.map(identify),
     actions: review.results.map((result) => ({ ...actionReport(result), file: result.action.place.file })),
     leftOut: review.leftOut.map(({ action, ...rest }) => ({ name: shortName(action.target), ...rest })),

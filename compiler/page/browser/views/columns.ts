@@ -16,7 +16,7 @@ export function columnsTab(action: PageAction): Child {
   const profiles = new Map(profile?.columns.map((column) => [column.name.toLowerCase(), column]));
   const rows = columns.map((column) => [
     nameCell(action, column),
-    html("code", "soft", column.type),
+    html("code", "soft", column.type, column.isInferred && " (inferred)"),
     ...(profile ? profileCells(profiles.get(column.name.toLowerCase()), profile.rows) : []),
   ]);
   const titles = profile

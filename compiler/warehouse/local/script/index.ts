@@ -4,7 +4,7 @@
 // statement that it came from.
 
 import { UserError } from "../../../base/diagnostic.js";
-import type { Sql } from "../../../base/sql.js";
+import { placeInSql, type Sql } from "../../../base/sql.js";
 import { STRING, structOf } from "../../../base/types.js";
 import { fold } from "../../../googlesql/analysis/names.js";
 import { branchChoice, conditionOf } from "../../../googlesql/statements/control-flow.js";
@@ -28,7 +28,7 @@ export async function runScript(session: LocalSession, script: Sql): Promise<Scr
   const run = new Run(session);
   await runFrame({ run, sql: script, variables: new Map(), depth: 0 });
   if (session.inTransaction) run.notices.add("The script left a transaction open, so its changes were rolled back.");
-  return { ...run.result, notices: [...run.notices] };
+  return { ...run.result, notices: [...run.notices], ...(run.warnings.length > 0 && { warnings: run.warnings }) };
 }
 
 async function runFrame(frame: Frame): Promise<void> {
@@ -160,7 +160,10 @@ async function raised(frame: Frame, { message }: syntax.Raise): Promise<UserErro
 async function assert(frame: Frame, { condition, description }: syntax.Assert): Promise<void> {
   if (await holds(frame, condition)) return;
   const text = frame.sql.text.slice(condition.range.start, condition.range.end);
-  throw new UserError({ code: "assert-failed", message: description ?? `Assertion failed: ${text}` });
+  const problem = { code: "assert-failed", message: description ?? `Assertion failed: ${text}` } as const;
+  if (!frame.run.session.onMadeUpRows) throw new UserError(problem);
+  const hint = "It failed on made-up rows, so the script went on.";
+  frame.run.warnings.push({ ...problem, severity: "warning", hint, place: placeInSql(frame.sql, condition.range) });
 }
 
 async function stepTransaction(run: Run, { step }: syntax.Transaction): Promise<void> {

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { UserError } from "../../../base/diagnostic.js";
+import { UserError, type Diagnostic } from "../../../base/diagnostic.js";
 import { formatPlace, type Range } from "../../../base/source.js";
 import { placeInSql, type Sql } from "../../../base/sql.js";
 import type { TableName } from "../../../base/table-name.js";
@@ -47,6 +47,7 @@ export const nowInMicros = (): bigint => BigInt(Date.now()) * 1000n;
 /** What all the frames of one script share. */
 export class Run {
   readonly notices = new Set<string>();
+  readonly warnings: Diagnostic[] = [];
   /** The values of system variables. Any other is NULL. */
   readonly system: Map<string, Value>;
   /** By their text, the bodies of the procedures that this script made, so that their errors keep their own lines. */

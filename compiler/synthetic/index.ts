@@ -1,0 +1,57 @@
+// Makes up rows for the tables that a project reads and does not have, so that its SQL can run with no data at all.
+//
+// The rows are built to get through that SQL: what is joined matches (pools.ts), each filter has a row that passes it
+// (plan.ts), and the rest looks right for its name (plausible.ts). They follow from the project and the date alone, and
+// they are never real data: whoever shows them must say so.
+
+import type { Constant, Slot } from "../analysis/infer/facts.js";
+import type { Inference, InferredTable } from "../analysis/infer/index.js";
+import { shortName, type TableName } from "../base/table-name.js";
+import { STRING, type Field } from "../base/types.js";
+import { TABLE_SUFFIX } from "../googlesql/analysis/wildcard.js";
+import { RowMaker, type Row } from "./rows.js";
+
+export type { Row };
+
+export interface MadeUpTable {
+  /** Never a wildcard: that has a table for each of its suffixes. */
+  readonly table: TableName;
+  readonly columns: readonly Field[];
+  readonly rows: readonly Row[];
+  /** What it was made for. */
+  readonly source: InferredTable;
+}
+
+export interface MakeUpOptions {
+  /** Which of the inferred tables get rows. */
+  readonly wanted?: (source: InferredTable) => boolean;
+  /** How many rows each has. Without it, as many as the project's filters need. */
+  readonly rowCount?: number;
+  /** The values of real columns, for the made-up ones that are joined to them. */
+  readonly borrowed?: ReadonlyMap<Slot, readonly Constant[]>;
+}
+
+export function makeUpTables(
+  inference: Inference,
+  { wanted = () => true, rowCount, borrowed }: MakeUpOptions = {},
+): MadeUpTable[] {
+  const maker = new RowMaker(inference, rowCount, borrowed);
+  const tables = inference.tables.filter(wanted).flatMap((source): MadeUpTable[] => {
+    const { table, columns, row, isReadEarly } = source;
+    if (!table.name.endsWith("*"))
+      return [{ table, columns, source, rows: isReadEarly ? [] : maker.rowsOf(row, columns) }];
+    const shards = new Map<string, Row[]>();
+    for (const { [TABLE_SUFFIX]: suffix, ...cells } of maker.rowsOf(row, [
+      ...columns,
+      { name: TABLE_SUFFIX, type: STRING },
+    ])) {
+      const name = table.name.slice(0, -1) + String(suffix ?? "").replace(/[^\w-]/g, "_");
+      const rows = shards.get(name) ?? [];
+      shards.set(name, rows);
+      rows.push(cells);
+    }
+    return [...shards].map(([name, rows]) => ({ table: { ...table, name }, columns, source, rows }));
+  });
+  // A table that a wildcard matches may be read by its own name too.
+  return [...new Map(tables.map((made) => [shortName(made.table), made])).values()];
+}

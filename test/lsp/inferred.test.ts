@@ -1,0 +1,18 @@
+import { expect, test } from "@jest/globals";
+import { scratchProject } from "../support/command.js";
+import { startEditor } from "./editor.js";
+
+const view = (sql: string): string => `config { type: "view" }\n${sql}`;
+
+test("the editor offers and describes inferred columns, and marks them so", async () => {
+  const editor = await startEditor(
+    scratchProject({ "definitions/paid.sqlx": view("SELECT *, 1 AS one FROM raw.orders WHERE is_paid") }),
+  );
+  const ask = (kind: string, sql: string) => editor.ask(kind, "definitions/draft.sqlx", view(sql));
+
+  const offered = await ask("completion", 'SELECT p.‸ FROM ${ref("paid")} AS p');
+  expect(offered.map(({ label, detail }) => `${label} ${detail}`)).toEqual(["is_paid BOOL (inferred)", "one INT64"]);
+  expect((await ask("hover", 'SELECT is_‸paid FROM ${ref("paid")}')).contents.value).toMatch(/is_paid BOOL.*Inferred/s);
+  expect((await ask("hover", "SELECT is_‸paid FROM raw.orders")).contents.value).toMatch(/is_paid BOOL.*Inferred/s);
+  expect((await ask("hover", 'SELECT o‸ne FROM ${ref("paid")}')).contents.value).not.toContain("Inferred");
+});

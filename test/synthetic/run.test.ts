@@ -1,0 +1,170 @@
+import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "@jest/globals";
+import { writeGuesses } from "../../compiler/commands/fixtures.js";
+import { runUnitTests } from "../../compiler/commands/test/index.js";
+import { compile } from "../../compiler/index.js";
+import { branch, reportOf, table } from "../commands/ci/support.js";
+import { sqlxc } from "../support/command.js";
+import { actionIn, project, rowsIn } from "../support/project.js";
+
+const synthetic = { synthetic: true };
+const SPEND = table("SELECT customer_id, SUM(cents) AS cents FROM raw.payments GROUP BY 1");
+const syntheticRows = (folder: string, sql: string) =>
+  rowsIn(folder, sql, join(folder, ".sqlxc/synthetic/warehouse.duckdb"));
+
+describe("run --synthetic", () => {
+  test("builds apart from the real warehouse, says so, and skips the second time", async () => {
+    const shop = project({ spend: SPEND });
+    const report = await shop.run(synthetic);
+    expect(report).toMatchObject({ ok: true, synthetic: { madeUp: ["raw.payments"] } });
+    expect(report.notices).toEqual([expect.stringContaining("raw.payments is made up")]);
+    expect(await shop.statuses(synthetic)).toEqual({ spend: "unchanged" });
+    expect(existsSync(join(shop.folder, "fixtures"))).toBe(false);
+
+    const [missing] = actionIn(await shop.run(), "spend").diagnostics;
+    expect(missing).toMatchObject({ code: "unknown-table", hint: expect.stringContaining("--synthetic") });
+  });
+
+  test("is refused on BigQuery, and with another warehouse", async () => {
+    const shop = project({ spend: SPEND });
+    await expect(shop.run({ ...synthetic, engine: "bigquery" })).rejects.toThrow("only on the local engine");
+    await expect(shop.run({ ...synthetic, warehouse: join(shop.folder, "real.duckdb") })).rejects.toThrow("of its own");
+    expect(readdirSync(shop.folder)).not.toContain(".sqlxc");
+  });
+
+  test("a check that fails on made-up rows warns, and one that they don't reach still fails", async () => {
+    const shop = project({
+      spend: table("SELECT MOD(cents, 1) AS rest FROM raw.payments", 'assertions: { uniqueKey: ["rest"] }'),
+      guard: 'config { type: "operations" }\nASSERT (SELECT COUNT(*) FROM ${ref("spend")}) > 1000000',
+      after: table('SELECT * FROM ${ref("spend")}', 'dependencies: ["guard"]'),
+      real: 'config { type: "assertion" }\nSELECT * FROM raw.shops',
+      real_guard: 'config { type: "operations" }\nASSERT (SELECT COUNT(*) FROM raw.shops) = 0',
+      "fixtures/raw/shops.csv": "id\n1\n",
+    });
+    expect(await shop.statuses(synthetic)).toEqual({
+      spend: "built",
+      analytics_spend_assertions_uniqueKey_0: "warned",
+      guard: "warned",
+      after: "built",
+      real: "failed",
+      real_guard: "failed",
+    });
+  });
+
+  test("keeps the user's rows, joins to their keys, and fills a fixture that has only a schema", async () => {
+    const shop = project({
+      sales: table("SELECT town, day FROM raw.sales JOIN raw.shops USING (shop)"),
+      "fixtures/raw/shops.csv": "shop,town\nX7,Leeds\nX9,York\n",
+      "fixtures/raw/sales.schema.json": '[{"name":"shop","type":"STRING"},{"name":"day","type":"TIME"}]',
+    });
+    expect((await shop.run(synthetic)).synthetic).toEqual({ madeUp: ["raw.sales"] });
+    const towns = "SELECT DISTINCT town FROM analytics.sales WHERE day > TIME '00:00:00' ORDER BY 1";
+    expect(await syntheticRows(shop.folder, towns)).toEqual([["Leeds"], ["York"]]);
+  });
+
+  test("gives an empty table to a pre-operation that names it, and starts afresh when the guess changes", async () => {
+    const ledger = (columns: string): string =>
+      `config { type: "incremental" }\npre_operations { DELETE FROM \${self()} WHERE id < 0 }\nSELECT ${columns} FROM raw.entries`;
+    const shop = project({ ledger: ledger("id") });
+    const { rows } = actionIn(await shop.run(synthetic), "ledger");
+    expect(rows).toBeGreaterThan(0);
+    shop.write({ ledger: ledger("id, note") });
+    expect(actionIn(await shop.run(synthetic), "ledger")).toMatchObject({ status: "built", rows });
+  });
+
+  test("fills a table that the project only creates, and makes up an outside function", async () => {
+    const shop = project({
+      inbox: 'config { type: "operations", hasOutput: true }\nCREATE TABLE IF NOT EXISTS ${self()} (id INT64 NOT NULL)',
+      scored: table('SELECT id, tools.score(id) + 1 AS score FROM ${ref("inbox")}'),
+    });
+    const report = await shop.run(synthetic);
+    expect(report).toMatchObject({ ok: true, synthetic: { madeUp: ["analytics.inbox", "tools.score"] } });
+    expect(actionIn(report, "scored").rows).toBeGreaterThan(0);
+  });
+
+  test("writes no file for a name that would leave its folder", async () => {
+    const shop = project({ odd: table("SELECT x FROM `raw./tmp/x`") });
+    expect(await shop.run(synthetic)).toMatchObject({ ok: false, synthetic: { madeUp: [] } });
+  });
+
+  test("query reads made-up sources before any run, and labels them apart from its rows", () => {
+    const { folder } = project({ spend: SPEND });
+    const { stdout, stderr } = sqlxc(folder, [
+      "query",
+      "--synthetic",
+      "--csv",
+      "SELECT MIN(customer_id) AS id FROM raw.payments",
+    ]);
+    expect(stdout.split(/\s+/)).toEqual(["id", "1", ""]);
+    expect(stderr).toContain("made-up rows");
+  });
+});
+
+describe("sqlxc fixtures", () => {
+  const write = (folder: string, rows?: number) => writeGuesses({ graph: compile(folder).graph, folder }, rows);
+
+  test("writes a schema, then marked rows, and replaces neither", async () => {
+    const shop = project({ spend: SPEND });
+    const schema = "fixtures/raw/payments.schema.json";
+    expect(await write(shop.folder)).toMatchObject([{ name: "raw.payments", status: "written", files: [schema] }]);
+    const corrected = readFileSync(join(shop.folder, schema), "utf8").replace("INTEGER", "STRING");
+    shop.write({ [schema]: corrected });
+
+    expect(await write(shop.folder, 5)).toMatchObject([{ files: ["fixtures/raw/payments.synthetic.jsonl"], rows: 5 }]);
+    expect(await write(shop.folder, 9)).toMatchObject([{ status: "kept" }]);
+    expect(readFileSync(join(shop.folder, schema), "utf8")).toBe(corrected);
+    await shop.run();
+    expect(await shop.rows("SELECT MIN(customer_id) FROM analytics.spend")).toEqual([["customer-1"]]);
+
+    shop.write({ "fixtures/raw/payments.csv": "customer_id,cents\nreal,5\n" });
+    await shop.run();
+    expect(await shop.rows("SELECT customer_id FROM analytics.spend")).toEqual([["real"]]);
+  });
+
+  test("its rows count as a sample, to which an incremental table adds no real ones", async () => {
+    const shop = project({ log: 'config { type: "incremental" }\nSELECT id FROM raw.events' });
+    await write(shop.folder, 3);
+    expect(await shop.statuses()).toEqual({ log: "built" });
+    shop.write({ "fixtures/raw/events.csv": "id\n70\n" });
+    await expect(shop.run()).rejects.toThrow("holds rows of sample data");
+    await shop.run({ fullRefresh: true });
+    rmSync(join(shop.folder, "fixtures/raw/events.csv"));
+    await expect(shop.run()).rejects.toThrow("holds real rows, to which this run would add made-up ones");
+    expect(await shop.rows("SELECT id FROM analytics.log")).toEqual([["70"]]);
+  });
+
+  test("copies no value of the user's rows", async () => {
+    const shop = project({
+      sales: table("SELECT 1 AS n FROM raw.sales JOIN raw.shops USING (shop)"),
+      "fixtures/raw/shops.csv": "shop\nconfidential\n",
+    });
+    await write(shop.folder, 5);
+    expect(readFileSync(join(shop.folder, "fixtures/raw/sales.synthetic.jsonl"), "utf8")).not.toContain("confidential");
+  });
+});
+
+test("ci gives both sides the same made-up rows, with the columns of either, and says which", async () => {
+  const orders = (sql: string): string => table(sql, 'assertions: { uniqueKey: ["id"] }');
+  const folder = branch(
+    {
+      orders: orders("SELECT id, cents FROM raw.orders WHERE old_flag IS NOT NULL OR TRUE"),
+      other: table("SELECT x FROM raw.unread"),
+    },
+    { orders: orders("SELECT id, cents FROM raw.orders WHERE state != 'cancelled'") },
+  );
+  const { ok, madeUp, notes, tables } = await reportOf(folder);
+  expect({ ok, madeUp }).toEqual({ ok: true, madeUp: ["raw.orders"] });
+  expect(notes).toEqual([expect.stringContaining("the same made-up rows for raw.orders")]);
+  expect(tables[0].rows).toMatchObject({ added: 0, changed: 0 });
+  expect(tables[0].rows.removed).toBeGreaterThan(0);
+});
+
+test("a unit test's input may leave out the inferred columns of a declared table", async () => {
+  const { folder } = project({
+    orders: 'config { type: "declaration", schema: "raw" }',
+    open: table('SELECT id FROM ${ref("orders")} WHERE closed_at IS NULL'),
+    all_open: 'config { type: "test", dataset: "open" }\ninput "orders" { SELECT 4 AS id }\nSELECT 4 AS id',
+  });
+  expect(await runUnitTests(compile(folder), { projectFolder: folder })).toMatchObject([{ status: "passed" }]);
+});
