@@ -1,6 +1,7 @@
 // Writes docs/functions.md from the function table. With --print, it writes the page to standard output instead.
 import { writeFileSync } from "node:fs";
 import { FAMILIES } from "../dist/googlesql/functions/index.js";
+import { isDocumented, isMissing } from "../dist/googlesql/restrictions/functions.js";
 import { hasForm } from "../dist/translate/functions/coverage.js";
 
 const TITLES = {
@@ -35,14 +36,16 @@ const inCell = (text) => text.replaceAll("|", "\\|");
 
 function rowOf([name, { signatures, summary, clauses = [] }]) {
   const sentences = [summary];
-  if (clauses.length > 0) sentences.push(`Takes ${clauses.map((clause) => CLAUSES[clause]).join(", ")}.`);
+  const taken = clauses.filter((clause) => clause !== "having" || name === "ANY_VALUE");
+  if (taken.length > 0) sentences.push(`Takes ${taken.map((clause) => CLAUSES[clause]).join(", ")}.`);
+  if (!isDocumented(name)) sentences.push("**Not in BigQuery's reference, so a call gets a warning.**");
   if (!hasForm(name)) sentences.push("**Checked, but refused by the local engine.**");
   const cells = [`\`${name}\``, signatures.map((signature) => `\`${signature}\``).join("<br>"), sentences.join(" ")];
   return `| ${cells.map(inCell).join(" | ")} |`;
 }
 
 function sectionsOf([family, table]) {
-  const functions = Object.entries(table).filter(([name]) => !name.startsWith("$"));
+  const functions = Object.entries(table).filter(([name]) => !name.startsWith("$") && !isMissing(name));
   if (functions.length === 0) return [];
   const rows = functions.toSorted(([a], [b]) => (a < b ? -1 : 1)).map(rowOf);
   return [`## ${titleOf(family)}`, ["| Function | Signatures | Gives |", "| --- | --- | --- |", ...rows].join("\n")];

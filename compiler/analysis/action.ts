@@ -15,6 +15,7 @@ import { analyseScript } from "../googlesql/statements/script.js";
 import { renderRuleCounts } from "../lower/assertion.js";
 import { isIncrement } from "../lower/build-plan.js";
 import { laterPlan, lower, renderAction } from "../lower/index.js";
+import { limitProblems } from "../lower/limits.js";
 import { renderPlan } from "../lower/render.js";
 import { scriptOf } from "../lower/script.js";
 import { isHosted, type Action } from "../model/action.js";
@@ -84,7 +85,7 @@ export function checkAction(action: Action, context: CheckContext): ActionCheck 
   const load = action.kind === "load" ? loads.get(fullName(action.target)) : undefined;
   if (!load) return checkScripts(action, context);
   const { table } = load;
-  const diagnostics = [...load.diagnostics, ...chartProblems(action, table)];
+  const diagnostics = [...load.diagnostics, ...limitProblems(action), ...chartProblems(action, table)];
   const products = { tables: [table], functions: [] };
   return { ...NOTHING, ...columnsOf(table), action, status: statusOf(diagnostics, false), diagnostics, products };
 }
@@ -126,6 +127,7 @@ function checkScripts(action: Action, context: CheckContext): ActionCheck {
   const diagnostics = distinctDiagnostics(
     [
       ...inUsersWords(found, action),
+      ...(action.kind === "assertion" ? [] : limitProblems(action)),
       ...(stored && isIncrement(increment) ? checkAgainstStored(increment, stored, catalog) : []),
       ...(first.diagnostics.some(isError) ? [] : [...breaches, ...chartProblems(action, promised)]),
     ].map(asFinding),

@@ -101,6 +101,7 @@ export const CATALOGUE = {
     ],
     "unknown-type": ["There is no such type.", "Write one of BigQuery's."],
     "unknown-variable": ["The variable is not declared.", "Declare it first."],
+    "unknown-function": ["No function has the name.", "Use the nearest name, which the hint gives."],
     "unknown-procedure": ["The procedure does not exist.", "Create it first, or correct its name."],
     "ungrouped-column": ["A column is neither grouped nor aggregated.", "Add it to `GROUP BY`, or aggregate it."],
     "type-mismatch": ["A value has another type than its place needs.", "Cast it."],
@@ -108,6 +109,14 @@ export const CATALOGUE = {
     "invalid-call": ["A function has no form that takes these arguments.", "Use a form that the hint lists."],
     "invalid-literal": ["A literal is not a value of its type.", "Correct it."],
     "invalid-query": ["The query breaks a rule of GoogleSQL.", "Follow the message."],
+    "bigquery-rejects": [
+      "BigQuery rejects this SQL, name, description, label or option.",
+      "Write what the hint gives.",
+    ],
+    "bigquery-may-reject": [
+      "A warning: BigQuery may reject this, though GoogleSQL allows it.",
+      "Write what the hint gives.",
+    ],
     "invalid-script": ["A script's statement cannot stand where it does.", "Follow the message."],
     unsupported: [
       "The local engine cannot give BigQuery's answer, so it refuses.",
@@ -277,7 +286,6 @@ export const CATALOGUE = {
     ],
     "would-lose-property": ["Publishing would take a property off the table.", "Take it off, run, and put it back."],
     "lost-property": ["Publishing took a property off the table.", "Put it back now."],
-    "description-too-long": ["A description is longer than BigQuery allows.", "Shorten it."],
     "newer-state": ["A newer sqlxc wrote `sqlxc_state`.", "Upgrade sqlxc."],
   },
   "Unit tests and pull requests": {

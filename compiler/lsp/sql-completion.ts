@@ -12,6 +12,7 @@ import type { Scope } from "../googlesql/analysis/index.js";
 import { find, resolveName } from "../googlesql/analysis/lookup.js";
 import { fold, type Entry, type Names } from "../googlesql/analysis/names.js";
 import { FUNCTIONS } from "../googlesql/functions/index.js";
+import { isDocumented } from "../googlesql/restrictions/functions.js";
 import { RESERVED_WORDS, tokenize, type Token } from "../googlesql/syntax/index.js";
 import type * as syntax from "../googlesql/syntax/tree/index.js";
 import { writtenName, writtenTarget, type Action } from "../model/action.js";
@@ -29,7 +30,7 @@ const ENDS_OPERAND = new Set(["END", "NULL", "TRUE", "FALSE", "ASC", "DESC"]);
 const RANK = { column: "1", table: "2", function: "3", keyword: "4" };
 
 const FUNCTION_ITEMS: readonly CompletionItem[] = [...FUNCTIONS]
-  .filter(([name]) => !name.startsWith("$"))
+  .filter(([name]) => isDocumented(name))
   .map(([label, definition]) => ({
     label,
     kind: CompletionItemKind.Function,

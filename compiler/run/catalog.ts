@@ -6,7 +6,7 @@ import { UserError } from "../base/diagnostic.js";
 import type { Sql } from "../base/sql.js";
 import { fullName, isSameTable, quoteTable, type TableName } from "../base/table-name.js";
 import type { Field } from "../base/types.js";
-import type { Catalog, CatalogFunction, CatalogTable } from "../googlesql/analysis/index.js";
+import { obstaclesIn, type Catalog, type CatalogFunction, type CatalogTable } from "../googlesql/analysis/index.js";
 import { analyseScript } from "../googlesql/statements/script.js";
 import { readSql } from "../lower/effects.js";
 import { growsByQuery, renderAction } from "../lower/index.js";
@@ -44,7 +44,7 @@ export class WarehouseCatalog {
     }
     const script = renderAction(action);
     const analysed = script && analyseScript(script, await this.catalogFor(script, action));
-    if (!analysed || analysed.diagnostics.length > 0) return undefined;
+    if (!analysed || obstaclesIn(analysed.diagnostics).length > 0) return undefined;
     return analysed.tables.find(({ table }) => isSameTable(table, action.target))?.columns;
   }
 

@@ -3,6 +3,7 @@
 import { UserError, type Diagnostic } from "../base/diagnostic.js";
 import { hashOf } from "../base/hash.js";
 import { shortName } from "../base/table-name.js";
+import { checkLimits } from "../lower/limits.js";
 import { fromConfig } from "../lower/script.js";
 import { createDatasetSql, createSourceSql, datasetText } from "../lower/source.js";
 import { hasOutput, type Action, type AssertionAction, type SourceAction } from "../model/action.js";
@@ -22,6 +23,7 @@ export async function runSource(
 ): Promise<ActionResult[]> {
   const { warehouse, state } = context;
   const result = await attempt(source, async () => {
+    checkLimits(source);
     const warnings = await inspectSource(source, warehouse);
     if (!warnings) {
       const datasets = missingDatasets(await surveyDatasets([source], warehouse), undefined);

@@ -5,6 +5,7 @@ import type { Diagnostic } from "../base/diagnostic.js";
 import type { Sql } from "../base/sql.js";
 import { isIncrement, type WritePlan } from "../lower/build-plan.js";
 import { lower } from "../lower/index.js";
+import { checkLimits } from "../lower/limits.js";
 import { isPartitionedJob } from "../lower/partitions.js";
 import { renderPlan } from "../lower/render.js";
 import { isBlank } from "../lower/script.js";
@@ -31,6 +32,7 @@ export async function runTable(step: Step, context: StepContext): Promise<Action
     if (action.kind === "operations" && !needsDraft(action, step)) return runOperation(action, context);
     const stored = await state.describe(action.target);
     if (plan.dataFiles.keepsRealRows(action)) return { status: "unchanged", rowCount: stored?.rowCount };
+    checkLimits(action);
     await announceLosses(action, context);
     // A check that shows values fails by ERROR, which unlike a plain ASSERT ends the script even on made-up rows.
     const showsValues = !plan.hidesFailingRows && !action.onMadeUpRows;

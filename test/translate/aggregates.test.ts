@@ -36,9 +36,12 @@ describe("aggregates", () => {
       over("INTERVAL 1 MONTH, INTERVAL -3 HOUR", "CAST(SUM(x) AS STRING), CAST(AVG(x) AS STRING)"),
       "0-1 0 -3:0:0 0-0 15 -1:30:0",
     ],
-    [over(`1, ${NAN}, NULL`, "MIN(x), MAX(x), MIN_BY('a', x), COUNT(* HAVING MAX x)"), "NaN NaN NULL 0"],
+    [over(`1, ${NAN}, NULL`, "MIN(x), MAX(x), MIN_BY('a', x), ANY_VALUE(1 HAVING MAX x)"), "NaN NaN NULL NULL"],
     [
-      over("1, 2, 2, NULL", "SUM(x HAVING MAX x), MIN_BY(x * 10, x), MAX_BY(NULLIF(x, 2), x), COUNTIF(DISTINCT x > 0)"),
+      over(
+        "1, 2, 2, NULL",
+        "ANY_VALUE(x * 2 HAVING MAX x), MIN_BY(x * 10, x), MAX_BY(NULLIF(x, 2), x), COUNTIF(DISTINCT x > 0)",
+      ),
       "4 10 NULL 1",
     ],
     [
@@ -60,7 +63,7 @@ describe("aggregates", () => {
       "b,a,b a|b b-a",
     ],
     [over("b'b', b'', b'a'", "CAST(STRING_AGG(x, b'-' ORDER BY x) AS STRING)"), "-a-b"],
-    [over("'a'", "STRING_AGG(x, x)"), /Argument 2 of STRING_AGG must be a constant/],
+    [over("'a'", "STRING_AGG(x, x)"), /constant as argument 2 of STRING_AGG/],
     [over("1, 2, NULL", "ARRAY_CONCAT_AGG(IF(x IS NULL, NULL, [x, x]) ORDER BY x DESC)"), "[2, 2, 1, 1]"],
     [over("1, 3, NULL", "VAR_POP(x), VARIANCE(x), COVAR_SAMP(x, -x), CORR(x, IF(x = 1, 1, NULL))"), "1 2 -2 NULL"],
     [
@@ -95,12 +98,12 @@ describe("window functions", () => {
     [
       inOrder(
         "1, 2, 3",
-        "NTILE(1 + 1) OVER (ORDER BY x), LAG(x, 2, -1) OVER (ORDER BY x), LEAD(x) OVER (ORDER BY x), IS_LAST(1) OVER (ORDER BY x)",
+        "NTILE(1 + 1) OVER (ORDER BY x), LAG(x, 2, -1) OVER (ORDER BY x), LEAD(x) OVER (ORDER BY x), ROW_NUMBER() OVER (ORDER BY x DESC) = 1",
       ),
       "1 -1 2 false | 1 -1 3 false | 2 1 NULL true",
     ],
     [over("1", "LAG(x, -1) OVER (ORDER BY x)"), /at least 0/],
-    [over("1", "LAG(x, 1, x) OVER (ORDER BY x)"), /must be a constant/],
+    [over("1", "LAG(x, 1, x) OVER (ORDER BY x)"), /constant as argument 3 of LAG/],
     [
       inOrder("NULL, 1, 2", "FIRST_VALUE(x IGNORE NULLS) OVER (ORDER BY x), NTH_VALUE(x, 2) OVER (ORDER BY x)"),
       "NULL NULL | 1 1 | 1 1",

@@ -16,7 +16,8 @@ describeWithShared("the GoogleSQL conformance suite", () => {
   // docs/sql.md gives the score, and says why the rest are refused.
   test.each([
     ["recorded.jsonl", { right: 676, refused: 2, wrong: [] }],
-    ["cases.jsonl", { right: 1156, refused: 5, wrong: [] }],
+    ["cases.jsonl", { right: 1154, refused: 7, wrong: [] }],
+    ["rules.jsonl", { right: 21, refused: 0, wrong: [] }],
     ["traps.jsonl", { right: 74, refused: 0, wrong: [] }],
   ])("%s", (file, score) => expect(scoreOn(file)).toEqual(score), TIME_LIMIT_MS);
 });

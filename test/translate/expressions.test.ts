@@ -131,7 +131,11 @@ describe("errors name their place", () => {
 
 describe("the user's text stays text", () => {
   test.each([
-    [`SELECT "'); SELECT 1; --" AS \`a"b\`, LENGTH('a\\x00b'), STRUCT(1 AS \`x" := 2, "y\`)`, "'); SELECT 1; -- 3 {1}"],
+    [
+      `SELECT \`a"b\` AS a, LENGTH('a\\x00b'), STRUCT(s.\`x" := 2, "y\` AS \`x' := 2\`)
+       FROM (SELECT "'); SELECT 1; --" AS \`a"b\`, STRUCT(1 AS \`x" := 2, "y\`) AS s)`,
+      "'); SELECT 1; -- 3 {1}",
+    ],
     ["SELECT SAFE.SUBSTR('random() lambda x: TRY( w1 c1', 1, n) FROM UNNEST([-1, 8]) n", "NULL | random()"],
     ["SELECT c2, c1, p0 FROM (SELECT 1 AS c2, 2 AS c1, 3 AS p0) ORDER BY c1", "1 2 3"],
   ])("%s", check);

@@ -39,7 +39,10 @@ describe("joins", () => {
       `WITH t AS (SELECT 1 AS k) SELECT id, x FROM ${ARRAYS} LEFT JOIN UNNEST(a) x ON x IN (SELECT k FROM t) ORDER BY id`,
       "1 1 | 2 NULL | 3 NULL",
     ],
-    ["SELECT * FROM UNNEST([1, 2]) a FULL JOIN UNNEST([2, 3]) b ON b - a = 2 ORDER BY a, b", "NULL 2 | 1 3 | 2 NULL"],
+    [
+      "SELECT * FROM UNNEST([1, 2]) a FULL JOIN (SELECT * FROM UNNEST([2, 3]) b) ON b - a = 2 ORDER BY a, b",
+      "NULL 2 | 1 3 | 2 NULL",
+    ],
     ["SELECT * FROM (SELECT 1 AS a) FULL JOIN (SELECT 'b' AS b) ON FALSE ORDER BY a", "NULL b | 1 NULL"],
     [`SELECT COUNT(*) FROM (SELECT ${NAN} AS a) JOIN (SELECT ${NAN} AS a) USING (a)`, "0"],
     ["SELECT COUNT(*) FROM (SELECT (1, NULL) AS s) JOIN (SELECT (1, NULL) AS s) USING (s)", "0"],
@@ -116,7 +119,7 @@ describe("subqueries", () => {
     const element = fc.oneof(fc.constantFrom("NULL", NAN), fc.integer({ min: -2, max: 2 }).map(String));
     const subqueries = (source) => [
       `TO_JSON_STRING(ARRAY(SELECT x + id FROM ${source} WHERE x IS DISTINCT FROM 1 ORDER BY x DESC LIMIT 3 OFFSET 1))`,
-      `(SELECT AS STRUCT MIN(x), MAX(x), SUM(x), COUNT(DISTINCT x), COUNT(* HAVING MIN x), ANY_VALUE(x HAVING MAX x) FROM ${source})`,
+      `(SELECT AS STRUCT MIN(x), MAX(x), SUM(x), COUNT(DISTINCT x), ANY_VALUE(-x HAVING MIN x), ANY_VALUE(x HAVING MAX x) FROM ${source})`,
       `(SELECT TO_JSON_STRING(ARRAY_AGG(DISTINCT x IGNORE NULLS ORDER BY x LIMIT 2)) FROM ${source})`,
       `id IN (SELECT x FROM ${source})`,
     ];
@@ -155,7 +158,6 @@ describe("grouping, sets and recursion", () => {
       "WITH RECURSIVE t AS (SELECT 1 AS n, [0] AS p UNION ALL SELECT n + 1, p || [n] FROM t WHERE n < 3) SELECT * FROM t ORDER BY n",
       "1 [0] | 2 [0, 1] | 3 [0, 1, 2]",
     ],
-    ["WITH RECURSIVE t AS (SELECT 1 AS n UNION DISTINCT SELECT MOD(n + 1, 5) FROM t) SELECT COUNT(*) FROM t", "5"],
     [
       "WITH RECURSIVE t AS (SELECT 1 AS n UNION ALL SELECT n + 1 FROM t) SELECT COUNT(*) FROM t",
       /maximum number of iterations/,
@@ -200,7 +202,7 @@ describe("TABLESAMPLE", () => {
     [sample("t TABLESAMPLE SYSTEM (0.1 PERCENT)"), "2"],
     [sample("t AS a TABLESAMPLE SYSTEM (0 PERCENT) WHERE a.x > 0"), "0"],
     [sample("t TABLESAMPLE SYSTEM (101 PERCENT)"), /from 0 to 100/],
-    [sample("t TABLESAMPLE RESERVOIR (1 ROWS)"), /not supported/],
+    [sample("t TABLESAMPLE RESERVOIR (1 ROWS)"), /no TABLESAMPLE but/],
     [sample("(SELECT x FROM t WHERE x > 1) TABLESAMPLE SYSTEM (1 PERCENT)"), /not supported/],
   ])("%s", check);
 });

@@ -1,5 +1,6 @@
 import { BOOL, INT64, UNKNOWN } from "../../base/types.js";
 import type { FunctionDefinition } from "../functions/definition.js";
+import { checkAggregate, checkWindowCall } from "../restrictions/aggregates.js";
 import type * as syntax from "../syntax/tree/index.js";
 import type { AggregateCall, Expression } from "../typed/expression.js";
 import { resolveArguments } from "./arguments.js";
@@ -81,6 +82,7 @@ export function resolveWindowCall(builtIn: BuiltInCall, over: syntax.WindowSpeci
   const inner = argumentScope(scope, { name: "another window function", aggregates });
   const value = resolveAggregateCall(builtIn, inner);
   const window = resolveWindow({ name, definition, distinct: node.distinct, over }, windows.definitions, inner);
+  checkWindowCall(builtIn, window, scope);
   const failed = { name, args: [], safe: false, distinct: false, orderBy: [], type: UNKNOWN, range: node.range };
   const column = scope.analysis.column("", (value ?? failed).type);
   windows.calls.push({ column, value: { ...(value ?? failed), window } });
@@ -127,6 +129,7 @@ function resolveAggregateCall({ name, definition, node }: BuiltInCall, scope: Sc
     if (applied.args[0]) scope.require(applied.args[0], "grouping", `${name} with DISTINCT`);
   }
   const value: AggregateCall = { name, ...applied, safe, distinct, nulls, having, orderBy, limit, range };
+  checkAggregate(value, scope);
   return node.where ? restrict(value, scope.with({ clause: { name: "WHERE" } }).condition(node.where), scope) : value;
 }
 

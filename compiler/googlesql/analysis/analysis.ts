@@ -5,7 +5,7 @@ import type { TableName } from "../../base/table-name.js";
 import type { Field, SqlType } from "../../base/types.js";
 import type * as syntax from "../syntax/tree/index.js";
 import type { Column, Expression } from "../typed/expression.js";
-import type { NamedQuery } from "../typed/relation.js";
+import type { NamedQuery, Relation } from "../typed/relation.js";
 import type { Catalog } from "./catalog.js";
 import { Fingerprints } from "./fingerprints.js";
 import type { Entry, Output, RangeVariable, Table, Undescribed } from "./names.js";
@@ -16,6 +16,11 @@ export const UNSUPPORTED = "unsupported";
 
 /** The code of a note that a table's columns are not known. */
 export const UNDESCRIBED_TABLE = "undescribed-table";
+
+/** The diagnostics that keep a statement from running: all but the warnings. */
+export function obstaclesIn(diagnostics: readonly Diagnostic[]): Diagnostic[] {
+  return diagnostics.filter(({ severity }) => severity !== "warning");
+}
 
 /** After this many, further problems in one statement help nobody. */
 const MOST_DIAGNOSTICS = 100;
@@ -65,6 +70,16 @@ export class Analysis {
   readonly views: NamedQuery[] = [];
   /** By full name. A view has no value while it is being expanded. */
   readonly expandedViews = new Map<string, Readable | undefined>();
+  /** Set while a stored view's query is being analysed. */
+  isInView = false;
+  /** The entries of WITH clauses so far, by id. */
+  readonly namedQueries = new Map<number, Relation>();
+  /** The columns that stand for a function's arguments or a WITH expression's variables, and not for a row's values. */
+  readonly parameters = new Set<Column>();
+  /** The conditions of FULL JOINs that have no equality between their sides. */
+  readonly unkeyedJoins = new Set<Expression>();
+  /** The one WITH clause that may be RECURSIVE, if the statement has it. */
+  outermostWith?: syntax.WithClause;
   /** The stored tables and views that the statement reads, by full name. */
   readonly tables = new Map<string, TableName>();
   /** How many calls are random, and how many are of functions that we don't know. */
@@ -100,10 +115,18 @@ export class Analysis {
     return { id: this.newId(), name, type };
   }
 
+  parameter(name: string, type: SqlType): Column {
+    const column = this.column(name, type);
+    this.parameters.add(column);
+    return column;
+  }
+
   report(problem: Omit<Diagnostic, "place">, range: Range): void {
     const within = this.expanding.at(-1);
     const message = within ? `In ${within}: ${problem.message}` : problem.message;
     const key = `${range.start} ${message}`;
+    // Warnings must leave room for the errors, or a statement that has one could run.
+    if (problem.severity === "warning" && this.diagnostics.length >= MOST_DIAGNOSTICS / 2) return;
     if (this.isFull || this.reported.has(key)) return;
     this.reported.add(key);
     this.diagnostics.push({ ...problem, message, place: placeInSql(this.sql, range) });

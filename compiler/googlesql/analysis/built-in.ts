@@ -4,6 +4,7 @@ import { parseValue } from "../../base/value-text.js";
 import type { FunctionDefinition } from "../functions/definition.js";
 import { FUNCTIONS } from "../functions/index.js";
 import { signaturesOf } from "../functions/signature.js";
+import { checkConstantArguments } from "../restrictions/functions.js";
 import type { Expression } from "../typed/expression.js";
 import { call, literal, unresolved } from "./build.js";
 import { chooseOverload, type Argument, type Binding } from "./overload.js";
@@ -87,6 +88,7 @@ export function apply(definition: FunctionDefinition, invocation: Invocation, sc
   const args: Expression[] = [];
   for (const binding of overload.bindings) args.push(...valuesFor(binding, range, scope));
   if (args.some(({ kind }) => kind === "unresolved")) return { args, type: overload.result };
+  checkConstantArguments(name, args, scope);
   const problem = definition.check?.(args);
   if (problem !== undefined) {
     scope.error("invalid-call", problem, invocation);

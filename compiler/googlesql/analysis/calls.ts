@@ -1,6 +1,7 @@
 import { formatType, STRING } from "../../base/types.js";
 import type { FunctionDefinition } from "../functions/definition.js";
 import { FUNCTIONS } from "../functions/index.js";
+import { checkAvailable, reportUnknownFunction } from "../restrictions/functions.js";
 import type * as syntax from "../syntax/tree/index.js";
 import type { Expression } from "../typed/expression.js";
 import { resolveAggregate, resolveGrouping, resolveWindowCall, usedClauses } from "./aggregate-calls.js";
@@ -16,8 +17,6 @@ import { callUserFunction, dotted } from "./user-functions.js";
 /** These are syntax to BigQuery, though they look like functions. */
 const NEVER_SAFE = new Set(["IF", "IFNULL", "NULLIF", "COALESCE", "IFERROR", "ISERROR", "NULLIFERROR"]);
 
-const FUNCTION_NAMES = [...FUNCTIONS.keys()].filter((key) => !key.startsWith("$"));
-
 export function resolveCall(node: syntax.Call, scope: Scope): Expression {
   const path = node.name.parts.map(({ name }) => name);
   const name = path.join(".").toUpperCase();
@@ -28,6 +27,7 @@ export function resolveCall(node: syntax.Call, scope: Scope): Expression {
   if (definition) {
     scope.analysis.hasCollation ||= name === "COLLATE";
     scope.analysis.listener?.name?.(node.name.range, { kind: "function", name });
+    checkAvailable(name, node.name, scope);
     if (node.over) return resolveWindowCall({ name, definition, node }, node.over, scope);
     return definition.kind === "scalar"
       ? callScalar(name, definition, node, scope)
@@ -79,9 +79,8 @@ function asChainedCall(node: syntax.Call, scope: Scope): syntax.Call | undefined
 function callUnknown(node: syntax.Call, scope: Scope): Expression {
   const name = dotted(node.name);
   const mayBeBuiltIn = node.name.parts.length === 1;
-  const hint = mayBeBuiltIn ? scope.suggest(name, FUNCTION_NAMES) : undefined;
   scope.analysis.calls.unknown++;
-  scope.refuse(`The function ${name}`, node.name, hint);
+  reportUnknownFunction(name, node.name, scope);
 
   const { names } = scope.layer;
   const lenient = scope.with({ names: { ...names, undescribed: names.undescribed ?? FROM_ANYWHERE } });

@@ -70,7 +70,8 @@ function formattedCast(
     !node.safe && model.kind === "literal" && typeof model.value === "string"
       ? modelProblem(model.value, from, type)
       : undefined;
-  if (problem) scope.error("invalid-literal", problem, format);
+  // BigQuery looks at a format only when it evaluates the cast, which a branch that is never taken does not.
+  if (problem) scope.doubt(problem, format, "Mend the format: the cast fails on any row that reaches it.");
   return {
     ...cast(source, type),
     safe: node.safe,

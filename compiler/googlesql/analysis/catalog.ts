@@ -70,6 +70,8 @@ export interface Catalog {
   /** A path of one part is a temporary table, or lies in the default dataset. A wildcard's ends in `*`. */
   table(path: readonly string[]): CatalogRelation | undefined;
   function?(path: readonly string[]): CatalogFunction | undefined;
+  /** Statements that we can't see may have made temporary functions. */
+  readonly mayHaveOtherFunctions?: boolean;
   /** The name is in lower case; a system variable's starts with `@@`, and a query parameter's with `@`. */
   variable?(name: string): SqlType | undefined;
 }

@@ -32,9 +32,8 @@ export function resolveLiteral(node: syntax.Literal, scope: Scope): Expression {
   if (node.type === "INT64" && (node.value < INT64_MIN || node.value > INT64_MAX)) {
     return scope.error("invalid-literal", `The integer ${node.value} is out of the range of INT64.`, node);
   }
-  if (node.type === "FLOAT64" && !Number.isFinite(node.value)) {
-    return scope.error("invalid-literal", `The number ${node.text} is out of the range of FLOAT64.`, node);
-  }
+  // BigQuery reads a number that is too large as infinite, which no other type can hold.
+  if (node.type === "FLOAT64" && !Number.isFinite(node.value)) return literal(value, FLOAT64, range);
   const numeral = node.type === "FLOAT64" ? node.text : undefined;
   return { kind: "literal", value, type: LITERAL_TYPES[node.type], range, loose: true, numeral };
 }

@@ -1,3 +1,4 @@
+import { checkExpression } from "../restrictions/syntax.js";
 import type * as syntax from "../syntax/tree/index.js";
 import type { Computed, Expression } from "../typed/expression.js";
 import { reference, unresolved } from "./build.js";
@@ -14,6 +15,7 @@ import type { Scope } from "./scope.js";
 import { resolveSubquery } from "./subqueries.js";
 
 export function resolveExpression(node: syntax.Expression, scope: Scope): Expression {
+  checkExpression(node, scope);
   switch (node.kind) {
     case "literal":
       return resolveLiteral(node, scope);
@@ -98,7 +100,7 @@ function resolveWith(node: syntax.WithExpression, scope: Scope): Expression {
   let inner = scope;
   for (const { name, value: valueNode } of node.bindings) {
     const value = fixed(inner.expression(valueNode));
-    const column = scope.analysis.column(name.name, value.type);
+    const column = scope.analysis.parameter(name.name, value.type);
     bindings.push({ column, value });
     const entries = [{ name: name.name, value: reference(column, name.range) }];
     inner = inner.inner({ entries, variables: [] }, scope.layer.clause).with({ isBinding: true });

@@ -1,3 +1,4 @@
+import { checkFromItem } from "../restrictions/syntax.js";
 import type * as syntax from "../syntax/tree/index.js";
 import { resolveJoinStep } from "./join.js";
 import { MOST_STEPS } from "./limits.js";
@@ -10,6 +11,7 @@ import { resolveTable } from "./tables.js";
 import { asUnnest, resolveUnnest } from "./unnest.js";
 
 export function resolveFrom(node: syntax.FromItem, scope: Scope): Table {
+  checkFromItem(node, scope);
   switch (node.kind) {
     case "table": {
       const unnest = asUnnest(node, scope);

@@ -1,3 +1,4 @@
+import { checkGroupBy } from "../restrictions/syntax.js";
 import type * as syntax from "../syntax/tree/index.js";
 import type { Computed, Expression } from "../typed/expression.js";
 import type { Relation } from "../typed/relation.js";
@@ -49,6 +50,7 @@ export class Grouping {
   }
 
   addAll(node: syntax.GroupBy, input: Relation): void {
+    checkGroupBy(node, this.scope);
     if (node.all) {
       this.inferKeys(input);
     } else if (node.items.every(({ kind }) => kind === "key")) {

@@ -2,6 +2,8 @@ import type { Diagnostic } from "../../base/diagnostic.js";
 import type { Sql } from "../../base/sql.js";
 import type { TableName } from "../../base/table-name.js";
 import type { Field } from "../../base/types.js";
+import { checkResult } from "../restrictions/index.js";
+import { outermostWith } from "../restrictions/syntax.js";
 import type * as syntax from "../syntax/tree/index.js";
 import type { Column } from "../typed/expression.js";
 import type { Relation } from "../typed/relation.js";
@@ -19,7 +21,7 @@ import { within } from "./with.js";
 // functions/, and gives a typed tree (typed/). statements/ does the same for DML, DDL and scripts. An error never stops
 // it: what cannot be resolved gets an unknown type that causes no further error, so half-written SQL still has a tree.
 
-export { UNDESCRIBED_TABLE, UNSUPPORTED, type Listener, type Meaning } from "./analysis.js";
+export { obstaclesIn, UNDESCRIBED_TABLE, UNSUPPORTED, type Listener, type Meaning } from "./analysis.js";
 export type * from "./catalog.js";
 export type { Scope } from "./scope.js";
 export { resolveType, typeFromText } from "./type-names.js";
@@ -27,7 +29,7 @@ export { resolveType, typeFromText } from "./type-names.js";
 const RULES: Rules = { expression: resolveExpression, query: resolveQuery, from: resolveFrom };
 
 export interface QueryAnalysis {
-  /** It can be run only if there are no diagnostics. */
+  /** It can be run only if its diagnostics are all warnings. */
   readonly query: Relation;
   /** The query's columns, named as in BigQuery's results. */
   readonly columns: readonly Field[];
@@ -41,7 +43,10 @@ export interface QueryAnalysis {
 /** Resolves every name and type in a query that was parsed from `sql`. It goes on after an error, and never throws. */
 export function analyseQuery(tree: syntax.Query, sql: Sql, catalog: Catalog, listener?: Listener): QueryAnalysis {
   const scope = startAnalysis(sql, catalog, listener);
-  const { relation, undescribed } = asTable(scope.query(tree), scope);
+  scope.analysis.outermostWith = outermostWith(tree);
+  const output = asTable(scope.query(tree), scope);
+  checkResult(tree, output, scope);
+  const { relation, undescribed } = output;
   const { views, diagnostics, tables } = scope.analysis;
   return {
     query: within(views, relation),

@@ -1,3 +1,5 @@
+import { checkJoin } from "../restrictions/joins.js";
+import { checkFromItem } from "../restrictions/syntax.js";
 import type * as syntax from "../syntax/tree/index.js";
 import type { Computed, Expression } from "../typed/expression.js";
 import type { Relation } from "../typed/relation.js";
@@ -20,6 +22,7 @@ export function resolveJoinStep(left: Table, step: syntax.JoinStep, scope: Scope
   const form = step.form === "comma" || step.form === "cross" ? "inner" : step.form;
   const beside = scope.inner(left.names, "FROM");
   const unnestNode = asUnnest(step.right, beside);
+  if (unnestNode) checkFromItem(unnestNode, scope);
   const unnest = unnestNode && resolveUnnest(unnestNode, beside);
   const isLateral = step.right.kind === "subquery" && step.right.lateral;
   const right = unnest ?? (isLateral ? beside : scope).from(step.right);
@@ -43,6 +46,7 @@ export function resolveJoinStep(left: Table, step: syntax.JoinStep, scope: Scope
   }
 
   const { names, condition, merged } = match(left.names, right.names, step, scope);
+  if (!lateral || !keepsRight) checkJoin(step, { left: left.relation, right: right.relation, condition }, scope);
   const rows = { columns: [...left.relation.columns, ...right.relation.columns], range: step.range, condition };
   const relation: Relation =
     unnest && !keepsRight

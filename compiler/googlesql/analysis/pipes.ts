@@ -79,6 +79,11 @@ function applyPipe(table: Table, operator: Exclude<syntax.PipeOperator, { kind: 
     case "call":
       return callTableFunction(operator.call, scope, table);
     case "assert":
+      scope.doubt(
+        "BigQuery does not document the pipe operator ASSERT, and may reject it.",
+        operator,
+        "Write WHERE IF(condition, TRUE, ERROR('...')).",
+      );
       return { ...table, relation: filter(table.relation, assertion(operator, scope.inner(table.names, "ASSERT"))) };
     case "invalid":
       return tableOf(unknownOutput(operator.range));

@@ -9,7 +9,7 @@ import { isUntyped, isUntypedArray } from "./coercion.js";
 import { commonType } from "./constructors.js";
 import { coerceColumns, columnValues, project } from "./output.js";
 import type { Scope } from "./scope.js";
-import { singleColumn } from "./subqueries.js";
+import { checked, singleColumn } from "./subqueries.js";
 import { resolveArrayPath } from "./unnest.js";
 
 export const COMPARISONS: Readonly<Record<syntax.ComparisonOperator | "LIKE", string>> = {
@@ -57,7 +57,10 @@ function inSubquery(operand: Expression, node: syntax.Query, range: Range, scope
   const type = commonType([operand, ...columnValues(output)], "The two sides of IN", { range }, scope);
   scope.require({ type, range }, "equality", "IN");
   const query = coerceColumns(output, [type], scope);
-  return { kind: "subquery", form: "in", operand: scope.convert(operand, type), query, type: BOOL, range };
+  return checked(
+    { kind: "subquery", form: "in", operand: scope.convert(operand, type), query, type: BOOL, range },
+    scope,
+  );
 }
 
 /** Spells `x LIKE ANY (...)` and its kin out as the OR or the AND of one comparison for each candidate. */

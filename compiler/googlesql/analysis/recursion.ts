@@ -1,3 +1,4 @@
+import { checkRecursiveUnion } from "../restrictions/syntax.js";
 import type * as syntax from "../syntax/tree/index.js";
 import type { Relation } from "../typed/relation.js";
 import { childrenOf, rewriteRelation } from "../typed/rewrite.js";
@@ -5,7 +6,7 @@ import { fold, type Output } from "./names.js";
 import { tablePaths } from "./expansion.js";
 import { readableOf, reproject } from "./output.js";
 import type { QueryDefinition, Scope } from "./scope.js";
-import { align, combine, describeOperator } from "./set-operation.js";
+import { align, combine } from "./set-operation.js";
 import { pairwise, zip } from "./type-rules.js";
 
 export interface Self {
@@ -24,6 +25,7 @@ export function resolveRecursive(node: syntax.Query, self: Self, scope: Scope): 
   }
 
   const { operator } = union;
+  checkRecursiveUnion(operator, plainBody(lastNode), scope);
   const terms = union.inputs.slice(0, -1).map((input) => scope.query(asQuery(input)));
   const base = terms.length === 1 && terms[0] ? terms[0] : combine(operator, terms, scope);
   self.definition.readable = readableOf(self.id, base);
@@ -50,11 +52,6 @@ export function resolveRecursive(node: syntax.Query, self: Self, scope: Scope): 
     value: scope.coerce(value, column.type, `In the recursive term, column ${column.name}`),
   }));
   const columns = baseColumns.map((column) => scope.analysis.column(column.name, column.type));
-  if (operator.distinct) {
-    for (const { type } of columns) {
-      scope.require({ type, range: operator.range }, "grouping", describeOperator(operator));
-    }
-  }
   const inputs = [base.relation, reproject(last, entries, scope)];
   const relation: Relation = {
     kind: "set",

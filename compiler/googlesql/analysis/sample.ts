@@ -12,7 +12,9 @@ const HINT = "WHERE RAND() < 0.1 samples anything, on either engine.";
 export function resolveSample(input: Table, node: syntax.Sample, scope: Scope): Table {
   const size = scope.expression(node.size);
   if (node.method.name.toUpperCase() !== "SYSTEM" || node.unit !== "percent") {
-    scope.refuse("A TABLESAMPLE other than SYSTEM (n PERCENT)", node, HINT);
+    scope.reject("BigQuery has no TABLESAMPLE but SYSTEM (n PERCENT).", node, HINT);
+  } else if (input.relation.kind === "unnest") {
+    scope.reject("BigQuery does not allow TABLESAMPLE of an array.", node, HINT);
   } else if (input.relation.kind !== "table") {
     scope.refuse("TABLESAMPLE of anything but one stored table", node, HINT);
   } else if (size.kind !== "literal" || size.value === null || size.type.kind === "STRING") {

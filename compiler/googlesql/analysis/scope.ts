@@ -1,6 +1,7 @@
 import type { Range } from "../../base/source.js";
 import { BOOL, formatType, type SqlType } from "../../base/types.js";
 import { nearestName } from "../../base/wording.js";
+import type { Problem } from "../restrictions/limits.js";
 import type * as syntax from "../syntax/tree/index.js";
 import type { AggregateCall, Computed, Expression, Unresolved, WindowCall } from "../typed/expression.js";
 import { UNSUPPORTED, type Analysis, type Readable } from "./analysis.js";
@@ -12,6 +13,7 @@ import { supports, type Capability } from "./type-rules.js";
 
 export type ErrorCode =
   | "ambiguous-column"
+  | "bigquery-rejects"
   | "invalid-call"
   | "invalid-literal"
   | "invalid-query"
@@ -19,6 +21,7 @@ export type ErrorCode =
   | "type-mismatch"
   | "ungrouped-column"
   | "unknown-column"
+  | "unknown-function"
   | "unknown-table"
   | "unknown-type"
   | "unknown-variable";
@@ -138,6 +141,21 @@ export class Scope {
   error(code: ErrorCode, message: string, { range }: syntax.Node, hint?: string): Unresolved {
     this.analysis.report({ code, severity: "error", message, hint }, range);
     return unresolved(range);
+  }
+
+  /** Reports GoogleSQL that BigQuery rejects. A stored view was judged when it was made, and stays readable. */
+  reject(message: string, node: syntax.Node, hint: string): void {
+    if (!this.analysis.isInView) this.error("bigquery-rejects", message, node, hint);
+  }
+
+  rejectAll(problems: readonly Problem[], node: syntax.Node): void {
+    for (const { message, hint } of problems) this.reject(message, node, hint);
+  }
+
+  /** Warns of GoogleSQL that BigQuery may reject: where it is written, and not again wherever it is used. */
+  doubt(message: string, { range }: syntax.Node, hint: string): void {
+    if (this.analysis.expanding.length > 0) return;
+    this.analysis.report({ code: "bigquery-may-reject", severity: "warning", message, hint }, range);
   }
 
   /** Gives up on a construct that BigQuery may well accept. */

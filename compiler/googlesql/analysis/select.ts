@@ -1,3 +1,4 @@
+import { checkSelectWithoutFrom } from "../restrictions/syntax.js";
 import type * as syntax from "../syntax/tree/index.js";
 import type { Computed, Expression, SortKey, WindowCall } from "../typed/expression.js";
 import type { Relation } from "../typed/relation.js";
@@ -71,6 +72,10 @@ export function resolveSelect(node: syntax.Select, outer: Scope, { orderBy = [],
   const orderWindows: Windows = { calls: [], definitions: node.windows };
   const orderClause = { name: "ORDER BY", aggregates: allowed, windows: orderWindows };
   const order = resolveSortKeys(orderBy, later.with({ clause: orderClause }), positions);
+
+  if (!node.from && !piped) {
+    checkSelectWithoutFrom(node, { calls: aggregates.uses + windows.calls.length > 0, order: order.length > 0 }, scope);
+  }
 
   const { items, expanded } = list;
   const clauses = { items, expanded, having, windows: windows.calls, qualify, orderWindows: orderWindows.calls, order };

@@ -1,5 +1,6 @@
 import { fullName } from "../../base/table-name.js";
 import { INT64, UNKNOWN, type SqlType } from "../../base/types.js";
+import { checkSetOperator } from "../restrictions/syntax.js";
 import type * as syntax from "../syntax/tree/index.js";
 import type { Expression } from "../typed/expression.js";
 import type { Relation } from "../typed/relation.js";
@@ -41,6 +42,7 @@ export function combine(operator: syntax.SetOperator, inputs: readonly Output[],
     return scope.analysis.column(name, type);
   });
   const types = columns.map(({ type }) => type);
+  checkSetOperator(operator, types, scope);
   const coerced = zip(inputs, rows).map(([input, row]) => {
     if (!byName && !isUncertain) return coerceColumns(input, types, scope);
     const entries = zip(columns, row).map(([{ name, type }, value]) => ({ name, value: scope.convert(value, type) }));

@@ -1,4 +1,5 @@
 import { INT64 } from "../../base/types.js";
+import { isComputed } from "../restrictions/aggregates.js";
 import type * as syntax from "../syntax/tree/index.js";
 import type { Expression, SortKey } from "../typed/expression.js";
 import { descendantsOf } from "../typed/rewrite.js";
@@ -73,6 +74,10 @@ export function resolveCount(node: syntax.Expression, clause: string, scope: Sco
   if (!isConstant(count)) return scope.error("invalid-query", `The count of ${clause} must be a constant.`, node);
   if (count.kind === "literal" && (count.value === null || Number(count.value) < 0)) {
     return scope.error("invalid-query", `The count of ${clause} can't be negative or NULL.`, node);
+  }
+  if (isComputed(count)) {
+    const hint = "Write the number itself, or keep the rows with QUALIFY ROW_NUMBER() OVER (...) <= n.";
+    scope.doubt(`BigQuery may reject a count of ${clause} that is not a literal.`, node, hint);
   }
   return count;
 }

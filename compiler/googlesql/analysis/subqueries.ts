@@ -1,12 +1,15 @@
 import { arrayOf, BOOL, UNKNOWN } from "../../base/types.js";
+import { checkSubquery } from "../restrictions/joins.js";
 import type * as syntax from "../syntax/tree/index.js";
-import type { Expression } from "../typed/expression.js";
+import type { Expression, Subquery } from "../typed/expression.js";
 import { unresolved } from "./build.js";
 import type { Output } from "./names.js";
 import type { Scope } from "./scope.js";
 
 export function resolveSubquery({ form, query: node, range }: syntax.Subquery, scope: Scope): Expression {
-  if (form === "exists") return { kind: "subquery", form, query: scope.query(node).relation, type: BOOL, range };
+  if (form === "exists") {
+    return checked({ kind: "subquery", form, query: scope.query(node).relation, type: BOOL, range }, scope);
+  }
 
   const query = singleColumn(node, form === "array" ? "An ARRAY subquery" : "A scalar subquery", scope)?.relation;
   const element = query?.columns[0]?.type ?? UNKNOWN;
@@ -19,7 +22,12 @@ export function resolveSubquery({ form, query: node, range }: syntax.Subquery, s
       "Use SELECT AS STRUCT.",
     );
   }
-  return query ? { kind: "subquery", form, query, type, range } : unresolved(range, [], type);
+  return query ? checked({ kind: "subquery", form, query, type, range }, scope) : unresolved(range, [], type);
+}
+
+export function checked(subquery: Subquery, scope: Scope): Subquery {
+  checkSubquery(subquery, scope);
+  return subquery;
 }
 
 /** Undefined unless the query is known to have just one column. */

@@ -1,4 +1,5 @@
 import type { Field } from "../../base/types.js";
+import { reportUnknownTableFunction } from "../restrictions/functions.js";
 import { parseQuery } from "../syntax/index.js";
 import type * as syntax from "../syntax/tree/index.js";
 import type { NamedQuery } from "../typed/relation.js";
@@ -28,7 +29,7 @@ export function callTableFunction(node: syntax.TableFunctionItem, scope: Scope, 
   else if (routine) scope.error("invalid-call", `${name} is not a table function.`, node.name);
   else if (builtIn)
     output = callSeriesFunction(builtIn, { node, input: piped ?? firstTable(node, scope), isPiped: !!piped }, scope);
-  else scope.refuse(`The table function ${name}`, node.name);
+  else reportUnknownTableFunction(name, node.name, scope);
   const { relation, names } = tableOf(output ?? unknownOutput(node.range));
   return { relation, names: aliased(names, node.alias) };
 }

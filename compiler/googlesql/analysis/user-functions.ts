@@ -111,7 +111,7 @@ function spellOut(routine: CatalogFunction, args: readonly Entry[], node: syntax
   const bindings: Computed[] = [];
   const entries = args.map(({ name, value }) => {
     if (isAggregate || value.kind === "literal" || value.kind === "column") return { name, value };
-    const column = scope.analysis.column(name, value.type);
+    const column = scope.analysis.parameter(name, value.type);
     bindings.push({ column, value });
     return { name, value: reference(column, range) };
   });

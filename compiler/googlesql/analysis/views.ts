@@ -48,10 +48,13 @@ function expandView({ view, tree, problem }: ParsedView, range: Range, scope: Sc
   const key = fullName(view.table);
   if (analysis.expandedViews.has(key)) return;
   analysis.expandedViews.set(key, undefined);
+  const { isInView } = analysis;
+  analysis.isInView = true;
   const output = expand(`the view ${shortName(view.table)}`, scope, (isolated) => {
     if (problem) isolated.error("invalid-query", problem.message, { range });
     return problem ? unknownOutput(range) : asTable(isolated.query(tree), isolated, view.columnNames);
   });
+  analysis.isInView = isInView;
   const id = analysis.newId();
   analysis.views.push({ id, name: view.table.name, query: output.relation, recursive: false });
   analysis.expandedViews.set(key, readableOf(id, output));

@@ -1,3 +1,4 @@
+import { checkWith } from "../restrictions/syntax.js";
 import type * as syntax from "../syntax/tree/index.js";
 import type { NamedQuery, Relation } from "../typed/relation.js";
 import { inDependencyOrder, tablePaths } from "./expansion.js";
@@ -8,6 +9,7 @@ import type { QueryDefinition, Scope } from "./scope.js";
 
 /** The entries of a WITH clause, and the scope in which they can be read. */
 export function defineQueries(clause: syntax.WithClause, outer: Scope): { scope: Scope; queries: NamedQuery[] } {
+  checkWith(clause, outer);
   const byName = new Map<string, QueryDefinition>();
   const scope = outer.with({ queries: { byName, outer: outer.layer.queries } });
   const declare = ({ name }: syntax.NamedQuery): QueryDefinition => {
@@ -33,6 +35,7 @@ export function defineQueries(clause: syntax.WithClause, outer: Scope): { scope:
     const output = early ? resolveDeclared(entry.query, { id, definition: early }) : scope.query(entry.query);
     const definition = early ?? declare(entry);
     definition.readable = readableOf(id, output);
+    outer.analysis.namedQueries.set(id, output.relation);
     queries.push({ id, name: entry.name.name, query: output.relation, recursive: definition.reads > 0 });
   }
   return { scope, queries };

@@ -2,13 +2,15 @@ import { arrayOf, structOf, type Field, type SqlType } from "../../base/types.js
 import { firstRepeated } from "../analysis/names.js";
 import type { Scope } from "../analysis/scope.js";
 import { resolveType } from "../analysis/type-names.js";
+import { checkStoredColumns } from "../restrictions/index.js";
 import type * as syntax from "../syntax/tree/index.js";
 import { collatesByDefault, declaredCollation, ifCollated } from "./collation.js";
 import { fieldRules } from "./column-rules.js";
 import type { Options } from "./definitions.js";
 import type { TargetColumn } from "./target.js";
 
-const RESERVED_PREFIX = /^(?:_PARTITION|_TABLE_|_FILE_|_ROW_TIMESTAMP|__ROOT__|_COLIDENTIFIER)/i;
+const RESERVED_PREFIX =
+  /^(?:_PARTITION|_TABLE_|_FILE_|_ROW_TIMESTAMP|__ROOT__|_COLIDENTIFIER|_CHANGE_(?:SEQUENCE_NUMBER|TYPE|TIMESTAMP))/i;
 
 /** A table has no anonymous fields: BigQuery names them by position. */
 export function storedType(type: SqlType): SqlType {
@@ -36,6 +38,7 @@ export function checkColumnNames(
   placeOf: (index: number) => syntax.Node,
   scope: Scope,
 ): void {
+  checkStoredColumns(columns, placeOf, scope);
   const repeated = firstRepeated(columns);
   columns.forEach((column, index) => {
     const reject = (message: string): unknown =>

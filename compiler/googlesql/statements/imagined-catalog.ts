@@ -30,6 +30,10 @@ export class ImaginedCatalog implements ObjectCatalog {
 
   constructor(private readonly base: Catalog) {}
 
+  get mayHaveOtherFunctions(): boolean {
+    return this.hasUnseenChanges;
+  }
+
   table(path: readonly string[]): CatalogRelation | undefined {
     const inBase = this.base.table(path);
     const table = inBase && "table" in inBase ? inBase.table : tableNameOf(path);

@@ -3,6 +3,7 @@ import { BOOL, INT64, type SqlType } from "../../base/types.js";
 import { call, connect, extend, filter, literal, not, reference } from "../analysis/build.js";
 import { visible, type Names } from "../analysis/names.js";
 import type { Scope } from "../analysis/scope.js";
+import { checkJoinCondition, checkMergeValues } from "../restrictions/joins.js";
 import type * as syntax from "../syntax/tree/index.js";
 import type { Expression } from "../typed/expression.js";
 import type { Join } from "../typed/relation.js";
@@ -96,6 +97,7 @@ export function analyseMerge(node: syntax.Merge, context: Context): Effect {
   const marker = scope.analysis.column("", INT64);
   const marked = extend(source.relation, [{ column: marker, value: literal(NO_ROW_NUMBER, INT64, range) }]);
   const on = scope.inner(both, "ON").condition(node.on);
+  checkJoinCondition(on, scope);
   // ON FALSE is the usual way to replace rows. As an equality it is quick: the engine need not try every pair.
   const never = call("$equal", [stored.rowNumber, reference(marker, range)], BOOL, range);
   const joined = joinOf(joinForm(node.clauses), stored.scan, marked, on.kind === "literal" && !on.value ? never : on);
@@ -107,6 +109,7 @@ export function analyseMerge(node: syntax.Merge, context: Context): Effect {
     notMatchedBySource: { test: noSource, names: stored.names },
   };
   const clauses = node.clauses.map((clause) => resolveClause(clause, { target, stored, sides }, scope));
+  for (const { applies, row = [] } of clauses) checkMergeValues([applies, ...row], scope);
   const numberOf = (index: number): Expression => literal(BigInt(index), INT64, range);
   const chosen = scope.analysis.column("", INT64);
   const choice = firstOf(

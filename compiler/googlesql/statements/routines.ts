@@ -24,7 +24,7 @@ function readParameters(nodes: readonly syntax.RoutineParameter[], scope: Scope)
 function checkBody(node: syntax.CreateFunction, { parameters, returns }: CatalogFunction, { analysis }: Scope): void {
   if (parameters.some(({ type, isTable }) => !type || isTable)) return;
   const scope = startAnalysis(analysis.sql, analysis.catalog, analysis.listener);
-  const columns = parameters.map(({ name, type }) => scope.analysis.column(name, type ?? UNKNOWN));
+  const columns = parameters.map(({ name, type }) => scope.analysis.parameter(name, type ?? UNKNOWN));
   const clause = { name: "a function's body", aggregates: node.aggregate ? new Aggregates() : undefined };
   const inner = scope.inner({ entries: entriesOf(columns, node.name.range), variables: [] }, clause);
   if (node.body.kind === "table") inner.query(node.body.query);

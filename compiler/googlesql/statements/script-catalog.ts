@@ -44,6 +44,10 @@ export class ScriptCatalog implements Catalog {
     return this.objects.function?.(path.length === 1 ? path.map(fold) : this.complete(path));
   }
 
+  get mayHaveOtherFunctions(): boolean | undefined {
+    return this.objects.mayHaveOtherFunctions;
+  }
+
   variable(name: string): SqlType | undefined {
     return this.variables.get(name)?.type ?? SYSTEM_VARIABLES.get(name);
   }

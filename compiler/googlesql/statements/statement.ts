@@ -6,6 +6,8 @@ import { fixed } from "../analysis/coercion.js";
 import { analyseQuery, startAnalysis, type Listener, type Scope } from "../analysis/index.js";
 import { fold } from "../analysis/names.js";
 import { within } from "../analysis/with.js";
+import { checkStatement } from "../restrictions/index.js";
+import { outermostWith } from "../restrictions/syntax.js";
 import type * as syntax from "../syntax/tree/index.js";
 import { analyseAlter } from "./alter.js";
 import { collationOption } from "./collation.js";
@@ -34,7 +36,7 @@ export interface Setting {
 }
 
 export interface Analysed<T extends Effect = Effect> {
-  /** It can be carried out only if there are no diagnostics. */
+  /** It can be carried out only if its diagnostics are all warnings. */
   readonly effect: T;
   readonly diagnostics: readonly Diagnostic[];
   /** Every table and view that is read, also through views and functions. */
@@ -132,7 +134,11 @@ export function analyseStatement(node: SimpleStatement, setting: Setting): Analy
   const { sql, catalog, listener } = setting;
   const outlivesScript = node.kind === "createView" || (node.kind === "createFunction" && !node.temporary);
   const scope = startAnalysis(sql, outlivesScript ? catalog.lasting() : catalog, listener);
-  return finish(effectOf(node, { scope, catalog }), scope);
+  scope.analysis.outermostWith = outermostWith(node);
+  const context = { scope, catalog };
+  const effect = effectOf(node, context);
+  checkStatement(node, effect, context);
+  return finish(effect, scope);
 }
 
 /** An expression that a script needs the value of. With a `type`, `subject` ("The condition") must fit it. */

@@ -7,7 +7,7 @@ import type { Parser } from "./parser.js";
 import { atBracketedQuery, parseBracketedQuery } from "./queries.js";
 import { atSetOperator } from "./set-operators.js";
 import { parseTableAlias, parseTableOperator } from "./table-operators.js";
-import type { Expression, FromItem, JoinStep, Path, TableFunctionItem, WithOffset } from "./tree/index.js";
+import type { Expression, FromItem, JoinStep, Path, TableFunctionItem, UnnestItem, WithOffset } from "./tree/index.js";
 
 const JOIN_FORMS = { CROSS: "cross", INNER: "inner", LEFT: "left", RIGHT: "right", FULL: "full" } as const;
 const STARTS_JOIN = wordSet("JOIN CROSS INNER LEFT RIGHT FULL");
@@ -26,7 +26,7 @@ export function parseSystemTime(parser: Parser): Expression | undefined {
   return parseExpression(parser);
 }
 
-function finishUnnest(parser: Parser, array: Expression, start: number): FromItem {
+function finishUnnest(parser: Parser, array: Expression, start: number): UnnestItem {
   const alias = parseTableAlias(parser);
   return { kind: "unnest", array, alias, offset: parseWithOffset(parser), range: parser.rangeFrom(start) };
 }
@@ -41,7 +41,10 @@ function parseNamedItem(parser: Parser): FromItem {
   const { start } = parser.token;
   const path = parsePath(parser);
   if (parser.at("(")) return parseTableFunction(parser, path);
-  if (parser.at("[")) return finishUnnest(parser, parseAccesses(parser, { kind: "name", ...path }, start), start);
+  if (parser.at("[")) {
+    const array = parseAccesses(parser, { kind: "name", ...path }, start);
+    return { ...finishUnnest(parser, array, start), isImplicit: true };
+  }
   const alias = parseTableAlias(parser);
   const offset = parseWithOffset(parser);
   const systemTime = parseSystemTime(parser);

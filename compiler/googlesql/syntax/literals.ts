@@ -46,7 +46,5 @@ export function parseNumber(parser: Parser): Literal {
   if (kind === "integer")
     return { kind: "literal", type: "INT64", value: negative ? -BigInt(text) : BigInt(text), range };
   const signed = negative ? `-${text}` : text;
-  const value = Number(signed);
-  if (!Number.isFinite(value)) parser.report({ message: "This number is too large for FLOAT64.", range });
-  return { kind: "literal", type: "FLOAT64", value, text: signed, range };
+  return { kind: "literal", type: "FLOAT64", value: Number(signed), text: signed, range };
 }

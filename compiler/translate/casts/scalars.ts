@@ -80,10 +80,11 @@ const floatToNumeric: Form = (context, x) => {
     ELSE ${byRoutine(context, x)} END`;
 };
 
-/** Fifteen digits if they give the value back, or else seventeen; neither zero nor NaN has a sign. */
+/** Fifteen digits if they give the value back, or else seventeen. NaN has no sign, and nor has the literal -0.0. */
 const floatToText: Form = (_, x) => {
+  if (x.constant === 0) return "'0'";
   const short = `printf('%.15g', ${x.sql})`;
-  return `CASE WHEN ${x.sql} = 0 THEN '0' WHEN isnan(${x.sql}) THEN 'nan'
+  return `CASE WHEN isnan(${x.sql}) THEN 'nan'
     WHEN TRY_CAST(${short} AS DOUBLE) = ${x.sql} THEN ${short} ELSE printf('%.17g', ${x.sql}) END`;
 };
 

@@ -61,19 +61,27 @@ export function fromJavaScript(value: unknown, type: SqlType): Value {
   throw new ValueError(`A JavaScript function gave ${typeof value} where ${formatType(type)} was expected.`);
 }
 
+/** BigQuery takes a number with a fraction as an INT64. No source says whether it rounds, so both ways must agree. */
+function integerText(value: NonNullable<unknown>): string {
+  if (typeof value !== "number" || !Number.isFinite(value)) return String(value);
+  const whole = Math.trunc(value);
+  if (Math.abs(value - whole) < 0.5) return String(BigInt(whole));
+  throw new ValueError(
+    `A JavaScript function gave ${value} as an INT64, which BigQuery may round or cut. Return Math.round or Math.trunc of it.`,
+  );
+}
+
 function convert(value: NonNullable<unknown>, type: SqlType): Value | undefined {
   const time = types.isDate(value) && !Number.isNaN(value.getTime()) ? value.getTime() : undefined;
   switch (type.kind) {
     case "BOOL":
-      return typeof value === "boolean" ? value : undefined;
+      return typeof value === "boolean" || typeof value === "number" ? Boolean(value) : undefined;
     case "STRING":
       return String(value);
     case "FLOAT64":
       return typeof value === "object" ? undefined : Number(value);
     case "INT64":
-      return typeof value === "object"
-        ? undefined
-        : parseValue(String(Number.isInteger(value) ? BigInt(value as number) : value), type);
+      return typeof value === "object" ? undefined : parseValue(integerText(value), type);
     case "BYTES":
       return typeof value === "string" ? Buffer.from(value, "base64") : undefined;
     case "DATE":

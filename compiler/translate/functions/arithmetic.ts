@@ -1,3 +1,4 @@
+import { INT64_MIN } from "../../base/decimal.js";
 import { BIT_FORMS } from "./arithmetic/bits.js";
 import { ADD, DIVIDE, divideNumeric, MULTIPLY, multiplyNumeric, NEGATE, SUBTRACT } from "./arithmetic/decimal.js";
 import { isTemporal, TEMPORAL_OPERATORS } from "./date-time/operators.js";
@@ -65,6 +66,8 @@ export const ARITHMETIC_FORMS: FormTable = {
   SAFE_SUBTRACT: safe(subtract),
   SAFE_MULTIPLY: safe(multiply),
   SAFE_DIVIDE: safe(divide),
-  SAFE_NEGATE: safe(negate),
+  // DuckDB negates a constant before the query runs, where no TRY catches the overflow.
+  SAFE_NEGATE: (context, x) =>
+    x.constant === INT64_MIN && x.type.kind === "INT64" ? "NULL" : safe(negate)(context, x),
   ...BIT_FORMS,
 };

@@ -5,7 +5,6 @@ import { everyPartition } from "../../lower/script.js";
 import { originalOf } from "../../model/quarantine.js";
 import type { DraftPurpose } from "../warehouse.js";
 import { failedFor, STATUS, unless } from "./errors.js";
-import { checkDescriptions } from "./limits.js";
 import { guardsIn, keptProperties, keyOf, type ColumnGuard, type Properties } from "./properties.js";
 import { partitionColumnOf, type FullName, type Table } from "./resources.js";
 import { outlineScript, setsRowPolicies, type Subject } from "./script-outline.js";
@@ -35,7 +34,6 @@ export async function inspectTarget(
   table: FullName,
   purpose: DraftPurpose | undefined,
 ): Promise<Target> {
-  if (purpose) checkDescriptions(purpose.action);
   const guard = purpose?.guardedLike && service.qualify(purpose.guardedLike);
   const [published, dataset] = await Promise.all([service.tables.getRecent(table), service.datasets.ensure(table)]);
   const isFiltered = await hasRowPolicies(service, table, published);

@@ -3,7 +3,7 @@ import { placeInSql, type Sql } from "../../base/sql.js";
 import type { Field } from "../../base/types.js";
 import { wrap } from "../../duckdb/connection.js";
 import { EngineError } from "../../duckdb/errors.js";
-import { analyseQuery } from "../../googlesql/analysis/index.js";
+import { analyseQuery, obstaclesIn } from "../../googlesql/analysis/index.js";
 import { parseQuery } from "../../googlesql/syntax/index.js";
 import { locateFailure, PROBE_FAILURE } from "../../translate/failures.js";
 import { translateQuery } from "../../translate/query.js";
@@ -22,7 +22,8 @@ export async function prepareQuery(session: LocalSession, query: Sql): Promise<P
   const parsed = parseQuery(query);
   if (parsed.diagnostics.length > 0) throw new UserError(parsed.diagnostics);
   const analysed = await session.analyse((catalog) => analyseQuery(parsed.tree, query, catalog));
-  if (analysed.diagnostics.length > 0) throw new UserError(analysed.diagnostics);
+  const obstacles = obstaclesIn(analysed.diagnostics);
+  if (obstacles.length > 0) throw new UserError(obstacles);
   const surroundings: Surroundings = {
     source: query,
     now: BigInt(Date.now()) * 1000n,

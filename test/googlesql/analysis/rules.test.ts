@@ -178,7 +178,7 @@ describe("what is not known raises no alarm", () => {
     ["SELECT k FROM d.mystery m, m.list l, UNNEST(l.more) WHERE (SELECT * FROM d.enigma)", "k UNKNOWN"],
     ["SELECT DISTINCT m.* FROM d.mystery m, d.shops, d.orders ORDER BY id", "..."],
     ["SELECT name + 1, a FROM d.shops, d.mystery", "type-mismatch@name + 1"],
-    ["SELECT mode_of(id, MONTH) FROM d.shops GROUP BY name", "unsupported@mode_of"],
+    ["SELECT agg(id, MONTH) FROM d.shops GROUP BY name", "unsupported@agg"],
     ["SELECT a FROM ML.PREDICT(MODEL d.m, TABLE d.shops)", "unsupported@ML.PREDICT"],
   ]);
 

@@ -119,7 +119,6 @@ describe("mistakes", () => {
     ["SELECT 5 % 2", '1:10 The character "%" has no meaning in SQL.'],
     ["SELECT WITH(a AS 1, FROM AS 2, a)", "1:21 Expected an expression, but found the keyword FROM."],
     ["SELECT 1st", "1:8 A number runs into a word here."],
-    ["SELECT 1e999", "1:8 This number is too large for FLOAT64."],
     ["FROM `a..b`", "1:6 A part of this name is empty."],
     ["IF TRUE THEN SELECT 1; END", "1:27 Expected IF, but found the end of the SQL."],
     ["BEGIN SELECT 1 FROM t END", "1:23 Expected the end of the statement, but found the keyword END."],

@@ -4,7 +4,7 @@ import { agreeOnRandomRows, expectFailures, expectValues } from "./text-checks.j
 const raw = String.raw;
 
 expectValues([
-  ["[REGEXP_CONTAINS('é', '^.$'), REGEXP_CONTAINS(b'é', b'^.$'), REGEXP_MATCH('ab', 'a')]", "[TRUE, FALSE, FALSE]"],
+  ["[REGEXP_CONTAINS('é', '^.$'), REGEXP_CONTAINS(b'é', b'^.$')]", "[TRUE, FALSE]"],
   ["[REGEXP_EXTRACT('ab', 'z'), REGEXP_EXTRACT('ab', '(z)?a'), REGEXP_EXTRACT('ab', '(z?)a')]", "[NULL, NULL, '']"],
   [raw`REGEXP_EXTRACT('😀1 22 333', r'(?<n>\d+)', 3, 2)`, "'333'"],
   ["[REGEXP_EXTRACT('', 'x*', 1), REGEXP_EXTRACT('é', 'x*', 2)]", "['', NULL]"],

@@ -17,7 +17,7 @@ describe("from text", () => {
 });
 
 describe("to text", () => {
-  castEach("1, 0.1, 1 / 3, 1e15, 1e-5, -0.0", "STRING", ["1", "0.1", "0.33333333333333331", "1e+15", "1e-05", "0"]);
+  castEach("1, 0.1, 1 / 3, 1e15, 1e-5, -0.0", "STRING", ["1", "0.1", "0.33333333333333331", "1e+15", "1e-05", "-0"]);
   castEach("IEEE_DIVIDE(-1, 0), IEEE_DIVIDE(0, 0), NULL", "STRING", ["-inf", "nan", null]);
   castEach("NUMERIC '100', 0, -0.5", "STRING", ["100", "0", "-0.5"]);
   castEach(String.raw`b'\xc3\xa9', b'\xff'`, "STRING", ["é", null]);

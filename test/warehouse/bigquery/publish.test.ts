@@ -166,7 +166,7 @@ test("a table is not dropped if its grants could not be given back", async () =>
 
 test("a description that is too long costs no job", async () => {
   const shop = await onStandIn({ t: action("table", row(1), 'columns: { n: "x".repeat(1025) }') });
-  expect([await shop.problems(), shop.standIn.jobList]).toMatchObject([[{ code: "description-too-long" }], []]);
+  expect([await shop.problems(), shop.standIn.jobList]).toMatchObject([[{ code: "bigquery-rejects" }], []]);
 });
 
 test("an Iceberg table is created with its connection and storage, and cannot be audited first", async () => {

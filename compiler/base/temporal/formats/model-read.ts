@@ -1,5 +1,5 @@
 import { ValueError } from "../../values.js";
-import { abbreviate, FRACTION_DIGITS, MAX_YEAR, microsOfFraction, MONTH_NAMES } from "../calendar.js";
+import { abbreviate, MAX_YEAR, microsOfFraction, MONTH_NAMES } from "../calendar.js";
 import { zoneAtOffset, type Zone } from "../zone.js";
 import { HOURS_PER_HALF_DAY, instantOfFields, show, type MomentKind } from "./elements.js";
 import { splitModel, type ModelElement, type ModelField, type Part } from "./model.js";
@@ -81,14 +81,12 @@ const FIELDS: Readonly<Record<string, Step>> = {
   TZM: number(0, 59, (reading, minutes) => (reading.offsetMinutes = minutes)),
 };
 
-/** Digits beyond those asked for round the last of them. */
+/** BigQuery rejects digits beyond those asked for, though its reference says that they are rounded. */
 function fraction(count: number): Step {
   return (scanner, reading, beforeDigits) => {
     const digits = scanner.digits(count);
     if (digits.length < (beforeDigits ? count : 1)) scanner.fail();
-    const surplus = beforeDigits ? "" : scanner.digits(Infinity);
-    const roundsUp = surplus >= "5" && count <= FRACTION_DIGITS;
-    reading.microsecond = microsOfFraction(digits) + (roundsUp ? 10 ** (FRACTION_DIGITS - count) : 0);
+    reading.microsecond = microsOfFraction(digits);
   };
 }
 

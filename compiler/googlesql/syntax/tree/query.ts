@@ -130,9 +130,10 @@ export interface TableItem extends Node {
   readonly systemTime?: Expression;
 }
 
-/** Also `FROM t, t.a[0].b`, which needs no UNNEST. */
 export interface UnnestItem extends Node {
   readonly kind: "unnest";
+  /** Written with a subscript and no UNNEST, as in `FROM t, t.a[0].b`. */
+  readonly isImplicit?: boolean;
   readonly array: Expression;
   readonly alias?: Identifier;
   readonly offset?: WithOffset;

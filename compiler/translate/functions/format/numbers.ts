@@ -55,15 +55,22 @@ export function printInteger(value: bigint, layout: Layout): string {
 }
 
 export function printFraction(value: number | bigint, type: SqlType, layout: Layout): string {
-  const sign = signOf(value < 0, layout.flags);
+  const sign = signOf(value < 0 || Object.is(value, -0), layout.flags);
   if (typeof value === "number" && !Number.isFinite(value)) {
     return finish(sign, Number.isNaN(value) ? "nan" : "inf", withoutZeroFill(layout));
   }
-  const [digits, exponent] = fractionParts(exactNumber(value, type), layout);
+  const isHuge = typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER && /f/i.test(layout.letter);
+  const [digits, exponent] = fractionParts(exactNumber(isHuge ? zeroFilled(value) : value, type), layout);
   const [whole = "", fraction = ""] = digits.split(".");
   const point = fraction || layout.flags.includes("#") ? "." : "";
   const body = (layout.flags.includes("'") ? grouped(whole, DECIMAL_BASE) : whole) + point + fraction + exponent;
   return finish(sign, body, layout);
+}
+
+/** BigQuery's `%f` prints the digits that tell a huge float from its neighbours, and then zeros. */
+function zeroFilled(value: number): bigint {
+  const [mantissa = "", exponent] = Math.abs(value).toExponential().split("e");
+  return BigInt(mantissa.replace(".", "").padEnd(Number(exponent) + 1, "0"));
 }
 
 /** The digits and the exponent, if any, that `%f`, `%e` or `%g` prints. */

@@ -17,7 +17,7 @@ export function readableText(value: Value, type: SqlType): string {
     case "BYTES":
       return escapeBytes(latin1(value), /['"`]/);
     case "FLOAT64":
-      return valueToText(value, type).replace(/^-?\d+$/, "$&.0");
+      return Object.is(value, -0) ? "-0.0" : valueToText(value, type).replace(/^-?\d+$/, "$&.0");
     default:
       return valueToText(value, type);
   }

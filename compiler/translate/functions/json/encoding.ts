@@ -67,7 +67,8 @@ export function toJsonText(value: Value, type: SqlType): string {
       return isSafeNumeral(numeral) ? numeral : `"${numeral}"`;
     }
     case "FLOAT64":
-      return Number.isFinite(value) ? valueToText(value || 0, type) : `"${stringOf(value, type)}"`;
+      if (Object.is(value, -0)) return "-0";
+      return Number.isFinite(value) ? valueToText(value, type) : `"${stringOf(value, type)}"`;
     case "JSON":
       return value as string;
     case "ARRAY":

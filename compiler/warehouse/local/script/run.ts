@@ -4,6 +4,7 @@ import { formatPlace, type Range } from "../../../base/source.js";
 import { placeInSql, type Sql } from "../../../base/sql.js";
 import type { TableName } from "../../../base/table-name.js";
 import type { Value } from "../../../base/values.js";
+import { obstaclesIn } from "../../../googlesql/analysis/index.js";
 import type { Effect, QueryEffect } from "../../../googlesql/statements/effect.js";
 import type { Dataset } from "../../../googlesql/statements/definitions.js";
 import { ScriptCatalog, type NameDefaults } from "../../../googlesql/statements/script-catalog.js";
@@ -90,12 +91,14 @@ export async function prepare<T extends Effect>(frame: Frame, analyse: (setting:
     };
     return analyse({ sql, catalog: new ScriptCatalog(objects, variables, run.nameDefaults) });
   });
+  const obstacles = obstaclesIn(diagnostics);
   // BigQuery would still show the transaction's changes, but DuckDB has undone them.
-  if (run.session.state.hasFailed && (reads.length > 0 || diagnostics.length > 0)) {
+  if (run.session.state.hasFailed && (reads.length > 0 || obstacles.length > 0)) {
     const message = "Reading a table in a transaction after an error is not supported by the local engine.";
     throw new UserError({ code: "unsupported", message, hint: "Put ROLLBACK first in the exception handler." });
   }
-  if (diagnostics.length > 0) throw new UserError(diagnostics);
+  if (obstacles.length > 0) throw new UserError(obstacles);
+  for (const { place, message } of diagnostics) run.notices.add(place ? `${formatPlace(place)}: ${message}` : message);
   return effect;
 }
 
