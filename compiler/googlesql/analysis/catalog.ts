@@ -16,6 +16,8 @@ export interface CatalogTable {
   readonly incomplete?: boolean;
   /** Can be named, but are no part of `*`: `_PARTITIONTIME`. */
   readonly pseudoColumns?: readonly Field[];
+  /** The length of its partitions, such as DAY, if it is known to be partitioned by ingestion time. */
+  readonly ingestionUnit?: string;
 }
 
 /** A view that is to be expanded where it is read. */

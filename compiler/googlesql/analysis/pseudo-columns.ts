@@ -15,10 +15,13 @@ export const PSEUDO_COLUMNS: readonly Field[] = [
 
 export const isPseudoColumn = (name: string): boolean => named(PSEUDO_COLUMNS, name).length > 0;
 
-/** A fixture gives a pseudo-column as a column of its own. It is no part of `*`, and a time brings its date along. */
-export function withPseudoColumns(entries: readonly Entry[], scope: Scope): readonly Entry[] {
+/**
+ * A fixture gives a pseudo-column as a column of its own. It is no part of `*`, and a time brings its date along if the
+ * partitions are days.
+ */
+export function withPseudoColumns(entries: readonly Entry[], scope: Scope, unit = "DAY"): readonly Entry[] {
   const marked = entries.map((entry) => (isPseudoColumn(entry.name) ? { ...entry, hidden: true } : entry));
   const time = named(entries, PARTITION_TIME)[0]?.value;
-  if (time?.type.kind !== "TIMESTAMP" || named(entries, PARTITION_DATE).length > 0) return marked;
+  if (unit !== "DAY" || time?.type.kind !== "TIMESTAMP" || named(entries, PARTITION_DATE).length > 0) return marked;
   return [...marked, { name: PARTITION_DATE, value: callBuiltIn("DATE", [time], time.range, scope), hidden: true }];
 }

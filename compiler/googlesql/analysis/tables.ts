@@ -61,7 +61,7 @@ export function readPath(path: syntax.Path, scope: Scope): Table {
 }
 
 export function scanTable(
-  { table, columns: stored, incomplete, pseudoColumns = [] }: CatalogTable,
+  { table, columns: stored, incomplete, pseudoColumns = [], ingestionUnit }: CatalogTable,
   range: Range,
   scope: Scope,
 ): Table {
@@ -79,7 +79,7 @@ export function scanTable(
     ...(collation && { collation }),
   }));
   const own = entriesOf(columns, range).map((entry, at) => (at < shown.length ? entry : { ...entry, hidden: true }));
-  const entries = withPseudoColumns(own, scope);
+  const entries = withPseudoColumns(own, scope, ingestionUnit);
   const undescribed = !stored || incomplete ? { tables: [table] } : undefined;
   return { relation: { kind: "table", table, columns, range }, names: { entries, variables: [], undescribed } };
 }

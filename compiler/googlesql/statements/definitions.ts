@@ -58,3 +58,6 @@ export interface Procedure {
 export interface Dataset {
   readonly options: Options;
 }
+
+export const ingestionUnitOf = (details: TableDetails | undefined): string | undefined =>
+  details?.columns?.find(({ startOf }) => startOf)?.startOf;

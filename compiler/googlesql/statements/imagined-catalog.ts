@@ -1,7 +1,7 @@
 import { fullName, shortName, type TableName } from "../../base/table-name.js";
 import { formatType, structOf } from "../../base/types.js";
 import type { Catalog, CatalogFunction, CatalogRelation, CatalogTable } from "../analysis/catalog.js";
-import type { TableShape } from "./definitions.js";
+import { ingestionUnitOf, type TableShape } from "./definitions.js";
 import type { Effect } from "./effect.js";
 import { pathOf, tableNameOf } from "./names.js";
 import type { ObjectCatalog } from "./script-catalog.js";
@@ -84,7 +84,8 @@ export class ImaginedCatalog implements ObjectCatalog {
     const inBase = this.base.table(pathOf(next.table));
     const table = inBase && "table" in inBase ? inBase.table : next.table;
     const old = this.find(table);
+    const ingestionUnit = ingestionUnitOf(next.shape?.details);
     const isUnsure = !isCertain && old?.columns !== undefined && columnsText(old) !== columnsText(next);
-    this.tables.set(fullName(table), isUnsure ? { kind: "table", table } : { ...next, table });
+    this.tables.set(fullName(table), isUnsure ? { kind: "table", table } : { ...next, table, ingestionUnit });
   }
 }

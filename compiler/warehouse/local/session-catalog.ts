@@ -8,6 +8,7 @@ import type {
   CatalogRelation,
   CatalogTable,
 } from "../../googlesql/analysis/catalog.js";
+import { ingestionUnitOf } from "../../googlesql/statements/definitions.js";
 import { SESSION_DATASET, tableNameOf } from "../../googlesql/statements/names.js";
 import type { ObjectEntry, ObjectKind, TableEntry } from "./entries.js";
 import type { FixtureFile, Fixtures, FixtureTable } from "./fixtures.js";
@@ -126,8 +127,8 @@ export function sessionCatalog(tables: Tables, fixtures: Fixtures, fixtureSource
   };
 }
 
-function tableOf({ table, columns }: TableEntry): CatalogTable {
-  return { kind: "table", table, columns };
+function tableOf({ table, columns, details }: TableEntry): CatalogTable {
+  return { kind: "table", table, columns, ingestionUnit: ingestionUnitOf(details) };
 }
 
 function relationOf(entry: TableEntry): CatalogRelation {

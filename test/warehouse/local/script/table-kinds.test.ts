@@ -35,6 +35,10 @@ describe("a table partitioned by ingestion time", () => {
     ["CREATE TABLE d.u CLONE d.t; SELECT _PARTITIONDATE FROM d.u", ["2021-03-04"]],
     ["INSERT d.t VALUES (2)", /needs a list of columns/],
     ["INSERT d.t (_PARTITIONTIME) VALUES ('2021-03-04 05:00:00')", /must be the start of a partition/],
+    [
+      "CREATE TABLE d.u (n INT64) PARTITION BY TIMESTAMP_TRUNC(_PARTITIONTIME, HOUR); SELECT _PARTITIONDATE FROM d.u",
+      /_PARTITIONDATE/,
+    ],
     ["CREATE TABLE d.u PARTITION BY _PARTITIONDATE AS FROM d.t", /cannot be partitioned by ingestion time/],
     ["ALTER TABLE d.t SET OPTIONS (require_partition_filter = TRUE); FROM d.t", /requires a filter/],
     [
