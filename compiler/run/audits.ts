@@ -10,7 +10,7 @@ import type { RuleCount } from "../warehouse/provenance.js";
 import type { Draft, Session, Warehouse } from "../warehouse/warehouse.js";
 import type { Build, StepContext } from "./context.js";
 import { enforceContract } from "./contract.js";
-import { announceLosses } from "./history.js";
+import { announceLosses } from "./kept-rows.js";
 import { attempt, blocked, isFailure, type ActionResult, type Outcome } from "./result.js";
 import { decide } from "./skipping/index.js";
 

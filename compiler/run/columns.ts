@@ -24,7 +24,7 @@ import { diffColumns, diffSchemas } from "../model/schema-diff.js";
 import { schemaFrom, type StoredSchema } from "../model/schema.js";
 import { WarehouseCatalog } from "./catalog.js";
 import type { Build, StepContext } from "./context.js";
-import { addsRows, appendsFiles, startsAnew } from "./history.js";
+import { addsRows, appendsFiles, startsAnew } from "./kept-rows.js";
 
 /** Gives the plan the change that the stored columns call for, and warns at once of any that it drops. */
 export async function fitToStoredColumns(

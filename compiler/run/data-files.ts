@@ -16,7 +16,7 @@ import type { Action, LoadAction } from "../model/action.js";
 import type { Graph } from "../model/graph.js";
 import type { Provenance } from "../warehouse/provenance.js";
 import type { LoadedFile, Warehouse } from "../warehouse/warehouse.js";
-import { isProtected, keepsEarlierRows } from "./history.js";
+import { isProtected, keepsEarlierRows } from "./kept-rows.js";
 import type { RunPlan } from "./plan.js";
 
 type Origin = Pick<Provenance, "files" | "sample">;

@@ -9,7 +9,7 @@ import { fromConfig, wholeTable } from "../lower/script.js";
 import type { LoadAction } from "../model/action.js";
 import type { LoadedFile, StoredTable } from "../warehouse/warehouse.js";
 import type { Build } from "./context.js";
-import { fileColumnsOf, showsItsFiles, startsAnew } from "./history.js";
+import { fileColumnsOf, showsItsFiles, startsAnew } from "./kept-rows.js";
 import { notice } from "./result.js";
 
 /** The files that a load reads in this run. */

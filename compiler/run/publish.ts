@@ -7,7 +7,7 @@ import type { Provenance } from "../warehouse/provenance.js";
 import { usingDraft, type Draft, type StoredTable } from "../warehouse/warehouse.js";
 import { checkPublished, countRules, rememberPass, waitsForRules } from "./audits.js";
 import type { Build } from "./context.js";
-import { historyOf } from "./history.js";
+import { historyOf } from "./kept-rows.js";
 import type { Quarantine } from "./quarantine/index.js";
 import type { Outcome } from "./result.js";
 import type { BuildRecord } from "./skipping/fingerprint.js";

@@ -14,7 +14,7 @@ import type { Draft, Session } from "../warehouse/warehouse.js";
 import { auditInPlace, notPublished, passesAudits } from "./audits.js";
 import { fitToStoredColumns } from "./columns.js";
 import type { Build, StepContext } from "./context.js";
-import { addsRows, announceLosses, forgetHistory, keepsEarlierRows, keptRowsNotes } from "./history.js";
+import { addsRows, announceLosses, forgetHistory, keepsEarlierRows, keptRowsNotes } from "./kept-rows.js";
 import { buildPartitions } from "./partitions/index.js";
 import type { Step } from "./plan.js";
 import { keepRows, publishRows, recordIntent, withDraft } from "./publish.js";

@@ -9,7 +9,7 @@ import type { Warehouse } from "../../warehouse/warehouse.js";
 import { WarehouseCatalog } from "../catalog.js";
 import { comingColumns, type ColumnOutlook } from "../columns.js";
 import type { StepContext } from "../context.js";
-import { appendsFiles, keepsEarlierRows, keptRowsNotes, lossesOf } from "../history.js";
+import { appendsFiles, keepsEarlierRows, keptRowsNotes, lossesOf } from "../kept-rows.js";
 import { chooseFiles } from "../new-files.js";
 import { actionsOf, writerOf, type RunPlan } from "../plan.js";
 import { problemsOf } from "../result.js";

@@ -12,7 +12,7 @@ import { scriptOf } from "../../lower/script.js";
 import { buildsTable, isRoutine, type Action } from "../../model/action.js";
 import { upstreamOf } from "../../model/graph.js";
 import type { StoredTable, Warehouse } from "../../warehouse/warehouse.js";
-import { addsRows } from "../history.js";
+import { addsRows } from "../kept-rows.js";
 import { writerOf, type RunPlan } from "../plan.js";
 import { problemsOf } from "../result.js";
 import { schedule } from "../schedule.js";

@@ -23,7 +23,7 @@ import { findColumn } from "../../model/schema.js";
 import type { Provenance } from "../../warehouse/provenance.js";
 import { usingDraft, type LoadedFile, type StoredTable } from "../../warehouse/warehouse.js";
 import type { Build, StepContext } from "../context.js";
-import { appendsFiles, historyOf, keepsEarlierRows } from "../history.js";
+import { appendsFiles, historyOf, keepsEarlierRows } from "../kept-rows.js";
 import { chooseFiles, type NewFiles } from "../new-files.js";
 import type { SkipDecision } from "../skipping/index.js";
 import { dropIncoming, receive, type Incoming } from "./incoming.js";
