@@ -1,6 +1,6 @@
 // The globals of a project's TypeScript files. Bring them in with: /// <reference types="sqlxc/types" />
 
-import type { CONFIG_KEYS } from "../dist/dataform/config/config-keys.js";
+import type { CONFIG_KEYS, TABLE_TYPES } from "../dist/dataform/config/config-keys.js";
 import type { WrittenFields } from "../dist/dataform/config/fields.js";
 import type { WrittenReference } from "../dist/dataform/config/reference.js";
 import type { Settings } from "../dist/dataform/project/settings.js";
@@ -46,7 +46,7 @@ export interface RunAction extends Action {
 }
 
 export interface Table extends RunAction {
-  type(type: "table" | "view" | "incremental" | "load" | "source"): this;
+  type(type: (typeof TABLE_TYPES)[number]): this;
   fields(fields: Fields): this;
   query(sql: Contextable<string>): this;
   where(condition: Contextable<string>): this;

@@ -2,7 +2,7 @@ import { isError, type Diagnostic } from "../base/diagnostic.js";
 import { formatPlace } from "../base/source.js";
 import type { Sql } from "../base/sql.js";
 import type { TableName } from "../base/table-name.js";
-import type { Action, HostedAction, IncrementalAction, Storage, TableAction, ViewAction } from "../model/action.js";
+import type { Action, Body, HostedAction, IncrementalAction, Storage } from "../model/action.js";
 import type { Compilation } from "./compile.js";
 import { CORE_VERSION } from "./sandbox/modules.js";
 
@@ -165,7 +165,7 @@ function loadJson({ loadMode: { mode = "REPLACE_TABLE", incrementalColumn, uniqu
   return { [mode.toLowerCase()]: mode === "MERGE" ? { uniqueKey } : { columnName: incrementalColumn } };
 }
 
-function tableJson(action: TableAction | ViewAction | IncrementalAction): Json {
+function tableJson(action: Extract<Action, { readonly body: Body }>): Json {
   return {
     type: action.kind,
     enumType: action.kind.toUpperCase(),

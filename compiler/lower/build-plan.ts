@@ -26,12 +26,13 @@ export interface BuildPlan extends WritePlan {
 }
 
 /** A plan that adds its query's rows to those that the table has from earlier runs. */
-export interface IncrementPlan extends WritePlan<Append | Merge> {
+export interface IncrementPlan extends WritePlan<IncrementWrite> {
   readonly schemaPolicy: SchemaPolicy;
 }
 
 export type Write = QueryWrite | Load | Script;
-export type QueryWrite = Replace | Append | Merge | ReplacePartitions;
+export type QueryWrite = Replace | IncrementWrite | ReplacePartitions;
+export type IncrementWrite = Append | Merge;
 
 interface FromQuery {
   readonly table: TableName;
@@ -52,6 +53,8 @@ export interface Replace extends FromQuery {
   readonly object: "TABLE" | "VIEW" | "MATERIALIZED VIEW";
   /** The write fails if two of the rows have the same key. */
   readonly key?: UniqueKey;
+  /** Further statements that read the new table, and fail the write if it is wrong. */
+  readonly checks?: readonly string[];
 }
 
 /** Adds rows, and leaves every stored row as it is. */

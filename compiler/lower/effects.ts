@@ -59,13 +59,12 @@ function usersSqlIn(write: Write, action: Action): readonly Sql[] {
       return [createStatement(write, action)];
     case "replacePartitions":
       return [createStatement({ ...write, object: "TABLE" }, action)];
-    case "append":
-    case "merge":
-      return [write.query];
     case "load":
       return [];
     case "script":
       return write.scripts;
+    default:
+      return [write.query];
   }
 }
 

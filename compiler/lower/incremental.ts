@@ -13,6 +13,7 @@ import {
   withWrite,
   type Append,
   type IncrementPlan,
+  type IncrementWrite,
   type Merge,
   type UniqueKey,
   type WritePlan,
@@ -28,7 +29,7 @@ export const DESTINATION = "DATAFORM_DEST";
 export const SOURCE = "DATAFORM_SOURCE";
 const ROW = "sqlxc_row";
 /** Stands for the table's columns until they are known, where only the shape of the SQL matters. */
-const SAMPLE_COLUMNS: readonly Field[] = [{ name: "any_column", type: INT64 }];
+export const SAMPLE_COLUMNS: readonly Field[] = [{ name: "any_column", type: INT64 }];
 
 export function lowerIncremental(action: IncrementalAction, options: LowerOptions): WritePlan {
   if (options.adds) return lowerIncrement(action, options);
@@ -36,7 +37,7 @@ export function lowerIncremental(action: IncrementalAction, options: LowerOption
 }
 
 /** A later run. Before it can be run, its write must be given the `change` that the stored columns call for. */
-export function lowerIncrement(action: IncrementalAction, options: LowerOptions = {}): IncrementPlan {
+function lowerIncrement(action: IncrementalAction, options: LowerOptions): IncrementPlan {
   const { target: table, storage, incrementalBody, where, updatePartitionFilter, incrementalPredicates } = action;
   const judged = options.withErrorRows ? (action.errors?.judgedIncrement ?? action.errors?.judged) : undefined;
   const given = judged ?? incrementalBody.query;
@@ -96,7 +97,7 @@ export function incrementStatements(write: Append | Merge, action: Action): Stat
 }
 
 /** The new rows, with each struct as the table has it. Storing them as they are would match its fields by position. */
-export function newRowsAsStored({ query, change: { queried, columns } }: Append | Merge, action: Action): Sql {
+export function newRowsAsStored({ query, change: { queried, columns } }: IncrementWrite, action: Action): Sql {
   const reshaped = columns.filter((column) => {
     const given = findColumn(queried, column.name);
     return given && ["STRUCT", "ARRAY"].includes(given.type.kind) && diffColumns([column], [given]).length > 0;
@@ -106,7 +107,7 @@ export function newRowsAsStored({ query, change: { queried, columns } }: Append 
   return wrapQuery(fromConfig(action, opening), query, `\n) AS ${ROW}`);
 }
 
-function alterColumns({ table, change, ...write }: Append | Merge): string[] {
+export function alterColumns({ table, change, ...write }: IncrementWrite): string[] {
   const { stored, columns, added, dropped, storage = write.storage } = change;
   if (needsRewrite(change)) {
     const head = [`CREATE OR REPLACE TABLE ${quoteTable(table)}`, ...storageClauses(storage)].join("\n");

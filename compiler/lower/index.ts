@@ -78,6 +78,12 @@ export function laterPlan(action: Action): BuildPlan {
 /** Whether later runs add the rows of the action's query to those that its table has. */
 export const growsByQuery = (action: Action): boolean => isIncrement(laterPlan(action));
 
+/** Whether the action's table is a record of the past, which no run may rebuild. */
+export function keepsHistory(action: Action): boolean {
+  const plan = laterPlan(action);
+  return isIncrement(plan) && plan.schemaPolicy.keepsHistory === true;
+}
+
 /** The plan of the action's first run, and that of its later runs if it is another. */
 export function possiblePlans(action: Action): BuildPlan[] {
   return growsByQuery(action) ? [lower(action), laterPlan(action)] : [laterPlan(action)];

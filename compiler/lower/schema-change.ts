@@ -15,8 +15,13 @@ import { namesColumn } from "./named-columns.js";
 import { scriptOf } from "./script.js";
 
 /** What decides which columns a growing table takes: its settings, and the SQL as its user wrote it. */
-export type SchemaPolicy = Pick<IncrementalAction, "target" | "place" | "columns" | "body" | "incrementalBody"> &
-  Pick<IncrementalAction, "onSchemaChange" | "addsNamedColumns" | "uniqueKey" | "protected">;
+export interface SchemaPolicy
+  extends
+    Pick<IncrementalAction, "target" | "place" | "columns" | "body" | "incrementalBody" | "where">,
+    Pick<IncrementalAction, "onSchemaChange" | "addsNamedColumns" | "uniqueKey" | "protected"> {
+  /** The table records all that its query ever gave. It takes a column that `*` brings, drops none, and is never rebuilt. */
+  readonly keepsHistory?: boolean;
+}
 
 /** A column, or a field within one. */
 export interface ColumnAt {
@@ -78,6 +83,7 @@ function omissionsIn(policy: SchemaPolicy, isGuarded = false): (path: readonly s
   if (policy.onSchemaChange !== "IGNORE") return () => undefined;
   if (!policy.addsNamedColumns) return () => "ignored";
   if (isGuarded || guardsItself(policy)) return () => "guarded";
+  if (policy.keepsHistory) return () => undefined;
   const isNamed = namesColumn(policy.incrementalBody);
   return (path) => (isNamed(path) ? undefined : "unnamed");
 }
@@ -109,7 +115,8 @@ export const listColumns = (columns: readonly Pick<ColumnAt, "path">[]): string 
   columns.map(({ path }) => path.join(".")).join(", ");
 
 /** How to start anew, as a sentence. */
-export function fullRefreshHint({ target, protected: isProtected }: SchemaPolicy): string {
+export function fullRefreshHint({ target, protected: isProtected, keepsHistory }: SchemaPolicy): string {
+  if (keepsHistory) return "To give up its history and start anew, drop the table.";
   const first = isProtected ? "take protected out of its config and " : "";
   return `To rebuild it from nothing, ${first}run with --actions ${target.name} --full-refresh.`;
 }
@@ -139,7 +146,8 @@ function waysForward(policy: SchemaPolicy, fresh: readonly ColumnAt[], refused: 
     renamed && gone.path.length === 1 && renamed.path.length === 1
       ? ` If it was renamed, rename it in the table too: ALTER TABLE ${shortName(policy.target)} RENAME COLUMN ${listColumns([gone])} TO ${listColumns([renamed])}.`
       : "";
-  const drop = isInKey(policy, gone) ? "" : ' To drop it with its values, set onSchemaChange: "SYNCHRONIZE".';
+  const how = policy.keepsHistory ? "use ALTER TABLE ... DROP COLUMN" : 'set onSchemaChange: "SYNCHRONIZE"';
+  const drop = isInKey(policy, gone) ? "" : ` To drop it with its values, ${how}.`;
   return `To keep the stored values, select ${listColumns(refused)} again, if need be as a typed NULL.${rename}${drop}`;
 }
 

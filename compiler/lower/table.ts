@@ -9,7 +9,7 @@ import { fromKeys, wholeTable } from "./script.js";
 export type QueryAction = Extract<Action, { readonly body: Body }>;
 
 export function lowerTable(action: Exclude<QueryAction, ViewAction>, options: LowerOptions): WritePlan<Replace> {
-  const judged = options.withErrorRows ? action.errors?.judged : undefined;
+  const judged = options.withErrorRows && "errors" in action ? action.errors?.judged : undefined;
   return replacing(action, "TABLE", judged ?? action.body.query);
 }
 
@@ -29,7 +29,8 @@ export function replaceTable(action: Action, rows: Pick<Replace, "table" | "stor
 }
 
 export function replaceStatements(write: Replace, action: Action): Sql[] {
-  const checks = write.key ? [keyCheck(write.key, wholeTable(write.table, write.storage))] : [];
+  const { key, table, storage } = write;
+  const checks = [...(key ? [keyCheck(key, wholeTable(table, storage))] : []), ...(write.checks ?? [])];
   return [createStatement(write, action), ...checks.map((check) => fromKeys(action, check, { uniqueKey: check }))];
 }
 

@@ -340,6 +340,11 @@ export type Action =
   | TestAction
   | HostedAction;
 
+/** A table that later runs of its query add to. */
+export type GrowingAction = Extract<Action, { readonly onSchemaChange: unknown }>;
+
+export const isGrowing = (action: Action): action is GrowingAction => "onSchemaChange" in action;
+
 /** True for an operation whose output is a function or a procedure. */
 export function isRoutine(action: Action): action is RoutineAction {
   return action.kind === "operations" && action.routine !== undefined;

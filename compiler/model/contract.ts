@@ -12,7 +12,7 @@ import { holdsUnknown } from "../googlesql/analysis/type-rules.js";
 import type { ColumnRules } from "../googlesql/statements/definitions.js";
 import { parseType } from "../googlesql/syntax/index.js";
 import type { TypeNode } from "../googlesql/syntax/tree/index.js";
-import { fieldsOf, type Action, type FieldConfig } from "./action.js";
+import { fieldsOf, isGrowing, type Action, type FieldConfig } from "./action.js";
 import { findColumn, type Column } from "./schema.js";
 
 /** The columns that the action's `fields` declare. Throws a `UserError` for those that BigQuery could not have. */
@@ -94,9 +94,9 @@ export function breach(action: Action, fault: string, hint: string): Diagnostic 
 export function columnBreaches(action: Action, actual: readonly Field[], mayHaveMore = false): Diagnostic[] {
   const declared = declaredColumns(action);
   const surplus = actual.filter(({ name }) => !findColumn(declared, name)).map(({ name }) => name);
-  // An incremental table keeps its stored columns, whatever its query now gives.
+  // A table that grows keeps its stored columns, whatever its query now gives.
   const orMigrate =
-    action.kind === "incremental" ? " If the stored table is behind its fields, run sqlxc migrate." : "";
+    isGrowing(action) ? " If the stored table is behind its fields, run sqlxc migrate." : "";
   const breaches = declared.flatMap(({ name, type }) => {
     const found = findColumn(actual, name);
     if (!found) {

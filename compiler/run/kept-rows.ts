@@ -11,7 +11,7 @@ import { fullName, isSameTable, shortName, type TableName } from "../base/table-
 import { counted } from "../base/wording.js";
 import { effectsOf, runsHiddenSql, type Change } from "../googlesql/statements/script-effects.js";
 import { isIncrement, operationsOf } from "../lower/build-plan.js";
-import { growsByQuery, laterPlan, possiblePlans } from "../lower/index.js";
+import { growsByQuery, keepsHistory, laterPlan, possiblePlans } from "../lower/index.js";
 import { columnsCalled, fullRefreshHint } from "../lower/schema-change.js";
 import { scriptOf } from "../lower/script.js";
 import { DIGEST_COLUMN, type Action, type LoadAction } from "../model/action.js";
@@ -30,7 +30,8 @@ export const appendsFiles = (action: Action): action is LoadAction =>
 
 export const keepsEarlierRows = (action: Action): boolean => growsByQuery(action) || appendsFiles(action);
 
-export const isProtected = (action: Action): boolean => "protected" in action && action.protected === true;
+export const isProtected = (action: Action): boolean =>
+  keepsHistory(action) || ("protected" in action && action.protected === true);
 
 /** Whether the run may discard the rows that the action's table has gathered. */
 export const startsAnew = (action: Action, plan: RunPlan): boolean => isRefreshed(action, plan) && !isProtected(action);
@@ -54,7 +55,7 @@ export function historyOf(action: Action, stored: StoredTable | undefined, plan:
 }
 
 function keepsOlderRows(action: Action, stored: StoredTable | undefined, plan: RunPlan): boolean {
-  if (!addsRows(action, stored, plan) || stored.rowCount === 0) return false;
+  if (!addsRows(action, stored, plan) || stored.rowCount === 0 || keepsHistory(action)) return false;
   const { provenance } = stored;
   const record = recordIn(provenance);
   if (provenance?.hasOlderRows || !record) return provenance?.hasOlderRows === true;
@@ -67,7 +68,8 @@ export function keptRowsNotes(action: Action, stored: StoredTable | undefined, p
   const name = shortName(action.target);
   const notes: Diagnostic[] = [];
   if (stored?.kind === "table" && isProtected(action) && isRefreshed(action, plan)) {
-    const message = `${name} is protected, so --full-refresh keeps its rows and only adds new ones.`;
+    const why = keepsHistory(action) ? `a ${action.kind}` : "protected";
+    const message = `${name} is ${why}, so --full-refresh keeps its rows and only adds new ones.`;
     notes.push({ code: "not-refreshed", severity: "note", message });
   }
   const later = laterPlan(action);

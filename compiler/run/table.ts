@@ -106,10 +106,7 @@ async function writeRows(plan: WritePlan, draft: Draft, build: Build): Promise<P
       const files = build.plan.dataFiles.filesOf(plan.action);
       return { files, diagnostics: await draft.load(files, write.source) };
     }
-    case "replace":
-    case "append":
-    case "merge":
-    case "replacePartitions": {
+    default: {
       const fitted = isIncrement(plan)
         ? await fitToStoredColumns(plan, build)
         : { plan: { ...plan, write }, notes: [] };

@@ -13,7 +13,7 @@ import { counted } from "../../base/wording.js";
 import type { Compilation } from "../../dataform/compile.js";
 import { fromConfig } from "../../lower/script.js";
 import { createDatasetSql } from "../../lower/source.js";
-import { buildsTable, type Action } from "../../model/action.js";
+import { buildsTable, isGrowing, type Action } from "../../model/action.js";
 import { selectActions, type Selection } from "../../model/select.js";
 import { annotateSource, missingDatasets, surveyDatasets, type NewDataset } from "../../run/source.js";
 import { usingDraft, type Warehouse } from "../../warehouse/warehouse.js";
@@ -114,7 +114,7 @@ function dropRefusal({ table, losses }: Drop): Diagnostic {
 }
 
 function isMigratable(action: Action): action is MigratableAction {
-  return action.kind === "source" || (action.kind === "incremental" && Boolean(action.fields?.length));
+  return action.kind === "source" || (isGrowing(action) && Boolean(action.fields?.length));
 }
 
 async function changeFor(action: MigratableAction, warehouse: Warehouse): Promise<TableChange | undefined> {

@@ -7,7 +7,7 @@ import { convertColumns } from "../../lower/schema-change.js";
 import { everyPartition, fromConfig } from "../../lower/script.js";
 import { createSourceSql, tableDefinition } from "../../lower/source.js";
 import { violationsOf } from "../../lower/violations.js";
-import type { IncrementalAction, SourceAction } from "../../model/action.js";
+import type { GrowingAction, SourceAction } from "../../model/action.js";
 import { declaredColumns, withoutRules } from "../../model/contract.js";
 import {
   demandsValue,
@@ -28,7 +28,7 @@ import {
 import type { Warehouse } from "../../warehouse/warehouse.js";
 
 /** A table whose rows no run could make again, so that a new schema must keep them. */
-export type MigratableAction = SourceAction | IncrementalAction;
+export type MigratableAction = SourceAction | GrowingAction;
 
 export interface TableChange {
   readonly action: MigratableAction;

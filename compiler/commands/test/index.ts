@@ -6,7 +6,7 @@ import type { Compilation } from "../../dataform/compile.js";
 import { isPartitionedJob, lowerJob, partitionQueries } from "../../lower/partitions.js";
 import { periodsIn } from "../../lower/periods.js";
 import { renderQueryAlone } from "../../lower/probes.js";
-import type { Action, Body, TestAction, TestSubject } from "../../model/action.js";
+import { isGrowing, type Action, type Body, type TestAction, type TestSubject } from "../../model/action.js";
 import type { Graph } from "../../model/graph.js";
 import { selectActions, type Selection } from "../../model/select.js";
 import type { EngineOptions } from "../../warehouse/engine.js";
@@ -16,7 +16,7 @@ import { compareRows, ranksOf, type Comparison } from "./compare.js";
 import { ProjectFunctions } from "./functions.js";
 import { completedInputs, inputsAsWritten, projectColumns, type ColumnsOf } from "./inputs.js";
 import { testedBody, type Inputs } from "./scripts.js";
-import { runSecondTime } from "./second-run.js";
+import { asFirstStored, runSecondTime } from "./second-run.js";
 
 export type { Comparison, NumberedRow, RowDifference } from "./compare.js";
 
@@ -80,7 +80,8 @@ async function compare(test: TestAction, bench: Bench): Promise<Comparison> {
   const actual = await actualRows(test, bench);
   const expected = await sessionWith(new Map(), bench).execute(test.expected);
   if (!test.subject) return compareRows(withResultsLike(actual, expected), actual);
-  return compareRows(expected, actual, test.subject.secondRun ? undefined : ranksOf(test.query, actual));
+  const query = asFirstStored(test.query, test.tested && bench.graph.find(test.tested));
+  return compareRows(expected, actual, test.subject.secondRun ? undefined : ranksOf(query, actual));
 }
 
 /** Runs scripts with the project's functions, which read `inputs` in place of the tables that those are for. */
@@ -95,13 +96,14 @@ async function actualRows({ query, subject, tested }: TestAction, bench: Bench):
   if (!subject) return plain.execute(query);
   const table = tested && graph.find(tested);
   const { secondRun, partition } = subject;
-  const body = bodyForPartition(subject, table);
+  const written = bodyForPartition(subject, table);
+  const body = { ...written, query: asFirstStored(written.query, table) };
   const runWith = (inputs: Inputs, session: Pick<Session, "execute">): Promise<Rows> =>
-    secondRun && table?.kind === "incremental"
+    secondRun && table && isGrowing(table)
       ? runSecondTime({ table, subject: { body, secondRun }, inputs }, session)
       : session.execute(renderQueryAlone(testedBody(body, inputs)));
   try {
-    return await (secondRun || partition ? runWith(inputsAsWritten(subject.inputs), plain) : plain.execute(query));
+    return await (secondRun || partition ? runWith(inputsAsWritten(subject.inputs), plain) : plain.execute(asFirstStored(query, table)));
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     const completed = await completedInputs([...subject.inputs, ...subject.inputsByTable], plain, columnsOf);

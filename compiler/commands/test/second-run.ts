@@ -4,22 +4,28 @@ import { quoteName, quoteTable } from "../../base/table-name.js";
 import { formatType, type Field } from "../../base/types.js";
 import { TESTED_TABLE } from "../../dataform/actions/unit-test.js";
 import { wrapQuery } from "../../googlesql/syntax/wrap-query.js";
-import { withWrite } from "../../lower/build-plan.js";
-import { lowerIncrement } from "../../lower/incremental.js";
+import { hasQuery, isIncrement, withWrite } from "../../lower/build-plan.js";
+import { lower } from "../../lower/index.js";
 import { renderColumnProbe, renderQueryAlone, unseenPreOperation } from "../../lower/probes.js";
 import { renderPlan } from "../../lower/render.js";
 import { changeColumns, keepColumns } from "../../lower/schema-change.js";
 import { fromConfig, scriptOf } from "../../lower/script.js";
-import type { IncrementalAction, TestSubject } from "../../model/action.js";
+import { isGrowing, type Action, type GrowingAction, type TestSubject } from "../../model/action.js";
 import type { Rows, Session } from "../../warehouse/warehouse.js";
 import { indexOfColumn } from "./compare.js";
 import { completedValue } from "./inputs.js";
 import { testedBody, withInputs, type Inputs } from "./scripts.js";
 
 export interface SecondRun {
-  readonly table: IncrementalAction;
+  readonly table: GrowingAction;
   readonly subject: Required<Pick<TestSubject, "body" | "secondRun">>;
   readonly inputs: Inputs;
+}
+
+/** The rows that the table's first run makes of those that `query` gives. Most kinds store them as they are. */
+export function asFirstStored(query: Sql, table: Action | undefined): Sql {
+  const plan = table && isGrowing(table) && lower({ ...table, body: { ...table.body, query } });
+  return plan && hasQuery(plan) ? plan.write.query : query;
 }
 
 /** Puts the stored rows in a temporary table, adds to it with the script of a real run, and gives all that it holds. */
@@ -32,13 +38,15 @@ export async function runSecondTime(
   const rows = storedRows({ ...(await session.execute(stored)), query: stored }, columns);
   const create = joinSql([fromConfig(table, `CREATE TEMP TABLE ${TESTED_TABLE.name} AS\n`), rows]);
   const incrementalBody = testedBody(body, inputs);
-  const plan = lowerIncrement({ ...table, target: TESTED_TABLE, incrementalBody, where: withInputs(where, inputs) });
+  const sql = { body: incrementalBody, incrementalBody, where: withInputs(where, inputs) };
+  const plan = lower({ ...table, ...sql, target: TESTED_TABLE }, { adds: true });
+  if (!isIncrement(plan)) throw new Error("A table that grows has no plan for a later run.");
   const readAll = fromConfig(table, `SELECT * FROM ${quoteTable(TESTED_TABLE)}`);
   // In a block, the pre-operations may still begin by declaring variables.
   const onStoredRows = (script: Sql): Sql[] => [create, joinSql(["BEGIN\n", script, "END"])];
   const probe = unseenPreOperation(incrementalBody, TESTED_TABLE) ? undefined : onStoredRows(renderColumnProbe(plan));
   const queried = probe && (await session.execute(scriptOf(probe))).columns;
-  const change = queried ? changeColumns(table, { stored: columns, queried }) : keepColumns(columns);
+  const change = queried ? changeColumns(plan.schemaPolicy, { stored: columns, queried }) : keepColumns(columns);
   return session.execute(scriptOf([...onStoredRows(renderPlan(withWrite(plan, { change }))), readAll]));
 }
 

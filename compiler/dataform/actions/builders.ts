@@ -88,7 +88,7 @@ export class TableBuilder extends Builder {
     if (isTableType(given.type)) {
       this.proto.type = this.kind = given.type;
     } else if (given.type) {
-      const message = `publish makes a table, view, incremental, load or source, not the type "${given.type}".`;
+      const message = `publish makes a ${TABLE_TYPES.slice(0, -1).join(", ")} or ${TABLE_TYPES.at(-1)}, not the type "${given.type}".`;
       this.report({ code: "wrong-value", message, hint: "Use operate, assert, declare or test." }, ["type"]);
     }
     if (given.preOperations) this.preOps(given.preOperations);

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import type { Site } from "../../base/diagnostic.js";
 import { sqlFromText } from "../../base/sql.js";
 import { isRecord, type Problem } from "../../base/validate.js";
-import type { ActionType } from "../config/config-keys.js";
+import { QUERIED, type ActionType } from "../config/config-keys.js";
 import { stemOf } from "../project/layout.js";
 import { insideProject } from "../sandbox/find-module.js";
 import type { Modules } from "../sandbox/modules.js";
@@ -71,11 +71,9 @@ export function setSql(builder: AnyBuilder, sql: Contextable): void {
   else if (builder.kind !== "declaration") builder.query(sql);
 }
 
-const AROUND_QUERY = ["table", "view", "incremental"] as const;
-
 const TYPES_BY_BLOCK: Partial<Record<SqlxNode["kind"], readonly ActionType[]>> = {
-  pre_operations: AROUND_QUERY,
-  post_operations: AROUND_QUERY,
+  pre_operations: QUERIED,
+  post_operations: QUERIED,
   incremental_where: ["incremental"],
   input: ["test"],
 };

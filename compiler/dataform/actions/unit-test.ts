@@ -1,6 +1,7 @@
 import type { Sql } from "../../base/sql.js";
 import { quoteTable, type TableName } from "../../base/table-name.js";
 import type { Body, TestAction, TestInput, TestSubject } from "../../model/action.js";
+import { GROWING } from "../config/config-keys.js";
 import { spell, type Reference } from "../config/reference.js";
 import { OperationBuilder, TableBuilder, type TestBuilder } from "./builders.js";
 import { contextFor, testContext } from "./context.js";
@@ -114,7 +115,7 @@ export interface GivenInputs {
 /** The tested table's SQL with a placeholder for each input, so that a run of the test can complete the inputs. */
 export function subjectOf(tested: TableBuilder, given: GivenInputs, names: Names): Omit<TestSubject, "inputsByTable"> {
   const { name, schema, database } = contextFor(tested, names);
-  const stored = tested.kind === "incremental" ? given.find(tested.proto.target) : undefined;
+  const stored = GROWING.some((kind) => kind === tested.kind) ? given.find(tested.proto.target) : undefined;
   const inputs: TestInput[] = [];
 
   // A missing input is an error in a query only, since the operations around it may have no part in the test.
@@ -137,7 +138,7 @@ export function subjectOf(tested: TableBuilder, given: GivenInputs, names: Names
     schema,
     database,
     self: () => quoteTable(TESTED_TABLE),
-    incremental: () => run.isSecond,
+    incremental: () => run.isSecond && tested.kind === "incremental",
   });
   const bodyOf = (query: Sql, isSecond: boolean): Body => {
     const context = contextOf({ isSecond, needsInputs: false });

@@ -38,8 +38,10 @@ export interface ConfigKey extends Key {
   readonly ignoredOn?: readonly ActionType[];
 }
 
-const STORED = ["table", "incremental", "load", "source"] as const;
-const QUERIED = ["table", "view", "incremental"] as const;
+/** The types whose later runs start from the rows that are stored. */
+export const GROWING = ["incremental"] as const;
+const STORED = ["table", ...GROWING, "load", "source"] as const;
+export const QUERIED = ["table", "view", ...GROWING] as const;
 export const TABLE_TYPES = [...QUERIED, "load", "source"] as const;
 const RUN = [...TABLE_TYPES, "operations", "assertion", "notebook", "dataPreparation"] as const;
 const NAMED = [...RUN, "declaration"] as const;

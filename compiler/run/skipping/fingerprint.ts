@@ -5,9 +5,8 @@ import { join } from "node:path";
 import { hashOf } from "../../base/hash.js";
 import { isSql } from "../../base/sql.js";
 import { tokenize } from "../../googlesql/syntax/index.js";
-import { bodyOf, hasQuery, type IncrementPlan } from "../../lower/build-plan.js";
+import type { IncrementPlan } from "../../lower/build-plan.js";
 import { SQL_KEYS } from "../../lower/effects.js";
-import { lower } from "../../lower/index.js";
 import type { Action } from "../../model/action.js";
 import type { Provenance } from "../../warehouse/provenance.js";
 
@@ -63,10 +62,9 @@ function configOf(action: Action): object {
   };
 }
 
-/** Whether a later run of a table that grows would do anything else than its first. */
-export function incrementDiffers(later: IncrementPlan): boolean {
-  const first = lower(later.action);
-  return !hasQuery(first) || fingerprint(bodyOf(first)) !== fingerprint(bodyOf(later));
+/** Whether the user's SQL for a later run of a table that grows is other than that for its first. */
+export function incrementDiffers({ schemaPolicy: { body, incrementalBody, where } }: IncrementPlan): boolean {
+  return where !== undefined || fingerprint(body) !== fingerprint(incrementalBody);
 }
 
 function fingerprint(value: unknown): string {

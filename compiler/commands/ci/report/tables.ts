@@ -2,7 +2,7 @@ import Decimal from "decimal.js";
 import { shortName } from "../../../base/table-name.js";
 import type { Value } from "../../../base/values.js";
 import { counted } from "../../../base/wording.js";
-import { growsByQuery } from "../../../lower/index.js";
+import { growsByQuery, keepsHistory } from "../../../lower/index.js";
 import { quotedCell } from "../../../terminal/rows.js";
 import type { ColumnChange } from "../compare/columns.js";
 import type { DataChange } from "../compare/data.js";
@@ -94,7 +94,10 @@ function caveatsOf(change: TableChange): string[] {
     obstacle && `Its rows are not compared, as ${obstacle}.`,
     data?.hasVaryingRows && "Its rows are not compared, as two builds of the base already give different ones.",
     varying.length > 0 && `Not compared, as they differ from one build to the next: ${varying.join(", ")}.`,
-    keepsOldRows && "This is the difference after a full refresh. Until one, the stored table keeps the rows it has.",
+    keepsOldRows &&
+      (keepsHistory(action)
+        ? "This is the difference between first builds. The stored table keeps its history."
+        : "This is the difference after a full refresh. Until one, the stored table keeps the rows it has."),
   ].filter((caveat) => typeof caveat === "string");
 }
 
