@@ -55,6 +55,7 @@ const NOUN_BY_KIND: Readonly<Record<Action["kind"], string>> = {
   load: "load",
   table: "table",
   incremental: "incremental table",
+  snapshot: "snapshot",
   view: "view",
   operations: "operation",
   assertion: "assertion",

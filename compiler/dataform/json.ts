@@ -13,6 +13,7 @@ const LIST_BY_KIND: Readonly<Record<Action["kind"], string>> = {
   table: "tables",
   view: "tables",
   incremental: "tables",
+  snapshot: "tables",
   operations: "operations",
   assertion: "assertions",
   declaration: "declarations",
@@ -113,6 +114,10 @@ function kindJson(action: Action): Json {
       return Object.assign(tableJson(action), { materialized: action.materialized || undefined });
     case "incremental":
       return Object.assign(tableJson(action), incrementalJson(action));
+    case "snapshot": {
+      const { uniqueKey, updatedAt, checkColumns, deletes, onSchemaChange } = action;
+      return { ...tableJson(action), uniqueKey, updatedAt, checkColumns, deletes, onSchemaChange };
+    }
     case "load":
       return { ...action.source, bigquery: unlessNone(storageJson(action.storage)) };
     case "source":

@@ -2,7 +2,15 @@
 // around the user's own. The statements that store the rows are written from it last, by render.ts.
 import type { Sql } from "../base/sql.js";
 import type { TableName } from "../base/table-name.js";
-import type { Action, AssertionAction, Body, LoadSource, Partitioning, Storage } from "../model/action.js";
+import type {
+  Action,
+  AssertionAction,
+  Body,
+  LoadSource,
+  Partitioning,
+  SnapshotAction,
+  Storage,
+} from "../model/action.js";
 import type { PlanEffects } from "./effects.js";
 import type { Period } from "./periods.js";
 import type { ColumnChange, SchemaPolicy } from "./schema-change.js";
@@ -32,7 +40,7 @@ export interface IncrementPlan extends WritePlan<IncrementWrite> {
 
 export type Write = QueryWrite | Load | Script;
 export type QueryWrite = Replace | IncrementWrite | ReplacePartitions;
-export type IncrementWrite = Append | Merge;
+export type IncrementWrite = Append | Merge | AddVersions;
 
 interface FromQuery {
   readonly table: TableName;
@@ -74,6 +82,14 @@ export interface Merge extends FromQuery {
   /** The user's conditions, which narrow the stored rows that may match. The first overrides the second. */
   readonly updatePartitionFilter?: string;
   readonly predicates: readonly string[];
+}
+
+/** Ends the current version of each row that has changed, and adds its new one. */
+export interface AddVersions
+  extends FromQuery, Pick<SnapshotAction, "updatedAt" | "checkColumns" | "deletes" | "clock"> {
+  readonly kind: "addVersions";
+  readonly change: ColumnChange;
+  readonly key: UniqueKey;
 }
 
 /** Replaces the named partitions of a partitioned job, each with what the query gives for it. */

@@ -27,7 +27,7 @@ export interface PlanEffects {
 }
 
 /** The members of an action that lowering turns into its plan's SQL. */
-export const SQL_KEYS = ["body", "incrementalBody", "where", "query", "queries"];
+export const SQL_KEYS = ["body", "incrementalBody", "where", "query", "queries", "clock"];
 
 export function effectsOfPlan(plan: WritePlan): PlanEffects {
   const { action, write } = plan;

@@ -14,6 +14,7 @@ import { lowerIncremental } from "./incremental.js";
 import { isPartitionedJob, lowerJob } from "./partitions.js";
 import { renderPlan } from "./render.js";
 import { fromConfig } from "./script.js";
+import { lowerSnapshot } from "./snapshot.js";
 import { lowerSource } from "./source.js";
 import { lowerTable, lowerView } from "./table.js";
 
@@ -50,6 +51,8 @@ function writePlanOf(action: Action, options: LowerOptions): WritePlan {
       return lowerView(action);
     case "incremental":
       return lowerIncremental(action, options);
+    case "snapshot":
+      return lowerSnapshot(action, options);
     case "load":
       return planOf(action, { kind: "load", source: action.source });
     case "source":

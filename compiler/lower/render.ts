@@ -7,6 +7,7 @@ import type { Write, WritePlan } from "./build-plan.js";
 import { incrementStatements } from "./incremental.js";
 import { partitionStatements } from "./partitions.js";
 import { fromConfig, scriptOf } from "./script.js";
+import { versionStatements } from "./snapshot.js";
 import { replaceStatements } from "./table.js";
 
 /** The statement that puts the new rows into a table which keeps other rows. */
@@ -55,6 +56,8 @@ function statementsOf(write: Write, action: Action): Statements {
     case "append":
     case "merge":
       return incrementStatements(write, action);
+    case "addVersions":
+      return versionStatements(write, action);
     case "replacePartitions":
       return partitionStatements(write, action);
     case "load":

@@ -172,6 +172,23 @@ export interface IncrementalAction extends QueryActionBase {
   readonly incrementalPredicates: readonly string[];
 }
 
+/** The columns that a snapshot adds to its query's: when a version began, and when it ended, which is NULL until it does. */
+export const [VALID_FROM, VALID_TO] = ["valid_from", "valid_to"];
+
+/** A table that keeps each version of each row that its query has given. */
+export interface SnapshotAction extends QueryActionBase {
+  readonly kind: "snapshot";
+  readonly uniqueKey: readonly string[];
+  /** The column that says when a row last changed. Without it, `checkColumns` shows whether a row has. */
+  readonly updatedAt?: string;
+  readonly checkColumns?: readonly string[] | "all";
+  /** What becomes of the current version of a row that the query no longer gives. */
+  readonly deletes: "close" | "ignore";
+  readonly onSchemaChange: "IGNORE" | "FAIL" | "EXTEND" | undefined;
+  /** Gives the run's time. It is a member so that `ci` stops this clock along with those in the query. */
+  readonly clock: Sql;
+}
+
 /** An entry of the config key `fields`. */
 export interface FieldConfig {
   readonly name: string;
@@ -332,6 +349,7 @@ export type Action =
   | TableAction
   | ViewAction
   | IncrementalAction
+  | SnapshotAction
   | LoadAction
   | SourceAction
   | OperationAction
@@ -372,6 +390,7 @@ export function buildsTable(action: Action): boolean {
     case "table":
     case "view":
     case "incremental":
+    case "snapshot":
     case "load":
     case "source":
       return true;

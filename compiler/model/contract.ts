@@ -95,8 +95,7 @@ export function columnBreaches(action: Action, actual: readonly Field[], mayHave
   const declared = declaredColumns(action);
   const surplus = actual.filter(({ name }) => !findColumn(declared, name)).map(({ name }) => name);
   // A table that grows keeps its stored columns, whatever its query now gives.
-  const orMigrate =
-    isGrowing(action) ? " If the stored table is behind its fields, run sqlxc migrate." : "";
+  const orMigrate = isGrowing(action) ? " If the stored table is behind its fields, run sqlxc migrate." : "";
   const breaches = declared.flatMap(({ name, type }) => {
     const found = findColumn(actual, name);
     if (!found) {

@@ -103,7 +103,9 @@ async function actualRows({ query, subject, tested }: TestAction, bench: Bench):
       ? runSecondTime({ table, subject: { body, secondRun }, inputs }, session)
       : session.execute(renderQueryAlone(testedBody(body, inputs)));
   try {
-    return await (secondRun || partition ? runWith(inputsAsWritten(subject.inputs), plain) : plain.execute(asFirstStored(query, table)));
+    return await (secondRun || partition
+      ? runWith(inputsAsWritten(subject.inputs), plain)
+      : plain.execute(asFirstStored(query, table)));
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     const completed = await completedInputs([...subject.inputs, ...subject.inputsByTable], plain, columnsOf);

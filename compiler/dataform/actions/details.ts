@@ -1,5 +1,6 @@
 import { placeInSql, type Sql } from "../../base/sql.js";
-import type { Action, Body, Storage } from "../../model/action.js";
+import { VALID_FROM, VALID_TO, type Action, type Body, type Storage } from "../../model/action.js";
+import { findColumn } from "../../model/schema.js";
 import { loadSourceOf } from "../config/load-keys.js";
 import { partitioningOf } from "../config/partitioning.js";
 import { rulesOf } from "../config/rule-keys.js";
@@ -90,6 +91,7 @@ function tableDetails(table: TableBuilder, names: Names): Details {
   const storage = storageOf(table);
   if (table.kind === "table")
     return { kind: table.kind, fields, body, where, storage, partitioning: partitioningOf(table, names) };
+  if (table.kind === "snapshot") return snapshotDetails(table, body, storage);
   if (table.kind === "view")
     return { kind: table.kind, fields, body, where, storage, materialized: options.materialized ?? false };
   if ([query, ...body.preOperations, ...body.postOperations].some(({ text }) => hasCode(text))) {
@@ -135,6 +137,23 @@ function incrementalDetails(table: TableBuilder, query: Sql, context: Context, i
     addsNamedColumns: options.onSchemaChange === undefined,
     updatePartitionFilter: options.updatePartitionFilter || undefined,
     incrementalPredicates: options.incrementalPredicates ?? [],
+  };
+}
+
+function snapshotDetails({ options }: TableBuilder, body: Body, storage: Storage): Details {
+  const { fields, uniqueKey = [], updatedAt, checkColumns, deletes = "close", onSchemaChange } = options;
+  const validity = [VALID_FROM, VALID_TO].filter((name) => !findColumn(fields ?? [], name));
+  return {
+    kind: "snapshot",
+    fields: fields?.length ? [...fields, ...validity.map((name) => ({ name, type: "TIMESTAMP" }))] : undefined,
+    body,
+    storage,
+    uniqueKey,
+    updatedAt: updatedAt || undefined,
+    checkColumns: checkColumns?.join() === "all" ? "all" : checkColumns,
+    deletes,
+    onSchemaChange: onSchemaChange === "SYNCHRONIZE" ? undefined : onSchemaChange,
+    clock: { text: "CURRENT_TIMESTAMP()", origins: body.query.origins.slice(0, 1) },
   };
 }
 

@@ -39,7 +39,7 @@ export interface ConfigKey extends Key {
 }
 
 /** The types whose later runs start from the rows that are stored. */
-export const GROWING = ["incremental"] as const;
+export const GROWING = ["incremental", "snapshot"] as const;
 const STORED = ["table", ...GROWING, "load", "source"] as const;
 export const QUERIED = ["table", "view", ...GROWING] as const;
 export const TABLE_TYPES = [...QUERIED, "load", "source"] as const;
@@ -137,7 +137,19 @@ export const CONFIG_KEYS = {
   preOperations: { on: QUERIED, shape: texts, about: "Statements to run before the query." },
   postOperations: { on: QUERIED, shape: texts, about: "Statements to run after the query." },
   materialized: { on: ["view"], shape: flag, about: "Makes a materialized view." },
-  uniqueKey: { ...INCREMENTAL_ONLY, shape: texts, about: "The columns on which new rows are merged into the table." },
+  uniqueKey: {
+    ...INCREMENTAL_ONLY,
+    on: GROWING,
+    shape: texts,
+    about: "The columns on which new rows are merged into the table.",
+  },
+  updatedAt: { on: ["snapshot"], shape: text, about: "The column that says when a row last changed." },
+  checkColumns: { on: ["snapshot"], shape: texts, about: 'The columns whose changes start a new version, or "all".' },
+  deletes: {
+    on: ["snapshot"],
+    shape: oneOf("close", "ignore"),
+    about: "Whether a row that leaves the source has its version closed, which is the default.",
+  },
   protected: {
     ...INCREMENTAL_ONLY,
     on: ["incremental", "load"],
@@ -145,7 +157,7 @@ export const CONFIG_KEYS = {
     about: "Keeps the table's rows even on --full-refresh.",
   },
   onSchemaChange: {
-    on: ["incremental"],
+    on: GROWING,
     shape: oneOf("IGNORE", "FAIL", "EXTEND", "SYNCHRONIZE"),
     about: "What to do when the query's columns differ from the table's.",
   },

@@ -60,6 +60,16 @@ const RULES: readonly Rule[] = [
     broken: (options, type) => type === "load" && !options.append,
     message: "Only a load with append: true can be protected, as any other replaces its rows on each change.",
   },
+  {
+    key: "checkColumns",
+    broken: (options) => options.updatedAt,
+    message: "Only one of updatedAt and checkColumns can be set.",
+  },
+  {
+    key: "onSchemaChange",
+    broken: (options, type) => type === "snapshot" && options.onSchemaChange === "SYNCHRONIZE",
+    message: "A snapshot cannot be synchronized, as dropping a column would discard its history.",
+  },
   { key: "changedFiles", broken: (options) => !options.append, message: "changedFiles needs append: true." },
   {
     key: "otherColumns",
@@ -97,6 +107,14 @@ export function checkConfig(builder: Builder): void {
   }
   if (kind === "source" && !options.fields?.length) {
     builder.report({ code: "missing-key", message: "A source needs fields: its columns and their types." });
+  }
+  if (kind === "snapshot" && !(options.uniqueKey?.length && (options.updatedAt || options.checkColumns?.length))) {
+    const message = "A snapshot needs uniqueKey, and either updatedAt or checkColumns.";
+    builder.report({
+      code: "missing-key",
+      message,
+      hint: 'To notice a change in any column, set checkColumns: "all".',
+    });
   }
   for (const part of kind === "declaration" ? [] : NAME_PARTS) {
     if (!options[part]?.includes(".")) continue;
