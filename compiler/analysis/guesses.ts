@@ -26,7 +26,10 @@ export class Guesses {
   constructor(
     private readonly compilation: Compilation,
     private readonly sources: Sources,
-    private readonly options: Pick<CheckOptions, "lineage"> & { infer?: () => Inference; memory?: CheckMemory } = {},
+    private readonly options: Pick<CheckOptions, "lineage" | "includeDisabled"> & {
+      infer?: () => Inference;
+      memory?: CheckMemory;
+    } = {},
   ) {}
 
   /** Whether the columns of this outside table are inferred. */
@@ -59,9 +62,10 @@ export class Guesses {
   private checkOf(action: Action): ActionCheck | undefined {
     const { checker, tables } = this.state;
     if (tables.size === 0) return undefined;
+    const { lineage, includeDisabled } = this.options;
     const position = checker.positionOf(action) ?? Infinity;
     for (const next of this.compilation.graph.actions.slice(this.checks.length, position + 1)) {
-      this.checks.push(this.givesColumns(next) ? checker.check(next, { lineage: this.options.lineage }) : undefined);
+      this.checks.push(this.givesColumns(next) ? checker.check(next, { lineage, includeDisabled }) : undefined);
     }
     return this.checks[position];
   }

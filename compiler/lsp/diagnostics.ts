@@ -82,7 +82,7 @@ function checkSlice(snapshot: Snapshot): boolean {
   return false;
 }
 
-/** Says that a file was checked only in part, and why, so that no error is not taken for no mistake. */
+/** Says that a file was checked only in part, and why, since it may then have mistakes that show no error. */
 function coverageNotes(snapshot: Snapshot, path: string): Diagnostic[] {
   const checks = snapshot.actionsIn(path).flatMap((action) => snapshot.checkOf(action) ?? []);
   const partial = checks.find(({ status }) => status === "partial");
@@ -90,8 +90,8 @@ function coverageNotes(snapshot: Snapshot, path: string): Diagnostic[] {
   const tables = partial.undescribed.map(shortName).join(", ");
   const [note] = partial.diagnostics.filter(({ severity }) => severity === "note");
   const cause = tables
-    ? `The columns of ${tables} are not known.`
-    : (note?.message ?? "Some of the columns that it reads are not known.");
+    ? `The columns of ${tables} are only inferred from the SQL that reads them, so a wrong name is no error.`
+    : (note?.message ?? "Some of the columns that it reads are not known, or only inferred.");
   const hint = tables ? "Add a fixture, or get one with sqlxc pull." : undefined;
   return [
     {

@@ -87,8 +87,8 @@ export class Project {
     const sources = await this.data.sourcesOf(compilation.graph);
     const checker = new Checker(compilation, sources, this.memory);
     const infer = (): Inference => (this.inference ??= inferProject(compilation, sources));
-    const guesses = new Guesses(compilation, sources, { infer, memory: this.guessMemory });
-    return (this.snapshot = new Snapshot(files, compilation, { checker, guesses, compiler: this.compiler }));
+    const guesses = new Guesses(compilation, sources, { infer, memory: this.guessMemory, includeDisabled: true });
+    return (this.snapshot = new Snapshot(files, compilation, { checker, guesses, infer, compiler: this.compiler }));
   }
 
   private compile(files: ProjectFiles): Compilation {

@@ -1,5 +1,6 @@
 import type { Guesses } from "../analysis/guesses.js";
 import type { ActionCheck, CheckedColumn, Checker, CheckOptions } from "../analysis/index.js";
+import type { Inference } from "../analysis/infer/index.js";
 import { footprintOf } from "../analysis/order/footprint.js";
 import { missingRefWarnings } from "../analysis/order/index.js";
 import { UserError, type Diagnostic, type Site } from "../base/diagnostic.js";
@@ -27,7 +28,12 @@ export class Snapshot {
   constructor(
     readonly files: ProjectFiles,
     readonly compilation: Compilation,
-    private readonly tools: { readonly checker: Checker; readonly guesses: Guesses; readonly compiler: Compiler },
+    private readonly tools: {
+      readonly checker: Checker;
+      readonly guesses: Guesses;
+      readonly infer: () => Inference;
+      readonly compiler: Compiler;
+    },
   ) {
     this.order = [...compilation.graph.actions, ...compilation.graph.tests];
   }
@@ -49,7 +55,10 @@ export class Snapshot {
 
   /** Adds the warnings that only the whole project shows. */
   warnOfProject(): readonly Diagnostic[] {
-    return (this.projectWarnings ??= [...missingRefWarnings(this.compilation.graph).values()].flat());
+    return (this.projectWarnings ??= [
+      ...[...missingRefWarnings(this.compilation.graph).values()].flat(),
+      ...(this.readsUndescribed ? this.tools.infer().diagnostics : []),
+    ]);
   }
 
   source(path: string): SourceFile | undefined {

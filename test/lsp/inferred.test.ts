@@ -16,3 +16,18 @@ test("the editor offers and describes inferred columns, and marks them so", asyn
   expect((await ask("hover", "SELECT is_‸paid FROM raw.orders")).contents.value).toMatch(/is_paid BOOL.*Inferred/s);
   expect((await ask("hover", 'SELECT o‸ne FROM ${ref("paid")}')).contents.value).not.toContain("Inferred");
 });
+
+test("a disabled table keeps its columns beside inferred ones, and a file on inferred columns says so", async () => {
+  const off = 'config { type: "view", disabled: true }\nSELECT 1 AS one FROM raw.orders WHERE is_paid';
+  const editor = await startEditor(scratchProject({ "definitions/off.sqlx": off }));
+  const offered = await editor.ask("completion", "definitions/a.sqlx", view('SELECT p.‸ FROM ${ref("off")} AS p'));
+  expect(offered.map(({ label }) => label)).toEqual(["one"]);
+
+  await editor.type("definitions/off.sqlx", off);
+  await editor.type("definitions/a.sqlx", view('SELECT two FROM ${ref("off")}'));
+  const problems = ["definitions/a.sqlx:2:8 unknown-column"];
+  expect(await editor.problemsWhen(problems)).toEqual(problems);
+  expect(editor.published.get("definitions/off.sqlx")).toMatchObject([
+    { message: expect.stringContaining("raw.orders are only inferred") },
+  ]);
+});

@@ -257,9 +257,9 @@ function requireIntendedSql(
     const { action } = fragment;
     // Only an edit in JavaScript can reach further than it was meant to. The likeliest is in the same file, or shared.
     const inCode = located.filter((one) => !writtenSite(one.fragment.sql, one.edit.token));
-    const isIn = (path: (file: string) => boolean): LocatedEdit | undefined =>
-      inCode.find(({ inFile }) => path(inFile.file.path));
-    const culprit = isIn((path) => path === action.place.file) ?? isIn((path) => !path.endsWith(".sqlx"));
+    const likelihood = ({ inFile: { file }, fragment: { role } }: LocatedEdit): number =>
+      (file.path === action.place.file ? 4 : file.path.endsWith(".sqlx") ? 0 : 2) + Number(role === fragment.role);
+    const [culprit] = inCode.sort((a, b) => likelihood(b) - likelihood(a));
     const message = `This text also goes into ${writtenName(action)} (${formatPlace(action.place)}), where ${names.from} must stay as it is.`;
     refuse(
       message,

@@ -32,9 +32,9 @@ function requireNoHistory(action: Action): void {
     refuse(`${writtenName(action)} stores rows that a run would not find under another name.`, action.place);
 }
 
-export function formerTableEdits(project: CheckedProject, action: Action, { from }: Names): FileEdit[] {
+export function formerTableEdits(project: CheckedProject, action: Action, { from, to }: Names): FileEdit[] {
   requireNoHistory(action);
-  return storesHistory(action) ? addNames(configOf(project, action), { [RENAMED_FROM]: from }) : [];
+  return storesHistory(action) ? addNames(configOf(project, action), { [RENAMED_FROM]: from }, to) : [];
 }
 
 export function formerColumnEdits(
@@ -53,7 +53,7 @@ export function formerColumnEdits(
     located.find(({ fragment }) => fragment.action === action && fragment.role === role)?.inFile;
   const [field, note] = [keyOf("field"), keyOf("note")];
   const key = field ?? note;
-  if (key) return extendValue(key, field ? "type" : "description", added);
+  if (key) return extendValue(key, field ? "type" : "description", added, to);
   const config = configOf(project, action);
   const entry = `${to}: { ${spellEntries(added)} }`;
   const columns = valueAt(config, "columns");
@@ -165,13 +165,15 @@ function append({ file, open, tokens }: ObjectLiteral, entry: string): FileEdit 
   return insert(file, last.end, last.text === "," ? `${space}${entry},` : `,${space}${entry}`);
 }
 
-/** Adds each name under its key, beside any that are there. */
-function addNames(object: ObjectLiteral, names: Readonly<Record<string, string>>): FileEdit[] {
+/** Adds each name under its key, beside any that are there. The `current` name gives way, as after renaming back. */
+function addNames(object: ObjectLiteral, names: Readonly<Record<string, string>>, current: string): FileEdit[] {
   const absent = Object.entries(names).filter(([key]) => !valueAt(object, key));
   const extended = Object.entries(names).flatMap(([key, name]) => {
     const value = valueAt(object, key);
     if (!value || value.some((token) => token.kind === "string" && valueOf(token) === name)) return [];
     const quoted = JSON.stringify(name);
+    const stale = value.find((token) => token.kind === "string" && valueOf(token) === current);
+    if (stale) return [{ file: object.file, range: stale, text: quoted }];
     if (value[0]?.text === "[") return [insert(object.file, value[0].end, `${quoted}, `)];
     return wrap(
       object.file,
@@ -184,12 +186,17 @@ function addNames(object: ObjectLiteral, names: Readonly<Record<string, string>>
 }
 
 /** Adds to the value of the key at `site`. A text becomes an object that has it under `textKey`. */
-function extendValue(site: Site, textKey: string, names: Readonly<Record<string, string>>): FileEdit[] {
+function extendValue(
+  site: Site,
+  textKey: string,
+  names: Readonly<Record<string, string>>,
+  current: string,
+): FileEdit[] {
   const { file, range } = site;
   const tokens = codeOf(file);
   const colon = tokens.findIndex(({ start }) => start >= range.end && file.text[start] !== file.text[range.start - 1]);
   const value = tokens[colon]?.text === ":" ? takeUntil(tokens, colon + 1, ",") : [];
-  if (value[0]?.text === "{") return addNames(objectAt(file, value, 0), names);
+  if (value[0]?.text === "{") return addNames(objectAt(file, value, 0), names, current);
   if (value[0]?.kind === "string" || value[0]?.kind === "template")
     return wrap(file, value, `{ ${textKey}: `, `, ${spellEntries(names)} }`);
   const message = `This column needs ${Object.keys(names).join(" and ")}, but what its config says is not written out here.`;

@@ -17,6 +17,8 @@ import type { CheckedProject } from "./project.js";
 import { nameOf, type NameEdit } from "./script.js";
 
 const MARK = "_sqlxc_mark_";
+/** Code may read these, as it does a list of columns. */
+const DATA_FILE = /\.(?:json|ya?ml)$/;
 /** Each try is a whole compile. */
 const MOST_TRIES = 24;
 
@@ -68,7 +70,9 @@ function editInCode(site: Site, { kind, token, text }: NameEdit, { to }: Names):
 function findByMarks(project: CheckedProject, wanted: readonly FragmentEdit[], word: string): Map<FragmentEdit, Site> {
   const found = new Map<FragmentEdit, Site>();
   if (wanted.length === 0) return found;
-  const shared = SOURCE_FOLDERS.flatMap((folder) => project.files.list(folder)).filter(isScript);
+  const shared = SOURCE_FOLDERS.flatMap((folder) => project.files.list(folder)).filter(
+    (path) => isScript(path) || DATA_FILE.test(path),
+  );
   const paths = new Set([...wanted.map(({ fragment }) => fragment.action.place.file), ...shared]);
   const files = [...paths].flatMap((path) => sourceIn(project.files, path) ?? []);
   const queue = [textsIn, keysIn]
@@ -109,7 +113,7 @@ function findByMarks(project: CheckedProject, wanted: readonly FragmentEdit[], w
 function textsIn(file: SourceFile, word: string): Site[] {
   const pattern = wordPattern(word);
   if (file.text.search(pattern) < 0) return [];
-  const texts = file.path.endsWith(".yaml")
+  const texts = DATA_FILE.test(file.path)
     ? [{ text: file.text, start: 0 }]
     : codeOf(file).filter(({ kind }) => kind === "string" || kind === "template");
   return texts.flatMap(({ text, start }) =>

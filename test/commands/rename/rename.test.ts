@@ -76,6 +76,8 @@ describe("a column", () => {
         INSERT ${O} (id, «amount) SELECT id, amount FROM \${ref("refunds")};
         MERGE ${O} o USING \${ref("refunds")} r ON FALSE WHEN MATCHED THEN UPDATE SET «amount = r.amount;
         ALTER TABLE ${O} ALTER COLUMN «amount SET OPTIONS (description = 'amount')`),
+      "includes/picked.json": '["id", "«amount"]',
+      picked: view(`SELECT \${require("includes/picked.json").join()} FROM ${O}`),
       "includes/money.js": 'exports.net = "«amount * 0.8"; exports.refunded = "amount";',
       "definitions/more.js":
         'publish("net").query((ctx) => `SELECT ${money.net} AS net,\\n«amount FROM ${ctx.ref("orders")}`);',
@@ -121,6 +123,14 @@ describe("a column", () => {
     [O, '{ column: "«amount", to: "orders" }'],
   ])("is followed from %s into the relationship %s", (table, relationship) =>
     check({ reader: view(`SELECT * FROM ${table}`, `assertions: { relationship: ${relationship} }`) }),
+  );
+
+  test.each([['⟦"sum"|["amount", "sum"]⟧'], ['[⟦|"amount", ⟧"sum"]'], ['⟦"paid"|"amount"⟧']])(
+    "of a load keeps its other headers: %s",
+    (headers) =>
+      check({
+        orders: `config { type: "load", from: "a.csv", fields: { «amount: { type: "INT64", headers: ${headers} } } }`,
+      }),
   );
 
   test("of a load keeps the header that the files have", () =>
