@@ -1,8 +1,9 @@
 import { KEY_NAME, snakeCase } from "../analysis/infer/column-names.js";
-import { toMoment } from "../analysis/infer/constants.js";
+import { DAY, toMoment } from "../analysis/infer/constants.js";
 import type { Constant, Encoding, Slot } from "../analysis/infer/facts.js";
 import type { Inference } from "../analysis/infer/index.js";
 import { includes, MOMENTS, NUMBERS, type Kind } from "../analysis/infer/kinds.js";
+import { isDayInRange } from "../base/temporal/calendar.js";
 import type { SqlType } from "../base/types.js";
 import { TABLE_SUFFIX } from "../googlesql/analysis/wildcard.js";
 import { kindOfJsonValue, suffixFormat } from "./plausible.js";
@@ -161,10 +162,10 @@ export function inDomain(
   value: Constant,
   { domain, encoding }: Pick<Pool, "domain" | "encoding">,
 ): Constant | undefined {
+  if (value instanceof Date && !isDayInRange(Math.floor(value.getTime() / DAY))) return undefined;
   switch (domain) {
     case "moment":
-      if (encoding?.as === "epoch" && typeof value === "number")
-        return value > 0 ? new Date(value * encoding.unit) : undefined;
+      if (encoding?.as === "epoch" && typeof value === "number") return value > 0 ? inDomain(new Date(value * encoding.unit), { domain }) : undefined;
       return toMoment(value, encoding?.as === "moment" ? encoding.format : undefined);
     case "integer":
     case "fraction":

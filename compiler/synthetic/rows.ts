@@ -19,9 +19,13 @@ interface Spot {
   readonly takenKeys?: readonly string[];
   /** In an element that is picked by its key, only the fields that the SQL reads are filled. */
   readonly isSparse?: boolean;
+  /** How many such spots the row has, through the arrays around this one. */
+  readonly copies?: number;
 }
 
 const MOST_ELEMENTS = 24;
+/** Arrays within arrays multiply. */
+const MOST_COPIES = 100;
 const SHARE_OF_NULLS = 0.3;
 /** A free row's foreign keys are those of one of the first so many rows. */
 const POPULAR_ROWS = 4;
@@ -75,7 +79,7 @@ export class RowMaker {
   }
 
   /** One element for each key that the SQL picks, and for each value that it names. None of those is there twice. */
-  private elements(array: Slot, { row }: Spot, make: (element: Slot, spot: Spot) => PlainValue): PlainValue[] {
+  private elements(array: Slot, { row, copies = 1 }: Spot, make: (element: Slot, spot: Spot) => PlainValue): PlainValue[] {
     const takenKeys = [...array.keyedElements.keys()];
     const any = array.anyElement();
     const named = (slot: Slot): number =>
@@ -84,10 +88,11 @@ export class RowMaker {
     const count = Math.min(
       Math.max(least, array.delimiter === undefined ? (array.length ?? 0) : 0, array.leastLength, named(any)),
       MOST_ELEMENTS,
+ Math.ceil(MOST_COPIES / copies),
     );
     return [
-      ...[...array.keyedElements.values()].map((element) => make(element, { row, isSparse: true })),
-      ...Array.from({ length: count }, (_, element) => make(any, { row, element, takenKeys })),
+      ...[...array.keyedElements.values()].map((element) => make(element, { row, copies, isSparse: true })),
+      ...Array.from({ length: count }, (_, element) => make(any, { row, element, takenKeys, copies: copies * count })),
     ];
   }
 

@@ -9,18 +9,20 @@ import type { Source } from "./tables.js";
 
 /** Shorter names are often one letter apart on purpose: `gclid` and `dclid`. */
 const SHORTEST_NAME = 6;
+/** Every name is compared with every other, so a wider table is passed over. */
+const MOST_COLUMNS = 1000;
 
 /** One slip of the fingers apart. A digit or a one-letter word that differs is no slip, but a sibling. */
 function isSlip(typed: string, meant: string): boolean {
   const skeleton = (name: string): string => name.replace(/\d+|(?<=^|_)\p{L}(?=_|$)/gu, "");
-  if (Math.abs(typed.length - meant.length) > 1 || skeleton(typed) === skeleton(meant)) return false;
-  const edits = distance(typed, meant);
-  return edits === 1 || (edits === 2 && [...typed].sort().join() === [...meant].sort().join());
+  const edits = Math.abs(typed.length - meant.length) > 1 ? Infinity : distance(typed, meant);
+  const isNear = edits === 1 || (edits === 2 && [...typed].sort().join() === [...meant].sort().join());
+  return isNear && skeleton(typed) !== skeleton(meant);
 }
 
 /** Warns of a column that is named once, beside one of nearly the same name that other files use. */
 export function nearTwins({ table, slot: row, isDescribed }: Source): Diagnostic[] {
-  if (isDescribed) return [];
+  if (isDescribed || row.fields.size > MOST_COLUMNS) return [];
   const columns = [...row.fields.values()].filter(({ name }) => name.length >= SHORTEST_NAME);
   const placesOf = ({ mentions }: Slot): NonNullable<Diagnostic["place"]>[] => {
     const places = mentions.flatMap(({ sql, range }) => placeInSql(sql, range) ?? []);
@@ -29,7 +31,7 @@ export function nearTwins({ table, slot: row, isDescribed }: Source): Diagnostic
   // An incremental table's SQL is read twice.
   const rare = columns.filter(({ mentions }) => mentions.length <= 2);
   return rare.flatMap((column): Diagnostic[] => {
-    const twins = columns.filter(({ name }) => isSlip(fold(column.name), fold(name)));
+    const twins = columns.filter(({ name, mentions }) => mentions.length > 1 && isSlip(fold(column.name), fold(name)));
     const [place, another] = twins.length > 0 ? placesOf(column) : [];
     if (!place || another) return [];
     // Whoever names both in one file knows that they are two.

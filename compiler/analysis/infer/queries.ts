@@ -21,6 +21,9 @@ import {
   type Term,
 } from "./term.js";
 
+/** BigQuery's limit. Stars over joins could otherwise double the columns at every step. */
+const MOST_COLUMNS = 10_000;
+
 export function inferQuery(node: syntax.Query, outer: Scope): Relation {
   let scope = node.with ? withQueries(node.with, outer) : outer;
   let rows = inferBody(node.body, scope, node.orderBy);
@@ -96,7 +99,7 @@ function inferSelect(node: syntax.Select, from: From, outer: Scope, orderBy: rea
   const { walk } = outer;
   const scope = within(outer, from);
   const { aggregateCount } = walk;
-  const items = node.items.flatMap((item) => inferItem(item, scope));
+  const items = node.items.flatMap((item) => inferItem(item, scope)).slice(0, MOST_COLUMNS);
   const isRowForRow = walk.aggregateCount === aggregateCount && !node.groupBy && !node.qualify;
   const later = { ...scope, aliases: items.filter(isColumn) };
   const keys = groupingKeys(node.groupBy?.items ?? []).map(({ value }) => {

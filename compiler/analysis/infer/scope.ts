@@ -59,10 +59,10 @@ export function findRange(name: string, scope: Scope | undefined): Relation | un
 
 /** Whether a table of this scope, or of one around it, is known to have the column. */
 export function isKnown(name: string, scope: Scope | undefined): boolean {
-  return scope !== undefined && (hasColumn(scope.from?.items ?? [], name) || isKnown(name, scope.outer));
+  return scope !== undefined && (hasColumn(scope.from?.items, name) || isKnown(name, scope.outer));
 }
 
-const hasColumn = (items: readonly Item[], name: string): boolean =>
+const hasColumn = (items: readonly Item[] | undefined, name: string): boolean =>
   findColumn(items, name) !== undefined || openingsFor(items, name).some(({ of }) => of.type.hasField(name));
 
 /** The scopes of the two sides of `a = b`. In a subquery, one of two bare names is likely the outer query's. */
@@ -72,7 +72,7 @@ export function scopesOfSides({ left, right }: syntax.Comparison, scope: Scope):
   );
   const { outer } = scope;
   if (!a || !b || fold(a) === fold(b) || !outer) return [scope, scope];
-  const isOuter = (name: string): boolean => !hasColumn(scope.from?.items ?? [], name) && isKnown(name, outer);
+  const isOuter = (name: string): boolean => !hasColumn(scope.from?.items, name) && isKnown(name, outer);
   return isOuter(b) ? [scope, outer] : [isOuter(a) ? outer : scope, scope];
 }
 
@@ -83,10 +83,10 @@ export function resolveName({ parts }: Pick<syntax.Name, "parts">, scope: Scope)
   const fields = (start: Term, rest: readonly syntax.Identifier[]): Term =>
     rest.reduce((term, part) => (part.name ? terms.field(term, part.name, mentionOf(scope.sql, part)) : term), start);
 
-  const alias = findColumn(scope.aliases ?? [], first.name);
+  const alias = findColumn(scope.aliases, first.name);
   const range = alias && !second ? undefined : findRange(first.name, scope);
   const isShadowed =
-    range && !scope.from?.ranges.has(fold(first.name)) && findColumn(scope.from?.items ?? [], first.name);
+    range && !scope.from?.ranges.has(fold(first.name)) && findColumn(scope.from?.items, first.name);
   if (!range || isShadowed) return fields(alias?.term ?? resolveColumn(first, scope), parts.slice(1));
   if (range.value || !second?.name) return fields(terms.struct(range), parts.slice(1));
   const column = terms.column(range.items, second.name, mentionOf(scope.sql, second));
@@ -101,7 +101,7 @@ function resolveColumn(identifier: syntax.Identifier, scope: Scope): Term {
   const variable = scope.variables.get(fold(name));
   const candidates: Opening[] = [];
   for (let level: Scope | undefined = scope; level; level = level.outer) {
-    const items: readonly Item[] = level.from?.items ?? [];
+    const items = level.from?.items;
     const column = findColumn(items, name);
     if (column) return column.term;
     const openings = openingsFor(items, name);
@@ -114,7 +114,7 @@ function resolveColumn(identifier: syntax.Identifier, scope: Scope): Term {
     );
     if (incomplete.some(({ isDoubtful }) => !isDoubtful)) break;
   }
-  const isLikely = ({ of, isDoubtful }: Opening): boolean => !isDoubtful || of.type.fields.length > 0;
+  const isLikely = ({ of, isDoubtful }: Opening): boolean => !isDoubtful || of.type.group.fields !== undefined;
   const ranked = [...candidates.filter(isLikely), ...candidates.filter((opening) => !isLikely(opening))];
   return variable ?? terms.claim(ranked, name, mention) ?? terms.unknown();
 }

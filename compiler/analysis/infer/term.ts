@@ -95,15 +95,31 @@ export const allTests = (...lists: readonly (readonly Test[] | undefined)[]): Te
     MOST_TESTS,
   );
 
-export function findColumn(items: readonly Item[], name: string): Column | undefined {
-  const key = fold(name);
-  return items.find(
-    (item): item is Column => isColumn(item) && item.name.length === key.length && fold(item.name) === key,
-  );
+interface ItemIndex {
+  /** The first of each folded name. */
+  readonly columns: ReadonlyMap<string, Column>;
+  readonly openings: readonly Opening[];
 }
 
-export function openingsFor(items: readonly Item[], name: string): Opening[] {
-  return items.filter(isOpening).filter(({ of, except }) => of.type.may("STRUCT") && !except.includes(fold(name)));
+/** A table may have thousands of columns, and a query may name them all. */
+const indexes = new WeakMap<readonly Item[], ItemIndex>();
+
+function indexOf(items: readonly Item[]): ItemIndex {
+  const index = indexes.get(items) ?? {
+    columns: new Map(items.filter(isColumn).map((column) => [fold(column.name), column] as const).reverse()),
+    openings: items.filter(isOpening),
+  };
+  indexes.set(items, index);
+  return index;
+}
+
+export function findColumn(items: readonly Item[] | undefined, name: string): Column | undefined {
+  return items && indexOf(items).columns.get(fold(name));
+}
+
+export function openingsFor(items: readonly Item[] | undefined, name: string): Opening[] {
+  const openings = items ? indexOf(items).openings : [];
+  return openings.filter(({ of, except }) => of.type.may("STRUCT") && !except.includes(fold(name)));
 }
 
 /** Builds terms, and takes them apart. */

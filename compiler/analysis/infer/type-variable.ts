@@ -41,6 +41,7 @@ interface Group {
 /** A vote of this weight outweighs a column's name. */
 export const STRONG_VOTE = 4;
 const OWN_NAME_VOTE = 3;
+const MOST_NAMES_ASKED = 32;
 /** BigQuery allows no deeper nesting. */
 const DEEPEST_STRUCT = 15;
 
@@ -192,7 +193,10 @@ export class TypeVariable {
   arrange(names: readonly string[]): void {
     const { fields } = this.group;
     if (!fields || this.group.isComplete) return;
-    const first = names.flatMap((name) => [...fields].filter(([key]) => key === fold(name)));
+    const first = names.map(fold).flatMap((key) => {
+      const field = fields.get(key);
+      return field ? [[key, field] as const] : [];
+    });
     this.group.fields = new Map([...first, ...fields]);
   }
 
@@ -238,7 +242,7 @@ export class TypeVariable {
     if (fields && this.may("STRUCT")) return "STRUCT";
     const byName = (name?: string): Kind | undefined => kindsByName(name ?? "").find((kind) => this.may(kind));
     const own = byName(this.name);
-    const ofOthers = own ? undefined : members.map(({ name }) => byName(name)).find(Boolean);
+    const ofOthers = own ? undefined : members.slice(0, MOST_NAMES_ASKED).map(({ name }) => byName(name)).find(Boolean);
     const score = (kind: Kind): number =>
       (votes?.get(kind) ?? 0) + (kind === own ? OWN_NAME_VOTE : 0) + (kind === ofOthers ? 1 : 0);
     return left.reduce((best, kind) => (score(kind) > score(best) ? kind : best));
