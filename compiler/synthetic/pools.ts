@@ -165,7 +165,8 @@ export function inDomain(
   if (value instanceof Date && !isDayInRange(Math.floor(value.getTime() / DAY))) return undefined;
   switch (domain) {
     case "moment":
-      if (encoding?.as === "epoch" && typeof value === "number") return value > 0 ? inDomain(new Date(value * encoding.unit), { domain }) : undefined;
+      if (encoding?.as === "epoch" && typeof value === "number")
+        return value > 0 ? inDomain(new Date(value * encoding.unit), { domain }) : undefined;
       return toMoment(value, encoding?.as === "moment" ? encoding.format : undefined);
     case "integer":
     case "fraction":

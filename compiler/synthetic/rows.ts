@@ -79,7 +79,11 @@ export class RowMaker {
   }
 
   /** One element for each key that the SQL picks, and for each value that it names. None of those is there twice. */
-  private elements(array: Slot, { row, copies = 1 }: Spot, make: (element: Slot, spot: Spot) => PlainValue): PlainValue[] {
+  private elements(
+    array: Slot,
+    { row, copies = 1 }: Spot,
+    make: (element: Slot, spot: Spot) => PlainValue,
+  ): PlainValue[] {
     const takenKeys = [...array.keyedElements.keys()];
     const any = array.anyElement();
     const named = (slot: Slot): number =>
@@ -88,7 +92,7 @@ export class RowMaker {
     const count = Math.min(
       Math.max(least, array.delimiter === undefined ? (array.length ?? 0) : 0, array.leastLength, named(any)),
       MOST_ELEMENTS,
- Math.ceil(MOST_COPIES / copies),
+      Math.ceil(MOST_COPIES / copies),
     );
     return [
       ...[...array.keyedElements.values()].map((element) => make(element, { row, copies, isSparse: true })),

@@ -85,8 +85,7 @@ export function resolveName({ parts }: Pick<syntax.Name, "parts">, scope: Scope)
 
   const alias = findColumn(scope.aliases, first.name);
   const range = alias && !second ? undefined : findRange(first.name, scope);
-  const isShadowed =
-    range && !scope.from?.ranges.has(fold(first.name)) && findColumn(scope.from?.items, first.name);
+  const isShadowed = range && !scope.from?.ranges.has(fold(first.name)) && findColumn(scope.from?.items, first.name);
   if (!range || isShadowed) return fields(alias?.term ?? resolveColumn(first, scope), parts.slice(1));
   if (range.value || !second?.name) return fields(terms.struct(range), parts.slice(1));
   const column = terms.column(range.items, second.name, mentionOf(scope.sql, second));

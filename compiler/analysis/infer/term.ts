@@ -106,7 +106,12 @@ const indexes = new WeakMap<readonly Item[], ItemIndex>();
 
 function indexOf(items: readonly Item[]): ItemIndex {
   const index = indexes.get(items) ?? {
-    columns: new Map(items.filter(isColumn).map((column) => [fold(column.name), column] as const).reverse()),
+    columns: new Map(
+      items
+        .filter(isColumn)
+        .map((column) => [fold(column.name), column] as const)
+        .reverse(),
+    ),
     openings: items.filter(isOpening),
   };
   indexes.set(items, index);

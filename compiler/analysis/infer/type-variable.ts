@@ -242,7 +242,12 @@ export class TypeVariable {
     if (fields && this.may("STRUCT")) return "STRUCT";
     const byName = (name?: string): Kind | undefined => kindsByName(name ?? "").find((kind) => this.may(kind));
     const own = byName(this.name);
-    const ofOthers = own ? undefined : members.slice(0, MOST_NAMES_ASKED).map(({ name }) => byName(name)).find(Boolean);
+    const ofOthers = own
+      ? undefined
+      : members
+          .slice(0, MOST_NAMES_ASKED)
+          .map(({ name }) => byName(name))
+          .find(Boolean);
     const score = (kind: Kind): number =>
       (votes?.get(kind) ?? 0) + (kind === own ? OWN_NAME_VOTE : 0) + (kind === ofOthers ? 1 : 0);
     return left.reduce((best, kind) => (score(kind) > score(best) ? kind : best));
