@@ -64,7 +64,7 @@ export class RowMaker {
     if (this.isNull(slot, spot)) return null;
     if (type.kind === "STRUCT") return this.struct(slot, type.fields, spot);
     if (type.kind === "JSON") return this.document(slot, spot);
-    if (type.kind === "STRING" && slot.isJson && !this.isDemanded(slot, spot))
+    if (type.kind === "STRING" && slot.isJson && (slot.mustParse || !this.isDemanded(slot, spot)))
       return JSON.stringify(this.document(slot, spot));
     return this.scalar(slot, spot);
   }
@@ -103,7 +103,9 @@ export class RowMaker {
   private scalar(slot: Slot, spot: Spot): PlainValue {
     const pool = this.pools.of(slot);
     const kind = this.pools.kindOf(slot);
-    const isComposed = pool.domain === "text" && kind === "STRING" && !this.isDemanded(slot, spot);
+    // A text that a filter asks for gives way where the query would fail on its parts.
+    const needsParts = slot.element?.encoding !== undefined;
+    const isComposed = pool.domain === "text" && kind === "STRING" && (needsParts || !this.isDemanded(slot, spot));
     if (isComposed && slot.delimiter !== undefined && slot.element) {
       const parts = this.elements(slot, spot, (element, at) => this.scalar(element, at));
       return parts.map((part) => String(part).replaceAll(slot.delimiter || "\0", "")).join(slot.delimiter);

@@ -27,6 +27,9 @@ const QUERIES = {
   json: "SELECT 1 n FROM $a, UNNEST(JSON_QUERY_ARRAY(doc, '$.lines')) l WHERE CAST(JSON_VALUE(l, '$.n') AS INT64) > 70",
   parameters: `SELECT 1 n FROM $a WHERE (SELECT p.v FROM UNNEST(ps) p WHERE p.k = 'x') = 'on'
     AND CAST((SELECT TRIM(p.v) FROM UNNEST(ps) p WHERE p.k = 'y') AS INT64) > 0`,
+  json_parameters: `SELECT CAST((SELECT JSON_VALUE(p, '$.v') FROM UNNEST(JSON_QUERY_ARRAY(doc)) p WHERE JSON_VALUE(p, '$.k') = 'n') AS INT64) n,
+    CAST((SELECT JSON_VALUE(p, '$.v') FROM UNNEST(JSON_QUERY_ARRAY(doc)) p WHERE JSON_VALUE(p, '$.k') = 'b') AS BOOL) b FROM $a`,
+  guarded_part: "SELECT IF(t LIKE '%.%', CAST(SPLIT(t, '.')[OFFSET(0)] AS DATETIME), NULL) AS moment FROM $a",
   scalar_subqueries: "SELECT x, (SELECT v FROM $b WHERE name = 'rate') AS v, (SELECT w FROM $c) AS w FROM $a",
   unmatched: "SELECT a.k FROM $a a LEFT JOIN $b b ON a.k = b.k WHERE b.k IS NULL",
   large_groups: "SELECT kind FROM $a GROUP BY kind HAVING COUNT(*) >= 15",

@@ -83,6 +83,17 @@ describe("run --synthetic", () => {
     expect(actionIn(report, "scored").rows).toBeGreaterThan(0);
   });
 
+  test("lets a transaction change a source, and leaves a table that creates itself to its first run", async () => {
+    const shop = project({
+      moved:
+        'config { type: "operations" }\nBEGIN TRANSACTION; INSERT attic.old SELECT * FROM raw.young; DELETE raw.young WHERE id > 0; COMMIT',
+      own: `config { type: "incremental" }\npre_operations { CREATE TABLE IF NOT EXISTS \${self()} (n INT64) }
+        SELECT 1 AS n \${when(incremental(), "FROM UNNEST([1]) WHERE FALSE")}`,
+    });
+    const report = await shop.run(synthetic);
+    expect([report.ok, actionIn(report, "own").rows]).toEqual([true, 1]);
+  });
+
   test("writes no file for a name that would leave its folder", async () => {
     const shop = project({ odd: table("SELECT x FROM `raw./tmp/x`") });
     expect(await shop.run(synthetic)).toMatchObject({ ok: false, synthetic: { madeUp: [] } });

@@ -47,7 +47,7 @@ function strictness({ as }: Encoding, isSpelledOut: boolean): number {
 export function encode(term: Term, encoding: Encoding, isSpelledOut = false): void {
   // A text that the SQL itself wrote from a moment says nothing of how that is stored.
   if (term.format || term.isYear) return;
-  if (term.pieces) return encodePieces(term.pieces, encoding);
+  if (term.pieces) return encodePieces(term.pieces, encoding, isSpelledOut);
   for (const slot of term.slots) {
     if (encoding.as === "moment" && term.start !== undefined) placeFormat(slot, term.start, encoding.format);
     else if (!slot.encoding || strictness(encoding, isSpelledOut) > strictness(slot.encoding, false))
@@ -66,15 +66,14 @@ function placeFormat(slot: Slot, start: number, format: string): void {
   slot.encoding = { as: "moment", format: [...before, gap, format, ...after].join("") };
 }
 
-function encodePieces(pieces: readonly Term[], encoding: Encoding): void {
+function encodePieces(pieces: readonly Term[], encoding: Encoding, isSpelledOut: boolean): void {
   if (encoding.as === "integer" || encoding.as === "fraction")
     for (const piece of pieces) encode(piece, { as: "integer" });
   if (encoding.as !== "moment" || pieces.length > MOST_PIECES) return;
   const elements = elementsOf(encoding.format);
   // A cast takes a date with or without its time, and a time with or without its seconds.
-  const shares = [elements, elements.slice(0, -3), elements.slice(0, 5)]
-    .map((some) => share(some, pieces))
-    .find(Boolean);
+  const formats = isSpelledOut ? [elements] : [elements.slice(0, 5), elements, elements.slice(0, -3)];
+  const shares = formats.map((some) => share(some, pieces)).find(Boolean);
   shares?.forEach((format, at) => pieces[at] && encode(pieces[at], { as: "moment", format }, true));
 }
 

@@ -52,6 +52,8 @@ export class Slot {
   /** A HAVING wants so many rows to share a value. */
   groupSize = 1;
   isJson = false;
+  /** A text that is no JSON would fail the query. */
+  mustParse = false;
   /** The SQL is prepared for NULL. */
   isOptional = false;
   /** The one value that it has. */

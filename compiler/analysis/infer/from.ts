@@ -85,8 +85,10 @@ function inferUnnest(
 ): From {
   const { terms } = scope.walk;
   const any = terms.element(array);
-  const picked = array.element || !any.type.may("STRUCT") ? undefined : keyPickedBy(where, alias?.name, scope);
-  const value = picked ? { ...any, slots: array.slots.map((slot) => slot.elementWith(...picked)) } : any;
+  const picked = keyPickedBy(where, alias?.name, scope);
+  const arrays = any.slots.flatMap(({ isElement, parent }) => (isElement && parent ? parent : []));
+  const value =
+    picked && arrays.length > 0 ? { ...any, slots: arrays.map((slot) => slot.elementWith(...picked)) } : any;
   const items = terms.fieldsOf(value, alias !== undefined && !isAliasImplied);
   const position = offset ? [{ name: offset.alias?.name ?? "offset", term: terms.of("INT64") }] : [];
   const isPlain = !value.row && !value.type.may("STRUCT");
@@ -106,17 +108,26 @@ function keyPickedBy(
 ): [string, string] | undefined {
   const conditions = where?.kind === "logical" && where.operator === "AND" ? where.operands : [where];
   for (const condition of conditions) {
-    if (condition?.kind !== "comparison" || condition.operator !== "=" || condition.left.kind !== "name") continue;
+    if (condition?.kind !== "comparison" || condition.operator !== "=") continue;
     const { left, right } = condition;
-    const [first = "", field] = left.parts.map(({ name }) => name);
+    const [first = "", field, deeper] = pathIn(left);
     const isOwn = field
-      ? left.parts.length === 2 && fold(first) === fold(alias ?? "")
+      ? !deeper && fold(first) === fold(alias ?? "")
       : fold(first) === "key" && !(alias && isKnown(first, scope));
     const variable = right.kind === "name" ? scope.variables.get(fold(implicitName(right)))?.constants?.[0] : undefined;
     const key = right.kind === "literal" ? right.value : variable;
     if (isOwn && typeof key === "string") return [field ?? first, key];
   }
   return undefined;
+}
+
+/** The names in `p.key`, and in `JSON_VALUE(p, '$.key')` too. */
+function pathIn(node: syntax.Expression): string[] {
+  if (node.kind === "name") return node.parts.map(({ name }) => name);
+  if (node.kind !== "call" || !/^JSON_(VALUE|EXTRACT_SCALAR)$/i.test(partsOf(node.name).join())) return [];
+  const [document, path] = node.args.map(({ value }) => value);
+  const steps = path?.kind === "literal" && path.type === "STRING" ? path.value.split(".").slice(1) : [];
+  return document ? [...pathIn(document), ...steps] : [];
 }
 
 export function inferJoin(left: From, step: syntax.JoinStep, scope: Scope, where?: syntax.Expression): From {

@@ -138,6 +138,11 @@ function jsonSlots({ slots }: Term, path = "$"): Slot[] {
   });
 }
 
+function parseJson({ a }: Call): Partial<Term> {
+  for (const slot of a.slots) slot.mustParse = true;
+  return { slots: jsonSlots(a) };
+}
+
 function jsonValue({ a, b, args }: Call): Partial<Term> {
   // With no path, the SQL has reached the value by dots, which only JSON allows.
   if (args.length === 1) a.type.vote("JSON", STRONG_VOTE + 1);
@@ -290,7 +295,7 @@ const MEANINGS_BY_NAMES: Readonly<Record<string, Meaning>> = {
   "NET.IP_FROM_STRING NET.SAFE_IP_FROM_STRING": writtenLike("192.0.2.1"),
   FROM_BASE64: encodedAs("base64"),
   FROM_HEX: encodedAs("hex"),
-  PARSE_JSON: ({ a }) => ({ slots: jsonSlots(a) }),
+  PARSE_JSON: parseJson,
   "JSON_VALUE JSON_QUERY JSON_EXTRACT JSON_EXTRACT_SCALAR": jsonValue,
   "JSON_QUERY_ARRAY JSON_EXTRACT_ARRAY JSON_VALUE_ARRAY JSON_EXTRACT_STRING_ARRAY": jsonArray,
   "INT64 FLOAT64 BOOL STRING LAX_INT64 LAX_FLOAT64 LAX_BOOL LAX_STRING": jsonScalar,

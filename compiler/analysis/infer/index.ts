@@ -19,7 +19,7 @@ import { HOUR } from "./constants.js";
 import type { Facts, Slot } from "./facts.js";
 import { addGa4Facts, describeGa4Export, isGa4Export } from "./ga4.js";
 import { nearTwins } from "./near-twins.js";
-import { ProjectWalk, scriptsOf, type Footprint, type Script, type WalkOptions } from "./project-walk.js";
+import { ProjectWalk, type Footprint, type WalkOptions } from "./project-walk.js";
 import type { Source } from "./tables.js";
 import type { Opening } from "./term.js";
 import type { TypeVariable } from "./type-variable.js";
@@ -74,18 +74,12 @@ export function namedColumns({ columns, row }: InferredTable): Field[] {
   );
 }
 
-const parsedScripts = new WeakMap<Action, readonly Script[]>();
-
 export function inferSources(
   graph: Graph,
   { described = () => undefined, alongside, now = new Date() }: InferOptions = {},
 ): Inference {
   const graphs = alongside ? [graph, alongside] : [graph];
-  const scripts = new Map(
-    graphs.flatMap(({ actions }) => actions).map((action) => [action, parsedScripts.get(action) ?? scriptsOf(action)]),
-  );
-  for (const [action, parsed] of scripts) parsedScripts.set(action, parsed);
-  const options: WalkOptions = { graphs, scripts, described, now: new Date(Math.floor(now.getTime() / HOUR) * HOUR) };
+  const options: WalkOptions = { graphs, described, now: new Date(Math.floor(now.getTime() / HOUR) * HOUR) };
 
   const first = new ProjectWalk(options).run();
   const exports = new Set([...first.tables.sources].filter(([, source]) => isGa4Export(source)).map(([name]) => name));

@@ -1,7 +1,7 @@
 import { sqlFromText, type Sql } from "../../base/sql.js";
 import { shortName, type TableName } from "../../base/table-name.js";
 import type { Field } from "../../base/types.js";
-import { isTemporary, partsOf, tableNameOf } from "../../googlesql/statements/names.js";
+import { isTemporary } from "../../googlesql/statements/names.js";
 import { parseScript, parseType } from "../../googlesql/syntax/index.js";
 import type * as syntax from "../../googlesql/syntax/tree/index.js";
 import { isIncrement } from "../../lower/build-plan.js";
@@ -21,7 +21,7 @@ import { isColumn, isHidden, Terms, type Column, type Relation } from "./term.js
 import { TypeSolver } from "./type-variable.js";
 import { typeOfNode } from "./written-types.js";
 
-export interface Script {
+interface Script {
   readonly sql: Sql;
   readonly statements: readonly syntax.Statement[];
 }
@@ -35,22 +35,29 @@ export interface Footprint {
 export interface WalkOptions {
   /** Versions of one project, which share their sources and nothing else. */
   readonly graphs: readonly Graph[];
-  readonly scripts: ReadonlyMap<Action, readonly Script[]>;
   readonly now: Date;
   readonly described: (table: TableName) => readonly Field[] | undefined;
   /** Given in a second walk: it adds what the first one found. */
   readonly prepare?: (source: Source, types: TypeSolver) => void;
 }
 
+const parsedScripts = new WeakMap<Action, readonly Script[]>();
+
 /** What an action runs: on its first run and, if that differs, on later ones. */
-export function scriptsOf(action: Action): Script[] {
+function scriptsOf(action: Action): readonly Script[] {
+  const scripts = parsedScripts.get(action) ?? parseScripts(action);
+  parsedScripts.set(action, scripts);
+  return scripts;
+}
+
+function parseScripts(action: Action): Script[] {
   if (isHosted(action) || action.kind === "load" || action.kind === "source") return [];
   const plan = laterPlan(action);
   const later = isIncrement(plan) ? scriptOf([...plan.before, plan.write.query, ...plan.after]) : undefined;
   return [renderAction(action), later].flatMap((sql) => (sql ? { sql, statements: parseScript(sql).tree } : []));
 }
 
-/** Reads every action once, each after those that make what it reads, whether or not it refers to them with `ref`. */
+/** Reads every action once, in the order of a run. */
 export class ProjectWalk implements Walk {
   readonly facts = new Facts();
   readonly terms: Terms;
@@ -63,12 +70,12 @@ export class ProjectWalk implements Walk {
   /** Tables of the project that are read before they can have been built. */
   readonly readEarly = new Set<Source>();
 
-  private readonly makers = new Map<string, Action>();
-  private graph?: Graph;
+  /** The disabled actions, by `dataset.name`. Each is read only once something names its table. */
+  private unread = new Map<string, Action>();
   /** The sources of the versions that were read before this one. */
   private inherited = new Set<Source>();
-  private readonly visited = new Set<Action>();
-  private readonly underWay: Action[] = [];
+  /** That of the action which is being read. */
+  private footprint?: Footprint;
 
   constructor(private readonly options: WalkOptions) {
     const { described, prepare } = options;
@@ -85,75 +92,46 @@ export class ProjectWalk implements Walk {
 
   run(): this {
     for (const graph of this.options.graphs) {
-      this.start(graph);
-      // In this order hardly any action has to wait for another, which keeps the recursion shallow.
-      for (const action of findRunOrder(graph).byReads.actions) if (!action.disabled) this.visit(action);
+      const disabled = graph.actions.filter((action) => action.disabled);
+      this.unread = new Map(disabled.map((action) => [shortName(action.target), action]));
+      this.inherited = new Set(this.tables.sources.values());
+      this.tables.forgetDefinitions();
+      for (const action of findRunOrder(graph).byEffects.actions) if (!action.disabled) this.visit(action);
       for (const action of graph.actions) this.finish(action);
     }
     return this;
   }
 
-  private start(graph: Graph): void {
-    const { scripts } = this.options;
-    this.graph = graph;
-    this.inherited = new Set(this.tables.sources.values());
-    this.visited.clear();
-    this.makers.clear();
-    this.tables.forgetDefinitions();
-    for (const action of graph.actions.toReversed()) {
-      const statements =
-        action.kind === "operations" && !action.disabled ? (scripts.get(action)?.[0]?.statements ?? []) : [];
-      for (const name of statements.flatMap(createdBy)) this.makers.set(shortName(name), action);
-    }
-    for (const action of graph.actions) {
-      const isTable = action.kind === "operations" ? action.hasOutput : action.kind !== "declaration";
-      if (isTable) this.makers.set(shortName(action.target), action);
-    }
-  }
-
   private need(name: TableName): void {
     if (isTemporary(name)) return;
     this.footprint?.named.add(shortName(name));
-    const maker = this.makers.get(shortName(name));
-    if (maker) this.visit(maker);
-  }
-
-  private get footprint(): Footprint | undefined {
-    const action = this.underWay.at(-1);
-    return action && this.footprints.get(action);
+    const disabled = this.unread.get(shortName(name));
+    this.unread.delete(shortName(name));
+    if (disabled) this.visit(disabled);
   }
 
   private visit(action: Action): void {
-    if (this.visited.has(action)) return;
-    this.visited.add(action);
-    this.footprints.set(action, { named: new Set(), changed: new Set([shortName(action.target)]) });
-    const { tables } = this;
-    const outer = tables.hasReadUnknown;
-    this.underWay.push(action);
+    const { tables, footprint: outer } = this;
+    const { hasReadUnknown } = tables;
+    this.footprint = { named: new Set(), changed: new Set([shortName(action.target)]) };
+    this.footprints.set(action, this.footprint);
     tables.hasReadUnknown = false;
-    const parents = this.graph?.dependenciesOf(action) ?? [];
-    // The scripts of an action that is under way are not read yet, so its table would seem to be a source.
-    if (!parents.some((parent) => this.underWay.includes(parent))) {
-      for (const parent of parents) if (!parent.disabled) this.visit(parent);
-    }
-    for (const { sql, statements } of this.options.scripts.get(action) ?? []) {
-      const isAssertion = action.kind === "assertion";
-      inferStatements(statements, {
-        walk: this,
-        sql,
-        variables: new Map(),
-        namedQueries: new Map(),
-        isAssertion,
-        depth: 0,
-      });
-    }
+    const scope = {
+      walk: this,
+      namedQueries: new Map<string, Relation>(),
+      isAssertion: action.kind === "assertion",
+      depth: 0,
+    };
+    for (const { sql, statements } of scriptsOf(action))
+      inferStatements(statements, { ...scope, sql, variables: new Map() });
+
     const made = tables.madeAs(action.target);
     const early = tables.sources.get(shortName(action.target));
     if (made) this.applyConfig(action, made);
     if (made && (action.disabled || tables.hasReadUnknown)) tables.substitute(action.target, this.columnsOf(made));
     else if (made && early && !this.inherited.has(early) && action.kind !== "operations") this.readEarly.add(early);
-    this.underWay.pop();
-    tables.hasReadUnknown = outer;
+    this.footprint = outer;
+    tables.hasReadUnknown = hasReadUnknown;
   }
 
   private finish(action: Action): void {
@@ -172,10 +150,7 @@ export class ProjectWalk implements Walk {
   /** A column that the config names is there, even if no SQL does, and is as the config says. */
   private applyConfig(action: Action, { items }: Relation): void {
     const named = (name: string): Column => ({ name, term: this.terms.column(items, name) ?? this.terms.unknown() });
-    for (const {
-      path: [name],
-    } of action.columns)
-      if (name) named(name);
+    action.columns.flatMap(({ path }) => path.slice(0, 1)).forEach(named);
     if (action.kind === "incremental") markUnique(action.uniqueKey.filter((key) => /^\w+$/.test(key)).map(named));
     for (const { name, type, required } of ("fields" in action && action.fields) || []) {
       const { term } = named(name);
@@ -196,10 +171,4 @@ export class ProjectWalk implements Walk {
       return names.map((name) => ({ name, term: this.terms.field(item.of, name) }));
     });
   }
-}
-
-function createdBy(node: syntax.Statement): TableName[] {
-  if (node.kind === "block") return node.body.flatMap(createdBy);
-  const isCreation = node.kind === "createTable" || node.kind === "createView" || node.kind === "createFunction";
-  return isCreation && !node.temporary ? [tableNameOf(partsOf(node.name))] : [];
 }

@@ -150,6 +150,7 @@ function inferCreation(node: syntax.CreateTable | syntax.CreateView, scope: Scop
     column.term.type.isRequired = true;
     forbidNull(column.term, walk);
   }
+  if (!isKept) tables.noteInsertion(table);
   if (!isKept || !tables.madeAs(table)) tables.define(table, rows);
 
   const inTable = within(scope, named(tables.read(partsOf(node.name)), undefined));

@@ -36,7 +36,7 @@ interface Project {
   described(table: TableName): readonly Field[] | undefined;
   /** Adds what is known of a source before any SQL is read. */
   prepare(source: Source): void;
-  /** Reads the action that makes this table or function, if there is one and it is not read yet. */
+  /** Told of each table and function that is named, before it is looked up. */
   need(name: TableName): void;
   noteChange(name: TableName): void;
 }

@@ -117,6 +117,11 @@ export class LocalSession {
     return this.guarded(this.connection.run(statement));
   }
 
+  /** Makes room for the copies of those among the tables that a fixture stands in for. */
+  async prepareToChange(tables: readonly TableName[]): Promise<void> {
+    for (const table of tables) if (this.store.fixtures.find(table)) await this.placeFor(this.qualify(table));
+  }
+
   /** Creates or replaces a table, with the rows of `select`, whose columns match by position. Gives their number. */
   async createTable(definition: TableDefinition, select?: Statement): Promise<number> {
     const table = this.qualify(definition.table);

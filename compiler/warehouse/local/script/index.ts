@@ -10,6 +10,8 @@ import { fold } from "../../../googlesql/analysis/names.js";
 import { branchChoice, conditionOf } from "../../../googlesql/statements/control-flow.js";
 import { analyseQueryStatement } from "../../../googlesql/statements/statement.js";
 import { readScript } from "../../../googlesql/statements/structure.js";
+import { partsOf, tableNameOf } from "../../../googlesql/statements/names.js";
+import { nodesIn, tableMentions } from "../../../googlesql/syntax/table-mentions.js";
 import type * as syntax from "../../../googlesql/syntax/tree/index.js";
 import type { ScriptResult } from "../../warehouse.js";
 import type { LocalSession } from "../session.js";
@@ -34,6 +36,11 @@ export async function runScript(session: LocalSession, script: Sql): Promise<Scr
 async function runFrame(frame: Frame): Promise<void> {
   const { tree, diagnostics } = readScript(frame.sql);
   if (diagnostics.length > 0) throw new UserError(diagnostics);
+  // A transaction would not see a dataset that came to exist after it began, as when it first changes a fixture.
+  if (nodesIn(tree).some(({ kind }) => kind === "transaction")) {
+    const changed = tableMentions(tree).filter(({ use }) => use === "change");
+    await frame.run.session.prepareToChange(changed.map(({ path }) => tableNameOf(partsOf(path))));
+  }
   await runStatements(frame, tree);
 }
 
