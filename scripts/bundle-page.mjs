@@ -1,21 +1,23 @@
-// Bundles the browser's code and styles into the two files that `sqlxc docs` puts inside each page.
+// Bundles the browser's code and styles: a script and a style for the page of `sqlxc docs`, and for `sqlxc explore`.
 import { readFileSync } from "node:fs";
 import { build } from "esbuild-wasm";
 
-const BUNDLED = ["@dagrejs/dagre", "@dagrejs/graphlib"];
+const BUNDLES = [
+  { out: "browser", script: "main.ts", style: "styles/index.css", libraries: ["@dagrejs/dagre", "@dagrejs/graphlib"] },
+  { out: "explore", script: "explore/main.ts", style: "styles/explore.css", libraries: [] },
+];
 
 const licenceOf = (name) => `/*! ${name}\n\n${readFileSync(`node_modules/${name}/LICENSE`, "utf8")}*/`;
 
-await build({
-  entryPoints: [
-    { in: "compiler/page/browser/main.ts", out: "browser" },
-    { in: "compiler/page/browser/styles/index.css", out: "browser" },
-  ],
-  outdir: "dist/page",
-  bundle: true,
-  minify: true,
-  target: "es2023",
-  legalComments: "none",
-  banner: { js: BUNDLED.map(licenceOf).join("\n") },
-  logLevel: "warning",
-});
+for (const { out, script, style, libraries } of BUNDLES) {
+  await build({
+    entryPoints: [script, style].map((path) => ({ in: `compiler/page/browser/${path}`, out })),
+    outdir: "dist/page",
+    bundle: true,
+    minify: true,
+    target: "es2023",
+    legalComments: "none",
+    banner: { js: libraries.map(licenceOf).join("\n") },
+    logLevel: "warning",
+  });
+}

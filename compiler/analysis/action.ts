@@ -8,7 +8,7 @@ import type { Field } from "../base/types.js";
 import { UNSUPPORTED, type Catalog, type CatalogTable, type Listener } from "../googlesql/analysis/index.js";
 import { fold } from "../googlesql/analysis/names.js";
 import { holdsUnknown } from "../googlesql/analysis/type-rules.js";
-import { Lineage, sourceName, type ColumnSource } from "../googlesql/lineage/index.js";
+import { Lineage, sourceName, type ColumnSource, type RowSource } from "../googlesql/lineage/index.js";
 import type { Effect } from "../googlesql/statements/effect.js";
 import { isTemporary, pathOf } from "../googlesql/statements/names.js";
 import { analyseScript } from "../googlesql/statements/script.js";
@@ -40,6 +40,8 @@ export interface ActionCheck {
   /** Those of the table that the action makes, as far as they are known. */
   readonly columns: readonly CheckedColumn[];
   readonly hasMoreColumns: boolean;
+  /** The columns that it filters, joins, groups or orders by. Present when lineage was asked for. */
+  readonly rowSources?: readonly RowSource[];
   /** A note tells of something that could not be checked. */
   readonly diagnostics: readonly Diagnostic[];
   /** The tables that it reads, and of which no column is known. */
@@ -136,15 +138,16 @@ function checkScripts(action: Action, context: CheckContext): ActionCheck {
   const reads = new Map(scripts.flatMap((analysed) => analysed.reads).map((table) => [fullName(table), table]));
   const inputs = [...reads].filter(([name]) => !made.has(name)).flatMap(([, table]) => tableIn(catalog, table) ?? []);
   const effects = first.steps.map(({ effect }) => effect);
-  const lineage = context.lineage && own ? scriptLineage(effects, action.target) : undefined;
+  const lineage = context.lineage ? scriptLineage(effects, action.target) : undefined;
   const { columns, hasMoreColumns } = columnsOf(promised);
   return {
     action,
     status: statusOf(diagnostics, !inputs.every(isFullyKnown)),
     columns: lineage
-      ? columns.map((column) => ({ ...column, sources: lineage.get(fold(column.name)) ?? [] }))
+      ? columns.map((column) => ({ ...column, sources: lineage.columns.get(fold(column.name)) ?? [] }))
       : columns,
     hasMoreColumns,
+    rowSources: lineage?.rows,
     diagnostics,
     undescribed: inputs.filter((input) => !input.columns).map(({ table }) => table),
     products: { tables: tables.map((table) => (table === own && promised) || table), functions: first.functions },
@@ -194,17 +197,23 @@ export function distinctDiagnostics(diagnostics: readonly Diagnostic[]): Diagnos
 type SourcesByColumn = Map<string, readonly ColumnSource[]>;
 
 /** The sources of a table's columns, by folded name, through all that the statements put in it or in temporary tables. */
-export function scriptLineage(effects: readonly Effect[], target: TableName): SourcesByColumn {
+export function scriptLineage(effects: readonly Effect[], target: TableName): { columns: SourcesByColumn; rows: RowSource[] } {
+  const rows = new Map<string, RowSource>();
   const written = new Map<string, SourcesByColumn>();
   const isFollowed = (table: TableName): boolean => isTemporary(table) || fullName(table) === fullName(target);
   const through = (source: ColumnSource): readonly ColumnSource[] =>
     isFollowed(source.table) ? (written.get(fullName(source.table))?.get(fold(source.path[0] ?? "")) ?? []) : [source];
   for (const effect of effects) {
-    if (effect.kind !== "createTable" && effect.kind !== "insert" && effect.kind !== "change") continue;
-    const { table, query } = effect;
-    if (!query || !isFollowed(table)) continue;
-    const columns = effect.kind === "createTable" ? effect.shape.columns : effect.columns;
+    if (!("query" in effect) || !effect.query) continue;
+    const { query } = effect;
     const lineage = new Lineage(query);
+    for (const { role, ...read } of lineage.rowSources()) {
+      for (const source of through(read)) rows.set(`${role} ${sourceName(source)}`, { ...source, role });
+    }
+    if (effect.kind !== "createTable" && effect.kind !== "insert" && effect.kind !== "change") continue;
+    const { table } = effect;
+    if (!isFollowed(table)) continue;
+    const columns = effect.kind === "createTable" ? effect.shape.columns : effect.columns;
     const before = effect.kind === "createTable" ? undefined : written.get(fullName(table));
     const after: SourcesByColumn = new Map(before);
     // The query of an UPDATE or a MERGE has columns of its own before the table's.
@@ -216,5 +225,5 @@ export function scriptLineage(effects: readonly Effect[], target: TableName): So
     }
     written.set(fullName(table), after);
   }
-  return written.get(fullName(target)) ?? new Map<string, readonly ColumnSource[]>();
+  return { columns: written.get(fullName(target)) ?? new Map<string, readonly ColumnSource[]>(), rows: [...rows.values()] };
 }

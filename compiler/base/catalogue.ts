@@ -327,6 +327,12 @@ export const CATALOGUE = {
     "would-overwrite": ["A file that sqlxc did not write is in the way.", "Name another folder."],
     "not-a-page": ["`docs` would replace a file that is not its page.", "Name another with `--out`."],
     "port-in-use": ["The port is taken.", "Name another with `--port`."],
+    "not-a-recipe": ["`explore` cannot write this step, assertion or name into a file.", "Follow its hint."],
+    "file-changed": ["`explore` would replace a file that is not as it last saw it.", "Save under another name."],
+    "outside-definitions": [
+      "A link would lead `explore` to write outside `definitions/`.",
+      "Copy the SQL into the file yourself.",
+    ],
     stopped: ["The page was not written, as the command was stopped.", "Run it again."],
     system: ["The operating system refused something.", "Follow its message."],
   },

@@ -37,7 +37,7 @@ export function addDocsCommand(program: Command): void {
   );
 }
 
-function parsePort(written: string): number {
+export function parsePort(written: string): number {
   if (/^\d+$/.test(written) && Number(written) <= HIGHEST_PORT) return Number(written);
   throw new InvalidArgumentError(`Write a number from 0 to ${HIGHEST_PORT}.`);
 }

@@ -7,6 +7,7 @@ import { addCheckCommand } from "./check.js";
 import { addCiCommand } from "./ci.js";
 import { addCompileCommand } from "./compile.js";
 import { addDocsCommand } from "./docs.js";
+import { addExploreCommand } from "./explore.js";
 import { addExportCommand } from "./export.js";
 import { addFixturesCommand } from "./fixtures.js";
 import { addFormatCommand } from "./format.js";
@@ -38,6 +39,7 @@ const COMMANDS: readonly ((program: Command) => void)[] = [
   addMigrateCommand,
   addQueryCommand,
   addProfileCommand,
+  addExploreCommand,
   addRulesCommand,
   addDocsCommand,
   addExportCommand,

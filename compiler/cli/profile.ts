@@ -1,4 +1,3 @@
-import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { Option, type Command } from "commander";
 import { UserError, type Diagnostic } from "../base/diagnostic.js";
@@ -11,7 +10,7 @@ import { addEngineFlags } from "./engine-flags.js";
 import { printJson, printLines } from "./output.js";
 import { addProjectFlags, type ProjectFlags } from "./project-flags.js";
 
-type FileFlags = Pick<
+export type FileFlags = Pick<
   LoadSource,
   | "delimiter"
   | "encoding"
@@ -27,8 +26,6 @@ type FileFlags = Pick<
 type ProfileFlags = ProjectFlags & EngineOptions & FileFlags;
 
 type NamedProfile = Profile & { readonly name: string };
-
-const LOOKS_LIKE_FILE = /[\\/*]|\.(csv|tsv|txt|jsonl?|ndjson|parquet|pq|xls[xm]|gz)$/i;
 
 const FLAG_HINTS: Readonly<Record<string, string>> = {
   "no-files": "A path is absolute, or starts at the current folder. Quote a glob, as in 'exports/*.csv'.",
@@ -49,7 +46,12 @@ export function addProfileCommand(program: Command): void {
     .description("describe each column of a table or a data file, and point out what looks wrong")
     .argument("<table-or-file>", "a table's name, or a file's path or glob")
     .argument("[dir]", "for a table, the project's folder", ".")
-    .option("--json", "print the profile as JSON")
+    .option("--json", "print the profile as JSON");
+  addEngineFlags(addProjectFlags(addFileFlags(command))).action(profile);
+}
+
+export function addFileFlags(command: Command): Command {
+  return command
     .optionsGroup("For a file that leaves it in doubt:")
     .addOption(new Option("--date-order <order>", "the order of a date's parts").choices(["DMY", "MDY", "YMD"]))
     .addOption(new Option("--decimal-separator <mark>", "the character before a fraction").choices([".", ","]))
@@ -61,12 +63,16 @@ export function addProfileCommand(program: Command): void {
     .option("--sheet <name>", "the sheet of a workbook")
     .option("--delimiter <character>", "the character between cells")
     .option("--encoding <name>", "the text's encoding, such as windows-1252");
-  addEngineFlags(addProjectFlags(command)).action(profile);
+}
+
+export function fileOptionsOf(flags: FileFlags): FileFlags {
+  const { delimiter, encoding, decimalSeparator, dateOrder, sheet, header, totalRow, noteRow, repeatedHeader } = flags;
+  return { delimiter, encoding, decimalSeparator, dateOrder, sheet, header, totalRow, noteRow, repeatedHeader };
 }
 
 async function profile(subject: string, folder: string, flags: ProfileFlags): Promise<void> {
-  const isFile = LOOKS_LIKE_FILE.test(subject) || statSync(subject, { throwIfNoEntry: false })?.isFile();
-  const result = isFile ? await profileOfFile(subject, flags) : await profileOfTable(subject, folder, flags);
+  const { namesFile } = await import("../commands/profile/subject.js");
+  const result = namesFile(subject) ? await profileOfFile(subject, flags) : await profileOfTable(subject, folder, flags);
   if (flags.json) return printJson(result);
   const { formatProfile } = await import("../commands/profile/report.js");
   printLines(formatProfile(result.name, result));
@@ -74,9 +80,7 @@ async function profile(subject: string, folder: string, flags: ProfileFlags): Pr
 
 async function profileOfFile(from: string, flags: FileFlags): Promise<NamedProfile> {
   const { profileFiles } = await import("../commands/profile/subject.js");
-  const { delimiter, encoding, decimalSeparator, dateOrder, sheet, header, totalRow, noteRow, repeatedHeader } = flags;
-  const rows = { header, totalRow, noteRow, repeatedHeader };
-  const source = { from, fields: [], delimiter, encoding, decimalSeparator, dateOrder, sheet, ...rows };
+  const source = { from, fields: [], ...fileOptionsOf(flags) };
   try {
     const { doubts, ...result } = await profileFiles(source, resolve("."));
     printDiagnostics(doubts.map(withFlagHint));
@@ -87,7 +91,7 @@ async function profileOfFile(from: string, flags: FileFlags): Promise<NamedProfi
 }
 
 /** The reader's own hints speak of a load's config, which a profile has none of. */
-function withFlagHint(problem: Diagnostic): Diagnostic {
+export function withFlagHint(problem: Diagnostic): Diagnostic {
   return { ...problem, hint: FLAG_HINTS[problem.code] ?? problem.hint };
 }
 

@@ -45,6 +45,7 @@ export interface ChartValue {
 export interface Chart {
   readonly type: "figure" | "bar" | "line";
   readonly title?: string;
+  readonly description?: string;
   readonly values: readonly ChartValue[];
   /** The columns that name a row. */
   readonly by: readonly string[];

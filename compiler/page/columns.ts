@@ -1,9 +1,10 @@
 import { Guesses } from "../analysis/guesses.js";
-import { Checker, readSources, type ActionCheck, type CheckedColumn } from "../analysis/index.js";
+import { Checker, readSources, type ActionCheck } from "../analysis/index.js";
 import { fullName, shortName, type TableName } from "../base/table-name.js";
 import { formatType, type Field, type SqlType } from "../base/types.js";
 import type { Compilation } from "../dataform/compile.js";
 import { fold } from "../googlesql/analysis/names.js";
+import type { ColumnSource } from "../googlesql/lineage/index.js";
 import type { Action } from "../model/action.js";
 import type { Facts } from "./facts.js";
 import type { PageColumn, PageSource } from "./page-data.js";
@@ -29,9 +30,7 @@ export async function checkProject(
   }
   const sources = { ...read, loads, fixtures };
   const [checker, guesses] = [new Checker(compilation, sources), new Guesses(compilation, sources, { lineage: true })];
-  // Assertions make no columns, and can be most of a project's actions.
-  const checked = graph.actions.filter(({ kind }) => kind !== "assertion");
-  return new Map(checked.map((action) => [action, guesses.complete(checker.check(action, { lineage: true }))]));
+  return new Map(graph.actions.map((action) => [action, guesses.complete(checker.check(action, { lineage: true }))]));
 }
 
 /** The columns as the SQL now makes them, or else as they are stored, or else as the config describes them. */
@@ -50,7 +49,7 @@ export function pageColumns(
     type: type.kind === "UNKNOWN" ? undefined : briefType(type),
     isInferred: (!stored && checked.get(fold(name.split(".")[0] ?? ""))?.isInferred) || undefined,
     description: notes.get(fold(name))?.description,
-    sources: sourcesOf(checked.get(fold(name)), positionOf),
+    sources: checked.get(fold(name))?.sources?.map((source) => pageSource(source, positionOf)),
   }));
   if (stored || !check.hasMoreColumns) return columns;
   for (const { name } of columns) notes.delete(fold(name));
@@ -69,13 +68,6 @@ function briefType(type: SqlType): string {
   return type.kind === "STRUCT" ? "STRUCT" : formatType(type);
 }
 
-function sourcesOf(
-  column: CheckedColumn | undefined,
-  positionOf: (table: TableName) => number | undefined,
-): PageSource[] | undefined {
-  return column?.sources?.map(({ table, path }) => ({
-    action: positionOf(table),
-    table: shortName(table),
-    column: path.join("."),
-  }));
+export function pageSource({ table, path }: ColumnSource, positionOf: (table: TableName) => number | undefined): PageSource {
+  return { action: positionOf(table), table: shortName(table), column: path.join(".") };
 }

@@ -7,10 +7,11 @@ import { fullName, quoteTable } from "../base/table-name.js";
 import { wholeTableIn } from "../lower/script.js";
 import { buildsTable, type Action, type Chart } from "../model/action.js";
 import type { Graph } from "../model/graph.js";
-import { readLastRun, type LastRun, type RecordedAction } from "../run/last-run.js";
+import { findOutdated, readLastRun, type LastRun, type RecordedAction } from "../run/last-run.js";
 import { columnNames } from "../terminal/rows.js";
 import { withWarehouse, type WarehouseRequest } from "../warehouse/index.js";
 import type { StoredTable, Warehouse } from "../warehouse/warehouse.js";
+import { quotesNoCell } from "./outcome.js";
 import type { ChartData, PageProfile, PageRows, Reading } from "./page-data.js";
 import { cellOf, readChart, readProfile } from "./read-cells.js";
 import { ScanBudget } from "./scan-budget.js";
@@ -29,6 +30,8 @@ export interface FactOptions {
 export interface ActionFacts {
   readonly stored?: StoredTable;
   readonly outcome?: RecordedAction;
+  /** A sentence on the failure that has left its rows behind. */
+  readonly outdated?: string;
   readonly profile?: Reading<PageProfile>;
   /** In the order of the action's charts. */
   readonly charts?: readonly Reading<ChartData>[];
@@ -50,10 +53,12 @@ export function readFacts(graph: Graph, request: WarehouseRequest & FactOptions,
     const outcomes = new Map([...(lastRun?.earlier ?? []), ...(lastRun?.actions ?? [])].map((one) => [one.name, one]));
     const stored = await describeTables(graph, warehouse);
     const reader = new RowReader({ graph, warehouse, stored, options: request, earlierProfiles: before?.profiles });
+    const built = graph.actions.filter((action) => stored.get(action));
+    const outdated = await findOutdated(built, { graph, warehouse, lastRun });
     const actions = new Map<string, ActionFacts>();
     for (const action of graph.actions) {
       const name = fullName(action.target);
-      actions.set(name, await reader.factsOf(action, outcomes.get(name)));
+      actions.set(name, { ...(await reader.factsOf(action, outcomes.get(name))), outdated: outdated.get(action)?.message });
     }
     return { lastRun, actions, profiles: reader.profiles };
   });
@@ -151,7 +156,8 @@ class RowReader {
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
       // An engine's message may quote a cell.
-      const cause = showValues ? error.message : `Pass --show-values for the message (${error.diagnostics[0]?.code}).`;
+      const code = error.diagnostics[0]?.code ?? "";
+      const cause = showValues || quotesNoCell(code) ? error.message : `Pass --show-values for the message (${code}).`;
       return { absence: `The rows could not be read. ${cause}` };
     }
   }

@@ -10,12 +10,13 @@ import type { Compilation } from "../dataform/compile.js";
 import { diskFiles } from "../dataform/project/disk.js";
 import { renderAction } from "../lower/index.js";
 import { buildsTable, isRoutine, type Action } from "../model/action.js";
+import { findAudits } from "../model/audits.js";
 import type { Graph } from "../model/graph.js";
-import type { RecordedAction } from "../run/last-run.js";
 import { capabilitiesOf, type WarehouseRequest } from "../warehouse/index.js";
-import { checkProject, pageColumns } from "./columns.js";
+import { checkProject, pageColumns, pageSource } from "./columns.js";
 import type { ActionFacts, FactOptions, Facts } from "./facts.js";
-import type { PageAction, PageChart, PageData, PageOutcome, PageRule, PageRun } from "./page-data.js";
+import { pageOutcome } from "./outcome.js";
+import type { PageAction, PageChart, PageData, PageProblem, PageRule, PageRun } from "./page-data.js";
 import { isRanked } from "./read-cells.js";
 
 export type PageRequest = WarehouseRequest & FactOptions;
@@ -25,6 +26,7 @@ interface Project {
   readonly factsOf: (table: TableName) => ActionFacts;
   /** By full name. */
   readonly positions: ReadonlyMap<string, number>;
+  readonly showValues: boolean;
 }
 
 /** Joins the project's files with what the warehouse said. It does not open the warehouse. */
@@ -33,6 +35,7 @@ export async function gatherPage(compilation: Compilation, facts: Facts, request
   const { projectFolder, showValues = false } = request;
   const project: Project = {
     graph,
+    showValues,
     factsOf: (table) => facts.actions.get(fullName(table)) ?? {},
     positions: new Map(graph.actions.map(({ target }, position) => [fullName(target), position])),
   };
@@ -65,13 +68,14 @@ function pageActions(
   checks: ReadonlyMap<Action, ActionCheck>,
   paths: readonly string[],
 ): PageAction[] {
-  const { graph, factsOf, positions } = project;
+  const { graph, factsOf, positions, showValues } = project;
   const positionOf = (table: TableName): number | undefined => positions.get(fullName(table));
   const filePositions = new Map(paths.map((path, position) => [path, position]));
-  const [ids, samples] = [idsOf(graph), samplesIn(project)];
+  const [ids, samples, audits] = [idsOf(graph), samplesIn(project), findAudits(graph)];
   return graph.actions.map((action): PageAction => {
     const { target, kind, disabled, description, tags, place } = action;
-    const { stored, outcome, profile, failingRows } = factsOf(target);
+    const { stored, outcome, outdated, profile, failingRows } = factsOf(target);
+    const audited = action.kind === "assertion" ? audits.get(action) : undefined;
     const tally = stored?.provenance?.tally;
     const [check, sql] = [checks.get(action), renderAction(action)];
     return {
@@ -88,8 +92,11 @@ function pageActions(
       dependencies: action.dependencies.flatMap((table) => positionOf(table) ?? []),
       sql: sql?.text.trim(),
       problems: check ? problemsOf(check) : [],
-      columns: check ? pageColumns(check, stored?.columns, positionOf) : [],
-      outcome: outcome && pageOutcome(outcome, positions),
+      columns: check && kind !== "assertion" ? pageColumns(check, stored?.columns, positionOf) : [],
+      rowSources: check?.rowSources?.map((source) => ({ ...pageSource(source, positionOf), role: source.role })),
+      audits: audited && positionOf(audited.target),
+      outcome: outcome && { ...pageOutcome(action, outcome, showValues), blockedBy: positions.get(outcome.blockedBy ?? "") },
+      outdated,
       rowCount: stored?.rowCount,
       tally: tally && { rowsIn: tally.rowsIn, setAside: tally.setAside, duplicates: tally.duplicates },
       sample: samples.has(action),
@@ -120,15 +127,10 @@ function samplesIn({ graph, factsOf }: Project): Set<Action> {
 }
 
 /** Errors in SQL quote only the SQL. What cannot be read in a data file is a note, and stays out. */
-function problemsOf({ diagnostics }: ActionCheck): string[] {
+function problemsOf({ diagnostics }: ActionCheck): PageProblem[] {
   return diagnostics
     .filter(isError)
-    .map(({ place, message }) => (place ? `${formatPlace(place)}: ${message}` : message));
-}
-
-function pageOutcome(recorded: RecordedAction, positions: Project["positions"]): PageOutcome {
-  const { status, startedAt, milliseconds, failingRows, blockedBy = "", error } = recorded;
-  return { status, startedAt, milliseconds, failingRows, blockedBy: positions.get(blockedBy), error };
+    .map(({ place, message, hint }) => ({ place: place && formatPlace(place), message, hint }));
 }
 
 function pageCharts({ graph, factsOf }: Project): PageChart[] {
@@ -142,8 +144,9 @@ function pageCharts({ graph, factsOf }: Project): PageChart[] {
       action,
       type: chart.type,
       title: chart.title ?? target.name,
+      description: chart.description,
       ranked: isRanked(chart),
-      series: chart.values.map(({ label, prefix, suffix }) => ({ label, prefix, suffix })),
+      series: chart.values.map(({ column, ...series }) => ({ ...series, isYear: /year/i.test(column + series.label) })),
       data: data ?? { absence: "Not read yet." },
     }));
 }
@@ -155,7 +158,7 @@ async function pageRules({ graph, factsOf }: Project): Promise<PageRule[]> {
   for (const [position, action] of graph.actions.entries()) {
     for (const { name, reason, owner, appliedIn } of await readRegister([action], known)) {
       const identity = JSON.stringify([name, reason, owner]);
-      const uses = appliedIn.map(({ when, touched }) => ({ action: position, when, touched }));
+      const uses = appliedIn.map(({ when, input, touched }) => ({ action: position, when, input, touched }));
       rules.set(identity, { name, reason, owner, uses: [...(rules.get(identity)?.uses ?? []), ...uses] });
     }
   }

@@ -10,7 +10,16 @@ export interface PageOutcome {
   readonly milliseconds: number;
   readonly failingRows?: number;
   readonly blockedBy?: number;
-  readonly error?: { readonly code: string; readonly line?: number };
+  /** The message and the hint are absent if they may quote a cell, and cell values were not asked for. */
+  readonly error?: { readonly code: string; readonly line?: number; readonly message?: string; readonly hint?: string };
+  /** Its SQL or its config is no longer what ran. */
+  readonly isEdited?: boolean;
+}
+
+export interface PageProblem {
+  readonly place?: string;
+  readonly message: string;
+  readonly hint?: string;
 }
 
 export interface PageSource {
@@ -18,6 +27,11 @@ export interface PageSource {
   readonly action?: number;
   readonly table: string;
   readonly column: string;
+}
+
+/** A column that chooses or arranges an action's rows. */
+export interface PageRowSource extends PageSource {
+  readonly role: "filter" | "join" | "grouping" | "order";
 }
 
 export interface PageColumn {
@@ -69,6 +83,8 @@ export interface PageSeries {
   readonly label: string;
   readonly prefix?: string;
   readonly suffix?: string;
+  /** By its name, its numbers may be years. */
+  readonly isYear?: boolean;
 }
 
 export interface ChartData {
@@ -84,6 +100,7 @@ export interface PageChart {
   readonly action: number;
   readonly type: "figure" | "bar" | "line";
   readonly title: string;
+  readonly description?: string;
   /** The rows are in order of size, not in an order of their own. */
   readonly ranked: boolean;
   readonly series: readonly PageSeries[];
@@ -106,8 +123,13 @@ export interface PageAction {
   readonly dependencies: readonly number[];
   readonly sql?: string;
   /** What checking its SQL found. */
-  readonly problems: readonly string[];
+  readonly problems: readonly PageProblem[];
   readonly columns: readonly PageColumn[];
+  readonly rowSources?: readonly PageRowSource[];
+  /** For an assertion, the table that it must pass before that is published. */
+  readonly audits?: number;
+  /** A sentence on the failure that has left its rows behind. */
+  readonly outdated?: string;
   readonly outcome?: PageOutcome;
   readonly rowCount?: number;
   /** What became of the new rows at its last build, if it has an error table. */
@@ -122,6 +144,8 @@ export interface PageAction {
 export interface PageRuleUse {
   readonly action: number;
   readonly when?: string;
+  /** `dataset.table`, if the rows that are counted are another table's. */
+  readonly input?: string;
   readonly touched?: { readonly rows: number; readonly outOf: number };
 }
 

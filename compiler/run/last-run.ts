@@ -14,10 +14,11 @@ import type { Graph } from "../model/graph.js";
 import { chooseEngine, warehouseFileOf, type WarehouseRequest } from "../warehouse/index.js";
 import type { Warehouse } from "../warehouse/warehouse.js";
 import type { ActionResult, RunResult, Status } from "./result.js";
+import { fingerprintsOf } from "./skipping/fingerprint.js";
 
 const VERSION = 1;
 
-/** How an action last ended. It holds no message, since a message may quote a cell or a path. */
+/** How an action last ended. */
 export interface RecordedAction {
   /** With its project. */
   readonly name: string;
@@ -27,8 +28,24 @@ export interface RecordedAction {
   readonly milliseconds: number;
   readonly failingRows?: number;
   readonly blockedBy?: string;
-  /** The code of its first error, and the line of the action's own file that it is about. */
-  readonly error?: { readonly code: string; readonly line?: number };
+  readonly error?: RecordedError;
+  /** Of its SQL and config as they were then. Release 0.1.0 left none. */
+  readonly fingerprint?: string;
+}
+
+/** An action's first error. Its words may quote a cell or a path, so a page must choose which to show. */
+export interface RecordedError {
+  readonly code: string;
+  /** The line of the action's own file that it is about. */
+  readonly line?: number;
+  /** Release 0.1.0 left none. */
+  readonly message?: string;
+  readonly hint?: string;
+}
+
+export function recordedFingerprint(action: Action): string {
+  const { sql, config } = fingerprintsOf(action);
+  return sql + config;
 }
 
 export interface LastRun {
@@ -97,7 +114,8 @@ function recordedAction(result: ActionResult): RecordedAction {
     milliseconds,
     failingRows: failingRows?.count,
     blockedBy: blockedBy && fullName(blockedBy.target),
-    error: error && { code: error.code, line: error.place?.file === action.place.file ? error.place.line : undefined },
+    error: error && { code: error.code, line: error.place?.file === action.place.file ? error.place.line : undefined, message: error.message, hint: error.hint },
+    fingerprint: recordedFingerprint(action),
   };
 }
 

@@ -1,6 +1,7 @@
 import { cpSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "@jest/globals";
+import { pageOf } from "../page/support.js";
 import { scratchFolder, writeFiles } from "../support/command.js";
 import { folderOn } from "../support/engines.js";
 import { codeBlocks, typeIn } from "../support/manual.js";
@@ -30,6 +31,7 @@ test("the README's commands test and build the sample, and then a day again", as
   expect(output).toContain("touched  2 of 17 rows of raw.till_lines");
   expect(output).toContain("1 partition: 2024-03-09");
   await check(BY_DAY, DAYS);
+  expect((await pageOf(folder)).action("daily_sales").sample).toBe(true);
   // Clocks in Denver went forward between the two days, and those in Honolulu never do.
   const times = "SELECT basket_id, FORMAT_TIMESTAMP('%d %T', sold_at) FROM staging.sales";
   await check(`${times} WHERE basket_id IN ('B1001', 'B1004', 'B3001') ORDER BY 1, 2`, [
@@ -51,12 +53,13 @@ test("the README's commands test and build the sample, and then a day again", as
 
 test("on a stand-in for BigQuery, a new day adds to the days whose files are gone", async () => {
   const shop = await folderOn("stand-in", copyOfExample());
-  expect((await shop.run()).ok).toBe(true);
+  const real = { overrides: { vars: { dataDir: "data" } } };
+  expect((await shop.run(real)).ok).toBe(true);
   rmSync(join(shop.folder, "data/till"), { recursive: true });
   writeFiles(shop.folder, {
     "data/till/2024-03-11.csv": `store_id,basket_id,sold_at,sku,quantity,unit_price,discount,tender
 002,B2006,2024-03-11 09:00:00,STK-AL-08,2,1.50,,cash`,
   });
-  expect(actionIn(await shop.run(), "daily_sales").partitions).toEqual(["2024-03-11"]);
+  expect(actionIn(await shop.run(real), "daily_sales").partitions).toEqual(["2024-03-11"]);
   expect(await shop.rows(BY_DAY)).toEqual([...DAYS, ["2024-03-11", "2", "3"]]);
 });

@@ -6,7 +6,7 @@ import { copyOfRetail } from "../retail/copy.js";
 import { scratchFolder, SETTINGS } from "../support/command.js";
 import { project } from "../support/project.js";
 import { describeInChromium, open, textsOf, visit } from "./chromium.js";
-import { serve } from "./serving.js";
+import { serve, stopServers } from "./serving.js";
 import { pageOf, table } from "./support.js";
 
 const STAGING = "action/detleng_retail.retail_staging";
@@ -32,7 +32,8 @@ describeInChromium("the page in a browser", () => {
     const titles = ["Headline figures", "Revenue by month", "Revenue by season", "Revenue by country", "Top products"];
     expect(await textsOf(page, ".charts h2")).toEqual([...titles, "Validation"].map((title) => `${title}synthetic`));
     expect(await textsOf(page, ".banner strong")).toEqual(["Synthetic sample. "]);
-    expect(await textsOf(page, ".figures div")).toEqual(expect.arrayContaining(["Revenue£85,948.75", "Lines1,508"]));
+    expect(await textsOf(page, ".figures div")).toEqual(expect.arrayContaining(["Revenue as published£85,948.75", "Lines1,508"]));
+    expect((await textsOf(page, ".charts .note")).join()).toMatch(/Use the revenue without.*nine days.*three years/);
     await page.locator(".line .area").focus();
     await press(page, "End", "ArrowLeft");
     expect(await textsOf(page, ".line .readout strong")).toEqual(["November 2011"]);
@@ -42,7 +43,7 @@ describeInChromium("the page in a browser", () => {
     const page = await open(retail);
     async function found(query) {
       await page.getByRole("searchbox").fill(query);
-      return textsOf(page, ".sidebar a");
+      return textsOf(page, ".sidebar a span.name");
     }
     expect(await found("negativeREVENUE")).toEqual(["retail_validation"]);
     expect(await found("warned")).toEqual(["files_do_not_overlap"]);
@@ -56,6 +57,43 @@ describeInChromium("the page in a browser", () => {
     await waitForHeading(page, "top_products");
     await press(page, "/", "Escape");
     expect(await page.locator(".sidebar a").count()).toBe(13);
+  });
+
+  test("search leads to the matching column, a reload keeps it, and Back returns to the same place", async () => {
+    const page = await open(retail, "", { viewport: { width: 1280, height: 500 } });
+    await page.getByRole("searchbox").fill("isoverlap");
+    await page.getByRole("link", { name: "retail_staging IsOverlap" }).click();
+    const column = page.locator(".described a:focus");
+    expect(await column.textContent()).toBe("IsOverlap");
+    const scrolled = await page.evaluate("scrollY");
+    expect(scrolled).toBeGreaterThan(300);
+    await column.click();
+    await page.locator(".lineage").waitFor();
+    await page.goBack();
+    await page.locator(".described").first().waitFor();
+    expect(await page.evaluate("scrollY")).toBe(scrolled);
+    await page.reload();
+    expect(await page.getByRole("searchbox").inputValue()).toBe("isoverlap");
+  });
+
+  test("on a phone, a tap reads the point under it, labels are whole, and numbers keep their kind", async () => {
+    const bars = '{ type: "bar", by: "day", orderBy: "day", limit: 31, values: { column: "n", label: "A rather long label for a series" } }';
+    const figures = '{ type: "figure", values: ["year", "orders", { column: "price", prefix: "$" }] }';
+    const shop = project({
+      days: table("SELECT DATE '2024-02-29' + n AS day, n FROM UNNEST(GENERATE_ARRAY(1, 31)) AS n", `chart: ${bars}`),
+      one: table("SELECT 2024 AS year, 2024 AS orders, 0.5 AS price", `chart: ${figures}`),
+    });
+    await shop.run();
+    const page = await open((await pageOf(shop.folder)).path, "", { viewport: { width: 390, height: 800 }, hasTouch: true });
+    expect(await textsOf(page, ".figures dd")).toEqual(["2024", "2,024", "$0.50"]);
+    const { width } = await page.locator(".area").boundingBox();
+    await page.locator(".area").tap({ position: { x: (width * 14.5) / 31, y: 50 } });
+    expect(await textsOf(page, ".readout strong")).toEqual(["2024-03-15"]);
+    const readout = await page.locator(".readout").boundingBox();
+    expect([readout.x >= 0, readout.x + readout.width <= 390]).toEqual([true, true]);
+    const areWhole = await page.locator(".labels span").evaluateAll((all) => all.map((one) => one.scrollWidth <= one.clientWidth));
+    expect(areWhole.length).toBeGreaterThan(2);
+    expect(areWhole).not.toContain(false);
   });
 
   test("the graph shows statuses, follows the search, and is walked by keyboard", async () => {
@@ -93,9 +131,15 @@ describeInChromium("the page in a browser", () => {
       "Quantity" + "retail_raw",
       "Quantity" + "retail_raw_2009_2010",
       "Quantity" + "retail_raw_2010_2011",
+      "returns_within_share" + "assertion",
     ]);
     await press(page, "ArrowLeft", "Enter");
     await waitForHeading(page, "retail_raw");
+    await visit(page, `${STAGING}/lineage/Revenue`);
+    expect(await page.locator(".node").count()).toBe(9);
+    expect(await textsOf(page, ".lists .entry")).toEqual(
+      expect.arrayContaining(["marts_add_up_to_kpi" + "assertion", expect.stringMatching(/^top_products.*order/)]),
+    );
   });
 
   test("the timeline has every action of the run", async () => {
@@ -149,6 +193,32 @@ describeInChromium("the page in a browser", () => {
     expect(await textsOf(page, ".banner code")).toEqual([cast]);
     await visit(page, "action/analytics.reader");
     expect(await textsOf(page, ".banner")).toEqual(["It was blocked by the failure of no_codes."]);
+    await visit(page, "action/analytics.codes");
+    expect((await textsOf(page, ".heading .state, .banner")).join(" ")).toBe(
+      "failed Its published rows failed no_codes, with 1 failing row.",
+    );
+  });
+
+  test("a rejected table links to its assertion with the run's words, and old or edited charts are marked", async () => {
+    const chart = 'chart: { type: "figure", values: "n" }';
+    const rule = 'rules: [{ name: "Ones", reason: "Why.", owner: "Us", input: "sales", when: "n = 1" }]';
+    const shop = project({
+      sales: table("SELECT 1 AS n"),
+      total: table('SELECT SUM(n) AS n FROM ${ref("sales")}', `${chart}, ${rule}`),
+      other: table("SELECT 1 AS n", chart),
+    });
+    await shop.run();
+    shop.write({ sales: table("SELECT 2 AS amount, 2 AS n", 'assertions: { nonNull: ["amont"] }') });
+    const { message, hint } = (await shop.run()).actions.find(({ type }) => type === "assertion")!.diagnostics[0];
+    shop.write({ other: table("SELECT 2 AS n", chart) });
+    const page = await open((await pageOf(shop.folder)).path);
+    expect((await textsOf(page, ".charts h2")).toSorted()).toEqual(["other" + "edited since the run", "total" + "out of date"]);
+    await visit(page, "rules");
+    expect(await textsOf(page, ".touched")).toEqual(["1 of 1 row of sales (100%)"]);
+    await visit(page, "action/analytics.sales");
+    await page.locator(".banner", { hasText: message }).getByRole("link").click();
+    await waitForHeading(page, "analytics_sales_assertions_rowConditions");
+    expect(await textsOf(page, ".banner .hint")).toEqual([hint]);
   });
 
   test("markup in names, descriptions, rules and cells stays text", async () => {
@@ -228,5 +298,7 @@ describeInChromium("the page in a browser", () => {
     shop.write({ a: table('SELECT * FROM ${ref("nowhere")}') });
     await page.getByRole("alert").filter({ hasText: "definitions/a.sqlx:2" }).waitFor();
     expect(await textsOf(page, ".description")).toEqual(["Edited."]);
+    stopServers();
+    await page.getByText("The server has stopped.").waitFor();
   });
 });

@@ -33,14 +33,17 @@ export function describeInChromium(title, body) {
   });
 }
 
+/** A test may stop its own server, which the page then fails to reach. */
+const isComplaint = (message) => message.type() === "error" && !message.text().includes("ERR_CONNECTION");
+
 /** Opens a file or an address at a route, such as "graph". */
 export async function open(place, route = "", options = {}) {
   const address = place.startsWith("http:") ? place : pathToFileURL(place).href;
   const page = await browser.newPage({ viewport: { width: 1280, height: 800 }, ...options });
   page.setDefaultTimeout(WAIT_MS);
   page.on("pageerror", (error) => complaints.push(error.message));
-  page.on("console", (message) => message.type() === "error" && complaints.push(message.text()));
-  page.on("request", (request) => request.url().startsWith(address) || complaints.push(request.url()));
+  page.on("console", (message) => isComplaint(message) && complaints.push(message.text()));
+  page.on("request", (request) => request.url().startsWith(address.split("?")[0]) || complaints.push(request.url()));
   await page.goto(`${address}#/${route}`);
   return page;
 }

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "@jest/globals";
 import { scratchFolder } from "../support/command.js";
 import { projectOn } from "../support/engines.js";
-import { project } from "../support/project.js";
+import { actionIn, project } from "../support/project.js";
 import { pageOf, table } from "./support.js";
 
 const CHAIN = {
@@ -27,6 +27,19 @@ test("before any run, a page has columns, types and lineage, and makes no wareho
   expect(() => readFileSync(join(folder, ".sqlxc/warehouse.duckdb"))).toThrow("ENOENT");
 });
 
+test("lineage has the columns that choose rows, in tables and in assertions", async () => {
+  const { action } = await pageOf(
+    project({
+      a: table("SELECT 1 AS id, 2 AS size, 3 AS kind, 4 AS unused", 'assertions: { nonNull: ["kind"] }'),
+      b: table("SELECT 1 AS id"),
+      c: table('SELECT COUNT(*) AS n FROM ${ref("a")} JOIN ${ref("b")} USING (id) WHERE size > 1 GROUP BY kind'),
+    }).folder,
+  );
+  const uses = (name) => action(name).rowSources!.map(({ role, table, column }) => `${role} ${table}.${column}`).sort();
+  expect(uses("c")).toEqual(["filter analytics.a.size", "grouping analytics.a.kind", "join analytics.a.id", "join analytics.b.id"]);
+  expect(uses("analytics_a_assertions_rowConditions")).toEqual(["filter analytics.a.kind"]);
+});
+
 test("statuses follow partial runs, and belong to one warehouse", async () => {
   const shop = project(CHAIN);
   await shop.run();
@@ -47,22 +60,25 @@ test("statuses follow partial runs, and belong to one warehouse", async () => {
   }
 });
 
-test("cells and machine paths are in the page only when asked for, and never in the run's record", async () => {
+test("cells and machine paths are in the page only when asked for", async () => {
   const outside = scratchFolder({ "people.csv": "name,pay\nZebedee,731001\nZEBEDEE,731999\nQuintina,-731555\n" });
   const shop = project({
     people: `config { type: "load", from: ${JSON.stringify(join(outside, "people.csv"))} }`,
     unpaid: 'config { type: "assertion", severity: "warn" }\nSELECT * FROM ${ref("people")} WHERE pay < 0',
     failing: table('SELECT CAST(name AS INT64) AS n FROM ${ref("people")}'),
+    pasted: `config { type: "operations" }\nEXECUTE IMMEDIATE (SELECT 'SELECT ' || MAX(name) FROM \${ref("people")})`,
+    misspelt: `config { type: "load", from: ${JSON.stringify(join(outside, "people.csv"))}, fields: { nme: "STRING" } }`,
     unreadable: 'config { type: "view" }\nSELECT CAST(name AS INT64) AS n FROM ${ref("people")}',
   });
   const report = await shop.run();
-  expect(JSON.stringify(report.actions.find(({ status }) => status === "failed"))).toMatch(/Zebedee/);
+  expect(JSON.stringify(actionIn(report, "pasted"))).toMatch(/Zebedee/);
   const secrets = new RegExp(`Zebedee|Quintina|\\b731\\d{3}\\b|${outside}|${shop.folder}`, "i");
-  expect(readFileSync(join(shop.folder, ".sqlxc/warehouse.duckdb.run.json"), "utf8")).not.toMatch(secrets);
 
   const shared = await pageOf(shop.folder);
   expect(shared.html).not.toMatch(secrets);
   expect(shared.action("people").sql).toContain('"…/people.csv"');
+  const { message, hint } = actionIn(report, "misspelt").diagnostics[0];
+  expect(shared.action("misspelt").outcome!.error).toMatchObject({ message, hint });
   expect(shared.action("unpaid").outcome).toMatchObject({ status: "warned", failingRows: 1 });
   expect(shared.action("unreadable").profile).toEqual({ absence: expect.stringContaining("could not be read") });
   const [, pay] = shared.action("people").profile!.found.columns;
@@ -71,6 +87,7 @@ test("cells and machine paths are in the page only when asked for, and never in 
 
   const whole = await pageOf(shop.folder, { showValues: true });
   expect(whole.action("people").profile!.found.columns[1].range).toEqual(["-731555", "731999"]);
+  expect(whole.action("failing").outcome!.error!.message).toContain("Zebedee");
   expect(whole.action("unpaid").failingRows!.found.rows).toEqual([["Quintina", "-731555"]]);
 });
 

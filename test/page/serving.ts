@@ -4,11 +4,13 @@ import { afterAll } from "@jest/globals";
 import { COMMAND } from "../support/command.js";
 
 const servers = [];
-afterAll(() => servers.forEach((server) => server.kill()));
+afterAll(() => stopServers());
 
-/** Serves the project's page on a free port until the test file ends, and gives its address. */
-export async function serve(folder) {
-  const server = spawn(process.execPath, [COMMAND, "docs", "--serve", "--port", "0"], { cwd: folder });
+export const stopServers = () => servers.forEach((server) => server.kill());
+
+/** Serves the project's page, or whatever the command does, on a free port until the test file ends. Gives its address. */
+export async function serve(folder, command = ["docs", "--serve"]) {
+  const server = spawn(process.execPath, [COMMAND, ...command, "--port", "0"], { cwd: folder });
   servers.push(server);
   const [said] = await Promise.race([once(server.stdout, "data"), once(server.stderr, "data")]);
   const [address] = /http:\S+/.exec(String(said)) ?? [];

@@ -1,4 +1,5 @@
 import type { PlainValue } from "../../base/plain-value.js";
+import { quoteName } from "../../base/table-name.js";
 import type { Field, SqlType } from "../../base/types.js";
 import { flattenColumns, isRecord, type FlatColumn } from "../../model/schema.js";
 import type { ColumnProfile, Finding } from "./profile.js";
@@ -33,7 +34,8 @@ export type Description = Omit<ColumnProfile, "name" | "type" | "missing" | "dis
  * Gives one row. The column is read once, into `present`: each value that is not missing, and in `n` how often it
  * occurs. All else is worked out from that, which for most columns is far fewer rows than the table has.
  */
-export function columnQuery(from: string, leaf: Leaf, { isPresent, columns, queries, results }: Measures): string {
+export function columnQuery(from: string, leaf: Leaf, measures: Measures, topValues = TOP_VALUES): string {
+  const { isPresent, columns, queries, results } = measures;
   const named = [
     `counts AS (SELECT ${leaf.sql} AS value, COUNT(*) AS n FROM ${from} AS ${ROWS} GROUP BY 1)`,
     `present AS (SELECT ${["value", "n", ...columns].join(", ")} FROM counts WHERE ${isPresent})`,
@@ -43,7 +45,7 @@ export function columnQuery(from: string, leaf: Leaf, { isPresent, columns, quer
     "(SELECT SUM(n) FROM counts) AS total",
     "SUM(n) AS present",
     "COUNT(*) AS different",
-    `${mostFrequent("TRUE", TOP_VALUES)} AS top`,
+    `${mostFrequent("TRUE", topValues)} AS top`,
     ...results,
   ];
   return `WITH ${named.join(",\n")}\nSELECT ${selected.join(",\n  ")}\nFROM present AS summed`;
@@ -62,8 +64,13 @@ export type Leaf = FlatColumn;
 export function leavesOf(columns: readonly Field[]): Leaf[] {
   return flattenColumns(columns, ROWS)
     .filter(({ type }) => !isRecord(type))
-    .map((leaf) => ({ ...leaf, sql: textOf(leaf.sql, leaf.type) ?? leaf.sql }));
+    .map(groupable);
 }
+
+/** The column as one value, even if it is a struct. */
+export const wholeColumn = (column: Field): Leaf => groupable({ ...column, sql: `${ROWS}.${quoteName(column.name)}` });
+
+const groupable = (leaf: Leaf): Leaf => ({ ...leaf, sql: textOf(leaf.sql, leaf.type) ?? leaf.sql });
 
 /** For the types that cannot be grouped by, and for strings, whose collation would hide how they are spelled. */
 function textOf(sql: string, { kind }: SqlType): string | undefined {

@@ -1,9 +1,9 @@
 import pLimit from "p-limit";
 import { toPlainValue } from "../../base/plain-value.js";
-import { formatType, structOf } from "../../base/types.js";
+import { formatType, structOf, type Field } from "../../base/types.js";
 import { grouped } from "../../base/wording.js";
 import type { Rows, Session } from "../../warehouse/warehouse.js";
-import { columnQuery, leavesOf, ROWS, type Counts, type Description, type Leaf } from "./column-query.js";
+import { columnQuery, leavesOf, ROWS, wholeColumn, type Counts, type Description, type Leaf } from "./column-query.js";
 import type { ColumnProfile, Finding, Profile } from "./profile.js";
 import { describeText, TEXT_MEASURES, type TextCounts } from "./text-column.js";
 import { describeTyped, typedMeasures, type TypedCounts } from "./typed-column.js";
@@ -15,7 +15,9 @@ export type * from "./profile.js";
 
 const COLUMNS_AT_ONCE = 4;
 
-interface ProfiledColumn {
+type Reader = Pick<Session, "execute">;
+
+export interface ProfiledColumn {
   readonly rows: number;
   readonly column: ColumnProfile;
   readonly findings: readonly Finding[];
@@ -36,12 +38,17 @@ export async function profileTable(session: Session, from: string): Promise<Prof
   return { rows, duplicateRows, columns, findings };
 }
 
-const run = (session: Session, query: string): Promise<Rows> => session.execute({ text: query, origins: [] });
+/** Profiles one column, and gives so many of its most frequent values. A struct counts as one value. */
+export function profileWholeColumn(session: Reader, from: string, column: Field, topValues: number): Promise<ProfiledColumn> {
+  return profileColumn(session, from, wholeColumn(column), topValues);
+}
 
-async function profileColumn(session: Session, from: string, leaf: Leaf): Promise<ProfiledColumn> {
+const run = (session: Reader, query: string): Promise<Rows> => session.execute({ text: query, origins: [] });
+
+async function profileColumn(session: Reader, from: string, leaf: Leaf, topValues?: number): Promise<ProfiledColumn> {
   const { name, type } = leaf;
   const isText = type.kind === "STRING";
-  const result = await run(session, columnQuery(from, leaf, isText ? TEXT_MEASURES : typedMeasures(leaf)));
+  const result = await run(session, columnQuery(from, leaf, isText ? TEXT_MEASURES : typedMeasures(leaf), topValues));
   const counts = toPlainValue(result.rows[0] ?? [], structOf(result.columns)) as unknown as Counts;
   const [rows, present] = [Number(counts.total), Number(counts.present)];
   const { findings, ...description } =

@@ -1,9 +1,10 @@
+import { statSync } from "node:fs";
 import { UserError, type Diagnostic } from "../../base/diagnostic.js";
 import { quoteTable, shortName, type TableName } from "../../base/table-name.js";
 import { isDoubt } from "../../load/csv/survey.js";
 import { findFiles } from "../../load/find-files.js";
 import { wholeTableIn } from "../../lower/script.js";
-import { buildsTable, isRoutine, type LoadSource } from "../../model/action.js";
+import { buildsTable, isRoutine, type LoadAction, type LoadSource } from "../../model/action.js";
 import type { Graph } from "../../model/graph.js";
 import { selectActions } from "../../model/select.js";
 import { withWarehouse } from "../../warehouse/index.js";
@@ -17,20 +18,36 @@ export interface FileProfile extends Profile {
 
 const FILE_TABLE: TableName = { project: "local", dataset: "profiled", name: "file" };
 
+const LOOKS_LIKE_FILE = /[\\/*]|\.(csv|tsv|txt|jsonl?|ndjson|parquet|pq|xls[xm]|gz)$/i;
+
+/** Whether the user means a data file by this, and not a table. */
+export const namesFile = (subject: string): boolean =>
+  LOOKS_LIKE_FILE.test(subject) || statSync(subject, { throwIfNoEntry: false })?.isFile() === true;
+
 /** Reads the files as a load would, on this machine and into memory, and profiles their rows. */
 export function profileFiles(source: LoadSource, folder: string): Promise<FileProfile> {
-  const files = findFiles(source, folder);
   const request = { engine: "local", warehouse: ":memory:", projectFolder: folder, settings: { vars: {} } } as const;
   return withWarehouse(request, async (warehouse) => {
-    const draft = await warehouse.draft(FILE_TABLE);
-    try {
-      const warnings = await draft.load(files, { ...source, keepsDoubtsAsText: true });
-      await draft.publish({ provenance: {}, columns: [] });
-      return { ...(await profileTable(warehouse, quoteTable(FILE_TABLE))), doubts: warnings.filter(isDoubt) };
-    } finally {
-      await draft.discard();
-    }
+    const doubts = await loadForLooking(warehouse, { target: FILE_TABLE, source }, folder);
+    return { ...(await profileTable(warehouse, quoteTable(FILE_TABLE))), doubts };
   });
+}
+
+/** Makes a table of the files, in which a column whose dates or numbers are in doubt is text. Gives those doubts. */
+export async function loadForLooking(
+  warehouse: Warehouse,
+  { target, source }: Pick<LoadAction, "target" | "source">,
+  folder: string,
+): Promise<Diagnostic[]> {
+  const files = findFiles(source, folder);
+  const draft = await warehouse.draft(target);
+  try {
+    const warnings = await draft.load(files, { ...source, keepsDoubtsAsText: true });
+    await draft.publish({ provenance: {}, columns: [] });
+    return warnings.filter(isDoubt);
+  } finally {
+    await draft.discard();
+  }
 }
 
 /** The table of the action that bears this name; or any other table, if the name has its dataset. */

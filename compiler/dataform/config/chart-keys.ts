@@ -44,6 +44,7 @@ const chartValue: Shape<ReadKeys<typeof VALUE_KEYS>, string | WrittenKeys<typeof
 const CHART_KEYS = {
   type: { shape: oneOf("figure", "bar", "line"), about: "Figures from a table's one row, or a bar or point a row." },
   title: { shape: text, about: "The chart's heading; the table's name if not set." },
+  description: { shape: text, about: "What a reader must know to read the chart rightly." },
   values: { shape: listOf(chartValue), about: "The columns to show." },
   by: { shape: texts, about: "The columns that name each bar or point." },
   orderBy: { shape: texts, about: "The columns that order the bars or points, ascending." },
@@ -71,11 +72,11 @@ export function chartsOf(table: Builder): Chart[] | undefined {
   return table.options.chart?.flatMap((chart): Chart[] => {
     const problem = problemWith(chart);
     if (problem) table.report({ code: "bad-chart", message: problem }, ["chart"]);
-    const { type, title, values = [], by = [], orderBy = [], position, prefix, suffix } = chart;
+    const { type, title, description, values = [], by = [], orderBy = [], position, prefix, suffix } = chart;
     if (problem || !type) return [];
     const shown = values.map(({ column = "", ...value }) => ({ column, label: column, prefix, suffix, ...value }));
     const limit = chart.limit ?? LIMITS[type].usual;
-    return [{ type, title, values: shown, by, orderBy, limit, position, place: placeOf(site.file, site.range) }];
+    return [{ type, title, description, values: shown, by, orderBy, limit, position, place: placeOf(site.file, site.range) }];
   });
 }
 

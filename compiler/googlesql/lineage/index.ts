@@ -3,13 +3,18 @@ import type { SqlType } from "../../base/types.js";
 import { equivalent } from "../analysis/type-rules.js";
 import type { Column, Expression } from "../typed/expression.js";
 import type { Relation } from "../typed/relation.js";
-import { childrenOf, rewriteExpression } from "../typed/rewrite.js";
+import { childrenOf, descendantsOf, rewriteExpression } from "../typed/rewrite.js";
 import { definitionsIn, type Definition } from "./definitions.js";
 
 export interface ColumnSource {
   readonly table: TableName;
   /** The column's name, then those of the fields that lead to a nested one. */
   readonly path: readonly string[];
+}
+
+/** A stored column that chooses or arranges a query's rows. */
+export interface RowSource extends ColumnSource {
+  readonly role: "filter" | "join" | "grouping" | "order";
 }
 
 /** A column or an expression, or just a part of it. */
@@ -21,13 +26,37 @@ interface Part {
 
 /**
  * Tells which stored columns any column or expression of a query is computed from. Those that only choose or
- * arrange its rows, in WHERE, ON or ORDER BY, don't count.
+ * arrange its rows, in WHERE, ON or ORDER BY, are told apart, by `rowSources`.
  */
 export class Lineage {
   private readonly definitions: ReadonlyMap<number, Definition>;
 
-  constructor(query: Relation) {
+  constructor(private readonly query: Relation) {
     this.definitions = definitionsIn(query);
+  }
+
+  /** Those of subqueries count too. A column may be listed more than once. */
+  rowSources(): RowSource[] {
+    const inRole = (role: RowSource["role"], values: readonly (Column | Expression | undefined)[]): RowSource[] =>
+      values.flatMap((value) => (value ? this.sourcesOf(value) : [])).map((source) => ({ ...source, role }));
+    return descendantsOf({ relations: [this.query] }).relations.flatMap((relation) => {
+      switch (relation.kind) {
+        case "filter":
+          return inRole("filter", [relation.condition]);
+        case "join":
+          return inRole("join", [relation.condition]);
+        case "unnest":
+          return inRole("join", [relation.condition, relation.input && relation.array]);
+        case "aggregate":
+          return inRole("grouping", relation.keys.map(({ value }) => value));
+        case "sort":
+          return inRole("order", relation.keys.map(({ value }) => value));
+        case "set":
+          return relation.operator === "union" ? [] : inRole("filter", relation.inputs.flatMap(({ columns }) => columns));
+        default:
+          return [];
+      }
+    });
   }
 
   /** Sorted by name. */

@@ -48,3 +48,13 @@ export function button(attributes: Attributes, label: Child, onClick: () => void
   made.addEventListener("click", onClick);
   return made;
 }
+
+let ruler: CanvasRenderingContext2D | null;
+
+/** How many pixels the text takes in the page's typeface. `font` is a size, after any weight. */
+export function textWidth(text: string, font: string): number {
+  ruler ??= html("canvas").getContext("2d");
+  if (!ruler) return Infinity;
+  ruler.font = `${font} ${getComputedStyle(document.body).fontFamily}`;
+  return Math.ceil(ruler.measureText(text).width);
+}

@@ -1,8 +1,7 @@
-import type { PageAction } from "../page-data.js";
+// The parts that the project's page and the workbench share. None of them knows of a project.
+
 import { button, html, type Child } from "./dom.js";
-import { counted, whole } from "./format.js";
-import { addTo, stateOf } from "./project.js";
-import { actionAddress } from "./routes.js";
+import { whole } from "./format.js";
 
 /** Each state has a sign of its own, so that none is told by colour alone. */
 const SIGNS: Readonly<Record<string, string>> = {
@@ -23,23 +22,6 @@ export function stateLabel(state: string, text = state): HTMLElement {
   return html("span", "state", mark, text);
 }
 
-/** "12 built", "1 failed" and so on. */
-export function stateCounts(actions: readonly PageAction[]): HTMLElement {
-  const byState = new Map<string, PageAction[]>();
-  for (const action of actions) addTo(byState, stateOf(action), action);
-  const counts = [...byState].map(([state, { length }]) => stateLabel(state, `${whole(length)} ${state}`));
-  return html("div", "facts", counts);
-}
-
-export const actionLink = (action: PageAction, ...tab: string[]): HTMLElement =>
-  html("a", { href: actionAddress(action, ...tab), title: action.id }, action.name);
-
-/** "table · 1,024 rows". */
-export function summaryOf({ kind, rowCount, outcome }: PageAction): string {
-  if (outcome?.failingRows) return `${kind} · ${counted(outcome.failingRows, "failing row")}`;
-  return rowCount === undefined ? kind : `${kind} · ${counted(rowCount, "row")}`;
-}
-
 export const heading = (title: string, ...below: Child[]): HTMLElement =>
   html("header", "heading", html("h1", { tabindex: -1 }, title), below);
 
@@ -47,6 +29,12 @@ export const card = (title: Child, aside: Child, ...body: Child[]): HTMLElement 
   html("section", "card", html("header", {}, html("h2", {}, title), aside), body);
 
 export const note = (...text: Child[]): HTMLElement => html("p", "note", text);
+
+export const banner = (state: string, ...text: Child[]): HTMLElement =>
+  html("p", { class: "banner", "data-state": state }, text);
+
+export const problemBanner = ({ message, hint }: { message: Child; hint?: string }): HTMLElement =>
+  banner("failed", message, hint && html("span", "hint", hint));
 
 export const meter = (share: number): HTMLElement => html("span", { class: "meter", "--share": share });
 

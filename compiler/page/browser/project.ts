@@ -12,9 +12,6 @@ export const actionAt = (position: number | undefined): PageAction | undefined =
 
 export const isAssertion = ({ kind }: PageAction): boolean => kind === "assertion";
 
-export const needsAttention = ({ outcome }: PageAction): boolean =>
-  outcome?.status === "failed" || outcome?.status === "warned";
-
 export const dependenciesOf = ({ dependencies }: PageAction): PageAction[] =>
   dependencies.flatMap((position) => actionAt(position) ?? []);
 
@@ -28,8 +25,15 @@ export const dependentsOf = (action: PageAction): PageAction[] => dependents.get
 
 export const assertionsOf = (table: PageAction): PageAction[] => dependentsOf(table).filter(isAssertion);
 
-/** Its last status, or why it has none. */
-export function stateOf({ outcome, disabled, kind }: PageAction): string {
+export const failedAuditsOf = (table: PageAction): PageAction[] =>
+  assertionsOf(table).filter(({ audits, outcome }) => actionAt(audits) === table && outcome?.status === "failed");
+
+/** Its last status, or why it has none. A table has failed if one of its audits has, even though it was not rebuilt. */
+export function stateOf(action: PageAction): string {
+  const { outcome, disabled, kind } = action;
   if (disabled) return "disabled";
+  if (failedAuditsOf(action).length > 0) return "failed";
   return outcome?.status ?? (kind === "declaration" ? "declared" : "not run");
 }
+
+export const needsAttention = (action: PageAction): boolean => ["failed", "warned"].includes(stateOf(action));

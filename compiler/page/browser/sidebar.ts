@@ -24,7 +24,7 @@ export class Sidebar {
   private readonly count = html("p", { class: "found", role: "status" });
   private readonly results = html("nav", { "aria-label": "Actions" });
   private readonly everything = byDataset();
-  private readonly linked = new WeakMap<Element, PageAction>();
+  private readonly linked = new WeakMap<Element, { action: PageAction; column?: string }>();
   readonly element = html(
     "aside",
     "sidebar",
@@ -54,7 +54,11 @@ export class Sidebar {
     this.field.focus();
   }
 
-  private setQuery(query: string): void {
+  get query(): string {
+    return this.field.value;
+  }
+
+  setQuery(query: string): void {
     this.field.value = query;
     this.matches = query.trim() ? new Set(search(query)) : undefined;
     this.list();
@@ -65,9 +69,10 @@ export class Sidebar {
   followRoute(): void {
     const [view, id] = currentRoute();
     for (const link of this.links()) {
-      const action = this.linked.get(link);
+      const { action, column } = this.linked.get(link) ?? {};
       if (!action) continue;
-      link.href = view === "graph" ? graphAddress(action) : actionAddress(action);
+      if (column) link.href = actionAddress(action, "columns", column);
+      else link.href = view === "graph" ? graphAddress(action) : actionAddress(action);
       link.ariaCurrent = action.id === id ? "true" : null;
     }
   }
@@ -79,9 +84,11 @@ export class Sidebar {
   private list(): void {
     const actions = this.matches ? [...this.matches] : this.everything;
     const draw = (action: PageAction, index: number): Node[] => {
-      const name = html("span", "name", action.name);
+      const [column, ...more] = this.matches ? matchingColumns(action, this.query) : [];
+      const found = column && html("small", "name soft", column, more.length > 0 && ` and ${more.length} more`);
+      const name = html("span", "result", html("span", "name", action.name), found);
       const link = html("a", { href: actionAddress(action), title: action.id }, stateMark(stateOf(action)), name);
-      this.linked.set(link, action);
+      this.linked.set(link, { action, column });
       return action.dataset === actions[index - 1]?.dataset ? [link] : [html("h2", {}, action.dataset), link];
     };
     this.element.classList.toggle("searching", this.matches !== undefined);
@@ -108,9 +115,18 @@ const searched = project.actions.map((action) => {
   return { action, name: action.name.toLowerCase(), text: words.join("\n").toLowerCase() };
 });
 
+const wordsOf = (query: string): string[] => query.toLowerCase().trim().split(/\s+/);
+
+/** The columns that hold the words which the action's own name lacks, the shortest and so the closest first. */
+function matchingColumns({ id, columns }: PageAction, query: string): string[] {
+  const words = wordsOf(query).filter((word) => !id.toLowerCase().includes(word));
+  const names = columns.map(({ name }) => name).filter((name) => words.some((word) => name.toLowerCase().includes(word)));
+  return names.toSorted((a, b) => a.length - b.length);
+}
+
 /** The actions that hold every word of the query. Those with the words in their name come first. */
 export function search(query: string): PageAction[] {
-  const words = query.toLowerCase().trim().split(/\s+/);
+  const words = wordsOf(query);
   const ranked = searched
     .filter(({ text }) => words.every((word) => text.includes(word)))
     .map(({ action, name }) => {

@@ -37,9 +37,14 @@ const IDLE_KEYS = [
   "severity",
 ];
 
+const fingerprintsByAction = new WeakMap<Action, Fingerprints>();
+
 export function fingerprintsOf(action: Action): Fingerprints {
   const under = (keys: readonly string[]): string => fingerprint(partOf(action, (key) => keys.includes(key)));
-  return { sql: under(SQL_KEYS), config: fingerprint(configOf(action)), notes: under(NOTE_KEYS) };
+  const known = fingerprintsByAction.get(action);
+  const prints = known ?? { sql: under(SQL_KEYS), config: fingerprint(configOf(action)), notes: under(NOTE_KEYS) };
+  fingerprintsByAction.set(action, prints);
+  return prints;
 }
 
 /** The fingerprint that the action's SQL would have if every run were its first. */

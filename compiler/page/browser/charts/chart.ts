@@ -1,7 +1,8 @@
 import type { ChartData, PageChart } from "../../page-data.js";
+import { actionLink, caveats } from "../action-parts.js";
 import { html, type Child } from "../dom.js";
 import { whole } from "../format.js";
-import { actionLink, card, note } from "../parts.js";
+import { card, note } from "../parts.js";
 import { actionAt } from "../project.js";
 import { barOf, numberWriter, tightScaleOf } from "./numbers.js";
 import { plot, swatch } from "./plot.js";
@@ -12,9 +13,9 @@ export function chartCards(charts: readonly PageChart[]): Child {
 
 function chartCard(chart: PageChart): HTMLElement {
   const table = actionAt(chart.action);
-  const title = [chart.title, table?.sample && html("span", { class: "chip", "data-state": "warned" }, "synthetic")];
+  const title = [chart.title, table && caveats(table)];
   const body = "found" in chart.data ? drawing(chart, chart.data.found) : note(chart.data.absence);
-  const made = card(title, table && actionLink(table), body);
+  const made = card(title, table && actionLink(table), body, chart.description && note(chart.description));
   made.classList.add(chart.type === "figure" ? "wide" : chart.type);
   return made;
 }

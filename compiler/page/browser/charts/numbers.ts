@@ -3,6 +3,7 @@ import { compact } from "../format.js";
 
 const MOST_DECIMALS = 2;
 const SMALL_NUMBER_DIGITS = 3;
+const YEARS_END = 3000;
 const WANTED_STEPS = 4;
 const ROUND_STEPS = [1, 2, 2.5, 5, 10];
 
@@ -11,8 +12,11 @@ export function numberIn(cell: PageCell | undefined): number | undefined {
   return typeof cell === "string" && Number.isFinite(Number(cell)) ? Number(cell) : undefined;
 }
 
-const withUnit = (numeral: string, { prefix = "", suffix = "" }: PageSeries): string =>
-  numeral.replace(/^-?/, (sign) => `${sign && "−"}${prefix}`) + suffix;
+function withUnit(numeral: string, { prefix = "", suffix = "" }: PageSeries): string {
+  // Fifty cents are $0.50.
+  const padded = /\p{Sc}/u.test(prefix + suffix) ? numeral.replace(/\.\d$/, "$&0") : numeral;
+  return padded.replace(/^-?/, (sign) => `${sign && "−"}${prefix}`) + suffix;
+}
 
 /** Writes the numbers of one series in full and alike. It works from their text, so that a large one loses no digit. */
 export function numberWriter(series: PageSeries, { rows }: ChartData, index: number): (cell?: PageCell) => string {
@@ -21,7 +25,8 @@ export function numberWriter(series: PageSeries, { rows }: ChartData, index: num
   const digits = values.every((value) => Math.abs(value) < 1)
     ? { maximumSignificantDigits: SMALL_NUMBER_DIGITS }
     : { minimumFractionDigits: decimals, maximumFractionDigits: decimals };
-  const format = new Intl.NumberFormat("en-US", digits);
+  const areYears = series.isYear && decimals === 0 && values.every((value) => value < YEARS_END);
+  const format = new Intl.NumberFormat("en-US", { ...digits, useGrouping: !areYears });
   return (cell) =>
     numberIn(cell) === undefined
       ? (cell ?? "NULL")

@@ -1,8 +1,11 @@
 import type { ChartData, PageChart } from "../../page-data.js";
-import { fill, html, svg, type Child } from "../dom.js";
+import { fill, html, svg, textWidth, type Child } from "../dom.js";
 import { barOf, briefly, numberIn, numberWriter, scaleOf, type Scale } from "./numbers.js";
 
-const MOST_LABELS = { bar: 12, line: 5 };
+const LABEL_PIXELS = { gap: 10, widest: 120 };
+/** As in charts.css. */
+const LABEL_FONT = "11px";
+const READOUT_GAP = 8;
 const MONTH_NAME = /\b(January|February|March|April|June|July|August|September|October|November|December)\b/g;
 const MONTH_LETTERS = 3;
 
@@ -10,18 +13,13 @@ const axisLabel = (label: string): string => label.replace(MONTH_NAME, (month) =
 
 export const swatch = (series: number): HTMLElement => html("span", { class: "swatch", "data-series": series });
 
-/** Upright bars or lines, with a slot for each row. Only CSS sizes it, so it fits any width. */
+/** Upright bars or lines, with a slot for each row. CSS sizes it, so it fits any width. */
 export function plot(chart: PageChart, data: ChartData): HTMLElement {
   const { rows } = data;
   const scale = scaleOf(rows.flatMap(({ cells }) => cells));
   const [unit = { label: "" }] = chart.series;
   const rules = scale.ticks.map((tick) =>
     html("div", { class: "tick", "--from": scale.shareOf(tick) }, html("span", {}, briefly(tick, unit))),
-  );
-  const gaps = (chart.type === "bar" ? MOST_LABELS.bar : MOST_LABELS.line) - 1;
-  const every = Math.max(1, Math.ceil((rows.length - 1) / gaps));
-  const labels = rows.flatMap(({ label }, slot) =>
-    slot % every === 0 ? [html("span", { "--slot": slot, title: label }, axisLabel(label))] : [],
   );
   const area = html(
     "div",
@@ -30,8 +28,25 @@ export function plot(chart: PageChart, data: ChartData): HTMLElement {
     chart.type === "line" ? lines(chart, data, scale) : columns(data, scale),
   );
   addReadout(area, chart, data);
-  const axis = html("div", { class: "labels", "aria-hidden": "true" }, labels);
-  return html("div", { class: "plot", "--slots": rows.length, "--every": every }, area, axis);
+  return html("div", { class: "plot", "--slots": rows.length }, area, axis(rows.map(({ label }) => axisLabel(label))));
+}
+
+/** Labels as many slots as there is room to label in full, and again whenever its width changes. */
+function axis(labels: readonly string[]): HTMLElement {
+  const made = html("div", { class: "labels", "aria-hidden": "true" });
+  new ResizeObserver(() => {
+    const slotWidth = made.clientWidth / labels.length;
+    if (slotWidth === 0) return;
+    const widest = Math.max(...labels.map((label) => textWidth(label, LABEL_FONT)));
+    const room = Math.min(widest, LABEL_PIXELS.widest) + LABEL_PIXELS.gap;
+    const every = Math.ceil(room / slotWidth);
+    // The last label must end within the chart.
+    const isLabelled = (slot: number): boolean =>
+      slot % every === 0 && (every === 1 || slot === 0 || (labels.length - slot - 0.5) * slotWidth >= room / 2 - LABEL_PIXELS.gap);
+    made.style.setProperty("--every", String(every));
+    fill(made, labels.map((label, slot) => isLabelled(slot) && html("span", { "--slot": slot, title: label }, label)));
+  }).observe(made);
+  return made;
 }
 
 function columns({ rows }: ChartData, scale: Scale): HTMLElement {
@@ -69,15 +84,22 @@ function addReadout(area: HTMLElement, { series }: PageChart, data: ChartData): 
       html("div", {}, swatch(index), one.label, html("b", {}, writers[index]?.(cells[index]))),
     );
     cursor.style.setProperty("--slot", String(slot));
-    cursor.classList.toggle("late", slot >= rows.length / 2);
     fill(readout, html("strong", {}, label), values);
+    // It lies beside the cursor, on the side with more room, and always within the window.
+    const [at, width] = [cursor.getBoundingClientRect().left, readout.offsetWidth];
+    const beside = slot < rows.length / 2 ? at + READOUT_GAP : at - READOUT_GAP - width;
+    const left = Math.max(READOUT_GAP, Math.min(beside, document.documentElement.clientWidth - READOUT_GAP - width));
+    readout.style.left = `${left - at}px`;
   };
   area.append(cursor);
   area.addEventListener("focus", () => moveTo(slot));
-  area.addEventListener("pointermove", ({ clientX }) => {
-    const { left, width } = area.getBoundingClientRect();
-    moveTo(Math.floor(((clientX - left) / width) * rows.length));
-  });
+  // A finger that taps does not move.
+  for (const type of ["pointerdown", "pointermove"] as const) {
+    area.addEventListener(type, ({ clientX }) => {
+      const { left, width } = area.getBoundingClientRect();
+      moveTo(Math.floor(((clientX - left) / width) * rows.length));
+    });
+  }
   area.addEventListener("keydown", (event) => {
     const wanted = { ArrowLeft: slot - 1, ArrowRight: slot + 1, Home: 0, End: rows.length }[event.key];
     if (wanted === undefined || event.altKey) return;

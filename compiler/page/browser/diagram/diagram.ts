@@ -1,4 +1,4 @@
-import { button, html, svg } from "../dom.js";
+import { button, html, svg, textWidth } from "../dom.js";
 import { stateMark } from "../parts.js";
 import { addTo } from "../project.js";
 import { layOut, NODE_HEIGHT, reach, type Box, type Layout, type Link } from "./layout.js";
@@ -71,15 +71,8 @@ function layoutOf(looks: readonly NodeLook[], links: readonly Link[]): Layout {
   return latest.layout;
 }
 
-const ruler = html("canvas").getContext("2d");
-
 function widthOf({ title, subtitle, state }: NodeLook): number {
-  if (!ruler) return NODE_WIDTH.most;
-  const measure = (text: string, font: string): number => {
-    ruler.font = `${font} ${getComputedStyle(document.body).fontFamily}`;
-    return Math.ceil(ruler.measureText(text).width);
-  };
-  const text = Math.max(measure(title, FONTS.title), measure(subtitle, FONTS.subtitle));
+  const text = Math.max(textWidth(title, FONTS.title), textWidth(subtitle, FONTS.subtitle));
   const width = text + NODE_WIDTH.padding + (state === undefined ? 0 : NODE_WIDTH.mark);
   return Math.min(NODE_WIDTH.most, Math.max(NODE_WIDTH.least, width));
 }

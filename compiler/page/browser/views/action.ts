@@ -1,8 +1,10 @@
 import type { PageAction } from "../../page-data.js";
+import { actionLink, caveats, summaryOf } from "../action-parts.js";
 import { chartCards } from "../charts/chart.js";
+import { codeBlock } from "../code.js";
 import { html, type Child } from "../dom.js";
 import { counted, duration, moment, whole } from "../format.js";
-import { actionLink, card, grid, heading, note, stateLabel, summaryOf } from "../parts.js";
+import { card, grid, heading, note, stateLabel } from "../parts.js";
 import {
   actionAt,
   assertionsOf,
@@ -17,7 +19,8 @@ import { actionAddress, graphAddress } from "../routes.js";
 import { columnsTab } from "./columns.js";
 import { lineageTab } from "./lineage.js";
 import { rulesOf, rulesTab } from "./rules.js";
-import { codeBlock, sqlTab } from "./sql.js";
+import { sqlTab } from "./sql.js";
+import { troubleBanners } from "./troubles.js";
 
 const NEIGHBOURS_SHOWN = 12;
 
@@ -66,7 +69,7 @@ export function actionView(action: PageAction | undefined, [key, detail]: readon
 }
 
 function factsOf(action: PageAction): HTMLElement {
-  const { outcome, tags, sample } = action;
+  const { outcome, tags } = action;
   return html(
     "div",
     "facts",
@@ -74,7 +77,7 @@ function factsOf(action: PageAction): HTMLElement {
     html("span", {}, summaryOf(action)),
     outcome && html("span", {}, `${moment(outcome.startedAt)}, in ${duration(outcome.milliseconds)}`),
     tags.map((tag) => html("span", "chip", tag)),
-    sample && html("span", { class: "chip", "data-state": "warned" }, "synthetic"),
+    caveats(action),
     html("a", { href: graphAddress(action), class: "end" }, "Show in the graph"),
   );
 }
@@ -97,37 +100,6 @@ function tallyRow({ tally }: PageAction): Child {
   return [html("dt", {}, "Last build"), html("dd", {}, text)];
 }
 
-const LONGEST_QUOTE = 200;
-
-/** Why the action did not run or failed, and what is wrong with its SQL. */
-export function troubleBanners(action: PageAction): Child {
-  const troubles = [blockage(action), failure(action), ...action.problems].filter(Boolean);
-  return troubles.map((text) => html("p", { class: "banner", "data-state": "failed" }, text));
-}
-
-function blockage({ outcome }: PageAction): Child {
-  const blocker = actionAt(outcome?.blockedBy);
-  if (!blocker) return undefined;
-  // A table that was skipped blocks its readers when one of its assertions fails.
-  const failedAssertion = assertionsOf(blocker).find((assertion) => stateOf(assertion) === "failed");
-  const cause = stateOf(blocker) === "failed" ? blocker : (failedAssertion ?? blocker);
-  return ["It was blocked by the failure of ", actionLink(cause), "."];
-}
-
-/** The record of a run has no message, as that may quote a cell. The line of the file is in the page anyway. */
-function failure({ outcome, file, rowCount }: PageAction): Child {
-  const error = outcome?.error;
-  if (!error) return undefined;
-  const source = project.files[file];
-  const place = [source?.path, error.line].filter(Boolean).join(":");
-  const line = error.line && source?.text.split(/\r\n?|\n/)[error.line - 1]?.trim();
-  return [
-    `It last failed with the error ${error.code}, at ${place}. The run's output has the message.`,
-    rowCount !== undefined && " The figures here are of the rows that were last published.",
-    line ? [html("br", {}), "That line now reads: ", html("code", {}, line.slice(0, LONGEST_QUOTE))] : undefined,
-  ];
-}
-
 export function assertionsTab(table: PageAction): Child {
   const assertions = assertionsOf(table).toSorted((a, b) => Number(needsAttention(b)) - Number(needsAttention(a)));
   if (assertions.length === 0) return note("No assertion reads this table.");
@@ -136,6 +108,7 @@ export function assertionsTab(table: PageAction): Child {
       actionLink(assertion),
       stateLabel(stateOf(assertion)),
       assertion.description && html("p", "description", assertion.description),
+      troubleBanners(assertion),
       failingRows(assertion),
       assertion.sql && html("details", {}, html("summary", {}, "SQL"), codeBlock(assertion.sql)),
     ),

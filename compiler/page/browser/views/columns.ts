@@ -8,14 +8,14 @@ import { actionAddress } from "../routes.js";
 const PLAIN = [{ title: "Column" }, { title: "Type" }];
 const PROFILED = [{ title: "Missing", isNumber: true }, { title: "Distinct", isNumber: true }, { title: "Spread" }];
 
-export function columnsTab(action: PageAction): Child {
+export function columnsTab(action: PageAction, sought?: string): Child {
   const { columns, profile: reading } = action;
   const profile = reading && "found" in reading ? reading.found : undefined;
   const absence = reading && "absence" in reading && note(reading.absence);
   if (columns.length === 0) return [note("Its columns are not known."), absence];
   const profiles = new Map(profile?.columns.map((column) => [column.name.toLowerCase(), column]));
   const rows = columns.map((column) => [
-    nameCell(action, column),
+    nameCell(action, column, column.name === sought),
     html("code", "soft", column.type, column.isInferred && " (inferred)"),
     ...(profile ? profileCells(profiles.get(column.name.toLowerCase()), profile.rows) : []),
   ]);
@@ -34,10 +34,10 @@ export function columnsTab(action: PageAction): Child {
   ];
 }
 
-function nameCell(action: PageAction, { name, description }: PageColumn): Child {
+function nameCell(action: PageAction, { name, description }: PageColumn, isSought: boolean): Child {
   const link = html(
     "a",
-    { href: actionAddress(action, "lineage", name), class: "strong", title: "Show its lineage" },
+    { href: actionAddress(action, "lineage", name), class: "strong", title: "Show its lineage", "aria-current": isSought && "true" },
     name,
   );
   return html("div", "described", link, description && html("p", "soft", description));

@@ -1,9 +1,10 @@
 import type { PageAction } from "../../page-data.js";
+import { summaryOf } from "../action-parts.js";
 import { diagram, type NodeLook } from "../diagram/diagram.js";
 import { MOST_NODES, reach } from "../diagram/layout.js";
 import { html, type Child } from "../dom.js";
 import { counted, whole } from "../format.js";
-import { heading, note, stateLabel, summaryOf } from "../parts.js";
+import { heading, note, stateLabel } from "../parts.js";
 import {
   addTo,
   assertionsOf,
@@ -44,7 +45,7 @@ export function graphView(chosen: PageAction | undefined, sidebar: Sidebar): Chi
   const near = isPart ? reach(chosen, { before: dependenciesOf, after: dependentsOf }).filter(isShown) : shown;
   const lookOf = (action: PageAction): NodeLook => ({
     title: action.name,
-    subtitle: summaryOf(action),
+    subtitle: action.outcome?.isEdited ? `${action.kind} · edited since the run` : summaryOf(action),
     state: stateOf(action),
     href: action === chosen ? actionAddress(action) : graphAddress(action),
     faded: matches && !matches.has(action) && action !== chosen,

@@ -1,7 +1,8 @@
+import { actionLink, stateCounts, summaryOf } from "../action-parts.js";
 import { chartCards } from "../charts/chart.js";
 import { html, type Child } from "../dom.js";
 import { counted, moment } from "../format.js";
-import { actionLink, card, heading, longList, note, stateCounts, stateMark, summaryOf } from "../parts.js";
+import { card, heading, longList, note, stateMark } from "../parts.js";
 import { isAssertion, needsAttention, project, stateOf } from "../project.js";
 
 export function overview(): Child {
@@ -12,7 +13,7 @@ export function overview(): Child {
     rules.length > 0 && counted(rules.length, "rule"),
     run ? `last run ${moment(run.startedAt)}` : "not run yet",
   ];
-  const hasFailure = actions.some(({ outcome }) => outcome?.status === "failed");
+  const hasFailure = actions.some((action) => stateOf(action) === "failed");
   return [
     heading("Overview", html("div", "facts", sizes.filter(Boolean).join(" · "), stateCounts(actions))),
     // After a failure the charts may show older rows, so it comes before them.
@@ -25,7 +26,7 @@ export function overview(): Child {
 function attention(): Child {
   const troubled = project.actions.filter(needsAttention);
   const list = longList(troubled, (action) => [
-    html("div", "entry", stateMark(stateOf(action)), actionLink(action), html("span", "soft", summaryOf(action))),
+    html("div", "entry", stateMark(stateOf(action)), actionLink(action), html("span", "soft", action.outcome?.error?.message ?? summaryOf(action))),
   ]);
   return troubled.length > 0 && card("Needs attention", undefined, list);
 }

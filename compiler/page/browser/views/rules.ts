@@ -1,8 +1,9 @@
 import type { PageAction, PageRule, PageRuleUse } from "../../page-data.js";
+import { actionLink } from "../action-parts.js";
 import { html, type Child } from "../dom.js";
 import { counted, percent, whole } from "../format.js";
-import { actionLink, card, heading, longList, meter, note } from "../parts.js";
-import { actionAt, project } from "../project.js";
+import { card, heading, longList, meter, note } from "../parts.js";
+import { actionAt, findAction, project } from "../project.js";
 
 const HOW_TO_DECLARE = "A table lists them in its config, as rules: [{ name, reason, owner }].";
 
@@ -32,13 +33,16 @@ function ruleCards(rules: readonly PageRule[]): HTMLElement {
   ]);
 }
 
-function useRow({ action, when, touched }: PageRuleUse): HTMLElement {
+function useRow({ action, when, input, touched }: PageRuleUse): HTMLElement {
   const table = actionAt(action);
+  const counter = findAction(input);
   const count = touched && [
     html(
       "span",
-      "number",
-      `${whole(touched.rows)} of ${counted(touched.outOf, "row")} (${percent(touched.rows, touched.outOf)})`,
+      {},
+      `${whole(touched.rows)} of ${counted(touched.outOf, "row")}`,
+      input && [" of ", counter ? actionLink(counter) : input],
+      ` (${percent(touched.rows, touched.outOf)})`,
     ),
     meter(touched.rows / (touched.outOf || 1)),
   ];

@@ -1,7 +1,8 @@
 import type { PageAction, PageRun } from "../../page-data.js";
+import { actionLink, stateCounts } from "../action-parts.js";
 import { html, type Child } from "../dom.js";
 import { counted, duration, moment } from "../format.js";
-import { actionLink, heading, longList, note, stateCounts, stateMark } from "../parts.js";
+import { heading, longList, note, stateMark } from "../parts.js";
 import { actionAt, project } from "../project.js";
 
 const BYTES_PER_GIB = 2 ** 30;

@@ -1,0 +1,154 @@
+// Where the workbench's queries run. A recipe that reads only data files which the warehouse lacks runs in memory. Any
+// other opens the warehouse for the length of one request, and not at all if the answers are remembered.
+
+import { statSync } from "node:fs";
+import { UserError, type Diagnostic } from "../../base/diagnostic.js";
+import { hashOf } from "../../base/hash.js";
+import type { Sql } from "../../base/sql.js";
+import { shortName } from "../../base/table-name.js";
+import { loadForLooking } from "../../commands/profile/subject.js";
+import type { Compilation } from "../../dataform/compile.js";
+import { parseQuery } from "../../googlesql/syntax/index.js";
+import { findFiles } from "../../load/find-files.js";
+import { buildsTable, type Action, type LoadAction } from "../../model/action.js";
+import { warehouseFileOf, withWarehouse, type WarehouseRequest } from "../../warehouse/index.js";
+import type { ScriptResult, Session, Warehouse } from "../../warehouse/warehouse.js";
+
+/** Clicks are many, so where reading is billed, each query has a limit even if the user has set none. */
+const DEFAULT_BYTES_BILLED = 2 ** 30;
+const REMEMBERED_ANSWERS = 400;
+
+export type Queries = Pick<Session, "execute">;
+
+export type ReaderRequest = Omit<WarehouseRequest, "settings" | "signal">;
+
+interface Lease {
+  readonly warehouse: Promise<Warehouse>;
+  release(): Promise<void>;
+}
+
+/** Keeps a warehouse open until it is released. */
+function lease(request: WarehouseRequest): Lease {
+  let [finish, closed]: [() => void, Promise<unknown>] = [() => {}, Promise.resolve()];
+  const finished = new Promise<void>((resolve) => (finish = resolve));
+  const warehouse = new Promise<Warehouse>((resolve, reject) => {
+    closed = withWarehouse(request, (opened) => (resolve(opened), finished)).catch(reject);
+  });
+  return { warehouse, release: async () => void (finish(), await closed) };
+}
+
+/** A load whose table holds exactly what its files do. */
+const isPlainLoad = (action: Action): action is LoadAction =>
+  action.kind === "load" && !action.errors && !action.source.append;
+
+/** What a recipe reads. */
+export interface Inputs {
+  readonly compilation: Compilation;
+  readonly tables: readonly Action[];
+  /** The user named a file, and so wants to see it as it is now. */
+  readonly prefersFiles: boolean;
+}
+
+export interface Looking extends Queries {
+  /** The rows are those of data files, and not of the warehouse. */
+  readonly isOfFiles: boolean;
+  /** About columns that are text only because their dates or numbers could be read in two ways. */
+  readonly doubts: readonly Diagnostic[];
+  /** The rows are made up. */
+  readonly isSample: boolean;
+}
+
+/** Its calls must not overlap. */
+export class Reader {
+  private readonly answers = new Map<string, Promise<unknown>>();
+  private memory?: { readonly key: string; readonly lease: Lease; readonly doubts: readonly Diagnostic[] };
+  private refreshes = 0;
+
+  constructor(private readonly request: ReaderRequest) {}
+
+  /** It is different whenever the warehouse's rows may be. */
+  version(): string {
+    const file = warehouseFileOf({ ...this.request, settings: { vars: {} } });
+    return hashOf([this.refreshes, file && statSync(file, { throwIfNoEntry: false })?.mtimeMs]);
+  }
+
+  /** For changes that `version` can't see, such as those on BigQuery. */
+  forget(): void {
+    this.refreshes++;
+  }
+
+  async read<T>(inputs: Inputs, signal: AbortSignal | undefined, work: (rows: Looking) => Promise<T>): Promise<T> {
+    const { compilation, tables, prefersFiles } = inputs;
+    const { maxBytesBilled = DEFAULT_BYTES_BILLED } = this.request;
+    const request = { ...this.request, settings: compilation.settings, readOnly: true, maxBytesBilled, signal };
+    let opened: Lease | undefined;
+    const warehouse = (): Promise<Warehouse> => (opened ??= lease(request)).warehouse;
+    const version = this.version();
+    try {
+      const loads = tables.length > 0 && tables.every(isPlainLoad) ? tables : undefined;
+      const built = tables.filter(buildsTable);
+      const describe = ({ target }: Action): ReturnType<Warehouse["describe"]> =>
+        this.remember([version, target], async () => (await warehouse()).describe(target));
+      const stored = loads && prefersFiles ? [undefined] : await Promise.all(built.map(describe));
+      if (loads && stored.includes(undefined)) {
+        await opened?.release();
+        return await work(await this.inMemory(loads, request));
+      }
+      const missing = built[stored.indexOf(undefined)];
+      if (missing) {
+        const [name, message] = [missing.target.name, `${shortName(missing.target)} is not built yet.`];
+        throw new UserError({ code: "not-built", message, hint: `Build it with sqlxc run --actions ${name}.` });
+      }
+      const isSample = this.request.synthetic === true || stored.some((table) => table?.provenance?.sample);
+      return await work({ ...this.queriesOn(version, warehouse), isOfFiles: false, doubts: [], isSample });
+    } finally {
+      await opened?.release();
+    }
+  }
+
+  async close(): Promise<void> {
+    await this.memory?.lease.release();
+    this.memory = undefined;
+  }
+
+  private async inMemory(loads: readonly LoadAction[], { settings, projectFolder }: WarehouseRequest): Promise<Looking> {
+    const key = hashOf(loads.map(({ target, source }) => [target, source, findFiles(source, projectFolder)]));
+    if (this.memory?.key !== key) {
+      await this.close();
+      const held = lease({ engine: "local", warehouse: ":memory:", projectFolder, settings });
+      const doubts: Diagnostic[] = [];
+      try {
+        for (const load of loads) doubts.push(...(await loadForLooking(await held.warehouse, load, projectFolder)));
+      } catch (error) {
+        await held.release();
+        throw error;
+      }
+      this.memory = { key, lease: held, doubts };
+    }
+    const { lease: held, doubts } = this.memory;
+    const isSample = loads.some(({ source }) => source.sample);
+    return { ...this.queriesOn(key, () => held.warehouse), isOfFiles: true, doubts, isSample };
+  }
+
+  private queriesOn(version: string, warehouse: () => Promise<Warehouse>): Queries {
+    const execute = async (query: Sql): Promise<ScriptResult> => {
+      // Nothing but one query is ever sent, whatever a step or a `${}` in it holds.
+      const { diagnostics } = parseQuery(query);
+      if (diagnostics.length > 0) throw new UserError(diagnostics);
+      return (await warehouse()).execute(query);
+    };
+    return { execute: (query) => this.remember([version, query.text], () => execute(query)) };
+  }
+
+  private remember<T>(about: readonly unknown[], find: () => Promise<T>): Promise<T> {
+    const key = hashOf(about);
+    const answer = (this.answers.get(key) as Promise<T> | undefined) ?? find();
+    // A map keeps the order of insertion, so its first key is the one that was used longest ago.
+    this.answers.delete(key);
+    this.answers.set(key, answer);
+    const [oldest = key] = this.answers.keys();
+    if (this.answers.size > REMEMBERED_ANSWERS) this.answers.delete(oldest);
+    answer.catch(() => this.answers.delete(key));
+    return answer;
+  }
+}
