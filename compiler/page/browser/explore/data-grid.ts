@@ -1,10 +1,11 @@
 import type { Cell, Column, Grid, Part, RowGroup } from "../../explore/api.js";
-import { fill, html, textWidth, type Child } from "../dom.js";
+import { button, fill, html, textWidth, type Child } from "../dom.js";
 import { whole } from "../format.js";
 import { LEVELS, nameButton, summaryParts, type Summarised } from "./column-head.js";
 
 const NUMBER_TYPES: ReadonlySet<string> = new Set(["INT64", "FLOAT64", "NUMERIC", "BIGNUMERIC"]);
 const PAGE_ROWS = 10;
+const CUT_ROWS = 8;
 const WIDTH = { least: 172, most: 320, padding: 36 };
 /** As in sheet.css. */
 const NAME_FONT = "600 13px";
@@ -40,7 +41,12 @@ export class DataGrid {
     });
   }
 
-  show({ columns, groups }: Grid, below?: Child): void {
+  /** Unless `showsAll`, a group that has another below it is cut short, so that both are seen. */
+  show(grid: Grid, below?: Child, showsAll = false): void {
+    const { columns } = grid;
+    const isCut = (index: number): boolean =>
+      !showsAll && index < grid.groups.length - 1 && (grid.groups[index]?.rows.length ?? 0) > CUT_ROWS;
+    const groups = grid.groups.map((group, index) => (isCut(index) ? { ...group, rows: group.rows.slice(0, CUT_ROWS) } : group));
     const hadFocus = this.element.contains(document.activeElement);
     [this.columns, this.groups] = [columns, groups];
     const heads = columns.map((column) =>
@@ -52,8 +58,9 @@ export class DataGrid {
       ),
     );
     let row = 0;
-    const bodies = groups.map(({ title, mark, rows }) => {
-      const heading = title && html("tr", "group", html("th", { colspan: columns.length + 1, scope: "rowgroup" }, html("span", {}, title)));
+    const bodies = groups.map(({ title, mark, rows }, index) => {
+      const more = isCut(index) && button({}, "Show more", () => this.show(grid, below, true));
+      const heading = title && html("tr", "group", html("th", { colspan: columns.length + 1, scope: "rowgroup" }, html("span", {}, title, more)));
       return html("tbody", { "data-mark": mark }, heading, rows.map((cells) => this.rowOf(cells, row++, !title)));
     });
     const width = columns.reduce((sum, column) => sum + widthOf(column), 0);
