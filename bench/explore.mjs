@@ -20,13 +20,18 @@ const CLICKS = {
 
 /** Starts the command, and gives a function that asks it as the page does. */
 async function startWorkbench(flags) {
-  const server = spawn(process.execPath, [SQLXC, "explore", ...flags], { cwd: REPOSITORY, stdio: ["ignore", "pipe", "inherit"] });
+  const server = spawn(process.execPath, [SQLXC, "explore", ...flags], {
+    cwd: REPOSITORY,
+    stdio: ["ignore", "pipe", "inherit"],
+  });
   process.on("exit", () => server.kill());
   const { origin, searchParams } = new URL(/http:\S+/.exec(await once(server.stdout, "data"))[0]);
   async function ask(name, request) {
     const headers = { origin, authorization: `Bearer ${searchParams.get("token")}` };
     const startedAt = performance.now();
-    const text = await (await fetch(`${origin}/api/${name}`, { method: "POST", headers, body: JSON.stringify(request) })).text();
+    const text = await (
+      await fetch(`${origin}/api/${name}`, { method: "POST", headers, body: JSON.stringify(request) })
+    ).text();
     const { answer, problem } = JSON.parse(text);
     if (problem) throw new Error(problem.message);
     return { answer, seconds: (performance.now() - startedAt) / 1000, bytes: Buffer.byteLength(text) };
@@ -60,7 +65,10 @@ export default async function explore() {
       sizes.push(view.bytes, preview.bytes);
     }
     const seconds = median(times);
-    report(`${title}, over a full run`, seconds / build.seconds, { atMost: 0.2, detail: inSeconds({ seconds }, build) });
+    report(`${title}, over a full run`, seconds / build.seconds, {
+      atMost: 0.2,
+      detail: inSeconds({ seconds }, build),
+    });
   }
   report("the most that the page is sent at once, in KiB", Math.max(...sizes) / 1024, { atMost: 64 });
   stop();

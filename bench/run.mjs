@@ -3,7 +3,18 @@ import { existsSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { SHARED } from "./measure.mjs";
 
-const BENCHMARKS = ["compile", "check", "retail", "bigquery", "faults", "profile", "explore", "skipping", "crashes", "editor"];
+const BENCHMARKS = [
+  "compile",
+  "check",
+  "retail",
+  "bigquery",
+  "faults",
+  "profile",
+  "explore",
+  "skipping",
+  "crashes",
+  "editor",
+];
 
 const wanted = process.argv.length > 2 ? process.argv.slice(2) : BENCHMARKS;
 const unknown = wanted.find((name) => !BENCHMARKS.includes(name));

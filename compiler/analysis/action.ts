@@ -197,7 +197,10 @@ export function distinctDiagnostics(diagnostics: readonly Diagnostic[]): Diagnos
 type SourcesByColumn = Map<string, readonly ColumnSource[]>;
 
 /** The sources of a table's columns, by folded name, through all that the statements put in it or in temporary tables. */
-export function scriptLineage(effects: readonly Effect[], target: TableName): { columns: SourcesByColumn; rows: RowSource[] } {
+export function scriptLineage(
+  effects: readonly Effect[],
+  target: TableName,
+): { columns: SourcesByColumn; rows: RowSource[] } {
   const rows = new Map<string, RowSource>();
   const written = new Map<string, SourcesByColumn>();
   const isFollowed = (table: TableName): boolean => isTemporary(table) || fullName(table) === fullName(target);
@@ -225,5 +228,8 @@ export function scriptLineage(effects: readonly Effect[], target: TableName): { 
     }
     written.set(fullName(table), after);
   }
-  return { columns: written.get(fullName(target)) ?? new Map<string, readonly ColumnSource[]>(), rows: [...rows.values()] };
+  return {
+    columns: written.get(fullName(target)) ?? new Map<string, readonly ColumnSource[]>(),
+    rows: [...rows.values()],
+  };
 }

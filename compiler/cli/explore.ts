@@ -47,8 +47,15 @@ async function explore(subject: string | undefined, folder: string, flags: Explo
       await (subject === undefined ? workbench.choices() : workbench.open({ subject })).catch((error: unknown) => {
         throw error instanceof UserError ? new UserError(error.diagnostics.map(withFlagHint)) : error;
       });
-      const { address, close } = await serveWorkbench(workbench, { title: basename(projectFolder), subject }, flags.port ?? 0);
-      printLines([`Open ${address}`, "Keep this address to yourself, as it can read rows and save files. Ctrl-C stops it."]);
+      const { address, close } = await serveWorkbench(
+        workbench,
+        { title: basename(projectFolder), subject },
+        flags.port ?? 0,
+      );
+      printLines([
+        `Open ${address}`,
+        "Keep this address to yourself, as it can read rows and save files. Ctrl-C stops it.",
+      ]);
       await stopped;
       close();
     } finally {

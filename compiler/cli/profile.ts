@@ -72,7 +72,9 @@ export function fileOptionsOf(flags: FileFlags): FileFlags {
 
 async function profile(subject: string, folder: string, flags: ProfileFlags): Promise<void> {
   const { namesFile } = await import("../commands/profile/subject.js");
-  const result = namesFile(subject) ? await profileOfFile(subject, flags) : await profileOfTable(subject, folder, flags);
+  const result = namesFile(subject)
+    ? await profileOfFile(subject, flags)
+    : await profileOfTable(subject, folder, flags);
   if (flags.json) return printJson(result);
   const { formatProfile } = await import("../commands/profile/report.js");
   printLines(formatProfile(result.name, result));

@@ -68,6 +68,9 @@ function briefType(type: SqlType): string {
   return type.kind === "STRUCT" ? "STRUCT" : formatType(type);
 }
 
-export function pageSource({ table, path }: ColumnSource, positionOf: (table: TableName) => number | undefined): PageSource {
+export function pageSource(
+  { table, path }: ColumnSource,
+  positionOf: (table: TableName) => number | undefined,
+): PageSource {
   return { action: positionOf(table), table: shortName(table), column: path.join(".") };
 }

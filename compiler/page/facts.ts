@@ -58,7 +58,10 @@ export function readFacts(graph: Graph, request: WarehouseRequest & FactOptions,
     const actions = new Map<string, ActionFacts>();
     for (const action of graph.actions) {
       const name = fullName(action.target);
-      actions.set(name, { ...(await reader.factsOf(action, outcomes.get(name))), outdated: outdated.get(action)?.message });
+      actions.set(name, {
+        ...(await reader.factsOf(action, outcomes.get(name))),
+        outdated: outdated.get(action)?.message,
+      });
     }
     return { lastRun, actions, profiles: reader.profiles };
   });

@@ -95,7 +95,10 @@ function pageActions(
       columns: check && kind !== "assertion" ? pageColumns(check, stored?.columns, positionOf) : [],
       rowSources: check?.rowSources?.map((source) => ({ ...pageSource(source, positionOf), role: source.role })),
       audits: audited && positionOf(audited.target),
-      outcome: outcome && { ...pageOutcome(action, outcome, showValues), blockedBy: positions.get(outcome.blockedBy ?? "") },
+      outcome: outcome && {
+        ...pageOutcome(action, outcome, showValues),
+        blockedBy: positions.get(outcome.blockedBy ?? ""),
+      },
       outdated,
       rowCount: stored?.rowCount,
       tally: tally && { rowsIn: tally.rowsIn, setAside: tally.setAside, duplicates: tally.duplicates },

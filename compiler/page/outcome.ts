@@ -10,16 +10,55 @@ import type { PageOutcome } from "./page-data.js";
 
 /** These are found in SQL before it runs. */
 const ABOUT_SQL: readonly DiagnosticCode[] = [
-  "sql-syntax", "sql-too-deep", "unknown-table", "unknown-column", "ambiguous-column", "ambiguous-table", "unknown-type", "unknown-variable",
-  "unknown-procedure", "ungrouped-column", "type-mismatch", "mismatched-union", "invalid-call", "invalid-literal", "invalid-query",
-  "invalid-script", "not-found", "already-exists", "wildcard-view",
+  "sql-syntax",
+  "sql-too-deep",
+  "unknown-table",
+  "unknown-column",
+  "ambiguous-column",
+  "ambiguous-table",
+  "unknown-type",
+  "unknown-variable",
+  "unknown-procedure",
+  "ungrouped-column",
+  "type-mismatch",
+  "mismatched-union",
+  "invalid-call",
+  "invalid-literal",
+  "invalid-query",
+  "invalid-script",
+  "not-found",
+  "already-exists",
+  "wildcard-view",
 ];
 
 const ABOUT_FILES_AND_TABLES: readonly DiagnosticCode[] = [
-  "no-files", "unsupported-file", "mixed-formats", "empty-file", "missing-column", "duplicate-column", "bad-field-type", "unknown-sheet", "changed-file",
-  "sample-data", "audit-failed", "no-output", "hosted-action", "missing-ancestors", "schema-change", "cannot-append", "too-many-errors",
-  "cannot-set-aside", "rows-unaccounted", "job-uses-itself", "needs-migration", "not-a-table", "cannot-stage", "changed-meanwhile", "interrupted",
-  "out-of-memory", "disk-full",
+  "no-files",
+  "unsupported-file",
+  "mixed-formats",
+  "empty-file",
+  "missing-column",
+  "duplicate-column",
+  "bad-field-type",
+  "unknown-sheet",
+  "changed-file",
+  "sample-data",
+  "audit-failed",
+  "no-output",
+  "hosted-action",
+  "missing-ancestors",
+  "schema-change",
+  "cannot-append",
+  "too-many-errors",
+  "cannot-set-aside",
+  "rows-unaccounted",
+  "job-uses-itself",
+  "needs-migration",
+  "not-a-table",
+  "cannot-stage",
+  "changed-meanwhile",
+  "interrupted",
+  "out-of-memory",
+  "disk-full",
 ];
 
 const WITHOUT_CELLS: ReadonlySet<string> = new Set([...ABOUT_SQL, ...ABOUT_FILES_AND_TABLES]);
@@ -31,7 +70,11 @@ function mayRunTextAsSql(action: Action): boolean {
   return tokenize(renderAction(action)?.text ?? "").some(({ key }) => key === "IMMEDIATE" || key === "CALL");
 }
 
-export function pageOutcome(action: Action, recorded: RecordedAction, showValues: boolean): Omit<PageOutcome, "blockedBy"> {
+export function pageOutcome(
+  action: Action,
+  recorded: RecordedAction,
+  showValues: boolean,
+): Omit<PageOutcome, "blockedBy"> {
   const { status, startedAt, milliseconds, failingRows, error, fingerprint } = recorded;
   const isTold = error && (showValues || (quotesNoCell(error.code) && !mayRunTextAsSql(action)));
   return {

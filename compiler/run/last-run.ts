@@ -114,7 +114,12 @@ function recordedAction(result: ActionResult): RecordedAction {
     milliseconds,
     failingRows: failingRows?.count,
     blockedBy: blockedBy && fullName(blockedBy.target),
-    error: error && { code: error.code, line: error.place?.file === action.place.file ? error.place.line : undefined, message: error.message, hint: error.hint },
+    error: error && {
+      code: error.code,
+      line: error.place?.file === action.place.file ? error.place.line : undefined,
+      message: error.message,
+      hint: error.hint,
+    },
     fingerprint: recordedFingerprint(action),
   };
 }

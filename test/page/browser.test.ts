@@ -32,7 +32,9 @@ describeInChromium("the page in a browser", () => {
     const titles = ["Headline figures", "Revenue by month", "Revenue by season", "Revenue by country", "Top products"];
     expect(await textsOf(page, ".charts h2")).toEqual([...titles, "Validation"].map((title) => `${title}synthetic`));
     expect(await textsOf(page, ".banner strong")).toEqual(["Synthetic sample. "]);
-    expect(await textsOf(page, ".figures div")).toEqual(expect.arrayContaining(["Revenue as published£85,948.75", "Lines1,508"]));
+    expect(await textsOf(page, ".figures div")).toEqual(
+      expect.arrayContaining(["Revenue as published£85,948.75", "Lines1,508"]),
+    );
     expect((await textsOf(page, ".charts .note")).join()).toMatch(/Use the revenue without.*nine days.*three years/);
     await page.locator(".line .area").focus();
     await press(page, "End", "ArrowLeft");
@@ -77,21 +79,27 @@ describeInChromium("the page in a browser", () => {
   });
 
   test("on a phone, a tap reads the point under it, labels are whole, and numbers keep their kind", async () => {
-    const bars = '{ type: "bar", by: "day", orderBy: "day", limit: 31, values: { column: "n", label: "A rather long label for a series" } }';
+    const bars =
+      '{ type: "bar", by: "day", orderBy: "day", limit: 31, values: { column: "n", label: "A rather long label for a series" } }';
     const figures = '{ type: "figure", values: ["year", "orders", { column: "price", prefix: "$" }] }';
     const shop = project({
       days: table("SELECT DATE '2024-02-29' + n AS day, n FROM UNNEST(GENERATE_ARRAY(1, 31)) AS n", `chart: ${bars}`),
       one: table("SELECT 2024 AS year, 2024 AS orders, 0.5 AS price", `chart: ${figures}`),
     });
     await shop.run();
-    const page = await open((await pageOf(shop.folder)).path, "", { viewport: { width: 390, height: 800 }, hasTouch: true });
+    const page = await open((await pageOf(shop.folder)).path, "", {
+      viewport: { width: 390, height: 800 },
+      hasTouch: true,
+    });
     expect(await textsOf(page, ".figures dd")).toEqual(["2024", "2,024", "$0.50"]);
     const { width } = await page.locator(".area").boundingBox();
     await page.locator(".area").tap({ position: { x: (width * 14.5) / 31, y: 50 } });
     expect(await textsOf(page, ".readout strong")).toEqual(["2024-03-15"]);
     const readout = await page.locator(".readout").boundingBox();
     expect([readout.x >= 0, readout.x + readout.width <= 390]).toEqual([true, true]);
-    const areWhole = await page.locator(".labels span").evaluateAll((all) => all.map((one) => one.scrollWidth <= one.clientWidth));
+    const areWhole = await page
+      .locator(".labels span")
+      .evaluateAll((all) => all.map((one) => one.scrollWidth <= one.clientWidth));
     expect(areWhole.length).toBeGreaterThan(2);
     expect(areWhole).not.toContain(false);
   });
@@ -212,7 +220,10 @@ describeInChromium("the page in a browser", () => {
     const { message, hint } = (await shop.run()).actions.find(({ type }) => type === "assertion")!.diagnostics[0];
     shop.write({ other: table("SELECT 2 AS n", chart) });
     const page = await open((await pageOf(shop.folder)).path);
-    expect((await textsOf(page, ".charts h2")).toSorted()).toEqual(["other" + "edited since the run", "total" + "out of date"]);
+    expect((await textsOf(page, ".charts h2")).toSorted()).toEqual([
+      "other" + "edited since the run",
+      "total" + "out of date",
+    ]);
     await visit(page, "rules");
     expect(await textsOf(page, ".touched")).toEqual(["1 of 1 row of sales (100%)"]);
     await visit(page, "action/analytics.sales");

@@ -35,8 +35,16 @@ test("lineage has the columns that choose rows, in tables and in assertions", as
       c: table('SELECT COUNT(*) AS n FROM ${ref("a")} JOIN ${ref("b")} USING (id) WHERE size > 1 GROUP BY kind'),
     }).folder,
   );
-  const uses = (name) => action(name).rowSources!.map(({ role, table, column }) => `${role} ${table}.${column}`).sort();
-  expect(uses("c")).toEqual(["filter analytics.a.size", "grouping analytics.a.kind", "join analytics.a.id", "join analytics.b.id"]);
+  const uses = (name) =>
+    action(name)
+      .rowSources!.map(({ role, table, column }) => `${role} ${table}.${column}`)
+      .sort();
+  expect(uses("c")).toEqual([
+    "filter analytics.a.size",
+    "grouping analytics.a.kind",
+    "join analytics.a.id",
+    "join analytics.b.id",
+  ]);
   expect(uses("analytics_a_assertions_rowConditions")).toEqual(["filter analytics.a.kind"]);
 });
 

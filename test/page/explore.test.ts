@@ -20,7 +20,11 @@ afterEach(() => Promise.all(benches.splice(0).map((bench) => bench.close())));
 const stepsOf = (...sql: string[]) => sql.map((one) => ({ sql: one }));
 
 function benchIn(folder, options = {}) {
-  const bench = new Workbench({ ...options, projectFolder: folder, run: (actions) => run(folder, { ...options, actions }) });
+  const bench = new Workbench({
+    ...options,
+    projectFolder: folder,
+    run: (actions) => run(folder, { ...options, actions }),
+  });
   benches.push(bench);
   return bench;
 }
@@ -58,7 +62,8 @@ const PEOPLE = "id,name,age,city\n1,Ada,36,Oslo\n2,Bo,old,\n3,Cy,41,Rome\n3,Cy,4
 describe("clicks", () => {
   test("every bar's condition finds as many rows as the bar counts, and its opposite the rest", async () => {
     const shop = project({
-      mixed: table(`SELECT NULLIF(n * n, 4) AS whole, IF(n = 3, CAST('nan' AS FLOAT64), n / 7) AS fraction, MOD(n, 3) = 0 AS flag,
+      mixed:
+        table(`SELECT NULLIF(n * n, 4) AS whole, IF(n = 3, CAST('nan' AS FLOAT64), n / 7) AS fraction, MOD(n, 3) = 0 AS flag,
         TIMESTAMP_ADD(TIMESTAMP '2024-01-01', INTERVAL n * 98765432 MILLISECOND) AS \`at\`, DATE '2024-01-01' + n AS day,
         CASE n WHEN 1 THEN ' ' WHEN 2 THEN NULL WHEN 3 THEN 'x' ELSE CAST(MOD(n, 2) + 1 AS STRING) END AS \`the text\`,
         GENERATE_ARRAY(1, n - 18) AS list FROM UNNEST(GENERATE_ARRAY(1, 20)) AS n`),
@@ -94,24 +99,42 @@ describe("clicks", () => {
       [fillIn(oslo, "Keep these rows"), "Removes 3 rows, and leaves 2."],
       [fillIn(oslo, "Delete these rows"), "Removes 2 rows, and leaves 3."],
       [fillIn(suggestForParts(city, city.summary.bars), "Delete these rows"), "Removes 4 rows, and leaves 1."],
-      [fillIn(suggestForParts(city, [city.summary.missing]), "Fill in the missing values", { value: "?" }), "Changes city in 1 of 5 rows."],
+      [
+        fillIn(suggestForParts(city, [city.summary.missing]), "Fill in the missing values", { value: "?" }),
+        "Changes city in 1 of 5 rows.",
+      ],
       [fillIn(suggestForColumn(age), "Change the type to INT64"), "Makes age INT64. It turns 1 value into NULL."],
       [fillIn(suggestForColumn(age), "Drop the column", { columns: ["age", "id"] }), "Drops 2 columns, and leaves 2."],
       [fillIn(suggestForColumn(age), "Rename the column", { name: "select" }), "Gives 4 columns and keeps all 5 rows."],
-      [fillIn(suggestForColumn(id), "Write a formula", { formula: "NULLIF(id, 3) -- odd", name: "n" }), "Adds n, which has a value in 3 of 5 rows."],
-      [fillIn(suggestForColumn(id), "Remove duplicates by this column", { columns: ["city"], order: "id", end: "DESC" }), "Removes 2 rows, and leaves 3."],
+      [
+        fillIn(suggestForColumn(id), "Write a formula", { formula: "NULLIF(id, 3) -- odd", name: "n" }),
+        "Adds n, which has a value in 3 of 5 rows.",
+      ],
+      [
+        fillIn(suggestForColumn(id), "Remove duplicates by this column", {
+          columns: ["city"],
+          order: "id",
+          end: "DESC",
+        }),
+        "Removes 2 rows, and leaves 3.",
+      ],
       [{ step: "DISTINCT" }, "Removes 1 row, and leaves 4."],
     ];
-    for (const [{ step }, effect] of effects) expect([step, (await people.preview(step)).effect]).toEqual([step, effect]);
+    for (const [{ step }, effect] of effects)
+      expect([step, (await people.preview(step)).effect]).toEqual([step, effect]);
 
-    expect((await people.preview("DISTINCT")).groups).toMatchObject([{ mark: "removed", rows: [["3", "Cy", "41", "Rome"]] }]);
+    expect((await people.preview("DISTINCT")).groups).toMatchObject([
+      { mark: "removed", rows: [["3", "Cy", "41", "Rome"]] },
+    ]);
     const retyped = await people.preview(effects[4][0].step);
     expect(retyped.columns.map(({ mark }) => mark)).toEqual([undefined, undefined, "replaced", "added", undefined]);
     expect(retyped).toMatchObject({ isAlarming: true, groups: [{ rows: [["2", "Bo", "old", null, null]] }, {}] });
     const strict = fillIn(suggestForColumn(age), "Change the type", { type: "integer", misfit: "fail" });
     await expect(people.preview(strict.step)).rejects.toThrow("old");
     const assertion = { kind: "uniqueKey", columns: ["id"] } as const;
-    expect(await people.bench.preview({ id: people.id, steps: [], assertion })).toMatchObject({ groups: [{ rows: [["3", "2"]] }] });
+    expect(await people.bench.preview({ id: people.id, steps: [], assertion })).toMatchObject({
+      groups: [{ rows: [["3", "2"]] }],
+    });
     expect(existsSync(join(folder, ".sqlxc/warehouse.duckdb"))).toBe(false);
   });
 
@@ -123,11 +146,21 @@ describe("clicks", () => {
     expect(suggestions[1].title).toBe("Change the type to DATE, from 12/31/2025");
     await days.save({ steps: stepsOf(fillIn(suggestions, "Change the type to DATE, from 31/12/2025").step) });
     expect((await days.bench.run(days)).ok).toBe(true);
-    expect(await shop.rows("SELECT days FROM analytics.days_clean ORDER BY n")).toEqual([["2024-02-01"], ["2024-04-03"]]);
+    expect(await shop.rows("SELECT days FROM analytics.days_clean ORDER BY n")).toEqual([
+      ["2024-02-01"],
+      ["2024-04-03"],
+    ]);
   });
 
   test("whatever a cell or a name holds, it stays text in the saved SQL", async () => {
-    const values = ["${1 + 1}", "it's \\' --", "a\n---\nb", "` } config { /*", "'; DROP TABLE t; '", "\u0000\u202e$\\{"];
+    const values = [
+      "${1 + 1}",
+      "it's \\' --",
+      "a\n---\nb",
+      "` } config { /*",
+      "'; DROP TABLE t; '",
+      "\u0000\u202e$\\{",
+    ];
     const lines = values.map((value, n) => JSON.stringify({ n, value }));
     const shop = project({ "data/odd.jsonl": lines.join("\n") });
     const odd = await explore(shop.folder, "data/odd.jsonl");
@@ -140,7 +173,9 @@ describe("clicks", () => {
     const { assertion } = fillIn(suggestForParts(target, target.summary.values), "Assert that there are none");
     await odd.save({ steps, assertions: [{ ...assertion, condition: assertion.condition.replace("value", "made") }] });
     expect((await odd.bench.run(odd)).lines.map(({ status }) => status)).toEqual(["built", "built", "passed"]);
-    expect(await shop.rows("SELECT made FROM analytics.odd_clean ORDER BY n")).toEqual(values.map((value) => [`<${value}>`]));
+    expect(await shop.rows("SELECT made FROM analytics.odd_clean ORDER BY n")).toEqual(
+      values.map((value) => [`<${value}>`]),
+    );
   });
 });
 
@@ -162,14 +197,23 @@ FROM \${ref("people")}
 |> WHERE id IN (FROM UNNEST([2, 3]) AS n |> SELECT n)
 |> DISTINCT
 `;
-  const files = { "data/people.csv": PEOPLE, people: 'config { type: "load", from: "data/people.csv" }', kept: BY_HAND };
+  const files = {
+    "data/people.csv": PEOPLE,
+    people: 'config { type: "load", from: "data/people.csv" }',
+    kept: BY_HAND,
+  };
 
   test("that was written by hand opens as steps, and keeps all else when it is saved", async () => {
     const { folder } = project({ ...files, kept: BY_HAND.replaceAll("\n", "\r\n") });
     const kept = await explore(folder, "kept");
     const { steps, assertions } = kept.recipe;
     expect(steps.map(({ comment }) => comment)).toEqual(["-- Not the founder.", undefined, undefined]);
-    expect(await kept.view(steps.map(({ sql }) => sql), assertions)).toMatchObject({
+    expect(
+      await kept.view(
+        steps.map(({ sql }) => sql),
+        assertions,
+      ),
+    ).toMatchObject({
       sourceRows: 5,
       steps: [{ rows: 4 }, { rows: 3 }, { rows: 2 }],
       assertions: [{ rows: 0 }],
@@ -178,7 +222,10 @@ FROM \${ref("people")}
     await kept.save({ steps: [steps[0], { sql: "drop city" }], assertions: [key] });
     const text = read(folder, "kept");
     expect(text.replaceAll("\r\n", "\n")).toBe(
-      BY_HAND.replace('nonNull: ["id"], rowCount: { min: 1 } }', '\n    rowCount: { min: 1 },\n    uniqueKey: ["id"],\n  }')
+      BY_HAND.replace(
+        'nonNull: ["id"], rowCount: { min: 1 } }',
+        '\n    rowCount: { min: 1 },\n    uniqueKey: ["id"],\n  }',
+      )
         .replace("{ \n", "{\n")
         .replace(/\|> WHERE id IN[^]*/, "|> DROP city\n"),
     );
@@ -228,7 +275,9 @@ FROM \${ref("people")}
     const a = await explore(shop.folder, "a", shop.options);
     expect(a.notices).toEqual([expect.stringContaining("billed")]);
     expect((await a.preview("DISTINCT")).effect).toBe("Removes 1 row, and leaves 2.");
-    const limits = shop.standIn.jobList.slice(before).map(({ configuration }) => configuration.query.maximumBytesBilled);
+    const limits = shop.standIn.jobList
+      .slice(before)
+      .map(({ configuration }) => configuration.query.maximumBytesBilled);
     expect(new Set(limits)).toEqual(new Set([String(2 ** 30)]));
   });
 
@@ -241,7 +290,10 @@ FROM \${ref("people")}
       await expect(kept.bench.run(kept)).rejects.toThrow("nothing was run");
       await expect(kept.save({}, "people")).rejects.toThrow();
       await expect(kept.save({}, "../outside")).rejects.toThrow("can't be the table's name");
-      expect([read(shop.folder, "kept"), read(shop.folder, "people")]).toEqual([`${BY_HAND}|> LIMIT 1\n`, files.people]);
+      expect([read(shop.folder, "kept"), read(shop.folder, "people")]).toEqual([
+        `${BY_HAND}|> LIMIT 1\n`,
+        files.people,
+      ]);
       expect((await kept.save({}, "mine")).saved!.path).toBe("definitions/mine.sqlx");
     });
 
@@ -276,7 +328,10 @@ test("the server answers only its own page, with its token and under its own nam
   const { origin, hostname, port, search, searchParams } = new URL(address);
   const own = { origin, authorization: `Bearer ${searchParams.get("token")}` };
   async function statusOf(path, headers = {}, body?: string) {
-    const [response] = await once(request(origin + path, { method: body ? "POST" : "GET", headers }).end(body), "response");
+    const [response] = await once(
+      request(origin + path, { method: body ? "POST" : "GET", headers }).end(body),
+      "response",
+    );
     return response.resume().statusCode;
   }
   try {

@@ -39,7 +39,12 @@ export async function profileTable(session: Session, from: string): Promise<Prof
 }
 
 /** Profiles one column, and gives so many of its most frequent values. A struct counts as one value. */
-export function profileWholeColumn(session: Reader, from: string, column: Field, topValues: number): Promise<ProfiledColumn> {
+export function profileWholeColumn(
+  session: Reader,
+  from: string,
+  column: Field,
+  topValues: number,
+): Promise<ProfiledColumn> {
   return profileColumn(session, from, wholeColumn(column), topValues);
 }
 

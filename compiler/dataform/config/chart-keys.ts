@@ -76,7 +76,9 @@ export function chartsOf(table: Builder): Chart[] | undefined {
     if (problem || !type) return [];
     const shown = values.map(({ column = "", ...value }) => ({ column, label: column, prefix, suffix, ...value }));
     const limit = chart.limit ?? LIMITS[type].usual;
-    return [{ type, title, description, values: shown, by, orderBy, limit, position, place: placeOf(site.file, site.range) }];
+    return [
+      { type, title, description, values: shown, by, orderBy, limit, position, place: placeOf(site.file, site.range) },
+    ];
   });
 }
 

@@ -48,11 +48,22 @@ export class Lineage {
         case "unnest":
           return inRole("join", [relation.condition, relation.input && relation.array]);
         case "aggregate":
-          return inRole("grouping", relation.keys.map(({ value }) => value));
+          return inRole(
+            "grouping",
+            relation.keys.map(({ value }) => value),
+          );
         case "sort":
-          return inRole("order", relation.keys.map(({ value }) => value));
+          return inRole(
+            "order",
+            relation.keys.map(({ value }) => value),
+          );
         case "set":
-          return relation.operator === "union" ? [] : inRole("filter", relation.inputs.flatMap(({ columns }) => columns));
+          return relation.operator === "union"
+            ? []
+            : inRole(
+                "filter",
+                relation.inputs.flatMap(({ columns }) => columns),
+              );
         default:
           return [];
       }

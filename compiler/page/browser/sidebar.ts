@@ -120,7 +120,9 @@ const wordsOf = (query: string): string[] => query.toLowerCase().trim().split(/\
 /** The columns that hold the words which the action's own name lacks, the shortest and so the closest first. */
 function matchingColumns({ id, columns }: PageAction, query: string): string[] {
   const words = wordsOf(query).filter((word) => !id.toLowerCase().includes(word));
-  const names = columns.map(({ name }) => name).filter((name) => words.some((word) => name.toLowerCase().includes(word)));
+  const names = columns
+    .map(({ name }) => name)
+    .filter((name) => words.some((word) => name.toLowerCase().includes(word)));
   return names.toSorted((a, b) => a.length - b.length);
 }
 

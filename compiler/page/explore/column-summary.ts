@@ -99,6 +99,10 @@ function rangesOf({ name, type, histogram, minimum = null, maximum = null }: Col
     const next = bins[index + 1];
     const upper = next ? `< ${edge(next.from)}` : `<= ${edge(maximum)}`;
     const label = from === to ? textOf(from, type) : `${textOf(from, type)} to ${textOf(to, type)}`;
-    return { label, count, ...withOpposite(`${column} >= ${edge(index === 0 ? minimum : from)} AND ${column} ${upper}`) };
+    return {
+      label,
+      count,
+      ...withOpposite(`${column} >= ${edge(index === 0 ? minimum : from)} AND ${column} ${upper}`),
+    };
   });
 }

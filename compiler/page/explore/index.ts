@@ -69,7 +69,9 @@ export class Workbench implements Api {
     const project = { files: this.disk, compilation: this.compileWith({}) };
     const found = findSubject(named, project, this.request.fileOptions ?? {});
     this.reader.forget();
-    const { subject, notices } = await this.read(found, [], undefined, (rows, compiled) => settle(found, rows, compiled));
+    const { subject, notices } = await this.read(found, [], undefined, (rows, compiled) =>
+      settle(found, rows, compiled),
+    );
     const { isBilled, title } = capabilitiesOf({ ...this.request, settings: project.compilation.settings });
     const billed = isBilled && !subject.load ? [`Each click runs queries on ${title}, which are billed.`] : [];
     const id = randomUUID();
@@ -227,7 +229,11 @@ export class Workbench implements Api {
 }
 
 const notARecipe = (path: string): UserError =>
-  new UserError({ code: "not-a-recipe", message: `${path} can't hold this recipe.`, hint: "Give the table another name." });
+  new UserError({
+    code: "not-a-recipe",
+    message: `${path} can't hold this recipe.`,
+    hint: "Give the table another name.",
+  });
 
 const withoutPlacesIn = (path: string, { diagnostics }: UserError): UserError =>
   new UserError(diagnostics.map((one) => (one.place?.file === path ? { ...one, place: undefined } : one)));
@@ -264,7 +270,11 @@ async function textOf({ file, path, saved }: Subject, { steps, assertions }: Rec
 }
 
 /** Finishes a new recipe once its source's columns are known, and says what the user should know of them. */
-async function settle(found: Subject, rows: Looking, compiled: Compiled): Promise<{ subject: Subject; notices: string[] }> {
+async function settle(
+  found: Subject,
+  rows: Looking,
+  compiled: Compiled,
+): Promise<{ subject: Subject; notices: string[] }> {
   const { columns } = await describeQuery(rows, wholeQuery(compiled));
   let { file, load } = found;
   // A column that bears its table's name would mean the whole row, unless the table goes by another.
@@ -285,6 +295,10 @@ async function settle(found: Subject, rows: Looking, compiled: Compiled): Promis
 }
 
 function runLine({ name, status, rows, failingRows, diagnostics }: ActionReport): RunLine {
-  const detail = failingRows?.count ? counted(failingRows.count, "failing row") : rows === undefined ? undefined : counted(rows, "row");
+  const detail = failingRows?.count
+    ? counted(failingRows.count, "failing row")
+    : rows === undefined
+      ? undefined
+      : counted(rows, "row");
   return { name, status, detail, problems: diagnostics.filter(isError).map((one) => problemOf(new UserError([one]))) };
 }

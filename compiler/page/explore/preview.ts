@@ -98,7 +98,9 @@ async function previewDistinct(rows: Queries, before: Sql): Promise<Preview> {
 async function previewDrop(rows: Queries, before: Sql, dropped: readonly { name: string }[]): Promise<Preview> {
   const first = await rows.execute(piped(before, FIRST_ROWS));
   const names = new Set(dropped.map(({ name }) => fold(name)));
-  const columns = columnsOf(first).map((one): Column => (names.has(fold(one.name)) ? { ...one, mark: "dropped" } : one));
+  const columns = columnsOf(first).map((one): Column =>
+    names.has(fold(one.name)) ? { ...one, mark: "dropped" } : one,
+  );
   const effect = `Drops ${counted(names.size, "column")}, and leaves ${grouped(columns.length - names.size)}.`;
   return { columns, groups: [{ rows: cellsOf(first) }], effect, isAlarming: false };
 }
@@ -121,7 +123,9 @@ async function previewChange(rows: Queries, before: Sql, name: string, value: st
     ? `Changes ${name} in ${grouped(hits)} of ${counted(all, "row")}.`
     : `Makes ${name} ${columns.at(-1)?.type}.`;
   return {
-    columns: besideOld(columns).map((one, index) => (marks[index] ? { ...one, name: old.name, mark: marks[index] } : one)),
+    columns: besideOld(columns).map((one, index) =>
+      marks[index] ? { ...one, name: old.name, mark: marks[index] } : one,
+    ),
     groups: [...group(first, hits, hit.map(besideOld)), ...group(second, all - hits, rest.map(besideOld))],
     effect: lost > 0 ? `${change} It turns ${counted(lost, "value")} into NULL.` : change,
     isAlarming: lost > 0,
@@ -151,7 +155,9 @@ export async function previewAssertion(rows: Queries, query: Sql, assertion: Ass
   const isKey = assertion.kind === "uniqueKey";
   const shown = count === 0 ? query : isKey ? failing : piped(failing, "DROP failing_row_condition");
   const first = await rows.execute(piped(shown, FIRST_ROWS));
-  const failures = isKey ? `${counted(count, "key")} would fail it by repeating` : `${counted(count, "row")} would fail it`;
+  const failures = isKey
+    ? `${counted(count, "key")} would fail it by repeating`
+    : `${counted(count, "row")} would fail it`;
   return {
     columns: columnsOf(first),
     groups: count > 0 ? group("Failing", count, cellsOf(first), "failing") : [{ rows: cellsOf(first) }],

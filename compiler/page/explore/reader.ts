@@ -111,7 +111,10 @@ export class Reader {
     this.memory = undefined;
   }
 
-  private async inMemory(loads: readonly LoadAction[], { settings, projectFolder }: WarehouseRequest): Promise<Looking> {
+  private async inMemory(
+    loads: readonly LoadAction[],
+    { settings, projectFolder }: WarehouseRequest,
+  ): Promise<Looking> {
     const key = hashOf(loads.map(({ target, source }) => [target, source, findFiles(source, projectFolder)]));
     if (this.memory?.key !== key) {
       await this.close();

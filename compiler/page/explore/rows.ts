@@ -90,7 +90,11 @@ export function problemOf({ diagnostics }: UserError, ownFile?: string): Problem
   const first = diagnostics.find(({ severity }) => severity === "error") ?? diagnostics[0];
   const { code = "", message = "", hint, place } = first ?? {};
   const isElsewhere = place && place.file !== ownFile && place.file !== "query";
-  return { message: isElsewhere ? `${formatPlace(place)}: ${message}` : message, hint, isPassing: PASSING_TROUBLES.has(code) };
+  return {
+    message: isElsewhere ? `${formatPlace(place)}: ${message}` : message,
+    hint,
+    isPassing: PASSING_TROUBLES.has(code),
+  };
 }
 
 /** A fault in one step or column is shown there. A warehouse that is busy fails the whole request. */
@@ -142,7 +146,9 @@ export async function viewOf(rows: Queries, { queries, problem }: Queried, wante
   const grid = "problem" in shown ? await firstRows() : shown;
   const assertions: Count[] = [];
   for (const assertion of soundSteps() === steps.length ? wanted.assertions : []) {
-    assertions.push(await orProblem(async () => ({ rows: await countRows(rows, failingRowsOf(sound, assertion)) }), ownFile));
+    assertions.push(
+      await orProblem(async () => ({ rows: await countRows(rows, failingRowsOf(sound, assertion)) }), ownFile),
+    );
   }
   return { columns: columnsOf(grid), groups: [{ rows: cellsOf(grid) }], applied, sourceRows, steps, assertions };
 }

@@ -19,10 +19,18 @@ type Test = (value: unknown) => boolean;
 
 const isText: Test = (value) => typeof value === "string";
 const isCount: Test = (value) => Number.isSafeInteger(value) && Number(value) >= 0;
-const optional = (test: Test): Test => (value) => value === undefined || test(value);
-const listOf = (test: Test): Test => (value) => Array.isArray(value) && value.every(test);
-const having = (tests: Readonly<Record<string, Test>>): Test => (value) =>
-  isRecord(value) && Object.entries(tests).every(([key, test]) => test(value[key]));
+const optional =
+  (test: Test): Test =>
+  (value) =>
+    value === undefined || test(value);
+const listOf =
+  (test: Test): Test =>
+  (value) =>
+    Array.isArray(value) && value.every(test);
+const having =
+  (tests: Readonly<Record<string, Test>>): Test =>
+  (value) =>
+    isRecord(value) && Object.entries(tests).every(([key, test]) => test(value[key]));
 
 const ASSERTIONS = [
   having({ kind: (kind) => kind === "nonNull", column: isText }),
@@ -76,8 +84,15 @@ export async function serveWorkbench(workbench: Workbench, start: Start, port: n
   return { ...listening, address: `${listening.address}?token=${token}` };
 }
 
-async function answer(workbench: Workbench, name: keyof Api, request: IncomingMessage, response: ServerResponse): Promise<void> {
-  const asked = await text(request).then((body): unknown => JSON.parse(body)).catch(() => undefined);
+async function answer(
+  workbench: Workbench,
+  name: keyof Api,
+  request: IncomingMessage,
+  response: ServerResponse,
+): Promise<void> {
+  const asked = await text(request)
+    .then((body): unknown => JSON.parse(body))
+    .catch(() => undefined);
   if (!REQUESTS[name](asked)) return respond(response, 400, `This is no ${name} request.\n`);
   const abandoned = new AbortController();
   response.on("close", () => abandoned.abort());

@@ -106,7 +106,11 @@ export const CONVERSIONS: Readonly<Record<string, Conversion>> = {
   numeric: cast("NUMERIC", "number"),
   float: cast("FLOAT64", "number"),
   decimalPoint: respelled(cast("NUMERIC", "number"), "1,234.5", (value) => ungrouped(value, ",")),
-  decimalComma: respelled(cast("NUMERIC", "number"), "1.234,5", (value) => `REPLACE(${ungrouped(value, ".")}, ',', '.')`),
+  decimalComma: respelled(
+    cast("NUMERIC", "number"),
+    "1.234,5",
+    (value) => `REPLACE(${ungrouped(value, ".")}, ',', '.')`,
+  ),
   boolean: cast("BOOL", "boolean"),
   yesOrNo: respelled(
     cast("BOOL", "boolean"),

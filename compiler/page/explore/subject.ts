@@ -59,7 +59,8 @@ const hasRows = (action: Action): boolean => (buildsTable(action) && !action.dis
 
 /** The steps must be all that decides the table's rows. */
 function recipeOf(action: Action, files: ProjectFiles): RecipeFile | undefined {
-  const isPlain = action.kind === "view" || (action.kind === "table" && !action.errors && !action.errorsOf && !action.partitioning);
+  const isPlain =
+    action.kind === "view" || (action.kind === "table" && !action.errors && !action.errorsOf && !action.partitioning);
   if (!isPlain || action.body.preOperations.length > 0 || !isSqlx(action.place.file)) return undefined;
   const source = readSource(files, action.place.file);
   return source && readRecipeFile(source);
@@ -75,7 +76,12 @@ export function listChoices({ files, compilation }: Project): Choice[] {
   const dataFiles = paths.toSorted().slice(0, MOST_FILES);
   return [
     ...tables,
-    ...dataFiles.map((path): Choice => ({ subject: join(files.root, path), name: basename(path), kind: "file", detail: path })),
+    ...dataFiles.map((path): Choice => ({
+      subject: join(files.root, path),
+      name: basename(path),
+      kind: "file",
+      detail: path,
+    })),
   ];
 }
 
@@ -89,7 +95,11 @@ export function findSubject(named: string, project: Project, options: FileOption
   const action = table && graph.find(table);
   if (action && hasRows(action)) return subjectOfAction(action, project);
   if (table && !action) return newRecipe(table.name, nameSql(fullName(table)), shortName(table), project);
-  throw new UserError({ code: "not-a-table", message: `${named} makes no table.`, hint: "Name a table, a view or a data file." });
+  throw new UserError({
+    code: "not-a-table",
+    message: `${named} makes no table.`,
+    hint: "Name a table, a view or a data file.",
+  });
 }
 
 function subjectOfAction(action: Action, project: Project): Subject {
@@ -140,7 +150,11 @@ function newRecipe(sourceName: string, reference: string, source: string, projec
 /** A plain name like the wanted one, which no action and no file has. */
 function freeName(wanted: string, { files, compilation }: Project): string {
   const taken = new Set(compilation.graph.actions.map((action) => writtenTarget(action).name.toLowerCase()));
-  const plain = wanted.replace(/\W+/g, "_").replace(/^_+|_+$/g, "").replace(/^(?=\d)/, "data_") || "data";
+  const plain =
+    wanted
+      .replace(/\W+/g, "_")
+      .replace(/^_+|_+$/g, "")
+      .replace(/^(?=\d)/, "data_") || "data";
   for (let attempt = 1; ; attempt++) {
     const name = attempt === 1 ? plain : `${plain}_${attempt}`;
     if (!taken.has(name.toLowerCase()) && !existsSync(join(files.root, pathFor(name)))) return name;

@@ -42,9 +42,13 @@ function axis(labels: readonly string[]): HTMLElement {
     const every = Math.ceil(room / slotWidth);
     // The last label must end within the chart.
     const isLabelled = (slot: number): boolean =>
-      slot % every === 0 && (every === 1 || slot === 0 || (labels.length - slot - 0.5) * slotWidth >= room / 2 - LABEL_PIXELS.gap);
+      slot % every === 0 &&
+      (every === 1 || slot === 0 || (labels.length - slot - 0.5) * slotWidth >= room / 2 - LABEL_PIXELS.gap);
     made.style.setProperty("--every", String(every));
-    fill(made, labels.map((label, slot) => isLabelled(slot) && html("span", { "--slot": slot, title: label }, label)));
+    fill(
+      made,
+      labels.map((label, slot) => isLabelled(slot) && html("span", { "--slot": slot, title: label }, label)),
+    );
   }).observe(made);
   return made;
 }

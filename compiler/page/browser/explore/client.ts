@@ -19,7 +19,12 @@ export async function ask<Name extends keyof Api>(
   request: Parameters<Api[Name]>[0],
   signal?: AbortSignal,
 ): Promise<Reply<Name>> {
-  const options = { method: "POST", headers: { Authorization: `Bearer ${token}` }, body: JSON.stringify(request), signal };
+  const options = {
+    method: "POST",
+    headers: { Authorization: `Bearer ${token}` },
+    body: JSON.stringify(request),
+    signal,
+  };
   for (let hasWaited = false; ; hasWaited = true) {
     const reply = await fetch(`/api/${name}`, options)
       .then(async (response): Promise<Reply<Name>> =>

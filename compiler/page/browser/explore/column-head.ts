@@ -10,7 +10,13 @@ const MARK_WORDS = { added: "new", dropped: "dropped", replaced: "old" };
 export type Summarised = ColumnSummary | { readonly problem: Problem };
 
 export function nameButton({ name, type, mark }: Column, onClick: () => void): HTMLElement {
-  const attributes = { class: "column-name", "data-level": LEVELS.name, tabindex: -1, "aria-label": name, title: `${name} · ${type}` };
+  const attributes = {
+    class: "column-name",
+    "data-level": LEVELS.name,
+    tabindex: -1,
+    "aria-label": name,
+    title: `${name} · ${type}`,
+  };
   const words = [
     html("span", "name", name),
     html("span", "kind", html("code", "name", type), mark && html("span", "chip", MARK_WORDS[mark])),
@@ -18,22 +24,33 @@ export function nameButton({ name, type, mark }: Column, onClick: () => void): H
   return button(attributes, words, onClick);
 }
 
-export const rowsOf = ({ count }: Pick<Part, "count">, all: number): string => `${counted(count, "row")} (${percent(count, all)})`;
+export const rowsOf = ({ count }: Pick<Part, "count">, all: number): string =>
+  `${counted(count, "row")} (${percent(count, all)})`;
 
 /** The bar of valid, mismatched and missing values, and below it the histogram. */
 export function summaryParts(summary: Summarised, choose: (part: Part, adds: boolean) => void): Child {
-  if ("problem" in summary) return html("p", { class: "caption", title: summary.problem.message }, summary.problem.message);
+  if ("problem" in summary)
+    return html("p", { class: "caption", title: summary.problem.message }, summary.problem.message);
   const { rows, valid, mismatched, missing, bars, range, distinct } = summary;
   const resting = (): Child =>
     range && distinct > 1 ? range.map((end) => html("span", "name", end)) : counted(distinct, "distinct value");
   const caption = html("p", "caption", resting());
   const partButton = (part: Part, level: number, attributes: Record<string, string | number>): HTMLElement => {
     const label = `${part.label}: ${rowsOf(part, rows)}`;
-    const made = html("button", { type: "button", tabindex: -1, "data-level": level, "aria-label": label, title: label, ...attributes });
+    const made = html("button", {
+      type: "button",
+      tabindex: -1,
+      "data-level": level,
+      "aria-label": label,
+      title: label,
+      ...attributes,
+    });
     made.dataset.condition = part.condition;
     made.addEventListener("click", (event) => choose(part, event.shiftKey || event.ctrlKey || event.metaKey));
     for (const type of ["pointerenter", "focus"]) {
-      made.addEventListener(type, () => fill(caption, html("span", "name", part.label), html("b", {}, whole(part.count))));
+      made.addEventListener(type, () =>
+        fill(caption, html("span", "name", part.label), html("b", {}, whole(part.count))),
+      );
     }
     for (const type of ["pointerleave", "blur"]) made.addEventListener(type, () => fill(caption, resting()));
     return made;
@@ -44,9 +61,21 @@ export function summaryParts(summary: Summarised, choose: (part: Part, adds: boo
     html("span", { "data-quality": label, title: label }, percent(count, rows), qualities.length === 1 && ` ${label}`),
   );
   return [
-    html("div", "quality", qualities.map((part) => partButton(part, LEVELS.quality, { "data-quality": part.label, "--share": part.count / rows }))),
+    html(
+      "div",
+      "quality",
+      qualities.map((part) =>
+        partButton(part, LEVELS.quality, { "data-quality": part.label, "--share": part.count / rows }),
+      ),
+    ),
     html("p", { class: "shares", "aria-hidden": "true" }, shares),
-    html("div", "bars", bars.map((part) => (part.count > 0 ? partButton(part, LEVELS.bars, { "--share": part.count / highest }) : html("span")))),
+    html(
+      "div",
+      "bars",
+      bars.map((part) =>
+        part.count > 0 ? partButton(part, LEVELS.bars, { "--share": part.count / highest }) : html("span"),
+      ),
+    ),
     caption,
   ];
 }

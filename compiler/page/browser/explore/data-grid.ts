@@ -46,7 +46,9 @@ export class DataGrid {
     const { columns } = grid;
     const isCut = (index: number): boolean =>
       !showsAll && index < grid.groups.length - 1 && (grid.groups[index]?.rows.length ?? 0) > CUT_ROWS;
-    const groups = grid.groups.map((group, index) => (isCut(index) ? { ...group, rows: group.rows.slice(0, CUT_ROWS) } : group));
+    const groups = grid.groups.map((group, index) =>
+      isCut(index) ? { ...group, rows: group.rows.slice(0, CUT_ROWS) } : group,
+    );
     const hadFocus = this.element.contains(document.activeElement);
     [this.columns, this.groups] = [columns, groups];
     const heads = columns.map((column) =>
@@ -60,19 +62,37 @@ export class DataGrid {
     let row = 0;
     const bodies = groups.map(({ title, mark, rows }, index) => {
       const more = isCut(index) && button({}, "Show more", () => this.show(grid, below, true));
-      const heading = title && html("tr", "group", html("th", { colspan: columns.length + 1, scope: "rowgroup" }, html("span", {}, title, more)));
-      return html("tbody", { "data-mark": mark }, heading, rows.map((cells) => this.rowOf(cells, row++, !title)));
+      const heading =
+        title &&
+        html(
+          "tr",
+          "group",
+          html("th", { colspan: columns.length + 1, scope: "rowgroup" }, html("span", {}, title, more)),
+        );
+      return html(
+        "tbody",
+        { "data-mark": mark },
+        heading,
+        rows.map((cells) => this.rowOf(cells, row++, !title)),
+      );
     });
     const width = columns.reduce((sum, column) => sum + widthOf(column), 0);
     const head = html("thead", {}, html("tr", {}, html("td", "gutter"), heads));
-    fill(this.element, html("table", { role: "grid", "aria-label": "Rows", "--width": `${width}px` }, head, bodies), below);
+    fill(
+      this.element,
+      html("table", { role: "grid", "aria-label": "Rows", "--width": `${width}px` }, head, bodies),
+      below,
+    );
     this.inView.disconnect();
     for (const one of heads) this.inView.observe(one);
     this.markChosen();
-    const stop = this.stopAt(this.place) ?? this.stopAt({ ...this.place, level: LEVELS.name }) ?? this.stopsAt(LEVELS.name).at(-1);
+    const stop =
+      this.stopAt(this.place) ?? this.stopAt({ ...this.place, level: LEVELS.name }) ?? this.stopsAt(LEVELS.name).at(-1);
     if (stop) stop.tabIndex = 0;
     if (hadFocus) stop?.focus({ preventScroll: true });
-    heads.find(({ dataset }) => dataset.mark === "added" || dataset.mark === "dropped")?.scrollIntoView({ inline: "nearest", block: "nearest" });
+    heads
+      .find(({ dataset }) => dataset.mark === "added" || dataset.mark === "dropped")
+      ?.scrollIntoView({ inline: "nearest", block: "nearest" });
     if (groups.some(({ title }) => title)) this.element.scrollTop = 0;
   }
 
@@ -102,7 +122,11 @@ export class DataGrid {
       const { type = "", mark } = this.columns[index] ?? {};
       const text = cell === null ? "NULL" : typeof cell === "string" ? cell : `${cell.start}…`;
       const kinds = [cell === null && "null", NUMBER_TYPES.has(type) && "number", /^\s|\s$/.test(text) && "padded"];
-      const attributes = { class: kinds.filter(Boolean).join(" "), "data-mark": mark, "data-level": LEVELS.cells + row };
+      const attributes = {
+        class: kinds.filter(Boolean).join(" "),
+        "data-mark": mark,
+        "data-level": LEVELS.cells + row,
+      };
       return html("td", { ...attributes, tabindex: -1, title: text }, html("span", {}, text));
     });
     return html("tr", {}, html("td", "gutter", isNumbered && whole(row + 1)), drawn);

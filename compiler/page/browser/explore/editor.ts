@@ -11,7 +11,14 @@ import { rowsOf } from "./column-head.js";
 import { DataGrid } from "./data-grid.js";
 import { recipeList } from "./recipe-list.js";
 import { StepPicker, type Offer } from "./step-picker.js";
-import { editStep, suggestForColumn, suggestForParts, suggestForTable, type Change, type Target } from "./suggestions.js";
+import {
+  editStep,
+  suggestForColumn,
+  suggestForParts,
+  suggestForTable,
+  type Change,
+  type Target,
+} from "./suggestions.js";
 import { Summaries } from "./summaries.js";
 
 const ROWS = { first: 100, most: 1000 };
@@ -37,14 +44,18 @@ export class Editor {
   readonly status = html("div", { class: "status", role: "status" });
   readonly list = html("section", { class: "recipe", "aria-label": "Recipe", tabindex: -1 });
   readonly grid = new DataGrid({
-    summaryOf: async ({ name, mark }) => (mark === "added" ? this.previewSummaries?.of(name) : this.isInView(name) ? this.summaries?.of(name) : undefined),
+    summaryOf: async ({ name, mark }) =>
+      mark === "added" ? this.previewSummaries?.of(name) : this.isInView(name) ? this.summaries?.of(name) : undefined,
     chooseColumn: (column) => void this.chooseColumn(column),
     choosePart: (column, part, adds) => void this.choosePart(column, part, adds),
     chooseCell: (column, cell) => void this.chooseCell(column, cell),
   });
   readonly picker = new StepPicker({
     preview: (change, signal) => {
-      const request = "step" in change ? { steps: [...this.stepsShown(), { sql: change.step }] } : { steps: this.recipe.steps, ...change };
+      const request =
+        "step" in change
+          ? { steps: [...this.stepsShown(), { sql: change.step }] }
+          : { steps: this.recipe.steps, ...change };
       this.previewSummaries?.abandon();
       this.previewSummaries = new Summaries(this.opened.id, request.steps);
       return ask("preview", { id: this.opened.id, ...request }, signal);
@@ -126,7 +137,8 @@ export class Editor {
     if ("assertion" in change) {
       const others = assertions.filter((one) => JSON.stringify(one) !== JSON.stringify(change.assertion));
       this.change({ steps, assertions: [...others, change.assertion] });
-    } else if (isEditing) this.change({ assertions, steps: steps.with(applied, { ...steps[applied], sql: change.step }) });
+    } else if (isEditing)
+      this.change({ assertions, steps: steps.with(applied, { ...steps[applied], sql: change.step }) });
     else this.change({ assertions, steps: steps.toSpliced(applied, 0, { sql: change.step }) }, applied + 1);
     this.grid.focus();
   }
@@ -149,7 +161,10 @@ export class Editor {
 
   private offer(offer: Offer, chosen?: typeof this.chosen, takesFocus = true): void {
     [this.chosen, this.isEditing] = [chosen, offer.isEdit ?? false];
-    this.grid.choose(chosen?.column, chosen?.parts.map(({ condition }) => condition));
+    this.grid.choose(
+      chosen?.column,
+      chosen?.parts.map(({ condition }) => condition),
+    );
     this.picker.open(offer, takesFocus);
   }
 
@@ -167,17 +182,26 @@ export class Editor {
     if (!view || !column || mark === "added") return undefined;
     const signal = this.clicks.next();
     // Until the summary comes, the suggestions for another column must not be taken for this one's.
-    if (this.chosen?.column !== name) this.offer({ title: name, subtitle: "Counting…", suggestions: [] }, { column: name, parts: [] });
+    if (this.chosen?.column !== name)
+      this.offer({ title: name, subtitle: "Counting…", suggestions: [] }, { column: name, parts: [] });
     const summary = await this.summaries?.of(name);
-    return signal.aborted ? undefined : { column, columns: view.columns, summary: summary && "rows" in summary ? summary : undefined };
+    return signal.aborted
+      ? undefined
+      : { column, columns: view.columns, summary: summary && "rows" in summary ? summary : undefined };
   }
 
   private async chooseColumn(column: Column): Promise<void> {
     const target = await this.targetOf(column);
     if (!target) return;
     const { summary } = target;
-    const facts = summary && ` · ${counted(summary.distinct, "distinct value")} · ${whole(summary.missing.count)} missing`;
-    const offer = { title: column.name, subtitle: [column.type, facts], notes: summary?.findings, suggestions: suggestForColumn(target) };
+    const facts =
+      summary && ` · ${counted(summary.distinct, "distinct value")} · ${whole(summary.missing.count)} missing`;
+    const offer = {
+      title: column.name,
+      subtitle: [column.type, facts],
+      notes: summary?.findings,
+      suggestions: suggestForColumn(target),
+    };
     this.offer(offer, { column: column.name, parts: [] });
   }
 
@@ -201,8 +225,16 @@ export class Editor {
     if (!target) return;
     const name = nameSql(column.name);
     const isNull = { condition: `${name} IS NULL`, opposite: `${name} IS NOT NULL` };
-    const part = { label: String(cell ?? "NULL"), count: 0, ...(literal === undefined ? isNull : hasValue(column.name, literal)) };
-    const offer = { title: column.name, subtitle: html("b", {}, part.label), suggestions: suggestForParts(target, [part]) };
+    const part = {
+      label: String(cell ?? "NULL"),
+      count: 0,
+      ...(literal === undefined ? isNull : hasValue(column.name, literal)),
+    };
+    const offer = {
+      title: column.name,
+      subtitle: html("b", {}, part.label),
+      suggestions: suggestForParts(target, [part]),
+    };
     this.offer(offer, { column: column.name, parts: [part] });
   }
 
@@ -233,7 +265,10 @@ export class Editor {
         this.limit = ROWS.most;
         void this.goTo(applied);
       });
-    const end = rows === 0 ? "There are no rows." : shown < rows && [`The first ${whole(shown)} rows. The bars count them all.`, more];
+    const end =
+      rows === 0
+        ? "There are no rows."
+        : shown < rows && [`The first ${whole(shown)} rows. The bars count them all.`, more];
     this.grid.show(view, end && html("p", "end", end));
   }
 

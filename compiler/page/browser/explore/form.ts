@@ -26,7 +26,9 @@ export function fieldFor(field: Field): HTMLElement {
         html("input", { name, "aria-label": `${label} becomes`, placeholder: "becomes", ...PLAIN_TYPING }),
       );
     case "choice": {
-      const options = field.options.map(([value, title]) => html("option", { value, selected: value === field.value && "" }, title));
+      const options = field.options.map(([value, title]) =>
+        html("option", { value, selected: value === field.value && "" }, title),
+      );
       return labelled(html("select", { name }, options));
     }
     case "columns":
@@ -50,11 +52,18 @@ function sqlBox(name: string, value = "", placeholder?: string): HTMLElement {
 function columnList({ key, label, options, chosen }: Field & { kind: "columns" }): HTMLElement {
   const first = chosen[0] ?? options[0];
   const boxes = options.map((value) =>
-    html("input", { type: "checkbox", name: key, value, checked: chosen.includes(value) && "", tabindex: value === first ? 0 : -1 }),
+    html("input", {
+      type: "checkbox",
+      name: key,
+      value,
+      checked: chosen.includes(value) && "",
+      tabindex: value === first ? 0 : -1,
+    }),
   );
   const list = html("div", "ticks", ...boxes.map((box) => html("label", {}, box, html("span", "name", box.value))));
   list.addEventListener("keydown", (event) => {
-    const next = boxes[boxes.findIndex((box) => box === event.target) + ({ ArrowDown: 1, ArrowUp: -1 }[event.key] ?? NaN)];
+    const next =
+      boxes[boxes.findIndex((box) => box === event.target) + ({ ArrowDown: 1, ArrowUp: -1 }[event.key] ?? NaN)];
     if (!next) return;
     event.preventDefault();
     for (const box of boxes) box.tabIndex = box === next ? 0 : -1;

@@ -15,11 +15,18 @@ function choiceCards(choices: readonly Choice[]): Child {
   const cards = Object.entries(KINDS).flatMap(([kind, title]) => {
     const ofKind = choices.filter((choice) => choice.kind === kind);
     const links = longList(ofKind, ({ subject, name, detail }) => [
-      html("a", { href: addressFor(subject), class: "choice" }, html("span", "name strong", name), html("span", "name soft", detail)),
+      html(
+        "a",
+        { href: addressFor(subject), class: "choice" },
+        html("span", "name strong", name),
+        html("span", "name soft", detail),
+      ),
     ]);
     return ofKind.length > 0 ? [card(title, undefined, links)] : [];
   });
-  return cards.length > 0 ? cards : note("Nothing was found. To open a file from elsewhere, name it: sqlxc explore FILE.");
+  return cards.length > 0
+    ? cards
+    : note("Nothing was found. To open a file from elsewhere, name it: sqlxc explore FILE.");
 }
 
 async function showChoices(trouble?: Problem): Promise<void> {

@@ -28,7 +28,11 @@ export interface RecipeActions {
 }
 
 function iconButton(icon: keyof typeof ICONS, label: string, onClick: () => void): HTMLElement {
-  const drawing = svg("svg", { viewBox: "0 0 16 16", width: 14, height: 14, "aria-hidden": "true" }, svg("path", { d: ICONS[icon] }));
+  const drawing = svg(
+    "svg",
+    { viewBox: "0 0 16 16", width: 14, height: 14, "aria-hidden": "true" },
+    svg("path", { d: ICONS[icon] }),
+  );
   return button({ class: "icon", "aria-label": label, title: label }, drawing, onClick);
 }
 
@@ -58,12 +62,26 @@ export function recipeList(source: string, recipe: Recipe, view: View | undefine
     const words = [
       html("span", "badge", applied > 0 && String(applied)),
       html("span", "name strong", title),
-      html("span", "left number", change ? html("small", "soft", `${change < 0 ? "−" : "+"}${whole(Math.abs(change))}`) : "", rows !== undefined && html("b", {}, whole(rows))),
+      html(
+        "span",
+        "left number",
+        change ? html("small", "soft", `${change < 0 ? "−" : "+"}${whole(Math.abs(change))}`) : "",
+        rows !== undefined && html("b", {}, whole(rows)),
+      ),
       sql,
     ];
-    const attributes = { class: "go", "aria-current": applied === view?.applied && "step", title: "Show the rows at this point" };
+    const attributes = {
+      class: "go",
+      "aria-current": applied === view?.applied && "step",
+      title: "Show the rows at this point",
+    };
     const isAhead = view !== undefined && applied > view.applied;
-    return html("li", { class: isAhead && "ahead" }, button(attributes, words, () => actions.goTo(applied)), more);
+    return html(
+      "li",
+      { class: isAhead && "ahead" },
+      button(attributes, words, () => actions.goTo(applied)),
+      more,
+    );
   };
   const stepEntries = steps.map((step, index) =>
     entry(
@@ -74,7 +92,9 @@ export function recipeList(source: string, recipe: Recipe, view: View | undefine
         "div",
         "tools",
         iconButton("edit", `Edit step ${index + 1}`, () => actions.edit(index)),
-        iconButton("remove", `Remove step ${index + 1}`, () => actions.change({ assertions, steps: steps.toSpliced(index, 1) })),
+        iconButton("remove", `Remove step ${index + 1}`, () =>
+          actions.change({ assertions, steps: steps.toSpliced(index, 1) }),
+        ),
       ),
       troubleIn(view?.steps[index]),
     ),
@@ -86,8 +106,15 @@ export function recipeList(source: string, recipe: Recipe, view: View | undefine
       "li",
       {},
       stateMark(!count ? "not checked" : failing === 0 ? "passed" : "failed"),
-      html("span", {}, describe(assertion), Boolean(failing) && html("small", "failing", `${whole(failing ?? 0)} failing`)),
-      iconButton("remove", `Remove assertion ${index + 1}`, () => actions.change({ steps, assertions: assertions.toSpliced(index, 1) })),
+      html(
+        "span",
+        {},
+        describe(assertion),
+        Boolean(failing) && html("small", "failing", `${whole(failing ?? 0)} failing`),
+      ),
+      iconButton("remove", `Remove assertion ${index + 1}`, () =>
+        actions.change({ steps, assertions: assertions.toSpliced(index, 1) }),
+      ),
       troubleIn(count),
     );
   });
@@ -96,14 +123,27 @@ export function recipeList(source: string, recipe: Recipe, view: View | undefine
     html("ol", "steps", entry(0, source, undefined), stepEntries),
     steps.length === 0 && note("Click a bar, a cell or a column's name to see what can be done with it."),
     button({ class: "add" }, "Add a step", () => actions.addStep()),
-    assertions.length > 0 && [html("header", {}, html("h2", {}, "Assertions")), html("ul", "assertions", assertionEntries)],
+    assertions.length > 0 && [
+      html("header", {}, html("h2", {}, "Assertions")),
+      html("ul", "assertions", assertionEntries),
+    ],
   ];
 }
 
 export function runResult(ok: boolean, lines: readonly RunLine[]): Child {
   const entries = lines.map(({ name, status, detail, problems }) =>
-    html("li", {}, stateMark(status), html("span", { class: "name", title: name }, name), html("small", "soft", detail ?? status), problems.map(problemBanner)),
+    html(
+      "li",
+      {},
+      stateMark(status),
+      html("span", { class: "name", title: name }, name),
+      html("small", "soft", detail ?? status),
+      problems.map(problemBanner),
+    ),
   );
   const outcome = ok ? stateLabel("built", "Published") : stateLabel("failed", "Not published");
-  return [html("header", {}, html("h2", {}, `Run of ${counted(lines.length, "action")}`), outcome), html("ul", "assertions", entries)];
+  return [
+    html("header", {}, html("h2", {}, `Run of ${counted(lines.length, "action")}`), outcome),
+    html("ul", "assertions", entries),
+  ];
 }

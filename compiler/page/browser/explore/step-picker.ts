@@ -46,11 +46,16 @@ export class StepPicker {
         heading.ariaExpanded = String(suggestion === chosen);
         fill(holder, suggestion === chosen && this.formFor(suggestion, isEdit));
         if (suggestion !== chosen) continue;
-        if (movesFocus) holder.querySelector<HTMLElement>(":is(input, textarea, select, button):not([tabindex='-1'])")?.focus();
+        if (movesFocus)
+          holder.querySelector<HTMLElement>(":is(input, textarea, select, button):not([tabindex='-1'])")?.focus();
         element.scrollIntoView({ block: "nearest" });
       }
     };
-    const list = html("ul", "suggestions", entries.map(({ element }) => element));
+    const list = html(
+      "ul",
+      "suggestions",
+      entries.map(({ element }) => element),
+    );
     list.addEventListener("keydown", (event) => {
       const here = entries.findIndex(({ heading }) => heading === event.target);
       const next = here >= 0 && entries[here + ({ ArrowDown: 1, ArrowUp: -1 }[event.key] ?? NaN)];
@@ -58,9 +63,16 @@ export class StepPicker {
       event.preventDefault();
       next.heading.focus();
     });
-    const close = button({ class: "icon", "aria-label": "Close", title: "Close (Esc)" }, "✕", () => this.bench.cancel());
+    const close = button({ class: "icon", "aria-label": "Close", title: "Close (Esc)" }, "✕", () =>
+      this.bench.cancel(),
+    );
     const words = html("div", {}, html("h2", { class: "name", title }, title), subtitle && note(subtitle));
-    fill(this.element, html("header", {}, words, close), notes.map((text) => banner("warned", text)), list);
+    fill(
+      this.element,
+      html("header", {}, words, close),
+      notes.map((text) => banner("warned", text)),
+      list,
+    );
     this.element.hidden = false;
     const [first] = entries;
     if (first && opensFirst) expand(first.suggestion, isEdit);
@@ -99,7 +111,8 @@ export class StepPicker {
       add.ariaDisabled = String(!previewed);
     };
     form.addEventListener("input", ({ target }) => {
-      const isTyped = target instanceof HTMLTextAreaElement || (target instanceof HTMLInputElement && target.type === "text");
+      const isTyped =
+        target instanceof HTMLTextAreaElement || (target instanceof HTMLInputElement && target.type === "text");
       void refresh(isTyped ? TYPING_PAUSE_MS : 0);
     });
     form.addEventListener("submit", (event) => {

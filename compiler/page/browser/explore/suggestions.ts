@@ -10,7 +10,11 @@ export type Field = { readonly key: string; readonly label: string } & (
   | { readonly kind: "text" | "sql"; readonly value?: string; readonly placeholder?: string }
   /** A value of the column, and beside it what it becomes. */
   | { readonly kind: "case"; readonly count: number }
-  | { readonly kind: "choice"; readonly value?: string; readonly options: readonly (readonly [key: string, title: string])[] }
+  | {
+      readonly kind: "choice";
+      readonly value?: string;
+      readonly options: readonly (readonly [key: string, title: string])[];
+    }
   | { readonly kind: "columns"; readonly options: readonly string[]; readonly chosen: readonly string[] }
 );
 
@@ -38,7 +42,8 @@ const step = (sql: string | false): Change | undefined => (sql ? { step: sql } :
 const fixed = (title: string, change: Change): Suggestion => ({ title, change: () => change });
 const namesOf = (columns: readonly Column[]): string[] => columns.map(({ name }) => name);
 const listed = (names: readonly string[]): string => names.map(nameSql).join(", ");
-const asText = ({ name, type }: Column): string => (type === "STRING" ? nameSql(name) : `CAST(${nameSql(name)} AS STRING)`);
+const asText = ({ name, type }: Column): string =>
+  type === "STRING" ? nameSql(name) : `CAST(${nameSql(name)} AS STRING)`;
 
 /** Puts the value in the column of this name, which it adds if there is none. */
 function into(name: string, value: string, columns: readonly Column[]): Change | undefined {
@@ -73,7 +78,12 @@ export function suggestForParts(target: Target, parts: readonly Part[]): Suggest
     fields: [{ kind: "text", key: "value", label: "With", placeholder: "Empty for NULL" }],
     change(answers) {
       const typed = answers.text("value");
-      const value = typed === "" ? "NULL" : column.type === "STRING" ? stringSql(typed) : `CAST(${stringSql(typed)} AS ${column.type})`;
+      const value =
+        typed === ""
+          ? "NULL"
+          : column.type === "STRING"
+            ? stringSql(typed)
+            : `CAST(${stringSql(typed)} AS ${column.type})`;
       return into(column.name, `IF(${condition}, ${value}, ${name})`, columns);
     },
   };
@@ -86,14 +96,17 @@ export function suggestForParts(target: Target, parts: readonly Part[]): Suggest
   if (isMissing) return [remove, keep, replace, forbid];
   if (isMismatched) return [remove, keep, replace, ...conversionsFor(target), forbid];
   // An assertion whose condition is NULL passes, and the rows that were not chosen must not.
-  const demand = fixed("Assert that all rows are like these", { assertion: { kind: "rowCondition", condition: `(${condition}) IS TRUE` } });
+  const demand = fixed("Assert that all rows are like these", {
+    assertion: { kind: "rowCondition", condition: `(${condition}) IS TRUE` },
+  });
   return [keep, remove, replace, demand, forbid];
 }
 
 function convert({ column, summary }: Target, key: string, isSafe: boolean): Change | undefined {
   const name = nameSql(column.name);
   const conversion = CONVERSIONS[key];
-  const value = column.type !== "STRING" ? name : summary?.missing.count ? `NULLIF(TRIM(${name}), '')` : `TRIM(${name})`;
+  const value =
+    column.type !== "STRING" ? name : summary?.missing.count ? `NULLIF(TRIM(${name}), '')` : `TRIM(${name})`;
   return step(conversion !== undefined && `SET ${name} = ${conversion.sql(value, isSafe)}`);
 }
 
@@ -111,7 +124,10 @@ function changeType(target: Target): Suggestion {
   const options = Object.entries(CONVERSIONS)
     .filter(([, { title, needsText }]) => title !== type && (type === "STRING" || !needsText))
     .map(([key, { title }]) => [key, title] as const);
-  const misfits = [["fail", "Fails the run"], ["null", "Becomes NULL"]] as const;
+  const misfits = [
+    ["fail", "Fails the run"],
+    ["null", "Becomes NULL"],
+  ] as const;
   return {
     title: "Change the type",
     fields: [
@@ -124,7 +140,10 @@ function changeType(target: Target): Suggestion {
 
 function mapByCases({ column, columns, summary }: Target): Suggestion[] {
   const values = summary?.values ?? [];
-  const others = [["keep", "Stays as it is"], ["null", "Becomes NULL"]] as const;
+  const others = [
+    ["keep", "Stays as it is"],
+    ["null", "Becomes NULL"],
+  ] as const;
   const suggestion: Suggestion = {
     title: "Map values by cases",
     fields: [
@@ -193,7 +212,10 @@ const drop = (columns: readonly Column[], column?: Column): Suggestion => ({
 
 function keepOneForEach({ column, columns }: Target): Suggestion {
   const others = namesOf(columns).filter((name) => name !== column.name);
-  const ends = [["DESC", "The highest or latest"], ["ASC NULLS LAST", "The lowest or earliest"]] as const;
+  const ends = [
+    ["DESC", "The highest or latest"],
+    ["ASC NULLS LAST", "The lowest or earliest"],
+  ] as const;
   return {
     title: "Remove duplicates by this column",
     fields: [
@@ -208,7 +230,13 @@ function keepOneForEach({ column, columns }: Target): Suggestion {
   };
 }
 
-function typed(title: string, label: string, placeholder: string, change: (sql: string) => Change, value?: string): Suggestion {
+function typed(
+  title: string,
+  label: string,
+  placeholder: string,
+  change: (sql: string) => Change,
+  value?: string,
+): Suggestion {
   return {
     title,
     fields: [{ kind: "sql", key: "sql", label, placeholder, value }],
@@ -220,13 +248,17 @@ const keepWhere = (example: string): Suggestion =>
   typed("Keep rows by a condition", "Condition", example, (sql) => ({ step: `WHERE ${sql}` }));
 
 const assertThat = (example: string): Suggestion =>
-  typed("Assert a condition", "Condition", example, (condition) => ({ assertion: { kind: "rowCondition", condition } }));
+  typed("Assert a condition", "Condition", example, (condition) => ({
+    assertion: { kind: "rowCondition", condition },
+  }));
 
 const uniqueKey = (columns: readonly Column[], column?: Column): Suggestion => ({
   title: column ? "Assert that it is unique" : "Assert a unique key",
   fields: [columnsField("The key's columns", columns, column)],
   change: (answers) =>
-    answers.list("columns").length > 0 ? { assertion: { kind: "uniqueKey", columns: answers.list("columns") } } : undefined,
+    answers.list("columns").length > 0
+      ? { assertion: { kind: "uniqueKey", columns: answers.list("columns") } }
+      : undefined,
 });
 
 /** For a click on a column's name. */

@@ -22,8 +22,17 @@ export class Workbench {
   private readonly undo = button({ class: "quiet", title: "Undo (Ctrl+Z)" }, "Undo", () => this.editor.undo());
   private readonly redo = button({ class: "quiet", title: "Redo (Ctrl+Shift+Z)" }, "Redo", () => this.editor.redo());
   private readonly saveButton = button({ title: "Save (Ctrl+S)" }, "Save", () => void this.work(() => this.save()));
-  private readonly runButton = button({ class: "primary", title: "Save, and build the table" }, "Run", () => void this.work(() => this.run()));
-  private readonly finder = html("input", { type: "search", placeholder: "Find a column", "aria-label": "Find a column", "aria-keyshortcuts": "/" });
+  private readonly runButton = button(
+    { class: "primary", title: "Save, and build the table" },
+    "Run",
+    () => void this.work(() => this.run()),
+  );
+  private readonly finder = html("input", {
+    type: "search",
+    placeholder: "Find a column",
+    "aria-label": "Find a column",
+    "aria-keyshortcuts": "/",
+  });
   private readonly trouble = html("div", { role: "alert" });
   private readonly news = html("div", { role: "alert" });
   private readonly lastRun = html("section", { class: "last-run", "aria-label": "Run", "aria-live": "polite" });
@@ -51,10 +60,21 @@ export class Workbench {
   elements(): Child {
     const { status, grid, picker, list } = this.editor;
     const sql = button({ class: "quiet", title: "Show the file" }, "SQL", () => void this.showText());
-    const home = html("a", { href: addressFor(""), class: "home name", title: "Open another table or file" }, this.projectTitle);
+    const home = html(
+      "a",
+      { href: addressFor(""), class: "home name", title: "Open another table or file" },
+      this.projectTitle,
+    );
     const notices = this.opened.notices.map((notice) => banner("warned", notice));
     return [
-      html("header", "top", home, this.name, this.fileState, html("div", "buttons", this.undo, this.redo, sql, this.saveButton, this.runButton, themeButton())),
+      html(
+        "header",
+        "top",
+        home,
+        this.name,
+        this.fileState,
+        html("div", "buttons", this.undo, this.redo, sql, this.saveButton, this.runButton, themeButton()),
+      ),
       html("div", "banners", notices, this.news, this.trouble),
       html("main", {}, html("div", "toolbar", status, this.finder), grid.element),
       html("aside", {}, picker.element, html("div", "rest", list, this.lastRun)),
@@ -72,7 +92,10 @@ export class Workbench {
 
   private drawState(): void {
     const { saved } = this.opened;
-    fill(this.fileState, this.isSaved() ? `Saved in ${saved?.path}` : saved ? "Changes are not saved" : "Not saved yet");
+    fill(
+      this.fileState,
+      this.isSaved() ? `Saved in ${saved?.path}` : saved ? "Changes are not saved" : "Not saved yet",
+    );
     this.undo.ariaDisabled = String(!this.editor.canUndo());
     this.redo.ariaDisabled = String(!this.editor.canRedo());
     for (const control of [this.saveButton, this.runButton]) control.ariaDisabled = String(this.isBusy);
@@ -139,7 +162,10 @@ export class Workbench {
         if (data !== undefined && data !== reply.answer.data) void this.editor.refresh();
         data = reply.answer.data;
       }
-      const changed = { message: `${this.opened.saved?.path} has been changed elsewhere.`, hint: "Save under another name, or reload to see it." };
+      const changed = {
+        message: `${this.opened.saved?.path} has been changed elsewhere.`,
+        hint: "Save under another name, or reload to see it.",
+      };
       const news = reply?.problem ?? (reply?.answer?.isFileChanged && !this.isBusy ? changed : undefined);
       if (reply && news?.message !== told) {
         fill(this.news, news && problemBanner(news));

@@ -37,7 +37,12 @@ export function columnsTab(action: PageAction, sought?: string): Child {
 function nameCell(action: PageAction, { name, description }: PageColumn, isSought: boolean): Child {
   const link = html(
     "a",
-    { href: actionAddress(action, "lineage", name), class: "strong", title: "Show its lineage", "aria-current": isSought && "true" },
+    {
+      href: actionAddress(action, "lineage", name),
+      class: "strong",
+      title: "Show its lineage",
+      "aria-current": isSought && "true",
+    },
     name,
   );
   return html("div", "described", link, description && html("p", "soft", description));

@@ -67,7 +67,12 @@ function listOf(title: string, listed: readonly LineageNode[]): Child {
   const chipOf = (node: LineageNode): HTMLElement =>
     html("a", { class: node.isUse ? "chip use-of" : "chip", href: addressOf(node) }, node.name);
   const list = longList([...byTable], ([table, within]) => [
-    html("div", "entry", typeof table === "string" ? table : actionLink(table), html("span", "choices", within.map(chipOf))),
+    html(
+      "div",
+      "entry",
+      typeof table === "string" ? table : actionLink(table),
+      html("span", "choices", within.map(chipOf)),
+    ),
   ]);
   return listed.length > 0 && card(title, html("span", "soft", whole(listed.length)), list);
 }

@@ -26,7 +26,13 @@ export function overview(): Child {
 function attention(): Child {
   const troubled = project.actions.filter(needsAttention);
   const list = longList(troubled, (action) => [
-    html("div", "entry", stateMark(stateOf(action)), actionLink(action), html("span", "soft", action.outcome?.error?.message ?? summaryOf(action))),
+    html(
+      "div",
+      "entry",
+      stateMark(stateOf(action)),
+      actionLink(action),
+      html("span", "soft", action.outcome?.error?.message ?? summaryOf(action)),
+    ),
   ]);
   return troubled.length > 0 && card("Needs attention", undefined, list);
 }

@@ -10,12 +10,17 @@ const LONGEST_QUOTE = 200;
 /** Why the action did not run or failed, why its rows may be old, and what is wrong with its SQL. */
 export function troubleBanners(action: PageAction): Child {
   const { outcome, problems, outdated } = action;
-  const failures = [blockage(action), ...failedAuditsOf(action).map((audit) => rejection(action, audit)), failure(action)];
+  const failures = [
+    blockage(action),
+    ...failedAuditsOf(action).map((audit) => rejection(action, audit)),
+    failure(action),
+  ];
   const unseen = problems.filter(({ message }) => message !== outcome?.error?.message);
   return [
     failures,
     outdated && !failures.some(Boolean) && banner("failed", outdated),
-    outcome?.isEdited && banner("warned", "Its SQL or its config has changed since it last ran. Run it to see the effect."),
+    outcome?.isEdited &&
+      banner("warned", "Its SQL or its config has changed since it last ran. Run it to see the effect."),
     unseen.map(({ place, message, hint }) => problemBanner({ message: [place && `${place}: `, message], hint })),
   ];
 }
@@ -53,7 +58,9 @@ function failure(action: PageAction): Child {
   const line = error.line && source?.text.split(/\r\n?|\n/)[error.line - 1]?.trim();
   const withheld = !project.showsValues && " Its message may quote a cell, so it is shown only with --show-values.";
   const message = [
-    error.message ? `${place}: ${error.message}` : [`It last failed with the error ${error.code}, at ${place}.`, withheld],
+    error.message
+      ? `${place}: ${error.message}`
+      : [`It last failed with the error ${error.code}, at ${place}.`, withheld],
     keptRows(action),
     line ? [html("br", {}), "That line now reads: ", html("code", {}, line.slice(0, LONGEST_QUOTE))] : undefined,
   ];
