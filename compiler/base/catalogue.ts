@@ -90,6 +90,22 @@ export const CATALOGUE = {
     "ambiguous-action": ["A selection's name could mean several actions.", "Name the dataset too."],
     "unknown-tag": ["No action has the tag.", "Correct the tag."],
   },
+  Environments: {
+    "unknown-environment": [
+      "`sqlxc.yaml` has no environment of that name.",
+      "Correct `--env`, `--defer-to` or `SQLXC_ENV`.",
+    ],
+    "no-user-name": ["An environment uses `${user}`, but no fit name is known.", "Set `SQLXC_USER`."],
+    "cannot-defer": ["The two environments are on different engines.", "Give both one engine."],
+    "environments-overlap": [
+      "An environment would build a table of the one that it defers to.",
+      "Give it a `datasetSuffix`.",
+    ],
+    "outside-environment": [
+      "A statement could write to the environment that is deferred to.",
+      "Name its tables with `ref`, and select them.",
+    ],
+  },
   SQL: {
     "sql-syntax": ["The SQL cannot be parsed.", "Mend it at the place shown."],
     "sql-too-deep": ["The SQL nests past the limit.", "Split it with `WITH`."],

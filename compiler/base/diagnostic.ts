@@ -23,6 +23,14 @@ export function isError(diagnostic: Diagnostic): boolean {
   return diagnostic.severity === "error";
 }
 
+export function isWarning(diagnostic: Diagnostic): boolean {
+  return diagnostic.severity === "warning";
+}
+
+export function warningsAsErrors(diagnostics: readonly Diagnostic[]): Diagnostic[] {
+  return diagnostics.map((diagnostic) => (isWarning(diagnostic) ? { ...diagnostic, severity: "error" } : diagnostic));
+}
+
 export function sortDiagnostics(diagnostics: readonly Diagnostic[]): Diagnostic[] {
   return diagnostics.toSorted(({ place: a }, { place: b }) => {
     const [fileA, fileB] = [a?.file ?? "", b?.file ?? ""];

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import type { Command } from "commander";
-import { isError } from "../base/diagnostic.js";
+import { isError, warningsAsErrors } from "../base/diagnostic.js";
 import type { Selection } from "../model/select.js";
 import { EXIT_FAILURE, printJson } from "./output.js";
 import { addProjectFlags, addSelectionFlags, projectCommand, type ProjectFlags } from "./project-flags.js";
@@ -17,7 +17,7 @@ export function addCheckCommand(program: Command): void {
 
 async function check(folder: string, flags: CheckFlags): Promise<void> {
   const { compileFolder } = await import("./project.js");
-  const { selectActions } = await import("../model/select.js");
+  const { isNarrowing, selectActions } = await import("../model/select.js");
   const { Checker, readSources } = await import("../analysis/index.js");
   const { storedIncrementalColumns } = await import("../run/catalog.js");
   const { withInference } = await import("../analysis/guesses.js");
@@ -26,12 +26,13 @@ async function check(folder: string, flags: CheckFlags): Promise<void> {
 
   const compilation = compileFolder(folder, flags);
   const { graph, settings } = compilation;
-  const wanted = flags.actions || flags.tags ? new Set(selectActions(graph, flags)) : undefined;
+  const wanted = isNarrowing(flags) ? new Set(selectActions(graph, flags)) : undefined;
   const stored = await storedIncrementalColumns(graph, { settings, projectFolder: resolve(folder) });
   const sources = await readSources(graph, folder);
   const checked = new Checker(compilation, sources).checkAll({ lineage: flags.json, stored }, wanted);
-  const result = withInference(checked, { compilation, sources }, flags.json);
+  const inferred = withInference(checked, { compilation, sources }, flags.json);
 
+  const result = flags.warnError ? { ...inferred, diagnostics: warningsAsErrors(inferred.diagnostics) } : inferred;
   const problems = result.diagnostics.filter(({ severity }) => severity !== "note");
   printDiagnostics(problems);
   if (flags.json) printJson(checkJson(result));

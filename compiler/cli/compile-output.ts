@@ -4,7 +4,7 @@ import { counted } from "../base/wording.js";
 import type { Compilation } from "../dataform/compile.js";
 import { dataformJson } from "../dataform/json.js";
 import type { Action } from "../model/action.js";
-import { selectActions, type Selection } from "../model/select.js";
+import { isNarrowing, selectActions, type Selection } from "../model/select.js";
 import { printJson } from "./output.js";
 import { requireSound } from "./project.js";
 
@@ -40,7 +40,7 @@ function printDot(actions: readonly Action[]): string[] {
 /** The graph is printed even with errors, which are then part of it. */
 function printGraph(compilation: Compilation, selection: Selection): void {
   const { graph, defined, diagnostics } = compilation;
-  const selects = Boolean(selection.actions ?? selection.tags) && !diagnostics.some(isError);
+  const selects = isNarrowing(selection) && !diagnostics.some(isError);
   const selected = selects ? new Set(selectActions(graph, selection)) : undefined;
   // As in Dataform, a selection leaves declarations and unit tests in.
   const shown = defined.filter(

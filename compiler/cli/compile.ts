@@ -1,8 +1,9 @@
 import { Option, type Command } from "commander";
+import type { Selection } from "../model/select.js";
 import type { OutputFlags } from "./compile-output.js";
 import { addProjectFlags, addSelectionFlags, projectCommand, type ProjectFlags } from "./project-flags.js";
 
-interface CompileFlags extends ProjectFlags, OutputFlags {
+interface CompileFlags extends ProjectFlags, OutputFlags, Pick<Selection, "exclude" | "only"> {
   readonly watch?: boolean;
   readonly outputActions?: readonly string[];
   readonly outputTags?: readonly string[];
@@ -24,7 +25,7 @@ export function addCompileCommand(program: Command): void {
 async function compile(folder: string, flags: CompileFlags): Promise<void> {
   const { outputActions: actions, outputTags: tags } = flags;
   const included = { includeDeps: flags.outputIncludeDeps, includeDependents: flags.outputIncludeDependents };
-  const selection = { actions, tags, ...included };
+  const selection = { actions, tags, ...included, exclude: flags.exclude, only: flags.only };
   const { compilationPrinter } = await import("./compile-output.js");
   const print = await compilationPrinter(flags, selection);
   if (flags.watch) await (await import("./watch.js")).watchProject(folder, flags, { onCompile: print, isEager: true });

@@ -4,7 +4,7 @@ import type { ExportOptions } from "../commands/export.js";
 import type { EngineOptions } from "../warehouse/engine.js";
 import { addEngineFlags } from "./engine-flags.js";
 import { untilInterrupted } from "./interrupt.js";
-import { printJson, printLines } from "./output.js";
+import { EXIT_FAILURE, printJson, printLines } from "./output.js";
 import { addProjectFlags, addSelectionFlags, projectCommand, type ProjectFlags } from "./project-flags.js";
 
 type ExportFlags = ProjectFlags & EngineOptions & ExportOptions;
@@ -34,5 +34,7 @@ async function exportFrom(folder: string, flags: ExportFlags): Promise<void> {
   );
   if (flags.json) printJson({ files });
   else printLines(files.map(({ path, rows }) => `wrote ${printable(path)}: ${counted(rows, "row")}`));
-  printDiagnostics(files.flatMap(({ warning }) => warning ?? []));
+  const warnings = files.flatMap(({ warning }) => warning ?? []);
+  printDiagnostics(warnings);
+  if (flags.warnError && warnings.length > 0) process.exitCode = EXIT_FAILURE;
 }

@@ -20,8 +20,9 @@ export function addInvalidateCommand(program: Command): void {
     .argument("[tables...]", "the project's folder, unless it is this one, and then the tables")
     .option("--json", "list what was marked as JSON");
   command.hook("preAction", takeNamesAsActions);
-  addEngineFlags(addSelectionFlags(addProjectFlags(addRangeFlags(command)))).action(
-    (words: readonly string[], flags: InvalidateFlags) => invalidateIn(folderAmong(words) ?? ".", flags),
+  addSelectionFlags(addProjectFlags(addRangeFlags(command)), "", ({ args }) => folderAmong(args) ?? ".");
+  addEngineFlags(command).action((words: readonly string[], flags: InvalidateFlags) =>
+    invalidateIn(folderAmong(words) ?? ".", flags),
   );
 }
 
@@ -31,10 +32,10 @@ function folderAmong([first]: readonly string[]): string | undefined {
 }
 
 function takeNamesAsActions(command: Command): void {
-  const { actions = [], tags } = command.opts<Selection>();
+  const { actions = [], tags, changedSince } = command.opts<Selection & { changedSince?: string }>();
   const names = [...command.args.slice(folderAmong(command.args) ? 1 : 0), ...actions];
   if (names.length > 0) command.setOptionValue("actions", names);
-  else if (!tags) command.error('error: name the tables to invalidate, or "*" for all');
+  else if (!tags && !changedSince) command.error('error: name the tables to invalidate, or "*" for all');
 }
 
 async function invalidateIn(folder: string, flags: InvalidateFlags): Promise<void> {

@@ -13,6 +13,7 @@ import { addFixturesCommand } from "./fixtures.js";
 import { addFormatCommand } from "./format.js";
 import { addInitCommand } from "./init.js";
 import { addInvalidateCommand } from "./invalidate.js";
+import { addLsCommand } from "./ls.js";
 import { addLspCommand } from "./lsp.js";
 import { addMigrateCommand } from "./migrate.js";
 import { EXIT_FAILURE, EXIT_WRONG_CALL, printJsonFailure, watchOutput } from "./output.js";
@@ -29,6 +30,7 @@ import { addTestCommand } from "./test.js";
 const COMMANDS: readonly ((program: Command) => void)[] = [
   addInitCommand,
   addCompileCommand,
+  addLsCommand,
   addCheckCommand,
   addFormatCommand,
   addRenameCommand,
@@ -50,7 +52,7 @@ const COMMANDS: readonly ((program: Command) => void)[] = [
 ];
 
 /** Mistakes in the command line that show only once the work has begun. */
-const WRONG_CALLS = ["no-engine", "unknown-base"];
+const WRONG_CALLS = ["no-engine", "unknown-base", "unknown-environment"];
 
 async function main(): Promise<void> {
   const { version } = JSON.parse(readFileSync(join(__dirname, "../../package.json"), "utf8")) as { version: string };

@@ -1,8 +1,15 @@
 import { InvalidArgumentError, Option, type Command } from "commander";
 import type { CompileOptions } from "../dataform/compile.js";
+import { environmentInShell } from "../dataform/project/shell.js";
 import { problemWith, type TimeRange } from "../lower/periods.js";
 
-export interface ProjectFlags {
+export interface EnvironmentFlags {
+  readonly env?: string;
+  readonly deferTo?: string;
+}
+
+export interface ProjectFlags extends EnvironmentFlags {
+  readonly warnError?: boolean;
   readonly defaultDatabase?: string;
   readonly defaultSchema?: string;
   readonly defaultLocation?: string;
@@ -23,9 +30,16 @@ export function projectCommand(program: Command, name: string, description: stri
   return program.command(name).description(description).argument("[dir]", "the project's folder", ".");
 }
 
-/** Dataform's flags for overriding the settings, which every command that compiles takes. */
+export const environmentOptions = (): Option[] => [
+  new Option("--env <name>", "an environment of sqlxc.yaml; also set by SQLXC_ENV"),
+  new Option("--defer-to <name>", "read what is neither selected nor built here from this environment"),
+];
+
+/** The flags of every command that compiles: the environment, and Dataform's for overriding the settings. */
 export function addProjectFlags(command: Command): Command {
   const options = [
+    ...environmentOptions(),
+    new Option("--warn-error", "fail on warnings"),
     new Option("--vars <pairs>", 'set vars, as in --vars=a=1,b="x,y"').argParser(parseVars),
     new Option("--default-database <project>", "the project of actions that name none"),
     new Option("--default-schema <dataset>", "the dataset of actions that name none"),
@@ -48,29 +62,45 @@ export function compileOptionsOf(flags: ProjectFlags): CompileOptions {
   const defaults = { defaultDatabase, defaultSchema, defaultLocation, assertionSchema, defaultReservation };
   return {
     overrides: { ...defaults, databaseSuffix, schemaSuffix, tablePrefix, vars, disableAssertions },
+    env: flags.env ?? environmentInShell(),
+    deferTo: flags.deferTo,
+    warnError: flags.warnError,
     timeoutMs: flags.timeout,
     log: (line) => process.stderr.write(`${line}\n`),
   };
 }
 
-/** `--actions`, `--tags`, `--include-deps` and `--include-dependents`, each with `prefix` before its name. */
-export function addSelectionFlags(command: Command, prefix = ""): Command {
+/**
+ * The flags that select actions. Those that Dataform has too get `prefix` before their names. `--changed-since` is
+ * answered here, before the command's own work, which finds the answer among its flags as a `Selection`'s `only`.
+ */
+export function addSelectionFlags(command: Command, prefix = "", folderOf = firstArgument): Command {
   const options = [
-    new Option(`--${prefix}actions <names...>`, "only these actions; * stands for anything").argParser(parseList),
-    new Option(`--${prefix}tags <tags...>`, "only actions with one of these tags").argParser(parseList),
+    new Option(
+      `--${prefix}actions <names...>`,
+      "only these actions, folders or files; * stands for anything",
+    ).argParser(parseList),
+    new Option(`--${prefix}tags <tags...>`, "only actions with one of these tags; a+b means both").argParser(parseList),
+    new Option("--changed-since <ref>", "only what differs from this branch, tag or commit").conflicts("watch"),
     new Option(`--${prefix}include-deps`, "also all that they depend on"),
     new Option(`--${prefix}include-dependents`, "also all that depends on them"),
+    new Option("--exclude <names...>", "not these actions, folders, files or tag:NAME").argParser(parseList),
   ];
   for (const option of options) command.addOption(option.helpGroup("Selection options:"));
-  return command.hook("preAction", () => {
-    const [actions, tags, ...included] = options.map((option): unknown =>
+  return command.hook("preAction", async () => {
+    const [actions, tags, ref, deps, dependents] = options.map((option): unknown =>
       command.getOptionValue(option.attributeName()),
     );
-    if (included.some(Boolean) && !actions && !tags) {
+    if ((deps || dependents) && !actions && !tags && ref === undefined) {
       command.error("error: dependencies and dependents can be included only along with some actions or tags");
     }
+    if (typeof ref !== "string") return;
+    const { findChanged } = await import("./project.js");
+    command.setOptionValue("only", await findChanged(folderOf(command), ref, command.opts()));
   });
 }
+
+const firstArgument = ({ args: [folder = "."] }: Command): string => folder;
 
 export function parseList(written: string, earlier: readonly string[] = []): string[] {
   const items = written

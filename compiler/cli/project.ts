@@ -17,7 +17,11 @@ process.on("unhandledRejection", (reason, promise) => {
 });
 
 export function compileFolder(folder: string, flags: ProjectFlags): Compilation {
-  return compileProject(diskFiles(folder), compileOptionsOf(flags));
+  const compilation = compileProject(diskFiles(folder), compileOptionsOf(flags));
+  // Even a command that goes on with a broken project must stop at a wrong command line.
+  if (compilation.diagnostics.some(({ code }) => code === "unknown-environment"))
+    throw new UserError(compilation.diagnostics);
+  return compilation;
 }
 
 /** Prints the compilation's warnings, or throws a `UserError` with all of its problems. */
@@ -29,6 +33,14 @@ export function requireSound(compilation: Compilation): Compilation {
 
 export function compileOrFail(folder: string, flags: ProjectFlags): Compilation {
   return requireSound(compileFolder(folder, flags));
+}
+
+/** The full names of the actions that differ from those at a git ref. */
+export async function findChanged(folder: string, ref: string, flags: ProjectFlags): Promise<readonly string[]> {
+  const { changedSince } = await import("../commands/changed-since.js");
+  const { names, notes } = await changedSince(resolve(folder), ref, compileOptionsOf(flags));
+  printDiagnostics(notes.map((message) => ({ code: "notice", severity: "note", message })));
+  return names;
 }
 
 /** Compiles the project, and opens its warehouse for the length of `work`. */

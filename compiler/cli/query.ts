@@ -5,8 +5,9 @@ import type { EngineOptions } from "../warehouse/engine.js";
 import { addEngineFlags, syntheticOption } from "./engine-flags.js";
 import { untilInterrupted } from "./interrupt.js";
 import { printJson, printLines, setOutputStakes } from "./output.js";
+import { compileOptionsOf, environmentOptions, type EnvironmentFlags } from "./project-flags.js";
 
-interface QueryFlags extends EngineOptions {
+interface QueryFlags extends EngineOptions, EnvironmentFlags {
   readonly defaultDatabase?: string;
   readonly json?: boolean;
   readonly csv?: boolean;
@@ -21,23 +22,26 @@ export function addQueryCommand(program: Command): void {
     .option("--csv", "print the rows as CSV")
     .addOption(syntheticOption())
     .option("--default-database <project>", "the project of tables that name none");
+  for (const option of environmentOptions()) command.addOption(option);
   addEngineFlags(command).action(query);
 }
 
 async function query(sql: string, flags: QueryFlags): Promise<void> {
   const { diskFiles } = await import("../dataform/project/disk.js");
-  const { readSettings } = await import("../dataform/project/settings.js");
+  const { projectSettings } = await import("../dataform/compile.js");
   const { onlyReads, runQuery } = await import("../commands/query.js");
   const { formatCsv, formatScriptResult, rowObjects } = await import("../terminal/rows.js");
   const files = diskFiles(".");
-  const overrides = { defaultDatabase: flags.defaultDatabase };
   // A warehouse that is named needs no project around it.
-  const standsAlone = flags.warehouse && SETTINGS_FILES.every((path) => files.read(path) === undefined);
-  const settings = standsAlone ? { ...overrides, vars: {} } : readSettings(files, overrides);
+  const standsAlone =
+    flags.warehouse && !flags.env && !flags.deferTo && SETTINGS_FILES.every((path) => files.read(path) === undefined);
+  const settings = standsAlone
+    ? { defaultDatabase: flags.defaultDatabase, vars: {} }
+    : projectSettings(files, compileOptionsOf(flags));
   if (flags.synthetic) {
     const { compileOrFail } = await import("./project.js");
     const { ensureSynthetic } = await import("../run/synthetic.js");
-    await ensureSynthetic(() => compileOrFail(".", overrides).graph, { ...flags, settings, projectFolder: files.root });
+    await ensureSynthetic(() => compileOrFail(".", flags).graph, { ...flags, settings, projectFolder: files.root });
     process.stderr.write("Synthetic data: this warehouse is built from made-up rows.\n");
   }
   const script = sql === "-" ? await text(process.stdin) : sql;

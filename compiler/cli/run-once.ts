@@ -9,7 +9,7 @@ import { dryRun } from "../run/dry-run/index.js";
 import { runPlan } from "../run/index.js";
 import { recordRun } from "../run/last-run.js";
 import { planRun, type PlanOptions, type RunPlan } from "../run/plan.js";
-import { isFailure } from "../run/result.js";
+import { hasSucceeded } from "../run/result.js";
 import type { GraphToRun } from "../run/synthetic.js";
 import { printDiagnostics } from "../terminal/diagnostics.js";
 import type { EngineOptions } from "../warehouse/engine.js";
@@ -19,7 +19,7 @@ import { untilInterrupted } from "./interrupt.js";
 import { EXIT_FAILURE, printJson, printLines, setOutputStakes } from "./output.js";
 import type { ProjectFlags } from "./project-flags.js";
 
-export interface RunFlags extends ProjectFlags, EngineOptions, Omit<PlanOptions, "projectFolder"> {
+export interface RunFlags extends ProjectFlags, EngineOptions, Omit<PlanOptions, "projectFolder" | "settings"> {
   readonly dryRun?: boolean;
   readonly runTests?: boolean;
   readonly show?: readonly string[];
@@ -33,15 +33,15 @@ export async function runOnce(compilation: Compilation, folder: string, flags: R
   if (flags.runTests && !(await (await import("./tests-first.js")).passesTests(compilation, folder, flags))) return;
   const { settings } = compilation;
   const showFailingRows = flags.showFailingRows ?? (process.stdout.isTTY && !flags.json);
-  const options = { ...flags, showFailingRows, projectFolder: resolve(folder) };
+  const options = { ...flags, settings, showFailingRows, projectFolder: resolve(folder) };
   const { graph, madeUp }: GraphToRun = flags.synthetic
     ? await (await import("../run/synthetic.js")).prepareSynthetic(compilation.graph, { ...options, settings })
     : compilation;
   await untilInterrupted((interrupted) =>
-    withWarehouse({ ...options, settings, readOnly: flags.dryRun, recovers: !flags.dryRun }, async (warehouse) => {
+    withWarehouse({ ...options, readOnly: flags.dryRun, recovers: !flags.dryRun }, async (warehouse) => {
       const plan = await planRun(graph, warehouse, { ...options, madeUp });
       if (flags.dryRun) await reportDryRun(plan, warehouse, flags);
-      else await runAndReport(plan, warehouse, { ...options, settings, interrupted });
+      else await runAndReport(plan, warehouse, { ...options, interrupted });
     }),
   );
 }
@@ -74,7 +74,7 @@ async function runAndReport(
   }).finally(() => progress?.end());
   setOutputStakes({ advice: "The run itself went on to its end, and what it published stays." });
   const result = recordRun(ran, flags);
-  process.exitCode = result.actions.some(isFailure) ? EXIT_FAILURE : 0;
+  process.exitCode = hasSucceeded(result) ? 0 : EXIT_FAILURE;
   if (json) return printJson(runReport(result));
   printLines(formatSummary(result));
   if (!signal.aborted) printLines((await previewTables(shown, result, warehouse)).flatMap(formatPreview));

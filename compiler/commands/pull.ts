@@ -7,7 +7,7 @@ import { counted } from "../base/wording.js";
 import { findFixture } from "../load/find-fixtures.js";
 import type { Action } from "../model/action.js";
 import type { Graph } from "../model/graph.js";
-import { selectActions, type Selection } from "../model/select.js";
+import { isNarrowing, selectActions, type Selection } from "../model/select.js";
 import { printable } from "../terminal/text.js";
 import { openRemoteTables, type RemoteTable, type RemoteTables, type WarehouseRequest } from "../warehouse/index.js";
 
@@ -36,9 +36,9 @@ export async function pullFixtures(graph: Graph, request: PullRequest): Promise<
   const declared = selectActions(graph, request).filter(({ kind }) => kind === "declaration");
   if (declared.length === 0) {
     const hint = "To pull what some actions read, add --include-deps.";
-    const isSelection = request.actions ?? request.tags;
+    const isSelection = isNarrowing(request);
     const message = `The ${isSelection ? "selection" : "project"} has no declaration.`;
-    throw new UserError({ code: "nothing-to-pull", message, hint: isSelection && hint });
+    throw new UserError({ code: "nothing-to-pull", message, hint: isSelection ? hint : undefined });
   }
   const maxBytesBilled = request.maxBytesBilled ?? DEFAULT_MAX_BYTES_BILLED;
   const remote = await openRemoteTables({ ...request, maxBytesBilled });

@@ -1,16 +1,20 @@
-import { sortDiagnostics, UserError, type Diagnostic } from "../base/diagnostic.js";
+import { isError, sortDiagnostics, UserError, warningsAsErrors, type Diagnostic } from "../base/diagnostic.js";
 import type { Action } from "../model/action.js";
+import type { Counterparts, Environment } from "../model/environment.js";
 import { buildGraph, type Graph } from "../model/graph.js";
+import { pairActions } from "./counterparts.js";
 import { evaluateProject, type Evaluated, type EvaluateOptions } from "./evaluate.js";
+import { chooseSettings, type ChosenSettings, type EnvironmentOptions } from "./project/environments.js";
 import type { ProjectFiles } from "./project/files.js";
-import { readSettings, type Overrides, type Settings } from "./project/settings.js";
+import type { Settings } from "./project/settings.js";
 
 // This folder turns a Dataform project into the model. project/ finds the files and reads the settings, sqlx/ splits
 // each file, sandbox/ runs its JavaScript, config/ checks each config, and actions/ holds the API that defines actions.
 // The result must be the graph that Dataform would compile, and every problem comes back as a diagnostic.
 
-export interface CompileOptions extends EvaluateOptions {
-  readonly overrides?: Overrides;
+export interface CompileOptions extends EvaluateOptions, EnvironmentOptions {
+  /** Makes an error of each warning, and of each assertion that would only warn. */
+  readonly warnError?: boolean;
 }
 
 export interface Compilation {
@@ -42,9 +46,57 @@ export function compileProject(files: ProjectFiles, options: CompileOptions = {}
 
 function evaluate(files: ProjectFiles, options: CompileOptions): Evaluated {
   try {
-    return evaluateProject(files, readSettings(files, options.overrides), options);
+    const chosen = chooseSettings(files, options);
+    const evaluated = evaluateProject(files, chosen.settings, options);
+    const environment = environmentOf(chosen, files, options, () => evaluated.actions);
+    const settings = { ...evaluated.settings, ...(environment && { environment }) };
+    if (!options.warnError) return { ...evaluated, settings };
+    const actions = evaluated.actions.map((one): Action =>
+      one.kind === "assertion" ? { ...one, severity: "error" } : one,
+    );
+    return { ...evaluated, settings, actions, diagnostics: warningsAsErrors(evaluated.diagnostics) };
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     return { actions: [], settings: { vars: {} }, jitData: {}, diagnostics: error.diagnostics };
   }
+}
+
+/** The settings that a compile would start from. Project code runs only if the deferred environment is asked about. */
+export function projectSettings(files: ProjectFiles, options: CompileOptions = {}): Settings {
+  const chosen = chooseSettings(files, options);
+  const environment = environmentOf(chosen, files, options, () => soundActions(files, chosen.settings, options));
+  return { ...chosen.settings, ...(environment && { environment }) };
+}
+
+/** Most commands never ask what the deferred environment builds, so the project is compiled for it only on demand. */
+function environmentOf(
+  { environment, other }: ChosenSettings,
+  files: ProjectFiles,
+  options: EvaluateOptions,
+  actionsHere: () => readonly Action[],
+): Environment | undefined {
+  if (!other) return environment;
+  const { settings, ...location } = other;
+  const isRun = ({ kind }: Action): boolean => kind !== "test";
+  let paired: Counterparts | undefined;
+  const counterparts = (): Counterparts =>
+    (paired ??= pairActions(
+      actionsHere().filter(isRun),
+      soundActions(files, settings, options, other.name).filter(isRun),
+    ));
+  return { ...environment, deferTo: { ...location, counterparts } };
+}
+
+function soundActions(
+  files: ProjectFiles,
+  settings: Settings,
+  options: EvaluateOptions,
+  name?: string,
+): readonly Action[] {
+  const { actions, diagnostics } = evaluateProject(files, settings, { ...options, log: undefined });
+  const errors = diagnostics.filter(isError);
+  if (errors.length === 0) return actions;
+  throw new UserError(
+    errors.map((error) => ({ ...error, message: name ? `In ${name}: ${error.message}` : error.message })),
+  );
 }

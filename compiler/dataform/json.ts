@@ -30,7 +30,7 @@ export function dataformJson(compilation: Compilation, actions: readonly Action[
   for (const action of actions) (lists[LIST_BY_KIND[action.kind]] ??= []).push(actionJson(action));
   return {
     ...lists,
-    projectConfig: { ...compilation.settings, vars: unlessNone(compilation.settings.vars) },
+    projectConfig: { ...compilation.settings, environment: undefined, vars: unlessNone(compilation.settings.vars) },
     graphErrors: { compilationErrors: unlessEmpty(compilation.diagnostics.filter(isError).map(errorJson)) },
     dataformCoreVersion: CORE_VERSION,
     targets: unlessEmpty(actions.map((action) => targetJson(action.plainTarget ?? action.target))),

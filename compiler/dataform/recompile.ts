@@ -94,7 +94,14 @@ export function changedActions(actions: readonly Action[], earlier: readonly Act
 }
 
 export function isSameCompilation(a: Compilation, b: Compilation): boolean {
-  return isAlike([a.defined, a.settings, a.jitData, a.diagnostics], [b.defined, b.settings, b.jitData, b.diagnostics]);
+  // An environment holds a function, which is new in each compile.
+  const partsOf = ({ defined, settings, jitData, diagnostics }: Compilation): unknown[] => [
+    defined,
+    JSON.stringify(settings),
+    jitData,
+    diagnostics,
+  ];
+  return isAlike(partsOf(a), partsOf(b));
 }
 
 function isSameAction(action: object, before: object): boolean {

@@ -1,5 +1,6 @@
 import { rewriteAction, sqlOf } from "../analysis/order/action-sql.js";
 import { reaches, type Footprint } from "../analysis/order/footprint.js";
+import type { Diagnostic } from "../base/diagnostic.js";
 import type { Place } from "../base/source.js";
 import { placeInSql, type Edit, type Sql } from "../base/sql.js";
 import { fullName, shortName, type TableName } from "../base/table-name.js";
@@ -9,11 +10,11 @@ import {
   type OpaqueStatement,
   type ScriptEffects,
 } from "../googlesql/statements/script-effects.js";
-import type { Node } from "../googlesql/syntax/tree/index.js";
+import type { Statement } from "../googlesql/syntax/tree/index.js";
 import { isHosted, type Action, type Storage } from "../model/action.js";
 import { redirectNames, type ScratchDataset } from "./index.js";
 
-const NO_OPERATION = "SELECT 1";
+export const NO_OPERATION = "SELECT 1";
 const STATEMENT_SHOWN = 80;
 
 /** Something that was not run. */
@@ -155,7 +156,7 @@ function expiringStorage({ additionalOptions = {}, ...storage }: Storage): Stora
 
 /** A statement that could change something outside its environment's own tables. */
 export interface OutOfScopeWrite {
-  readonly node: Node;
+  readonly node: Statement;
   /** A clause, with no capital and no full stop. */
   readonly reason: string;
   /** The statements after it can't be trusted either. */
@@ -163,6 +164,14 @@ export interface OutOfScopeWrite {
 }
 
 export type IsOwn = (name: TableName) => boolean;
+
+/** What may be written to. warehouse/fence.ts holds a warehouse to it. */
+export interface WriteScope {
+  isOwn(name: TableName): boolean;
+  writesOutside(effects: ScriptEffects): OutOfScopeWrite[];
+  /** `reason` is a clause. */
+  refusal(reason: string, place?: Place): Diagnostic;
+}
 
 export function outOfScopeWrites({ changes, opaque }: ScriptEffects, isOwn: IsOwn): OutOfScopeWrite[] {
   const outside = changes.flatMap(({ statement: node, verb, object, table }): OutOfScopeWrite[] => {

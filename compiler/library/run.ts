@@ -2,12 +2,15 @@ import { isError, UserError } from "../base/diagnostic.js";
 import type { RunReport } from "../commands/run/run-json.js";
 import { compileProject, type CompileOptions } from "../dataform/compile.js";
 import { diskFiles } from "../dataform/project/disk.js";
+import { environmentInShell } from "../dataform/project/shell.js";
 import type { TimeRange } from "../lower/periods.js";
 import type { Selection } from "../model/select.js";
 import type { GraphToRun } from "../run/synthetic.js";
 import type { EngineOptions } from "../warehouse/engine.js";
 
-export interface RunOptions extends CompileOptions, Selection, EngineOptions, TimeRange {
+export interface RunOptions extends CompileOptions, Omit<Selection, "only">, EngineOptions, TimeRange {
+  /** Narrows the selection to what differs from this branch, tag or commit. */
+  readonly changedSince?: string;
   /** Runs the selection even where nothing has changed. */
   readonly force?: boolean;
   /** Runs the selected keyless incremental tables, and appends their rows even if the last run stored the same. */
@@ -31,16 +34,23 @@ export interface RunOptions extends CompileOptions, Selection, EngineOptions, Ti
  * such as a compile error, rejects with a `UserError`.
  */
 export async function run(folder = ".", options: RunOptions = {}): Promise<RunReport> {
+  const compileOptions = { ...options, env: options.env ?? environmentInShell() };
   const files = diskFiles(folder);
-  const { graph, settings, diagnostics } = compileProject(files, options);
+  const { graph, settings, diagnostics } = compileProject(files, compileOptions);
   if (diagnostics.some(isError)) throw new UserError(diagnostics);
+  const changed =
+    options.changedSince === undefined
+      ? undefined
+      : await (
+          await import("../commands/changed-since.js")
+        ).changedSince(files.root, options.changedSince, compileOptions);
   // Loaded here, so that programs that only compile never load the SQL parser.
   const { withWarehouse } = await import("../warehouse/index.js");
   const { planRun } = await import("../run/plan.js");
   const { runPlan } = await import("../run/index.js");
   const { recordRun } = await import("../run/last-run.js");
   const { runReport } = await import("../commands/run/run-json.js");
-  const request = { ...options, settings, projectFolder: files.root, recovers: true };
+  const request = { ...options, only: changed?.names, settings, projectFolder: files.root, recovers: true };
   const toRun: GraphToRun = options.synthetic
     ? await (await import("../run/synthetic.js")).prepareSynthetic(graph, request)
     : { graph };

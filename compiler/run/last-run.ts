@@ -58,11 +58,13 @@ export interface LastRun {
   readonly earlier: readonly RecordedAction[];
 }
 
-/** Each warehouse has a record of its own. One that lives in memory has none. */
+/** Each environment in each warehouse has a record of its own. One that lives in memory has none. */
 export function lastRunFile(request: WarehouseRequest): string | undefined {
   const file = warehouseFileOf(request);
-  if (file === undefined) return join(request.projectFolder, WORK_FOLDER, `${chooseEngine(request)}.run.json`);
-  return existsSync(file) ? `${file}.run.json` : undefined;
+  const { name } = request.settings.environment ?? {};
+  const ending = name ? `${name}.run.json` : "run.json";
+  if (file === undefined) return join(request.projectFolder, WORK_FOLDER, `${chooseEngine(request)}.${ending}`);
+  return existsSync(file) ? `${file}.${ending}` : undefined;
 }
 
 /** A record that is missing, damaged or of another version counts as none: the next run writes a new one. */

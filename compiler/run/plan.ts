@@ -4,6 +4,7 @@
 import { findRunOrder } from "../analysis/order/index.js";
 import { UserError, type Diagnostic } from "../base/diagnostic.js";
 import { fullName, shortName } from "../base/table-name.js";
+import type { Settings } from "../dataform/project/settings.js";
 import { checkRange, type TimeRange } from "../lower/periods.js";
 import {
   hasOutput,
@@ -15,11 +16,15 @@ import {
 } from "../model/action.js";
 import { findAudits } from "../model/audits.js";
 import { fieldProblems, hasContract } from "../model/contract.js";
+import type { Environment } from "../model/environment.js";
 import { upstreamOf, withDependencies, type Graph } from "../model/graph.js";
-import { selectActions, type Selection } from "../model/select.js";
+import { excludedActions, selectActions, type Selection } from "../model/select.js";
 import { syntheticNotice } from "../synthetic/notices.js";
+import type { EngineOptions } from "../warehouse/engine.js";
+import { deferralOf } from "../warehouse/index.js";
 import type { StoredRoutine, StoredTable, Warehouse } from "../warehouse/warehouse.js";
 import { DataFiles, findRealRows, mixingProblems, realRowsNotice } from "./data-files.js";
+import { deferInputs, refuseWritesThere, type DeferredInput } from "./deferral.js";
 import { findGuards } from "./guards.js";
 
 /** Why an action that was not selected runs all the same. */
@@ -51,14 +56,23 @@ export interface RunPlan {
   readonly range: TimeRange;
   /** Failing rows are counted, but their values are not fetched. */
   readonly hidesFailingRows: boolean;
+  /** Absent if the project has no environments. */
+  readonly environment?: Environment;
+  /** What the run reads from the environment that this one defers to. */
+  readonly deferred: readonly DeferredInput[];
+  readonly failsOnWarnings: boolean;
   /** What the user should know of the run as a whole. */
   readonly notices: readonly string[];
   /** Set in the synthetic warehouse: the tables and functions that are made up. */
   readonly madeUp?: readonly string[];
 }
 
-export interface PlanOptions extends Selection, TimeRange {
+export interface PlanOptions extends Selection, TimeRange, EngineOptions {
   readonly projectFolder: string;
+  /** Those that the warehouse was opened with. Without them, nothing is deferred. */
+  readonly settings?: Settings;
+  /** A run that warns of anything counts as failed. */
+  readonly warnError?: boolean;
   /** Runs the selection even where nothing has changed. */
   readonly force?: boolean;
   /** Runs the selected keyless incremental tables, and appends their rows even if the last run stored the same. */
@@ -74,13 +88,20 @@ export interface PlanOptions extends Selection, TimeRange {
 
 /** Decides what a run does. It reads the warehouse, and changes nothing. */
 export async function planRun(compiled: Graph, warehouse: Warehouse, options: PlanOptions): Promise<RunPlan> {
-  const { byReads: graph, byEffects } = findRunOrder(compiled);
-  const selected = new Set(selectActions(graph, options).filter(({ disabled }) => !disabled));
+  const { settings } = options;
+  const deferral = settings && (await deferralOf({ ...options, settings }));
+  const order = findRunOrder(compiled);
+  const wanted = new Set(selectActions(order.byReads, options).filter(({ disabled }) => !disabled));
+  const redirected = deferral && (await deferInputs({ graph: order.byReads, selected: wanted, warehouse, deferral }));
+  const { byReads: graph, byEffects } = redirected ? findRunOrder(redirected.graph) : order;
+  const selected = redirected?.selected ?? wanted;
   const realRows = await findRealRows(upstreamOf(graph, selected), warehouse);
   const dataFiles = new DataFiles(graph, options.projectFolder, realRows, warehouse.capabilities.readsFixtures);
   const needs = warehouse.capabilities.isBilled
     ? new Map<Action, Need>()
     : await findNeededAncestors(selected, { graph, dataFiles }, warehouse);
+  const excluded = namesOf(excludedActions(order.byReads, options));
+  for (const ancestor of needs.keys()) if (excluded.has(fullName(ancestor.target))) needs.delete(ancestor);
   const chosen = new Set([...selected, ...needs.keys()]);
   const errorTables = pairErrorTables(graph, chosen);
 
@@ -116,10 +137,12 @@ export async function planRun(compiled: Graph, warehouse: Warehouse, options: Pl
   const forced = namesOf(force || fullRefresh ? actions.filter((action) => !needs.has(action)) : []);
   const refreshed = namesOf(fullRefresh ? [...selected] : []);
   const appending = namesOf(options.appendAgain ? [...selected] : []);
+  if (deferral) refuseWritesThere(actions, deferral);
   await refuseWhatCannotRun({ graph, steps, dataFiles, refreshed }, warehouse);
   const notices = [...realRows.keys()].filter((load) => dataFiles.keepsRealRows(load)).map(realRowsNotice);
   const { madeUp } = options;
   if (madeUp) notices.push(syntheticNotice(madeUp));
+  notices.push(...new Set(actions.flatMap(({ target }) => redirected?.leftOut.get(fullName(target)) ?? [])));
   const hidesFailingRows = warehouse.capabilities.rowsArePrivate && !options.showFailingRows;
   return {
     graph: ordered,
@@ -131,6 +154,9 @@ export async function planRun(compiled: Graph, warehouse: Warehouse, options: Pl
     appending,
     range,
     hidesFailingRows,
+    environment: settings?.environment && { ...settings.environment, deferTo: deferral?.other },
+    deferred: redirected?.deferred ?? [],
+    failsOnWarnings: options.warnError ?? false,
     notices,
     madeUp,
   };

@@ -1,4 +1,4 @@
-import { UserError, type Diagnostic } from "../base/diagnostic.js";
+import { isWarning, UserError, type Diagnostic } from "../base/diagnostic.js";
 import { shortName } from "../base/table-name.js";
 import type { Action } from "../model/action.js";
 import type { Graph } from "../model/graph.js";
@@ -98,3 +98,9 @@ export const noticesOf = ({ notices, warnings = [] }: ScriptResult): Diagnostic[
   ...warnings,
   ...notices.map(notice),
 ];
+
+/** Whether the run as a whole counts as a success. */
+export function hasSucceeded({ plan, actions }: RunResult): boolean {
+  const hasWarned = actions.some(({ diagnostics }) => diagnostics.some(isWarning));
+  return !actions.some(isFailure) && !(plan.failsOnWarnings && hasWarned);
+}

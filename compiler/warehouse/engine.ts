@@ -1,8 +1,8 @@
-export const ENGINES = ["local", "bigquery"] as const;
+import type { Engine } from "../model/environment.js";
+
+export { ENGINES, type Engine } from "../model/environment.js";
 
 export const CREDENTIALS_FILE = ".df-credentials.json";
-
-export type Engine = (typeof ENGINES)[number];
 
 /** How engines differ, so that no other code need ask which one it has. They are known before an engine is opened. */
 export interface Capabilities {
@@ -50,9 +50,9 @@ export const CAPABILITIES: Readonly<Record<Engine, Capabilities>> = {
 
 /** Where to run. An engine ignores the options that are another's. */
 export interface EngineOptions {
-  /** Without it, the environment's SQLXC_ENGINE, or else local. */
+  /** Without it, the one in sqlxc.yaml, or else SQLXC_ENGINE, or else local. */
   readonly engine?: Engine;
-  /** The local engine's file. Without it, .sqlxc/warehouse.duckdb in the project's folder. */
+  /** The local engine's file. Without it, the one in sqlxc.yaml, or else .sqlxc/warehouse.duckdb in the project. */
   readonly warehouse?: string;
   /** Uses the synthetic warehouse, in which what has no fixture is made up. Only the local engine has one. */
   readonly synthetic?: boolean;

@@ -2,20 +2,34 @@ import { UserError } from "../base/diagnostic.js";
 import type { Place } from "../base/source.js";
 import { placeInSql, type Sql } from "../base/sql.js";
 import { shortName, type TableName } from "../base/table-name.js";
-import { outOfScopeWrites, type IsOwn } from "../environment/relocation.js";
+import { outOfScopeWrites, type IsOwn, type WriteScope } from "../environment/relocation.js";
 import { effectsOf } from "../googlesql/statements/script-effects.js";
 import type { Session, Warehouse } from "./warehouse.js";
 
-/** The warehouse, refusing to send anything that would write outside what `isOwn` allows. It works on either engine. */
+/** The warehouse for a review, which may write only to the tables that `isOwn` allows. */
 export function fenced(warehouse: Warehouse, isOwn: IsOwn): Warehouse {
+  return confined(warehouse, {
+    isOwn,
+    writesOutside: (effects) => outOfScopeWrites(effects, isOwn),
+    refusal: (reason, place) => ({
+      code: "outside-review",
+      severity: "error",
+      message: `A review does not run this, as ${reason}.`,
+      place,
+    }),
+  });
+}
+
+/** The warehouse, refusing to send anything that would write outside the scope. It works on either engine. */
+export function confined(warehouse: Warehouse, scope: WriteScope): Warehouse {
   const refuse = (reason: string, place?: Place): never => {
-    throw new UserError({ code: "outside-review", message: `A review does not run this, as ${reason}.`, place });
+    throw new UserError([scope.refusal(reason, place)]);
   };
-  const own = (name: TableName): TableName => (isOwn(name) ? name : refuse(`it would change ${shortName(name)}`));
+  const own = (name: TableName): TableName => (scope.isOwn(name) ? name : refuse(`it would change ${shortName(name)}`));
   const harmless = (sql: Sql): Sql => {
     const effects = effectsOf(sql);
     if (effects.syntaxErrors.length > 0) throw new UserError(effects.syntaxErrors);
-    const [first] = outOfScopeWrites(effects, isOwn);
+    const [first] = scope.writesOutside(effects);
     return first ? refuse(first.reason, placeInSql(sql, first.node.range)) : sql;
   };
   const fence = <T extends Session>(session: T, more: Partial<T> = {}): T => {

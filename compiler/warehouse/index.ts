@@ -4,12 +4,13 @@
 // engine a table changes through a draft, which nobody else sees until it is published in one step. An engine's code is
 // loaded only when it is opened, so commands that open none stay quick.
 
-import { existsSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { UserError } from "../base/diagnostic.js";
 import type { TableName } from "../base/table-name.js";
 import { syntheticPaths, WORK_FOLDER } from "../base/work-folder.js";
 import type { Settings } from "../dataform/project/settings.js";
+import type { Deferral } from "../environment/deferral.js";
 import type { ScratchDataset } from "../environment/index.js";
 import type { RemoteTables } from "./bigquery/remote-tables.js";
 import {
@@ -45,7 +46,11 @@ export async function withWarehouse<T>(
   request: WarehouseRequest,
   work: (warehouse: Warehouse) => Promise<T>,
 ): Promise<T> {
-  const warehouse = await open(request);
+  const deferral = await deferralOf(request);
+  const boundary = request.readOnly ? undefined : deferral?.boundary();
+  boundary?.requireApart();
+  const opened = await open(request, deferral);
+  const warehouse = boundary ? (await import("./fence.js")).confined(opened, boundary) : opened;
   const interrupt = (): void => warehouse.interrupt();
   request.signal?.addEventListener("abort", interrupt);
   try {
@@ -97,16 +102,16 @@ export async function withScratchSpace<T>(
   }
 }
 
-async function open(request: WarehouseRequest): Promise<Warehouse> {
+async function open(request: WarehouseRequest, deferral?: Deferral): Promise<Warehouse> {
   switch (chooseEngine(request)) {
     case "local":
-      return openLocal(request);
+      return openLocal(request, deferral);
     case "bigquery":
       return (await import("./bigquery/index.js")).BigQueryWarehouse.open(request);
   }
 }
 
-async function openLocal(request: WarehouseRequest): Promise<LocalWarehouse> {
+async function openLocal(request: WarehouseRequest, deferral?: Deferral): Promise<LocalWarehouse> {
   const { projectFolder, settings, readOnly } = request;
   const { Store } = await import("./local/store.js");
   const path = localFileOf(request);
@@ -118,6 +123,12 @@ async function openLocal(request: WarehouseRequest): Promise<LocalWarehouse> {
     Store.open({ ...file, defaultProject: settings.defaultDatabase, fixturesFolder, madeUpFolder }),
     import("./local/index.js"),
   ]);
+  try {
+    if (deferral) await (await import("./local/borrowed.js")).borrowTables(store, deferral);
+  } catch (error) {
+    await store.close();
+    throw error;
+  }
   return new LocalWarehouse(store);
 }
 
@@ -136,14 +147,15 @@ export function warehouseFileOf(request: WarehouseRequest): string | undefined {
   return chooseEngine(request) === "local" ? localFileOf(request) : undefined;
 }
 
-function localFileOf({ warehouse, projectFolder, synthetic }: WarehouseRequest): string {
+function localFileOf({ warehouse, settings, projectFolder, synthetic }: WarehouseRequest): string {
   if (synthetic) return syntheticPaths(projectFolder).warehouse;
-  return warehouse ?? join(projectFolder, WORK_FOLDER, LOCAL_FILE);
+  return warehouse ?? resolve(projectFolder, settings.environment?.warehouse ?? join(WORK_FOLDER, LOCAL_FILE));
 }
 
 /** Credentials suggest that BigQuery is meant, and a scheduled job must not go green on a local copy by mistake. */
-export function chooseEngine({ engine, credentials, projectFolder, synthetic, warehouse }: WarehouseRequest): Engine {
-  const named = engine ?? process.env.SQLXC_ENGINE;
+export function chooseEngine(request: WarehouseRequest): Engine {
+  const { engine, settings, credentials, projectFolder, synthetic, warehouse } = request;
+  const named = engine ?? settings.environment?.engine ?? process.env.SQLXC_ENGINE;
   if (synthetic && (warehouse !== undefined || (named || "local") !== "local")) {
     throw new UserError({
       code: "no-engine",
@@ -162,3 +174,31 @@ export function chooseEngine({ engine, credentials, projectFolder, synthetic, wa
   const message = `There are BigQuery credentials (${credentials ?? CREDENTIALS_FILE}), but no engine is named.`;
   throw new UserError({ code: "no-engine", message, hint });
 }
+
+/** How the warehouse reaches the environment that it defers to, if it does. Throws a `UserError` if it can't. */
+export async function deferralOf(request: WarehouseRequest): Promise<Deferral | undefined> {
+  const { environment } = request.settings;
+  const other = environment?.deferTo;
+  // Made-up rows never meet real ones.
+  if (!environment || !other || request.synthetic) return undefined;
+  // A flag that moves this environment takes the other along, if sqlxc.yaml has the two in one place.
+  const there: WarehouseRequest = {
+    ...request,
+    settings: { ...request.settings, environment: other },
+    engine: !other.engine || other.engine === environment.engine ? request.engine : undefined,
+    warehouse: environment.name && other.warehouse === environment.warehouse ? request.warehouse : undefined,
+  };
+  const [engine, otherEngine] = [chooseEngine(request), chooseEngine(there)];
+  if (engine !== otherEngine) {
+    throw new UserError({
+      code: "cannot-defer",
+      message: `A run on the ${engine} engine cannot read ${other.name}, whose engine is ${otherEngine}.`,
+      hint: "Give both environments one engine, or take deferTo away. To work locally on BigQuery's sources, see sqlxc pull.",
+    });
+  }
+  const [file, otherFile] = [request, there].map(warehouseFileOf).map((path) => path && identityOf(path));
+  const { inOneWarehouse, inAnotherFile } = await import("../environment/deferral.js");
+  return otherFile && otherFile !== file ? inAnotherFile(other, otherFile) : inOneWarehouse(other, request.settings);
+}
+
+const identityOf = (path: string): string => (existsSync(path) ? realpathSync(path) : resolve(path));

@@ -6,7 +6,7 @@ const { registerPreview } = require("./preview.js");
 const DOCUMENTS = [
   { scheme: "file", language: "sqlx" },
   { scheme: "file", pattern: "**/{definitions,assertions,includes}/**/*.{js,ts,json,sql,yaml,yml}" },
-  { scheme: "file", pattern: "**/{workflow_settings.yaml,dataform.json}" },
+  { scheme: "file", pattern: "**/{workflow_settings.yaml,sqlxc.yaml,dataform.json}" },
 ];
 
 let client;

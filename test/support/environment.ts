@@ -9,4 +9,5 @@ fc.configureGlobal({ seed: Number(process.env.SEED ?? 20091201) });
 // A test reaches no server but its own, whatever the shell has set.
 delete process.env.BIGQUERY_EMULATOR_HOST;
 delete process.env.SQLXC_ENGINE;
+delete process.env.SQLXC_ENV;
 process.env.NO_PROXY = [process.env.NO_PROXY ?? process.env.no_proxy, "127.0.0.1"].filter(Boolean).join(",");

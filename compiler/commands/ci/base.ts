@@ -19,6 +19,8 @@ import { isError, UserError } from "../../base/diagnostic.js";
 import { formatPlace } from "../../base/source.js";
 import { compileProject, type Compilation, type CompileOptions } from "../../dataform/compile.js";
 import { diskFiles } from "../../dataform/project/disk.js";
+import { overlayFiles } from "../../dataform/project/files.js";
+import { SQLXC_SETTINGS_FILE } from "../../dataform/project/sqlxc-settings.js";
 import { shownPath } from "../../load/find-files.js";
 import type { Action } from "../../model/action.js";
 import { buildGraph } from "../../model/graph.js";
@@ -40,7 +42,13 @@ export function compileBase(
   options: CompileOptions,
 ): { base: Version; note?: string } {
   const folder = checkout.projectFolder;
-  const compilation = compileProject(diskFiles(folder), { ...options, log: undefined });
+  const inEnvironment = { ...options, env: head.settings.environment?.name, log: undefined };
+  let compilation = compileProject(diskFiles(folder), inEnvironment);
+  // A base from before the environment was defined is compiled as the work tree defines it.
+  if (compilation.diagnostics.some(({ code }) => code === "unknown-environment")) {
+    const texts = { [SQLXC_SETTINGS_FILE]: diskFiles(head.folder).read(SQLXC_SETTINGS_FILE) ?? "" };
+    compilation = compileProject(overlayFiles(diskFiles(folder), texts), inEnvironment);
+  }
   const withActions = (actions: readonly Action[]): Version => ({
     ...compilation,
     folder,

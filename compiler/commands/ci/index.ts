@@ -7,7 +7,7 @@
 import { realpathSync } from "node:fs";
 import { withInference } from "../../analysis/guesses.js";
 import { Checker, readSources, type ProjectCheck, type Sources } from "../../analysis/index.js";
-import { isError, UserError } from "../../base/diagnostic.js";
+import { isError, UserError, warningsAsErrors } from "../../base/diagnostic.js";
 import { withTemporaryFolder } from "../../base/files.js";
 import { compileProject, type CompileOptions } from "../../dataform/compile.js";
 import { diskFiles } from "../../dataform/project/disk.js";
@@ -43,9 +43,13 @@ const unableToWrite = (warehouse: Warehouse): Warehouse => fenced(warehouse, () 
 /** Checks and tests the project as it is on disk, and shows what it does differently from the base commit's. */
 export async function reviewProject(projectFolder: string, options: ReviewOptions): Promise<Review> {
   const compilation = compileProject(diskFiles(projectFolder), options);
-  if (compilation.diagnostics.some(({ code }) => code === "no-project")) throw new UserError(compilation.diagnostics);
-  const head: Version = { ...compilation, folder: realpathSync(projectFolder) };
-  const engine = chooseEngine({ ...options, projectFolder, settings: head.settings });
+  if (compilation.diagnostics.some(({ code }) => code === "no-project" || code === "unknown-environment"))
+    throw new UserError(compilation.diagnostics);
+  const engine = chooseEngine({ ...options, projectFolder, settings: compilation.settings });
+  // What a review does not build, it reads, and an environment that defers has only some of the tables.
+  const deferTo = CAPABILITIES[engine].holdsProduction && compilation.settings.environment?.deferTo;
+  const reviewed = deferTo ? compileProject(diskFiles(projectFolder), { ...options, env: deferTo.name }) : compilation;
+  const head: Version = { ...reviewed, folder: realpathSync(projectFolder) };
   const repository = findRepository(projectFolder);
   const { notes: historyNotes, ...commit } = findBaseCommit(repository, options.base);
   const compiles = !head.diagnostics.some(isError);
@@ -79,7 +83,9 @@ export async function reviewProject(projectFolder: string, options: ReviewOption
     return {
       ...about,
       ...findings,
-      diagnostics: check.diagnostics.filter(({ severity }) => severity !== "note"),
+      diagnostics: (options.warnError ? warningsAsErrors(check.diagnostics) : check.diagnostics).filter(
+        ({ severity }) => severity !== "note",
+      ),
       tests,
       changes,
       changedFixtures: fixtures,

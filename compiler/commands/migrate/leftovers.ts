@@ -41,7 +41,9 @@ function ownershipIn(
   inDatasets: ReadonlySet<string>,
 ): (table: TableName) => boolean {
   const { defaultDatabase, defaultSchema, assertionSchema, vars = {} } = overrides;
-  const isMoved = Boolean(defaultDatabase || defaultSchema || assertionSchema) || Object.keys(vars).length > 0;
+  const isMoved =
+    Boolean(settings.environment || defaultDatabase || defaultSchema || assertionSchema) ||
+    Object.keys(vars).length > 0;
   const inProduction = new Set(graph.actions.map((action) => fullName(writtenTarget(action))));
   const names = new Set(graph.actions.map(({ target }) => target.name));
   return (table) => {

@@ -7,6 +7,7 @@ import { colours, formatDuration, printable } from "../../terminal/text.js";
 import {
   diagnosticLines,
   formatCollapsed,
+  formatEnvironment,
   formatNeeds,
   isCollapsed,
   nameOf,
@@ -38,8 +39,8 @@ export class Progress implements RunListener {
     this.format = resultFormatter(plan);
     this.total = plan.steps.flatMap(actionsOf).length;
     if (output.isTTY && process.env.TERM !== "dumb") this.timer = setInterval(() => this.print([]), FRAME_MS);
-    const needs = formatNeeds(plan);
-    if (needs.length > 0) this.print([...needs, ""]);
+    const preface = [...formatEnvironment(plan), ...formatNeeds(plan)];
+    if (preface.length > 0) this.print([...preface, ""]);
   }
 
   started(action: Action): void {

@@ -2,8 +2,8 @@ import type { Diagnostic } from "../../base/diagnostic.js";
 import type { PlainValue } from "../../base/plain-value.js";
 import { shortName } from "../../base/table-name.js";
 import type { Action } from "../../model/action.js";
-import type { Need } from "../../run/plan.js";
-import { isFailure, type ActionResult, type RunResult, type Status } from "../../run/result.js";
+import type { Need, RunPlan } from "../../run/plan.js";
+import { hasSucceeded, type ActionResult, type RunResult, type Status } from "../../run/result.js";
 import { rowObjects } from "../../terminal/rows.js";
 import type { Tally } from "../../warehouse/provenance.js";
 import { explain } from "./run-reasons.js";
@@ -34,9 +34,25 @@ export interface ActionReport {
   readonly diagnostics: readonly Diagnostic[];
 }
 
+/** Each member is absent where it does not apply. */
+export interface EnvironmentReport {
+  readonly environment?: string;
+  readonly deferTo?: string;
+  /** What was read from that environment, by its `dataset.table` there. */
+  readonly deferred?: readonly string[];
+}
+
+export function environmentReport({ environment, deferred }: RunPlan): EnvironmentReport {
+  const deferTo = environment?.deferTo?.name;
+  return {
+    ...(environment?.name && { environment: environment.name }),
+    ...(deferTo && { deferTo, deferred: deferred.map(({ nameThere }) => shortName(nameThere)) }),
+  };
+}
+
 /** What `run --json` prints, and the library's `run` gives. */
-export interface RunReport {
-  /** False if an action failed or was blocked. */
+export interface RunReport extends EnvironmentReport {
+  /** False if an action failed or was blocked, or under `warnError` if one warned. */
   readonly ok: boolean;
   readonly milliseconds: number;
   /** Absent on an engine that charges nothing. */
@@ -48,10 +64,12 @@ export interface RunReport {
   readonly actions: readonly ActionReport[];
 }
 
-export function runReport({ plan, actions, milliseconds, bytesBilled, notices }: RunResult): RunReport {
+export function runReport(run: RunResult): RunReport {
+  const { plan, actions, milliseconds, bytesBilled, notices } = run;
   const needs = new Map<Action, Need | undefined>(plan.steps.map((step) => [step.action, step.need]));
   return {
-    ok: !actions.some(isFailure),
+    ok: hasSucceeded(run),
+    ...environmentReport(plan),
     milliseconds,
     bytesBilled,
     notices,

@@ -1,4 +1,4 @@
-import type { Diagnostic } from "../../base/diagnostic.js";
+import { isWarning, warningsAsErrors, type Diagnostic } from "../../base/diagnostic.js";
 import { shortName } from "../../base/table-name.js";
 import { counted } from "../../base/wording.js";
 import { renderAction } from "../../lower/index.js";
@@ -8,8 +8,9 @@ import type { DryRun, DryRunResult } from "../../run/dry-run/index.js";
 import type { Validation } from "../../run/dry-run/validate.js";
 import { actionsOf, type RunPlan, type Step } from "../../run/plan.js";
 import { colours, printable } from "../../terminal/text.js";
+import { environmentReport } from "./run-json.js";
 import { explain, formatPartitions } from "./run-reasons.js";
-import { diagnosticLines, formatNeeds, nameOf, nameWidthOf } from "./run-text.js";
+import { diagnosticLines, formatEnvironment, formatNeeds, nameOf, nameWidthOf } from "./run-text.js";
 import { bytesOf, formatValidation, formatValidationTotal, problemsOf, validationReport } from "./validations.js";
 
 /** All that is known of a run before it starts. */
@@ -30,7 +31,9 @@ const validationsIn = ({ results }: Prospect): Validation[] =>
 
 /** What is already sure to fail. */
 export function problemsIn(prospect: Prospect): Diagnostic[] {
+  const warnings = [...prospect.results.values()].flatMap((result) => result.warnings?.filter(isWarning) ?? []);
   return [
+    ...(prospect.plan.failsOnWarnings ? warningsAsErrors(warnings) : []),
     ...[...prospect.results.values()].flatMap(({ diagnostics = [] }) => diagnostics),
     ...problemsOf(validationsIn(prospect)),
   ];
@@ -55,6 +58,7 @@ export function formatPlan(prospect: Prospect): string[] {
     }),
   );
   return [
+    ...formatEnvironment(plan),
     ...formatNeeds(plan),
     ...lines,
     "",
@@ -83,6 +87,7 @@ export function planReport(prospect: Prospect): object {
   const validations = validationsIn(prospect);
   return {
     ok: diagnostics.length === 0,
+    ...environmentReport(plan),
     estimatedBytes: validations.length > 0 ? bytesOf(validations) : undefined,
     notices: plan.notices,
     actions: plan.steps.flatMap((step) => actionsOf(step).map((action) => actionReport(action, step, prospect))),

@@ -6,7 +6,7 @@ import { fromConfig, wholeTableIn } from "../../lower/script.js";
 import { buildsTable, type Action } from "../../model/action.js";
 import type { Invalidation } from "../../run/invalidate.js";
 import { actionsOf, type Need, type RunPlan } from "../../run/plan.js";
-import { isFailure, type ActionResult, type RunResult, type Status } from "../../run/result.js";
+import { hasSucceeded, isFailure, type ActionResult, type RunResult, type Status } from "../../run/result.js";
 import { formatDiagnostics } from "../../terminal/diagnostics.js";
 import { formatRows } from "../../terminal/rows.js";
 import { colours, formatDuration, printable } from "../../terminal/text.js";
@@ -46,6 +46,21 @@ export function formatNeeds({ steps }: RunPlan): string[] {
   return steps.flatMap(({ action, need }) =>
     need ? [`Also ${action.kind === "assertion" ? "checking" : "building"} ${nameOf(action)}: ${NEEDS[need]}.`] : [],
   );
+}
+
+const DEFERRED_SHOWN = 10;
+
+/** Which environment the run is in, and what it reads from another. There are no lines if the project has none. */
+export function formatEnvironment({ environment, deferred }: RunPlan): string[] {
+  if (!environment) return [];
+  const { name, deferTo } = environment;
+  const own = name ? colours.bold(name) : "none, so the workflow settings hold";
+  const names = deferred.slice(0, DEFERRED_SHOWN).map(({ nameThere }) => shortName(nameThere));
+  const more = deferred.length > names.length ? ` and ${grouped(deferred.length - names.length)} more` : "";
+  return [
+    `Environment: ${own}${deferTo ? `, deferring to ${deferTo.name}` : ""}.`,
+    ...(names.length > 0 ? [printable(`Reading from ${deferTo?.name}: ${names.join(", ")}${more}.`)] : []),
+  ];
 }
 
 export function nameWidthOf({ steps }: RunPlan): number {
@@ -136,7 +151,8 @@ export function formatInvalidations(marked: readonly Invalidation[]): string[] {
   return lines.length > 0 ? lines : ["There is nothing to invalidate."];
 }
 
-export function formatSummary({ actions, milliseconds, bytesBilled, notices }: RunResult): string[] {
+export function formatSummary(run: RunResult): string[] {
+  const { actions, milliseconds, bytesBilled, notices } = run;
   if (actions.length === 0) return ["There is nothing to run."];
   const counts = Object.entries(COLOURS).flatMap(([status, colour]) => {
     const { length } = actions.filter((result) => result.status === status);
@@ -145,7 +161,9 @@ export function formatSummary({ actions, milliseconds, bytesBilled, notices }: R
   const failed = actions.filter(({ status }) => status === "failed").map(({ action }) => nameOf(action));
   const cost = bytesBilled === undefined ? "" : ` ${formatBytes(bytesBilled)} billed.`;
   const total = `${counts.join(", ")} in ${formatDuration(milliseconds)}.${cost}`;
-  return ["", ...notices.map(printable), total, ...(failed.length > 0 ? [`Failed: ${failed.join(", ")}`] : [])];
+  const verdict = failed.length > 0 ? [`Failed: ${failed.join(", ")}`] : [];
+  if (!hasSucceeded(run) && !actions.some(isFailure)) verdict.push("Failed by --warn-error. What was published stays.");
+  return ["", ...notices.map(printable), total, ...verdict];
 }
 
 const REASONS_SHOWN = 10;

@@ -47,7 +47,9 @@ interface Bench {
 
 /** Runs unit tests in a local warehouse that is only in memory, unless the options name another engine. */
 export async function runUnitTests(compilation: Compilation, options: TestOptions): Promise<TestResult[]> {
-  const { graph, settings } = compilation;
+  const { graph } = compilation;
+  // A test reads no environment's tables, so it defers to none.
+  const settings = { ...compilation.settings, environment: undefined };
   const { tests = graph.tests, engine = "local", projectFolder } = options;
   if (tests.length === 0) return [];
   const columnsOf = projectColumns(compilation, projectFolder);

@@ -1,6 +1,7 @@
 import { diagnosticAt, isError, siteOfKey, startOf, UserError, type Diagnostic } from "../../base/diagnostic.js";
 import type { SourceFile } from "../../base/source.js";
 import { anything, flag, isRecord, mapOf, record, text, type Keys, type ReadKeys } from "../../base/validate.js";
+import type { Environment } from "../../model/environment.js";
 import { parseJson } from "./data.js";
 import { readSource, type ProjectFiles } from "./files.js";
 import { OLD_SETTINGS_FILE, SETTINGS_FILE } from "./layout.js";
@@ -50,7 +51,11 @@ const SETTINGS = record(SETTINGS_KEYS);
 export type Overrides = Readonly<ReadKeys<typeof SETTINGS_KEYS>>;
 
 /** Suffixes and prefix are not yet applied to the defaults. */
-export type Settings = Overrides & { readonly vars: Readonly<Record<string, string>> };
+export type Settings = Overrides & {
+  readonly vars: Readonly<Record<string, string>>;
+  /** Absent if the project has no environments. Neither project code nor Dataform's JSON sees it. */
+  readonly environment?: Environment;
+};
 
 /** Throws a `UserError` if the project has no sound settings. */
 export function readSettings(files: ProjectFiles, overrides: Overrides = {}): Settings {
@@ -76,9 +81,14 @@ export function readSettings(files: ProjectFiles, overrides: Overrides = {}): Se
     problems.push(diagnosticAt(siteOfKey(startOf(file), ["extension"]), { code: "unsupported-extension", message }));
   }
   if (problems.some(isError)) throw new UserError(problems);
-  const given = Object.entries(overrides).filter(([, value]) => value !== undefined);
-  const vars = { ...settings?.vars, ...overrides.vars };
-  return { warehouse: "bigquery", ...settings, ...Object.fromEntries(given), vars };
+  return layered({ warehouse: "bigquery", ...settings }, overrides);
+}
+
+/** Each layer's settings win over those before it, and `vars` merge key by key. */
+export function layered(...layers: readonly Overrides[]): Settings {
+  const given = layers.flatMap((layer) => Object.entries(layer)).filter(([, value]) => value !== undefined);
+  const vars = Object.fromEntries(layers.flatMap((layer) => Object.entries(layer.vars ?? {})));
+  return { ...Object.fromEntries(given), vars };
 }
 
 function findSettingsFile(files: ProjectFiles): SourceFile {

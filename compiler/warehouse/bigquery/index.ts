@@ -10,6 +10,7 @@
 import type { TableName } from "../../base/table-name.js";
 import type { CatalogFunction } from "../../googlesql/analysis/catalog.js";
 import type { Action, AssertionAction, RoutineKind } from "../../model/action.js";
+import { withPrefix } from "../../model/naming.js";
 import type { DatasetName, StoredDataset, StoredSchema } from "../../model/schema.js";
 import { CAPABILITIES } from "../engine.js";
 import type { WarehouseRequest } from "../index.js";
@@ -36,7 +37,8 @@ export class BigQueryWarehouse extends BigQuerySession implements warehouse.Ware
 
   private constructor(service: Service, home: DatasetName) {
     super(service);
-    const stateTable = service.qualify({ ...home, name: STATE_TABLE });
+    const name = withPrefix(STATE_TABLE, service.options.settings.environment?.statePrefix);
+    const stateTable = service.qualify({ ...home, name });
     this.state = new State(service, stateTable);
     this.locks = new Locks(service, this.state, stateTable);
   }

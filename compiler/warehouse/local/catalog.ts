@@ -22,6 +22,8 @@ export class StoredCatalog {
   private readonly projects = new Map<string, Set<string | undefined>>();
   /** In memory, but not yet in the file. */
   private readonly unsaved = new Map<string, CatalogChange>();
+  /** Those of another environment's file (borrowed.ts). They are found by name, but are in no list. */
+  readonly borrowed = new Map<string, CatalogChange>();
 
   static async read(connection: Connection): Promise<StoredCatalog> {
     const catalog = new StoredCatalog();
@@ -34,11 +36,11 @@ export class StoredCatalog {
   }
 
   get(key: string): CatalogChange | undefined {
-    return this.entries.get(key);
+    return this.entries.get(key) ?? this.borrowed.get(key);
   }
 
   table(name: TableName): TableEntry | undefined {
-    const found = this.entries.get(keyOf("table", name));
+    const found = this.get(keyOf("table", name));
     return found?.kind === "table" ? found.entry : undefined;
   }
 
@@ -48,6 +50,10 @@ export class StoredCatalog {
 
   tables(): TableEntry[] {
     return [...this.entries.values()].flatMap(({ kind, entry }) => (kind === "table" && entry ? [entry] : []));
+  }
+
+  borrowedTables(): TableEntry[] {
+    return [...this.borrowed.values()].flatMap(({ kind, entry }) => (kind === "table" && entry ? [entry] : []));
   }
 
   /** The projects that have something of this kind, dataset and name. */
@@ -137,6 +143,7 @@ export class CatalogState {
   }
 
   async record(change: CatalogChange): Promise<void> {
+    this.store.checkNotBorrowed(change.name);
     if (this.isOwn(change.kind, change.name)) this.own.set(keyOf(change.kind, change.name), change);
     else await this.atomically(() => this.write(change));
   }

@@ -24,6 +24,8 @@ export interface TableDefinition {
 
 /** Where a table lies in the DuckDB file. */
 export interface PhysicalName {
+  /** Set for a table of another environment's file, and so never stored. */
+  readonly database?: string;
   readonly schema: string;
   readonly name: string;
 }
@@ -76,8 +78,8 @@ export const TEMPORARY_SCHEMA = "";
 
 const RESERVED_SCHEMAS = new Set(["_sqlxc", "information_schema", "pg_catalog", "system", "temp"]);
 
-export function physicalSql({ schema, name }: PhysicalName): string {
-  return schema === TEMPORARY_SCHEMA ? `temp.main.${duckName(name)}` : `${STORE}.${duckName(schema)}.${duckName(name)}`;
+export function physicalSql({ database = STORE_NAME, schema, name }: PhysicalName): string {
+  return schema === TEMPORARY_SCHEMA ? `temp.main.${duckName(name)}` : [database, schema, name].map(duckName).join(".");
 }
 
 /** Gives each table a DuckDB name that reads like its own, although DuckDB ignores case and has no projects. */

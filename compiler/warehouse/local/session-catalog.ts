@@ -20,6 +20,9 @@ interface Tables {
   qualify(table: TableName): TableName;
   find(table: TableName): TableEntry | undefined;
   list(): TableEntry[];
+  /** These two look in the file of the environment that this one defers to. */
+  findBorrowed(table: TableName): TableEntry | undefined;
+  listBorrowed(): TableEntry[];
   findObject<T extends object>(kind: ObjectKind, name: TableName): T | undefined;
   listObjects<T extends object>(kind: ObjectKind): ObjectEntry<T>[];
 }
@@ -39,14 +42,15 @@ export function sessionCatalog(tables: Tables, fixtures: Fixtures, fixtureSource
     const entry = tables.find(table);
     if (entry) return fixtures.conflictWith(entry) ?? relationOf(entry);
     if (table.dataset === SESSION_DATASET) return lackingDataset(table.name);
+    const borrowed = tables.findBorrowed(table);
+    if (borrowed) return relationOf(borrowed);
     const file = fixtures.find(table);
     return file ? fromFixture(table, file) : missing(table);
   }
 
   function wildcard(pattern: TableName): CatalogRelation {
     const prefix = pattern.name.slice(0, -1);
-    const stored = tables
-      .list()
+    const stored = [...tables.list(), ...tables.listBorrowed()]
       .filter(({ table }) => table.dataset === pattern.dataset && table.name.startsWith(prefix))
       .filter(({ table }) => table.project === tables.qualify({ ...pattern, name: table.name }).project)
       .toSorted((a, b) => a.createdMs - b.createdMs || (a.table.name < b.table.name ? -1 : 1));

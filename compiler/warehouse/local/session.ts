@@ -71,6 +71,14 @@ export class LocalSession {
     return entry && !this.store.fixtures.supersedes(entry) ? entry : undefined;
   }
 
+  findBorrowed(table: TableName): TableEntry | undefined {
+    return this.store.borrowedTable(table);
+  }
+
+  listBorrowed(): TableEntry[] {
+    return this.store.catalog.borrowedTables();
+  }
+
   list(): TableEntry[] {
     return this.state
       .all()
@@ -271,6 +279,7 @@ export class LocalSession {
 
   /** Where this session writes the table's rows. */
   private async placeFor(table: TableName): Promise<PhysicalName> {
+    this.store.checkNotBorrowed(table);
     if (table.dataset === SESSION_DATASET) {
       return this.find(table)?.physical ?? { schema: TEMPORARY_SCHEMA, name: `t${++this.temporaryTables}` };
     }
@@ -281,6 +290,7 @@ export class LocalSession {
 
   /** A draft's published rows are left to its publishing. */
   private async dropRows(table: TableName): Promise<void> {
+    this.store.checkNotBorrowed(table);
     const physical = this.isDrafted(table) ? this.draft?.physical : this.entryOf(table)?.physical;
     if (physical && physical.schema !== TEMPORARY_SCHEMA) this.store.checkWritable();
     if (physical) await this.run(`DROP TABLE IF EXISTS ${physicalSql(physical)}`);

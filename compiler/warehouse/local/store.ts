@@ -3,9 +3,10 @@ import { UserError } from "../../base/diagnostic.js";
 import { fullName, shortName, type TableName } from "../../base/table-name.js";
 import { INTERRUPTED, unlessEngineFailed } from "../../duckdb/errors.js";
 import type { Engine } from "../../duckdb/index.js";
+import type { Deferral } from "../../environment/deferral.js";
 import { duckName } from "../../translate/translation.js";
-import { StoredCatalog, type EntryKind } from "./catalog.js";
-import { PhysicalNames, SESSION_DATASET, STORE, type PhysicalName } from "./entries.js";
+import { keyOf, StoredCatalog, type CatalogChange, type EntryKind } from "./catalog.js";
+import { PhysicalNames, SESSION_DATASET, STORE, type PhysicalName, type TableEntry } from "./entries.js";
 import { openFile, type WarehouseFile } from "./file.js";
 import { Fixtures } from "./fixtures.js";
 
@@ -22,6 +23,11 @@ export interface LocalOptions {
   readonly readOnly?: boolean;
 }
 
+/** Another environment's file, which is open for as long as this one. */
+interface Lender extends Deferral {
+  close(): Promise<void>;
+}
+
 /** What all the sessions on one warehouse share. */
 export class Store {
   readonly engine: Engine;
@@ -29,6 +35,7 @@ export class Store {
   readonly fixtures: Fixtures;
   /** DML has changed stored rows, which may have left gaps in the file. */
   hasChangedRows = false;
+  private lender?: Lender;
   /** By full name: when the last statement in line for a table will have ended. */
   private readonly turns = new Map<string, Promise<unknown>>();
   private readonly schemas = new Map<string, Promise<unknown>>();
@@ -86,6 +93,26 @@ export class Store {
     return done;
   }
 
+  borrow(lender: Lender, entries: readonly CatalogChange[]): void {
+    this.lender = lender;
+    for (const entry of entries) this.catalog.borrowed.set(keyOf(entry.kind, entry.name), entry);
+  }
+
+  /** The table that has this name in the file of the environment that this one defers to. */
+  borrowedTable(name: TableName): TableEntry | undefined {
+    return this.lender && this.catalog.table(this.lender.nameHere(name));
+  }
+
+  checkNotBorrowed(name: TableName): void {
+    const other = this.lender?.other.name;
+    if (!other || !name.project?.startsWith(`${other}:`)) return;
+    throw new UserError({
+      code: "outside-environment",
+      message: `This is not run while deferring to ${other}, as it would change ${shortName(name)}.`,
+      hint: `Nothing is written to ${other}. To change a table here, select it so that it is built here.`,
+    });
+  }
+
   checkWritable(): void {
     if (!this.options.readOnly) return;
     throw new UserError({ code: "read-only", message: "The warehouse is open for reading only." });
@@ -126,6 +153,7 @@ export class Store {
       if (this.hasChangedRows) await this.engine.enableVacuum().catch(unlessEngineFailed);
     } finally {
       await this.file.close();
+      await this.lender?.close();
     }
   }
 }

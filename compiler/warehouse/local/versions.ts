@@ -74,8 +74,12 @@ export class StandIns {
     const isWildcard = name.name.endsWith("*");
     const matches = (other: string): boolean =>
       isWildcard ? other.startsWith(name.name.slice(0, -1)) : other === name.name;
+    // A view that is read through from another file has no version that covers its rows.
+    if (this.store.borrowedTable(name)?.kind === "view") return undefined;
     const files = await Promise.all(fixtures.list(name.dataset, matches).map((file) => this.contentsOf(file)));
-    const tables = (isWildcard ? catalog.tables() : [])
+    const tables = (
+      isWildcard ? [...catalog.tables(), ...catalog.borrowedTables()] : [this.store.borrowedTable(name) ?? []].flat()
+    )
       .filter(({ table }) => table.dataset === name.dataset && matches(table.name))
       .map(({ stamp }) => stamp);
     return files.length + tables.length > 0 ? hashOf([files, tables.sort()]) : undefined;

@@ -1,0 +1,146 @@
+// Deferral lets a run build only its selection. What the selection reads, if it is neither selected nor built in this
+// environment, is read from the other one: in the graph it becomes a declaration under its name there, and all SQL is
+// pointed at that name. So the rest of the run treats it as any table made elsewhere, and skipping sees it change.
+
+import { rewriteAction, sqlOf } from "../analysis/order/action-sql.js";
+import { UserError } from "../base/diagnostic.js";
+import { formatPlace } from "../base/source.js";
+import { placeInSql, type Edit, type Sql } from "../base/sql.js";
+import { fullName, type TableName } from "../base/table-name.js";
+import type { Boundary, Deferral } from "../environment/deferral.js";
+import { redirectNames } from "../environment/index.js";
+import { NO_OPERATION, type OutOfScopeWrite } from "../environment/relocation.js";
+import { effectsOf, parseScriptOrExpression } from "../googlesql/statements/script-effects.js";
+import { hasOutput, isRoutine, type Action } from "../model/action.js";
+import { findAudits } from "../model/audits.js";
+import { buildGraph, type Graph } from "../model/graph.js";
+import type { Warehouse } from "../warehouse/warehouse.js";
+
+/** Something that a run reads from the other environment. */
+export interface DeferredInput {
+  readonly target: TableName;
+  readonly nameThere: TableName;
+}
+
+export interface DeferredProject {
+  readonly graph: Graph;
+  /** The selection, as actions of that graph. */
+  readonly selected: ReadonlySet<Action>;
+  readonly deferred: readonly DeferredInput[];
+  /** The statements that were taken out of each action, as sentences, by the action's full name. */
+  readonly leftOut: ReadonlyMap<string, readonly string[]>;
+}
+
+interface Survey {
+  readonly graph: Graph;
+  readonly selected: ReadonlySet<Action>;
+  readonly warehouse: Warehouse;
+  readonly deferral: Deferral;
+}
+
+export async function deferInputs(survey: Survey): Promise<DeferredProject> {
+  const { graph, selected, deferral } = survey;
+  const { local, deferred } = await findInputs(survey);
+  const homes = new Map(deferred.map(({ target, nameThere }) => [fullName(target), deferral.nameHere(nameThere)]));
+  const homeOf = (name: TableName): TableName | undefined => homes.get(fullName(name));
+  const table = (name: TableName): TableName => homeOf(name) ?? name;
+  const boundary = deferral.boundary();
+  const leftOut = new Map<string, string[]>();
+
+  const actions = graph.actions.map((action): Action => {
+    const { target, place, tags, columns } = action;
+    const dependencies = graph.dependenciesOf(action).map((parent) => table(parent.target));
+    const home = homeOf(target);
+    if (home) {
+      const names = { target: home, canonicalTarget: action.canonicalTarget };
+      return { kind: "declaration", ...names, place, tags, columns, dependencies, disabled: false };
+    }
+    if (!local.has(action)) return { ...action, dependencies, disabled: true };
+    const notices: string[] = [];
+    leftOut.set(fullName(target), notices);
+    const edits = (sql: Sql): Edit[] => {
+      // A grant or an export names production's own readers and buckets, and the table is right without it.
+      const dropped = writesOutside(sql, boundary).filter(({ node }) => node.kind === "service");
+      for (const { node, reason } of dropped) {
+        notices.push(`Left out at ${formatPlace(placeInSql(sql, node.range) ?? place)}, as ${reason}.`);
+      }
+      const isKept = ({ range }: Edit): boolean =>
+        !dropped.some(({ node }) => node.range.start <= range.start && range.start < node.range.end);
+      const removals = dropped.map(({ node }) => ({ range: node.range, text: NO_OPERATION }));
+      return [...redirectNames(sql, homeOf).filter(isKept), ...removals];
+    };
+    return { ...rewriteAction(action, { table, edits }), canonicalTarget: action.canonicalTarget, dependencies };
+  });
+  const redirected = buildGraph(actions).graph;
+  const found = [...selected].flatMap(({ target }) => redirected.find(target) ?? []);
+  return { graph: redirected, selected: new Set(found), deferred, leftOut };
+}
+
+/** Walks up from the selection as far as the first tables that only the other environment has. */
+async function findInputs(survey: Survey): Promise<{ local: Set<Action>; deferred: DeferredInput[] }> {
+  const { graph, selected } = survey;
+  const audits: ReadonlyMap<Action, Action> = findAudits(graph);
+  const ownerOf = (action: Action): Action | undefined =>
+    audits.get(action) ?? (action.kind === "table" && action.errorsOf ? graph.find(action.errorsOf) : undefined);
+  const companionsOf = (action: Action): Action[] =>
+    graph.dependentsOf(action).filter((one) => ownerOf(one) === action);
+  // To select an error table is to select its table.
+  const chosen = new Set([...selected, ...[...selected].flatMap((one) => (!audits.has(one) && ownerOf(one)) || [])]);
+
+  const local = new Set<Action>();
+  const deferred: DeferredInput[] = [];
+  const seen = new Set(chosen);
+  for (let level = [...chosen]; level.length > 0;) {
+    const isBuiltNow = (action: Action): boolean =>
+      action.kind !== "declaration" && (chosen.has(action) || chosen.has(ownerOf(action) ?? action));
+    const names = await Promise.all(level.map((one) => (isBuiltNow(one) ? undefined : deferredName(one, survey))));
+    const next: Action[] = [];
+    for (const [index, action] of level.entries()) {
+      const nameThere = names[index];
+      if (nameThere) deferred.push({ target: action.target, nameThere });
+      else local.add(action);
+      for (const neighbour of nameThere ? [] : [...graph.dependenciesOf(action), ...companionsOf(action)]) {
+        if (!seen.has(neighbour)) next.push(neighbour);
+        seen.add(neighbour);
+      }
+    }
+    level = next;
+  }
+  // The other environment has audited its own tables.
+  for (const [audit, table] of audits) if (!local.has(table) && !selected.has(audit)) local.delete(audit);
+  return { local, deferred };
+}
+
+/** The action's name in the other environment, if its output exists only there. */
+async function deferredName(action: Action, { warehouse, deferral }: Survey): Promise<TableName | undefined> {
+  const nameThere = deferral.other.counterparts().nameThere(action.target);
+  if (!nameThere || !(hasOutput(action) || action.kind === "declaration")) return undefined;
+  // An environment that declares a source of its own means that one, even if it is missing.
+  if (action.kind === "declaration" && fullName(nameThere) !== fullName(action.target)) return undefined;
+  const exists = async (name: TableName): Promise<boolean> =>
+    Boolean(await (isRoutine(action) ? warehouse.describeRoutine(name, action.routine) : warehouse.describe(name)));
+  const home = deferral.nameHere(nameThere);
+  if (fullName(home) === fullName(action.target) || (await exists(action.target))) return undefined;
+  return (await exists(home)) ? nameThere : undefined;
+}
+
+function writesOutside(sql: Sql, boundary: Boundary | undefined): OutOfScopeWrite[] {
+  return boundary?.writesOutside(effectsOf(parseScriptOrExpression(sql).tree)) ?? [];
+}
+
+/** Stops a run that would write to the other environment, before any of it has run. */
+export function refuseWritesThere(actions: readonly Action[], deferral: Deferral): void {
+  const boundary = deferral.boundary();
+  if (!boundary) return;
+  boundary.requireApart();
+  const problems = actions.flatMap((action) =>
+    sqlOf(action).flatMap((sql) =>
+      writesOutside(sql, boundary).map(({ node, reason }) =>
+        boundary.refusal(reason, placeInSql(sql, node.range) ?? action.place),
+      ),
+    ),
+  );
+  // An incremental table has its operations twice.
+  const distinct = new Map(problems.map((problem) => [JSON.stringify(problem), problem]));
+  if (distinct.size > 0) throw new UserError([...distinct.values()]);
+}
