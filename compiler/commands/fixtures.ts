@@ -4,6 +4,7 @@ import { FIXTURES_FOLDER } from "../analysis/index.js";
 import type { InferredTable } from "../analysis/infer/index.js";
 import { shortName } from "../base/table-name.js";
 import { counted } from "../base/wording.js";
+import { SHARD_SUFFIX } from "../load/find-fixtures.js";
 import { rowsFile, schemaFile } from "../synthetic/files.js";
 import type { MadeUpTable } from "../synthetic/index.js";
 import { fixturesOf, makeUpSources, type ProjectVersion } from "../synthetic/sources.js";
@@ -33,8 +34,11 @@ export async function writeGuesses(project: ProjectVersion, rowCount?: number): 
   return sources.map(({ source, existing }): WrittenFixture => {
     const shards = madeUp.get(source) ?? [];
     const withRows = rowCount === undefined ? [] : shards;
-    // Shards with rows are read with a schema beside them, even if one without rows has described the wildcard.
-    const withSchema = withRows.length > 0 ? withRows : existing.length > 0 ? [] : shards.slice(0, 1);
+    // Shards whose names end in a date share one schema, which has to lie beside one that has rows.
+    const needSchema = withRows.length > 0 || existing.length === 0 ? shards : [];
+    const withSchema = needSchema.filter(
+      ({ table }, index) => index === 0 || (withRows.length > 0 && !SHARD_SUFFIX.test(table.name)),
+    );
     const files = [...withSchema.map(schemaFile), ...withRows.map(rowsFile)]
       .map(({ path, text }) => ({ path: `${FIXTURES_FOLDER}/${path}`, text }))
       .filter(({ path, text }) => writeNew(join(project.folder, path), text));

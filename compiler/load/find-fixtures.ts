@@ -14,7 +14,7 @@ export const SYNTHETIC_MARK = ".synthetic";
 const isMarked = ({ path }: DataFile): boolean => basename(path).toLowerCase().includes(`${SYNTHETIC_MARK}.`);
 
 /** The month or day at the end of `events_20240101`. */
-const SHARD_SUFFIX = /\d{6,}$/;
+export const SHARD_SUFFIX = /\d{6,}$/;
 
 /**
  * Files that are read together. The shards of one table are, since types inferred from a few rows of each would

@@ -35,13 +35,17 @@ export function makeUpTables(
   inference: Inference,
   { wanted = () => true, rowCount, borrowed }: MakeUpOptions = {},
 ): MadeUpTable[] {
-  const maker = new RowMaker(inference, rowCount, borrowed);
-  const tables = inference.tables.filter(wanted).flatMap((source): MadeUpTable[] => {
-    const { table, columns, row, isReadEarly } = source;
+  const sources = inference.tables.filter(wanted);
+  const laps = lapsOf(sources);
+  const maker = new RowMaker(inference, { count: rowCount, laps: Math.max(0, ...laps.values()) + 1 }, borrowed);
+  const rowsOf = (source: InferredTable, columns: readonly Field[]): Row[] =>
+    maker.rowsOf(source.row, columns, laps.get(source) ?? (rowCount === undefined ? undefined : 0));
+  const tables = sources.flatMap((source): MadeUpTable[] => {
+    const { table, columns, isReadEarly } = source;
     if (!table.name.endsWith("*"))
-      return [{ table, columns, source, rows: isReadEarly ? [] : maker.rowsOf(row, columns) }];
+      return [{ table, columns, source, rows: isReadEarly ? [] : rowsOf(source, columns) }];
     const shards = new Map<string, Row[]>();
-    for (const { [TABLE_SUFFIX]: suffix, ...cells } of maker.rowsOf(row, [
+    for (const { [TABLE_SUFFIX]: suffix, ...cells } of rowsOf(source, [
       ...columns,
       { name: TABLE_SUFFIX, type: STRING },
     ])) {
@@ -54,4 +58,18 @@ export function makeUpTables(
   });
   // A table that a wildcard matches may be read by its own name too.
   return [...new Map(tables.map((made) => [shortName(made.table), made])).values()];
+}
+
+const MOST_LAPS = 4;
+
+/** A wildcard also reads the sources that it matches, so each of those gets other rows than the wildcard's own. */
+function lapsOf(sources: readonly InferredTable[]): Map<InferredTable, number> {
+  const laps = new Map<InferredTable, number>();
+  for (const wildcard of sources.filter((source) => source.table.name.endsWith("*"))) {
+    const prefix = shortName(wildcard.table).slice(0, -1);
+    const matched = sources.filter((source) => source !== wildcard && shortName(source.table).startsWith(prefix));
+    if (matched.length === 0 || laps.has(wildcard)) continue;
+    [wildcard, ...matched].forEach((source, lap) => laps.set(source, lap % MOST_LAPS));
+  }
+  return laps;
 }

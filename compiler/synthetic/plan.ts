@@ -9,7 +9,9 @@ import { LARGEST_GROUP, type Pools } from "./pools.js";
 
 export interface RowPlan {
   readonly rows: readonly Demands[];
-  /** The rows from this one on are free. */
+  /** The rows repeat their demands after so many. */
+  readonly lapLength: number;
+  /** In each lap, the rows from this one on are free. */
   readonly firstFree: number;
 }
 
@@ -18,8 +20,14 @@ const MOST_FOR_BRANCHES = 40;
 const MOST_FOR_FILTERS = 120;
 const FREE_ROWS = 8;
 
-/** `count` fixes the number of rows. Otherwise there are as many as the filters need. */
-export function planRows(facts: Facts, pools: Pools, count?: number): RowPlan {
+export interface PlanSize {
+  /** How many rows a lap has. Without it, as many as the filters need. */
+  readonly count?: number;
+  /** Each lap has other keys, for a table that is read together with one of an earlier lap. */
+  readonly laps: number;
+}
+
+export function planRows(facts: Facts, pools: Pools, { count, laps }: PlanSize): RowPlan {
   const limited = (most: number): number => Math.min(most, count ?? most);
   const rows = Array.from(
     { length: limited(Math.max(FEWEST_PLANNED, Math.min(facts.leastRows, LARGEST_GROUP))) },
@@ -72,7 +80,7 @@ export function planRows(facts: Facts, pools: Pools, count?: number): RowPlan {
       addDemands(row, { values: new Map([[pool, demand]]), nulls: new Map() });
     for (const [slot, isNull] of always.nulls) if (!row.nulls.has(slot)) row.nulls.set(slot, isNull);
   }
-  return { rows, firstFree };
+  return { rows: Array.from({ length: laps }, () => rows).flat(), lapLength: rows.length, firstFree };
 }
 
 const slotIds = new WeakMap<object, number>();

@@ -4,7 +4,7 @@ import type { Inference } from "../analysis/infer/index.js";
 import type { PlainValue } from "../base/plain-value.js";
 import type { Field, SqlType } from "../base/types.js";
 import { cellOf } from "./cells.js";
-import { planRows, type RowPlan } from "./plan.js";
+import { planRows, type PlanSize, type RowPlan } from "./plan.js";
 import { chance } from "./plausible.js";
 import { isOwnKey, Pools, type Pool } from "./pools.js";
 import { otherThan, Values } from "./values.js";
@@ -36,15 +36,18 @@ export class RowMaker {
   private readonly plan: RowPlan;
   private readonly values: Values;
 
-  constructor(inference: Inference, count?: number, borrowed?: ReadonlyMap<Slot, readonly Constant[]>) {
+  constructor(inference: Inference, size: PlanSize, borrowed?: ReadonlyMap<Slot, readonly Constant[]>) {
     this.pools = new Pools(inference, borrowed);
-    this.plan = planRows(inference.facts, this.pools, count);
+    this.plan = planRows(inference.facts, this.pools, size);
     this.values = new Values(this.plan, inference.now);
     this.values.putInOrder(inference.facts, this.pools);
   }
 
-  rowsOf(slot: Slot, columns: readonly Field[]): Row[] {
-    return this.plan.rows.slice(0, slot.isUnique ? 1 : undefined).map((_, row) => this.struct(slot, columns, { row }));
+  /** The rows of one lap of the plan, or else of all. */
+  rowsOf(slot: Slot, columns: readonly Field[], lap?: number): Row[] {
+    const { rows, lapLength } = this.plan;
+    const length = slot.isUnique ? 1 : lap === undefined ? rows.length : lapLength;
+    return Array.from({ length }, (_, row) => this.struct(slot, columns, { row: row + (lap ?? 0) * lapLength }));
   }
 
   private struct(slot: Slot, fields: readonly Field[], spot: Spot): Row {
@@ -114,14 +117,18 @@ export class RowMaker {
   }
 
   private choose(slot: Slot, pool: Pool, { row, element, takenKeys = [] }: Spot): Constant {
-    const { rows, firstFree } = this.plan;
+    const { rows } = this.plan;
     // Leaving a key unmatched is how a row gets past `LEFT JOIN ... WHERE key IS NULL`.
     if (rows[row]?.nulls.get(slot)) return this.values.plausible(pool, row + 4 * rows.length);
-    const isRepeated = row >= firstFree && isForeignKey(slot, pool);
+    const isRepeated = this.isFree(row) && isForeignKey(slot, pool);
     const own = this.values.at(pool, isRepeated ? Math.floor(chance(slot.name, row) * POPULAR_ROWS) : row);
     if (element === undefined) return own;
     const inOrder = otherThan([own, ...otherThan(pool.literals, [own])], takenKeys);
     return inOrder[element] ?? this.values.plausible(pool, row + element * rows.length);
+  }
+
+  private isFree(row: number): boolean {
+    return row % this.plan.lapLength >= this.plan.firstFree;
   }
 
   private isDemanded(slot: Slot, { row }: Spot): boolean {
@@ -134,7 +141,7 @@ export class RowMaker {
     const pool = this.pools.of(slot);
     const demanded = this.plan.rows[row]?.nulls.get(slot);
     if (demanded !== undefined) return demanded && !(pool.slots.length > 1 && (slot.isUnique || isOwnKey(slot)));
-    return slot.isOptional && !pool.isDistinct && row >= this.plan.firstFree && chance(slot.name, row) < SHARE_OF_NULLS;
+    return slot.isOptional && !pool.isDistinct && this.isFree(row) && chance(slot.name, row) < SHARE_OF_NULLS;
   }
 }
 

@@ -145,6 +145,20 @@ describe("sqlxc fixtures", () => {
     expect(await shop.rows("SELECT id FROM analytics.log")).toEqual([["70"]]);
   });
 
+  test("gives a wildcard's tables one schema, and keys other than those of a table that is read by name", async () => {
+    const shop = project({
+      all_days: table("SELECT id FROM `raw.log_*`", 'assertions: { uniqueKey: ["id"] }'),
+      one_day: table("SELECT id FROM raw.log_20200101"),
+    });
+    const [wildcard] = await write(shop.folder, 20);
+    expect(wildcard.files.map((file) => file.replace(/\d+/, "N").split("/").at(-1))).toEqual([
+      "log_N.schema.json",
+      ...Array(3).fill("log_N.synthetic.jsonl"),
+    ]);
+    const report = await shop.run();
+    expect([report.ok, actionIn(report, "all_days").rows]).toEqual([true, 40]);
+  });
+
   test("copies no value of the user's rows", async () => {
     const shop = project({
       sales: table("SELECT 1 AS n FROM raw.sales JOIN raw.shops USING (shop)"),
