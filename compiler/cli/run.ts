@@ -47,6 +47,7 @@ function addPlanFlags(command: Command): Command {
     .option("--force", "run the selection even where nothing has changed")
     .option("--append-again", "have keyless incremental tables append even the rows that their last run stored")
     .addOption(new Option("--full-refresh", fullRefresh).conflicts(["from", "to"]))
+    .option("--allow-data-loss <table>", "let restating or merging this table lose rows; can be repeated", collect)
     .option("--publish-first", "publish each table before its assertions run, as Dataform does");
   return addRangeFlags(command);
 }

@@ -194,6 +194,7 @@ function incrementalJson(action: IncrementalAction): Json {
     incrementalPostOps: textsOf(incrementalBody.postOperations),
 
     uniqueKey: unlessEmpty(action.uniqueKey),
+    deleteMissingWhere: action.deleteMissingWhere,
     protected: action.protected,
     onSchemaChange: action.onSchemaChange,
     incrementalStrategy: action.strategy ?? "INCREMENTAL_STRATEGY_UNSPECIFIED",

@@ -17,6 +17,8 @@ export interface RunOptions extends CompileOptions, Omit<Selection, "only">, Eng
   readonly appendAgain?: boolean;
   /** Rebuilds incremental tables from nothing, unless they are protected. */
   readonly fullRefresh?: boolean;
+  /** The incremental tables that may lose rows to a restatement, or to a merge that deletes. */
+  readonly allowDataLoss?: readonly string[];
   /** Publishes each table before its assertions run, as Dataform does. */
   readonly publishFirst?: boolean;
   /** How many actions may run at once. */

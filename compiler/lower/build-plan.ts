@@ -77,8 +77,12 @@ export interface Append extends FromQuery {
 export interface Merge extends FromQuery {
   readonly kind: "merge";
   readonly change: ColumnChange;
-  /** A stored row matches if it has the key of a new row, or if it lies in the partition of one. */
-  readonly on: UniqueKey | "partition";
+  /** A stored row matches if it has the key of a new row, or if it lies in the partition of one. With neither, none does. */
+  readonly on?: UniqueKey | "partition";
+  /** The stored rows that meet this condition are deleted, unless a new row matches them. */
+  readonly deletesWhere?: string;
+  /** They are deleted even if there is no new row at all, which otherwise fails the write. */
+  readonly mayDeleteAll?: boolean;
   /** The user's conditions, which narrow the stored rows that may match. The first overrides the second. */
   readonly updatePartitionFilter?: string;
   readonly predicates: readonly string[];

@@ -87,7 +87,8 @@ function sqlWithin(value: unknown): Sql[] {
 function filtersIn(write: Write): readonly string[] {
   if (write.kind === "replacePartitions") return write.partitioning.inputs.map(({ column }) => column);
   if (write.kind !== "merge") return [];
-  return write.updatePartitionFilter ? [write.updatePartitionFilter] : write.predicates;
+  const narrowing = write.updatePartitionFilter ? [write.updatePartitionFilter] : write.predicates;
+  return write.deletesWhere ? [...narrowing, write.deletesWhere] : narrowing;
 }
 
 /** All that the outcome of some SQL depends on. The variation and the doubt are clauses, such as "it calls RAND". */

@@ -1,12 +1,13 @@
 // An incremental table is made anew by its first run. Each later run computes new rows, changes the table's columns if
-// its schema policy says so, and then appends the rows or merges them.
+// its schema policy says so, and then appends the rows or merges them. To restate a range is to merge
+// in what the first run's query gives for it, and to delete the rest of the range in the same statement.
 import { joinSql, type Sql } from "../base/sql.js";
-import { quoteName, quoteTable, shortName } from "../base/table-name.js";
+import { quoteName, quoteString, quoteTable, shortName } from "../base/table-name.js";
 import { INT64, type Field } from "../base/types.js";
 import { tableNameOf } from "../googlesql/statements/names.js";
 import { tokenize, type Token } from "../googlesql/syntax/lexer.js";
 import { wrapQuery } from "../googlesql/syntax/wrap-query.js";
-import type { Action, IncrementalAction } from "../model/action.js";
+import type { Action, IncrementalAction, Storage } from "../model/action.js";
 import { diffColumns } from "../model/schema-diff.js";
 import { findColumn } from "../model/schema.js";
 import {
@@ -19,6 +20,7 @@ import {
   type WritePlan,
 } from "./build-plan.js";
 import type { LowerOptions } from "./index.js";
+import { rangeCondition, timeColumnOf, type TimeRange } from "./periods.js";
 import type { Statements } from "./render.js";
 import { convertColumns, keepColumns, needsRewrite, typeSql } from "./schema-change.js";
 import { columnIn, columnToFilter, everyPartition, fromConfig, fromKeys, NEW_ROWS, wholeTable } from "./script.js";
@@ -32,6 +34,7 @@ const ROW = "sqlxc_row";
 export const SAMPLE_COLUMNS: readonly Field[] = [{ name: "any_column", type: INT64 }];
 
 export function lowerIncremental(action: IncrementalAction, options: LowerOptions): WritePlan {
+  if (options.adds && options.restates) return lowerRestatement(action, options.restates, options);
   if (options.adds) return lowerIncrement(action, options);
   return withWrite(lowerTable(action, options), { key: keyOf(action, options) });
 }
@@ -44,12 +47,33 @@ function lowerIncrement(action: IncrementalAction, options: LowerOptions): Incre
   const query = where?.text.trim() ? filtered(given, where, action) : given;
   const rows = { table, storage, query, change: keepColumns(SAMPLE_COLUMNS) };
   const on = action.strategy === "INSERT_OVERWRITE" ? "partition" : keyOf(action, options);
+  const deletion = { deletesWhere: action.deleteMissingWhere, mayDeleteAll: options.mayLoseRows };
   return {
     action,
     before: incrementalBody.preOperations,
     write: on
-      ? { kind: "merge", ...rows, on, updatePartitionFilter, predicates: incrementalPredicates }
+      ? { kind: "merge", ...rows, on, updatePartitionFilter, predicates: incrementalPredicates, ...deletion }
       : { kind: "append", ...rows },
+    after: incrementalBody.postOperations,
+    schemaPolicy: action,
+  };
+}
+
+function lowerRestatement(action: IncrementalAction, range: TimeRange, options: LowerOptions): IncrementPlan {
+  const { target: table, storage, body, incrementalBody } = action;
+  const time = timeColumnOf(storage);
+  if (!time) throw new Error(`${shortName(table)} is not partitioned by time.`);
+  const inRange = rangeCondition(range, time);
+  const judged = options.withErrorRows ? action.errors?.judged : undefined;
+  const query = filtered(judged ?? body.query, fromConfig(action, inRange), action);
+  const rows = { table, storage, query, change: keepColumns(SAMPLE_COLUMNS) };
+  // A key that has moved into the range takes its stored row along, or the table would have it twice.
+  const replacing = { on: keyOf(action, options), predicates: [], deletesWhere: inRange, mayDeleteAll: true };
+  return {
+    action,
+    before: body.preOperations,
+    write: { kind: "merge", ...rows, ...replacing },
+    // Those of a first run may well fail on a table that has had them.
     after: incrementalBody.postOperations,
     schemaPolicy: action,
   };
@@ -59,7 +83,7 @@ function keyOf({ strategy, uniqueKey }: IncrementalAction, { showsValues }: Lowe
   return strategy !== "INSERT_OVERWRITE" && uniqueKey.length > 0 ? { columns: uniqueKey, showsValues } : undefined;
 }
 
-function filtered(query: Sql, condition: Sql | string, action: Action): Sql {
+export function filtered(query: Sql, condition: Sql | string, action: Action): Sql {
   return wrapQuery(fromConfig(action, "SELECT * FROM (\n"), query, "\n) AS subquery\nWHERE ", condition);
 }
 
@@ -80,7 +104,13 @@ export function incrementStatements(write: Append | Merge, action: Action): Stat
       write.kind === "merge" && write.updatePartitionFilter ? "updatePartitionFilter" : "incrementalPredicates";
     const filters =
       write.kind === "merge" ? storedRowFilters(write).join(write.on === "partition" ? " AND " : "\n  AND ") : "";
-    return fromKeys(action, `IF EXISTS (SELECT 1 FROM ${rows}) THEN\n${statements};\nEND IF`, { [key]: filters });
+    const deletable = deletableRows(write);
+    const hasWork = [rows, ...(deletable ? [deletable] : [])].map((from) => `EXISTS (SELECT 1 FROM ${from})`);
+    const deleteMissingWhere = (write.kind === "merge" && write.deletesWhere) || "";
+    return fromKeys(action, `IF ${hasWork.join(" OR ")} THEN\n${statements};\nEND IF`, {
+      [key]: filters,
+      deleteMissingWhere,
+    });
   };
   return {
     first: [
@@ -88,7 +118,7 @@ export function incrementStatements(write: Append | Merge, action: Action): Stat
       ...alterColumns(write).map((statement) => fromConfig(action, statement)),
     ],
     store: {
-      statement: store(NEW_ROWS, keyChecks(write)),
+      statement: store(NEW_ROWS, [...emptinessChecks(write), ...keyChecks(write)]),
       reads: tableNameOf([NEW_ROWS]),
       temporary: { query: `SELECT * FROM ${NEW_ROWS}`, storeFrom: store },
     },
@@ -122,9 +152,27 @@ export function alterColumns({ table, change, ...write }: IncrementWrite): strin
     .map((clauses) => `ALTER TABLE ${quoteTable(table)} ${clauses.join(", ")}`);
 }
 
+/** What follows FROM to read the stored rows that the write deletes unless it matches them, if there can be any. */
+export function deletableRows(write: IncrementWrite): string | undefined {
+  const condition = write.kind === "merge" && deletionCondition(write);
+  return condition ? `${quoteTable(write.table)} AS ${DESTINATION} WHERE ${condition}` : undefined;
+}
+
+function deletionCondition({ deletesWhere, storage }: Merge): string | undefined {
+  return deletesWhere && [`(${deletesWhere}\n)`, ...requiredFilters(storage)].join(" AND ");
+}
+
+/** A source that has failed to arrive would otherwise empty the whole range. */
+function emptinessChecks(write: Append | Merge): string[] {
+  if (write.kind === "append" || !write.deletesWhere || write.mayDeleteAll) return [];
+  const name = shortName(write.table);
+  const message = `The query gave no rows, so every row of ${name} that meets deleteMissingWhere would be deleted. If that is meant, run with --allow-data-loss ${name}.`;
+  return [`ASSERT EXISTS (SELECT 1 FROM ${NEW_ROWS}) AS ${quoteString(message)}`];
+}
+
 /** A merge by key is refused if the key repeats among the new rows, or among the stored rows that they match. */
 function keyChecks(write: Append | Merge): string[] {
-  if (write.kind === "append" || write.on === "partition") return [];
+  if (write.kind === "append" || !write.on || write.on === "partition") return [];
   const { table, on: key } = write;
   const columns = keyColumns(key).map((column) => `${SOURCE}.${column}`);
   const matched = `${quoteTable(table)} AS ${DESTINATION} JOIN ${NEW_ROWS} AS ${SOURCE}\n  ON ${keyMatch(write, key)}`;
@@ -149,7 +197,12 @@ ${replacement}
 WHEN NOT MATCHED THEN INSERT (${names}) VALUES (${columnList(change.columns, `${SOURCE}.`)})`;
   if (write.on !== "partition") {
     const assignments = change.columns.map(({ name }) => `${quoteName(name)} = ${SOURCE}.${quoteName(name)}`);
-    return merge(keyMatch(write, write.on), `WHEN MATCHED THEN UPDATE SET ${assignments.join(", ")}`);
+    const condition = deletionCondition(write);
+    const clauses = [
+      write.on && `WHEN MATCHED THEN UPDATE SET ${assignments.join(", ")}`,
+      condition && `WHEN NOT MATCHED BY SOURCE AND ${condition} THEN DELETE`,
+    ];
+    return merge(write.on ? keyMatch(write, write.on) : "FALSE", clauses.filter(Boolean).join("\n"));
   }
   // BigQuery prunes partitions by a variable, but not by a subquery. Rows with no partition value are a partition too.
   const partition = write.storage.partitionBy ?? "NULL";
@@ -177,9 +230,12 @@ function keyMatch(write: Merge, key: UniqueKey): string {
 /** The conditions that narrow which stored rows the new ones may replace. */
 function storedRowFilters({ updatePartitionFilter, predicates, storage, change }: Merge): string[] {
   const filters = updatePartitionFilter ? [aboutStoredRows(updatePartitionFilter, change.columns)] : predicates;
+  return [...filters.map((filter) => `(${filter}\n)`), ...requiredFilters(storage)];
+}
+
+function requiredFilters(storage: Storage): string[] {
   const column = columnToFilter(storage);
-  const required = column ? [everyPartition(`${DESTINATION}.${column}`)] : [];
-  return [...filters.map((filter) => `(${filter}\n)`), ...required];
+  return column ? [everyPartition(`${DESTINATION}.${column}`)] : [];
 }
 
 /**

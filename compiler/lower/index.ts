@@ -12,6 +12,7 @@ import { isIncrement, planOf, type BuildPlan, type WritePlan } from "./build-pla
 import { effectsOfPlan, type PlanEffects } from "./effects.js";
 import { lowerIncremental } from "./incremental.js";
 import { isPartitionedJob, lowerJob } from "./partitions.js";
+import type { TimeRange } from "./periods.js";
 import { renderPlan } from "./render.js";
 import { fromConfig } from "./script.js";
 import { lowerSnapshot } from "./snapshot.js";
@@ -25,6 +26,10 @@ export interface LowerOptions {
   readonly withErrorRows?: boolean;
   /** The error for a repeated key may give its value. */
   readonly showsValues?: boolean;
+  /** An incremental table's rows in this range are built again, and it gets no others. */
+  readonly restates?: TimeRange;
+  /** The user has accepted that the run may lose stored rows. */
+  readonly mayLoseRows?: boolean;
   readonly audits?: readonly AssertionAction[];
   /** With it, a generated assertion gets the partition filters that its tables require. */
   readonly graph?: Graph;

@@ -127,6 +127,6 @@ export function selectFromInput(selected: string, { table, column }: PartitionIn
 }
 
 /** The period of an input's row. */
-export function periodSql({ column }: PartitionInput, grain: Grain): string {
+export function periodSql({ column }: Pick<PartitionInput, "column">, grain: Grain): string {
   return `DATETIME_DIFF(CAST(${bracketed(column)} AS DATETIME), DATETIME '1970-01-01', ${grain.toUpperCase()})`;
 }

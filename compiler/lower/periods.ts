@@ -1,7 +1,9 @@
 // The partitions of a job are numbered periods of time. People and stored records name one by its label, such as 2024-12.
 
 import { UserError } from "../base/diagnostic.js";
-import type { Action, Grain, Partitioning } from "../model/action.js";
+import type { Action, Grain, Partitioning, Storage } from "../model/action.js";
+import { partitionPeriodOf } from "../model/partition-by.js";
+import { columnIn } from "./script.js";
 
 /** An hour, a day, a month or a year in UTC, counted from the first of 1970. */
 export type Period = number;
@@ -75,6 +77,29 @@ export function within({ from, to }: TimeRange, grain: Grain): (period: Period) 
   return (period) => period >= first && period <= last;
 }
 
+/** The quoted column that tells a row's time, and the finest period by which a range of it can be cut. */
+export interface TimeColumn {
+  readonly column: string;
+  readonly grain: "hour" | "day";
+}
+
+/** Undefined unless the table is partitioned by time. */
+export function timeColumnOf({ partitionBy = "" }: Storage): TimeColumn | undefined {
+  const period = partitionBy ? partitionPeriodOf(partitionBy) : undefined;
+  const column = period && columnIn(partitionBy);
+  return column ? { column, grain: period.grain === "hour" ? "hour" : "day" } : undefined;
+}
+
+/** SQL that is true for the rows in the range. It compares the bare column with literals, so BigQuery prunes by it. */
+export function rangeCondition({ from = "", to = "" }: TimeRange, { column, grain }: TimeColumn): string {
+  const [first, last] = [periodsIn(from, grain)?.first, periodsIn(to, grain)?.last];
+  const limits = [
+    ...(first === undefined ? [] : [`${column} >= ${startLiteral(first, grain)}`]),
+    ...(last === undefined || !isOnCalendar(last + 1, grain) ? [] : [`${column} < ${startLiteral(last + 1, grain)}`]),
+  ];
+  return limits.join(" AND ") || `${column} IS NOT NULL`;
+}
+
 /** What is wrong with the range, if anything. */
 export function problemWith({ from, to }: TimeRange): string | undefined {
   const unread = [from, to].find((label) => label !== undefined && !periodsIn(label, "hour"));
@@ -84,13 +109,13 @@ export function problemWith({ from, to }: TimeRange): string | undefined {
 }
 
 /** A range that applies to nothing would be taken for a backfill that was done. */
-export function checkRange(range: TimeRange, actions: readonly Action[]): void {
+export function checkRange(range: TimeRange, actions: readonly Action[], restatesAny = false): void {
   const problem = problemWith(range);
   if (problem) throw new UserError({ code: "bad-range", message: `The range can't be used, as ${problem}.` });
-  if (!isBounded(range) || actions.some((action) => action.kind === "table" && action.partitioning)) return;
+  if (!isBounded(range) || restatesAny || actions.some((action) => action.kind === "table" && action.partitioning)) return;
   throw new UserError({
     code: "no-partitioned-job",
     message: "--from and --to choose partitions, but none of these tables is built by partition.",
-    hint: "Give a table partitionInputs, or leave the range out.",
+    hint: "Name a partitioned incremental table with --actions, give a table partitionInputs, or leave the range out.",
   });
 }

@@ -10,7 +10,7 @@ import type { Path, Statement } from "../googlesql/syntax/tree/index.js";
 import { wrapQuery } from "../googlesql/syntax/wrap-query.js";
 import type { Body } from "../model/action.js";
 import { bodyOf, type IncrementPlan, type QueryWrite, type WritePlan } from "./build-plan.js";
-import { newRowsAsStored } from "./incremental.js";
+import { deletableRows, newRowsAsStored } from "./incremental.js";
 import { partitionQueries, SAMPLE_PERIOD } from "./partitions.js";
 import { fromConfig, rowIdentity, scriptOf, wholeTable } from "./script.js";
 
@@ -31,8 +31,10 @@ export function renderNewsProbe(plan: IncrementPlan): Sql {
   const mayRepeat =
     write.kind === "merge" && write.on !== "partition" && !write.updatePartitionFilter && write.predicates.length === 0;
   const isNew = `sqlxc_row NOT IN (${stored})`;
-  const closing = mayRepeat ? `) GROUP BY sqlxc_row HAVING COUNT(*) > 1 OR ${isNew}` : ")";
-  const opening = `SELECT 1 FROM (SELECT ${row} AS sqlxc_row FROM (\n`;
+  const deletable = deletableRows(write);
+  const mayGo = deletable ? ` UNION ALL SELECT ${row}, FALSE FROM ${deletable}` : "";
+  const closing = mayGo + (mayRepeat ? `) GROUP BY sqlxc_row HAVING COUNTIF(sqlxc_is_given) != 1 OR ${isNew}` : ")");
+  const opening = `SELECT 1 FROM (SELECT ${row} AS sqlxc_row, TRUE AS sqlxc_is_given FROM (\n`;
   const query = wrapQuery(fromConfig(action, opening), newRowsAsStored(write, action), `\n)${closing} LIMIT 1`);
   return renderQueryAlone({ ...bodyOf(plan), query });
 }

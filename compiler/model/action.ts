@@ -171,6 +171,8 @@ export interface IncrementalAction extends QueryActionBase {
   readonly addsNamedColumns: boolean;
   readonly updatePartitionFilter?: string;
   readonly incrementalPredicates: readonly string[];
+  /** A merge deletes the stored rows that meet this condition, if the new rows lack their key. */
+  readonly deleteMissingWhere?: string;
 }
 
 /** The columns that a snapshot adds to its query's: when a version began, and when it ended, which is NULL until it does. */

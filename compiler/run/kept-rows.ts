@@ -23,6 +23,7 @@ import type { StoredTable } from "../warehouse/warehouse.js";
 import { unlessRefused, WarehouseCatalog } from "./catalog.js";
 import type { StepContext } from "./context.js";
 import { isRefreshed, type RunPlan } from "./plan.js";
+import { isRestated } from "./restate.js";
 import { fingerprintsOf, firstRunFingerprint, recordIn } from "./skipping/fingerprint.js";
 
 export const appendsFiles = (action: Action): action is LoadAction =>
@@ -73,7 +74,7 @@ export function keptRowsNotes(action: Action, stored: StoredTable | undefined, p
     notes.push({ code: "not-refreshed", severity: "note", message });
   }
   const later = laterPlan(action);
-  if (isIncrement(later) && keepsOlderRows(action, stored, plan)) {
+  if (isIncrement(later) && !isRestated(action, plan) && keepsOlderRows(action, stored, plan)) {
     const message = `${name} keeps rows that came from older SQL. The current SQL applies only to new rows.`;
     notes.push({ code: "older-sql", severity: "note", message, hint: fullRefreshHint(later.schemaPolicy) });
   }

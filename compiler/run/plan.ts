@@ -26,6 +26,7 @@ import type { StoredRoutine, StoredTable, Warehouse } from "../warehouse/warehou
 import { DataFiles, findRealRows, mixingProblems, realRowsNotice } from "./data-files.js";
 import { deferInputs, refuseWritesThere, type DeferredInput } from "./deferral.js";
 import { findGuards } from "./guards.js";
+import { planRestating, type Restating } from "./restate.js";
 
 /** Why an action that was not selected runs all the same. */
 export type Need = "missing" | "otherFiles" | "guard";
@@ -39,7 +40,7 @@ export interface Step {
   readonly need?: Need;
 }
 
-export interface RunPlan {
+export interface RunPlan extends Restating {
   /** The compiled graph, with the dependencies that only the SQL shows, and those on the selection's guards. */
   readonly graph: Graph;
   /** In run order. */
@@ -52,7 +53,7 @@ export interface RunPlan {
   readonly refreshed: ReadonlySet<string>;
   /** Those of the selected actions that, if they are keyless incremental tables, run and append even a repeated batch. */
   readonly appending: ReadonlySet<string>;
-  /** Partitioned jobs build only the partitions in it. */
+  /** Partitioned jobs build only the partitions in it, and so do the tables that are restated. */
   readonly range: TimeRange;
   /** Failing rows are counted, but their values are not fetched. */
   readonly hidesFailingRows: boolean;
@@ -79,6 +80,8 @@ export interface PlanOptions extends Selection, TimeRange, EngineOptions {
   readonly appendAgain?: boolean;
   /** Rebuilds incremental tables from nothing, unless they are protected. */
   readonly fullRefresh?: boolean;
+  /** The incremental tables that may lose rows to a restatement, or to a merge that deletes. */
+  readonly allowDataLoss?: readonly string[];
   /** Dataform's order: assertions run after their table is published, and hold back only what depends on them. */
   readonly publishFirst?: boolean;
   /** Reports the values of failing rows, even from an engine whose rows are private. */
@@ -133,7 +136,8 @@ export async function planRun(compiled: Graph, warehouse: Warehouse, options: Pl
   const actions = steps.flatMap(actionsOf);
   const { projectFolder, force, fullRefresh, from, to } = options;
   const range = { from, to };
-  checkRange(range, [...chosen]);
+  const restating = planRestating(graph, selected, options);
+  checkRange(range, [...chosen], restating.restated.size > 0);
   const forced = namesOf(force || fullRefresh ? actions.filter((action) => !needs.has(action)) : []);
   const refreshed = namesOf(fullRefresh ? [...selected] : []);
   const appending = namesOf(options.appendAgain ? [...selected] : []);
@@ -153,6 +157,7 @@ export async function planRun(compiled: Graph, warehouse: Warehouse, options: Pl
     refreshed,
     appending,
     range,
+    ...restating,
     hidesFailingRows,
     environment: settings?.environment && { ...settings.environment, deferTo: deferral?.other },
     deferred: redirected?.deferred ?? [],

@@ -9,13 +9,15 @@ import { checkPublished, countRules, rememberPass, waitsForRules } from "./audit
 import type { Build } from "./context.js";
 import { historyOf } from "./kept-rows.js";
 import type { Quarantine } from "./quarantine/index.js";
+import { restates } from "./restate.js";
 import type { Outcome } from "./result.js";
 import type { BuildRecord } from "./skipping/fingerprint.js";
 
 /** Lends `work` a draft of the table. */
-export function withDraft<T>({ step, lowered, warehouse }: Build, work: (draft: Draft) => Promise<T>): Promise<T> {
+export function withDraft<T>(build: Build, work: (draft: Draft) => Promise<T>): Promise<T> {
+  const { step, lowered, warehouse } = build;
   const { action } = step;
-  const audited = lowered.audits.length > 0 || hasContract(action) || waitsForRules(action, warehouse);
+  const audited = lowered.audits.length > 0 || restates(build) || hasContract(action) || waitsForRules(action, warehouse);
   return usingDraft(warehouse.draft(action.target, { action, audited }), work);
 }
 

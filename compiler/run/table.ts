@@ -19,6 +19,7 @@ import { buildPartitions } from "./partitions/index.js";
 import type { Step } from "./plan.js";
 import { keepRows, publishRows, recordIntent, withDraft } from "./publish.js";
 import { withQuarantine, type Quarantine } from "./quarantine/index.js";
+import { checkCoverage, recordAfterRestating, restates, restatingOptions } from "./restate.js";
 import { attempt, blocked, isFailure, noticesOf, type ActionResult, type Outcome } from "./result.js";
 import { changedNoRow, chooseRows, findsNothingNew, withFirstBatch, type ChosenRows } from "./skipping/increments.js";
 import { decide, needsRows, type SkipDecision } from "./skipping/index.js";
@@ -37,7 +38,8 @@ export async function runTable(step: Step, context: StepContext): Promise<Action
     // A check that shows values fails by ERROR, which unlike a plain ASSERT ends the script even on made-up rows.
     const showsValues = !plan.hidesFailingRows && !action.onMadeUpRows;
     const options = { adds: addsRows(action, stored, plan), showsValues, audits: step.audits };
-    const outcome = await decideAndBuild({ ...context, step, stored, lowered: lower(action, options), audits });
+    const lowered = lower(action, { ...options, ...restatingOptions(action, plan) });
+    const outcome = await decideAndBuild({ ...context, step, stored, lowered, audits });
     const notes = outcome.status === "built" ? keptRowsNotes(action, stored, plan) : [];
     return { ...outcome, diagnostics: [...(outcome.diagnostics ?? []), ...notes] };
   });
@@ -64,7 +66,9 @@ async function decideAndBuild(build: Build): Promise<Outcome> {
 
 function buildWhole(decision: SkipDecision, build: Build): Promise<Outcome> {
   return withQuarantine(decision, build, async (quarantine) => {
-    const rows = await chooseRows(quarantine?.plan ?? build.lowered, decision, build);
+    const plan = quarantine?.plan ?? build.lowered;
+    if (restates(build)) return writeAuditPublish({ plan, record: recordAfterRestating(decision, build), quarantine }, build);
+    const rows = await chooseRows(plan, decision, build);
     if (!rows.changesNothing || !decision.before) return writeAuditPublish({ ...rows, decision, quarantine }, build);
     return { ...(await keepRows(build, decision.before, rows.record)), diagnostics: rows.notes };
   });
@@ -82,6 +86,7 @@ function writeAuditPublish({ plan, record, notes = [], decision, quarantine }: W
     const written = await writeRows(plan, draft, build);
     const files = quarantine?.files ?? written.files;
     const diagnostics = [...(quarantine?.diagnostics ?? []), ...(written.diagnostics ?? [])];
+    if (restates(build)) diagnostics.push(...(await checkCoverage(draft, build)));
 
     if (decision?.before && (await changedNoRow(draft, decision, build))) {
       await draft.discard();

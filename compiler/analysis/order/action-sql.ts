@@ -17,7 +17,7 @@ const isBody = (value: object): value is Body => "preOperations" in value && "qu
 const isTableName = (value: object): value is TableName => "dataset" in value && "name" in value;
 
 /** These are SQL too, though kept as plain text. */
-const SQL_AS_TEXT = ["updatePartitionFilter", "incrementalPredicates"];
+const SQL_AS_TEXT = ["updatePartitionFilter", "incrementalPredicates", "deleteMissingWhere"];
 
 export function rewriteAction<T extends Action>(action: T, rewriter: Rewriter): T {
   const rewrite = (value: unknown, key?: string): unknown => {

@@ -17,6 +17,8 @@ const CLAUSES: Readonly<Record<Exclude<Reason["code"], "input" | "upstream" | "u
   notes: "its descriptions changed; its rows stay",
   increment: "its incremental query has not yet seen its latest rows",
   partitions: "some partitions are missing or were invalidated",
+  restated: "its rows in the range are built again",
+  renamed: "it takes over what is stored under a former name",
   operation: "an operation always runs",
 };
 

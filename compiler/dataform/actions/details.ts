@@ -137,6 +137,7 @@ function incrementalDetails(table: TableBuilder, query: Sql, context: Context, i
     addsNamedColumns: options.onSchemaChange === undefined,
     updatePartitionFilter: options.updatePartitionFilter || undefined,
     incrementalPredicates: options.incrementalPredicates ?? [],
+    deleteMissingWhere: options.deleteMissingWhere || undefined,
   };
 }
 

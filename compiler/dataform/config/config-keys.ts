@@ -166,6 +166,11 @@ export const CONFIG_KEYS = {
     shape: oneOf("MERGE", "INSERT_OVERWRITE"),
     about: "Whether new rows are merged by key or replace whole partitions.",
   },
+  deleteMissingWhere: {
+    on: ["incremental"],
+    shape: text,
+    about: "A merge deletes the stored rows that meet this condition, if the query no longer gives their key.",
+  },
   partitionInputs: {
     on: ["table"],
     shape: mapOf(partitionInput),

@@ -46,6 +46,11 @@ const RULES: readonly Rule[] = [
     message: "The strategy INSERT_OVERWRITE needs partitionBy.",
   },
   {
+    key: "deleteMissingWhere",
+    broken: (options) => !options.uniqueKey?.length || options.incrementalStrategy === "INSERT_OVERWRITE",
+    message: "deleteMissingWhere needs a merge on a uniqueKey.",
+  },
+  {
     key: "incrementalPredicates",
     broken: (options) => options.updatePartitionFilter,
     message: "Only one of incrementalPredicates and updatePartitionFilter can be set.",

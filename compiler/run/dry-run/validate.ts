@@ -14,6 +14,7 @@ import { upstreamOf } from "../../model/graph.js";
 import type { StoredTable, Warehouse } from "../../warehouse/warehouse.js";
 import { addsRows } from "../kept-rows.js";
 import { writerOf, type RunPlan } from "../plan.js";
+import { restatingOptions } from "../restate.js";
 import { problemsOf } from "../result.js";
 import { schedule } from "../schedule.js";
 import type { DryRun } from "./index.js";
@@ -79,7 +80,7 @@ export async function withValidations(decided: DryRun, plan: RunPlan, warehouse:
 function scriptToCheck(action: Action, stored: StoredTable | undefined, plan: RunPlan): Sql | undefined {
   // An error table has no query of its own, and a source's dataset may be yet to be made.
   if (writerOf(action, plan.graph) || action.kind === "source") return undefined;
-  const lowered = lower(action, { adds: addsRows(action, stored, plan), graph: plan.graph });
+  const lowered = lower(action, { adds: addsRows(action, stored, plan), graph: plan.graph, ...restatingOptions(action, plan) });
   if (hasQuery(lowered)) {
     // A partitioned job is validated, but its cost is not counted.
     return lowered.write.kind === "replacePartitions" ? renderColumnProbe(lowered) : renderQueryAlone(bodyOf(lowered));

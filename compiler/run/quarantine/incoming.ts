@@ -17,6 +17,7 @@ import { judgedRows, originalOf, REASON_COLUMN } from "../../model/quarantine.js
 import { usingDraft, type Draft } from "../../warehouse/warehouse.js";
 import type { Build } from "../context.js";
 import type { NewFiles } from "../new-files.js";
+import { restatingOptions } from "../restate.js";
 
 /** A table's new rows, read or computed once, and kept under the table's protection until they are sorted out. */
 export interface Incoming {
@@ -84,9 +85,9 @@ async function load(
 }
 
 /** A script that puts all of the query's rows in `table`, each with its reason. */
-function judgingScript(table: TableName, addsNothing: boolean | undefined, { lowered }: Build): Sql {
+function judgingScript(table: TableName, addsNothing: boolean | undefined, { lowered, plan }: Build): Sql {
   const { action } = lowered;
-  const judging = lower(action, { adds: isIncrement(lowered), withErrorRows: true });
+  const judging = lower(action, { adds: isIncrement(lowered), withErrorRows: true, ...restatingOptions(action, plan) });
   if (!hasQuery(judging)) throw new Error(`${action.kind} has no query.`);
   const body = bodyOf(addsNothing && isIncrement(judging) ? withNoNewRows(judging) : judging);
   const query = renderPlan(replaceTable(action, { table, storage: {}, query: body.query }));

@@ -18,6 +18,7 @@ import type { StepContext } from "../context.js";
 import { limitsRows } from "../contract.js";
 import { appendsAgain, isForced } from "../plan.js";
 import { lacksItsErrors } from "../quarantine/index.js";
+import { isRestated } from "../restate.js";
 import { fingerprintsOf, RECORD_VERSION, recordIn, SQLXC_VERSION, type BuildRecord } from "./fingerprint.js";
 import { inputsOf, versionsOfFiles, type Input, type InputVersions } from "./inputs.js";
 import { appendsBlindly, contentsOf, isKeyless } from "./keyless.js";
@@ -26,6 +27,7 @@ import { appendsBlindly, contentsOf, isKeyless } from "./keyless.js";
 export type Reason =
   | { readonly code: "missing" | "forced" | "unrecorded" | "unproven" | "invalidated" | "altered" }
   | { readonly code: "sqlxc" | "sql" | "config" | "notes" | "increment" | "partitions" | "operation" }
+  | { readonly code: "restated" | "renamed" }
   | { readonly code: "input" | "upstream"; readonly name: string }
   | { readonly code: "unknown"; readonly clause: string };
 
@@ -72,6 +74,7 @@ async function decideOnTable(action: Action, context: StepContext): Promise<Skip
   const before = stored && isAsPublished(stored) ? record : undefined;
   const decision = { ...situation, before, ...(record && comparedWith(record, situation, before !== undefined)) };
   if (!stored) return { ...decision, reason: { code: "missing" } };
+  if (isRestated(action, context.plan)) return { ...decision, reason: { code: "restated" } };
   if (isForced(action, context.plan) || (isKeyless(action) && appendsAgain(action, context.plan)))
     return { ...decision, reason: { code: "forced" } };
   if (!record) return { ...decision, reason: { code: "unrecorded" } };
