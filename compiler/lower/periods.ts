@@ -112,7 +112,8 @@ export function problemWith({ from, to }: TimeRange): string | undefined {
 export function checkRange(range: TimeRange, actions: readonly Action[], restatesAny = false): void {
   const problem = problemWith(range);
   if (problem) throw new UserError({ code: "bad-range", message: `The range can't be used, as ${problem}.` });
-  if (!isBounded(range) || restatesAny || actions.some((action) => action.kind === "table" && action.partitioning)) return;
+  if (!isBounded(range) || restatesAny || actions.some((action) => action.kind === "table" && action.partitioning))
+    return;
   throw new UserError({
     code: "no-partitioned-job",
     message: "--from and --to choose partitions, but none of these tables is built by partition.",

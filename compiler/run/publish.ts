@@ -17,7 +17,8 @@ import type { BuildRecord } from "./skipping/fingerprint.js";
 export function withDraft<T>(build: Build, work: (draft: Draft) => Promise<T>): Promise<T> {
   const { step, lowered, warehouse } = build;
   const { action } = step;
-  const audited = lowered.audits.length > 0 || restates(build) || hasContract(action) || waitsForRules(action, warehouse);
+  const audited =
+    lowered.audits.length > 0 || restates(build) || hasContract(action) || waitsForRules(action, warehouse);
   return usingDraft(warehouse.draft(action.target, { action, audited }), work);
 }
 

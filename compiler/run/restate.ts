@@ -35,9 +35,16 @@ export function planRestating(graph: Graph, selected: ReadonlySet<Action>, optio
     names.filter((name) => !name.includes("*")).flatMap((name) => selectActions(graph, { actions: [name] }));
   const consenting = named(options.allowDataLoss);
   if (consenting.length < (options.allowDataLoss?.length ?? 0) || !consenting.every(growsByQuery)) {
-    throw new UserError({ code: "unknown-table", message: "--allow-data-loss takes the name of one incremental table." });
+    throw new UserError({
+      code: "unknown-table",
+      message: "--allow-data-loss takes the name of one incremental table.",
+    });
   }
-  const restated = isBounded(options) ? named(options.actions).filter(isRestatable).filter((one) => selected.has(one)) : [];
+  const restated = isBounded(options)
+    ? named(options.actions)
+        .filter(isRestatable)
+        .filter((one) => selected.has(one))
+    : [];
   const problems = restated.flatMap((action) => refusalsOf(action, consenting.includes(action), options));
   if (problems.length > 0) throw new UserError(problems);
   const namesOf = (actions: readonly Action[]): Set<string> => new Set(actions.map(({ target }) => fullName(target)));

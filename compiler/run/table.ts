@@ -67,7 +67,8 @@ async function decideAndBuild(build: Build): Promise<Outcome> {
 function buildWhole(decision: SkipDecision, build: Build): Promise<Outcome> {
   return withQuarantine(decision, build, async (quarantine) => {
     const plan = quarantine?.plan ?? build.lowered;
-    if (restates(build)) return writeAuditPublish({ plan, record: recordAfterRestating(decision, build), quarantine }, build);
+    if (restates(build))
+      return writeAuditPublish({ plan, record: recordAfterRestating(decision, build), quarantine }, build);
     const rows = await chooseRows(plan, decision, build);
     if (!rows.changesNothing || !decision.before) return writeAuditPublish({ ...rows, decision, quarantine }, build);
     return { ...(await keepRows(build, decision.before, rows.record)), diagnostics: rows.notes };

@@ -8,7 +8,8 @@ const orders = (...rows) => {
   const values = rows.map(([id, time, amount]) => `(${id}, TIMESTAMP '2024-01-${time}:00:00', ${amount})`);
   return `config { type: "view" }\nSELECT * FROM UNNEST(ARRAY<STRUCT<id INT64, placed TIMESTAMP, amount INT64>>[${values}])`;
 };
-const NEWER = "${when(incremental(), `WHERE placed > (SELECT MAX(placed) FROM ${self()} WHERE placed > '2000-01-01')`)}";
+const NEWER =
+  "${when(incremental(), `WHERE placed > (SELECT MAX(placed) FROM ${self()} WHERE placed > '2000-01-01')`)}";
 const sales = (config, factor = 1, filter = NEWER) =>
   `config { type: "incremental", partitionBy: "DATE(placed)", ${config} }
   SELECT id, placed, amount * ${factor} AS amount FROM \${ref("orders")} ${filter}`;
@@ -43,7 +44,9 @@ describe.each(ENGINES)("on %s", (engine) => {
   test("rows that the source no longer covers are lost only by consent", async () => {
     const shop = await built(engine, sales('uniqueKey: "id"'));
     shop.write({ orders: orders([2, "01 20", 20], [4, "03 08", 40]) });
-    expect(await shop.said(range("01", "03"))).toContain("lose 2 rows, as its source no longer covers 2024-01-01, 2024-01-02");
+    expect(await shop.said(range("01", "03"))).toContain(
+      "lose 2 rows, as its source no longer covers 2024-01-01, 2024-01-02",
+    );
     expect(await shop.contents()).toBe("1:1 2:2 3:3 4:4");
     expect(await shop.said({ ...range("02"), allowDataLoss: ["sales"] })).toContain("loses 1 row");
     expect(await shop.contents()).toBe("1:1 2:2 4:4");

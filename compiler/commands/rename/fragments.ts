@@ -109,7 +109,9 @@ function configTexts(action: Action): Part[] {
     ...("storage" in action ? own([action.storage.partitionBy, ...(action.storage.clusterBy ?? [])]) : []),
     ...(action.kind === "snapshot" ? own([action.updatedAt]) : []),
     ...(action.kind === "snapshot" && action.checkColumns !== "all" ? own(action.checkColumns) : []),
-    ...(action.kind === "incremental" ? own([action.updatePartitionFilter, action.deleteMissingWhere, ...action.incrementalPredicates]) : []),
+    ...(action.kind === "incremental"
+      ? own([action.updatePartitionFilter, action.deleteMissingWhere, ...action.incrementalPredicates])
+      : []),
     ...("uniqueKey" in action
       ? columns(action.uniqueKey.map((key) => key.replaceAll("`", "").split(".")[0] ?? ""))
       : []),

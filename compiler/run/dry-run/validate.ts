@@ -80,7 +80,11 @@ export async function withValidations(decided: DryRun, plan: RunPlan, warehouse:
 function scriptToCheck(action: Action, stored: StoredTable | undefined, plan: RunPlan): Sql | undefined {
   // An error table has no query of its own, and a source's dataset may be yet to be made.
   if (writerOf(action, plan.graph) || action.kind === "source") return undefined;
-  const lowered = lower(action, { adds: addsRows(action, stored, plan), graph: plan.graph, ...restatingOptions(action, plan) });
+  const lowered = lower(action, {
+    adds: addsRows(action, stored, plan),
+    graph: plan.graph,
+    ...restatingOptions(action, plan),
+  });
   if (hasQuery(lowered)) {
     // A partitioned job is validated, but its cost is not counted.
     return lowered.write.kind === "replacePartitions" ? renderColumnProbe(lowered) : renderQueryAlone(bodyOf(lowered));

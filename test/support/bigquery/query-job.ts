@@ -151,10 +151,12 @@ export class QueryJob {
       const names = nodesIn(conditions.filter(Boolean)).flatMap(({ kind, parts }) =>
         kind === "name" ? parts.at(-1).name : [],
       );
+      const changes = nodesIn(statement).filter(({ kind }) => DML.includes(kind) || kind === "truncate");
+      const onlyInserts = changes.length > 0 && changes.every(({ kind }) => kind === "insert");
       for (const { path, use } of tableMentions(statement)) {
         const table = this.nameOf(path);
         const settings = columns.get(fullName(table)) ?? this.catalog.find(table)?.settings;
-        const scans = (use === "read" && !statement.model) || (use === "change" && statement.kind !== "insert");
+        const scans = (use === "read" && !statement.model) || (use === "change" && !onlyInserts);
         if (!scans || !settings?.requirePartitionFilter) continue;
         const { field } = settings.timePartitioning ?? settings.rangePartitioning;
         demand(
