@@ -95,7 +95,14 @@ export class ProjectCatalog {
 
 /** External tables as a project's fixtures describe them. A table with no fixture is taken to exist, with any columns. */
 export class FixtureCatalog implements ExternalCatalog {
-  constructor(private readonly fixtures: Sources["fixtures"]) {}
+  constructor(
+    private readonly fixtures: Sources["fixtures"],
+    private readonly functions?: Sources["functions"],
+  ) {}
+
+  function(name: TableName): CatalogFunction | undefined {
+    return this.functions?.get(shortName(name));
+  }
 
   table(name: TableName): CatalogRelation {
     return name.name.endsWith("*") ? this.wildcard(name) : this.source(name);

@@ -53,7 +53,10 @@ export class Checker {
     private readonly sources: Sources,
     private readonly memory?: CheckMemory,
   ) {
-    this.catalog = new ProjectCatalog(new FixtureCatalog(sources.fixtures), compilation.settings.defaultDatabase);
+    this.catalog = new ProjectCatalog(
+      new FixtureCatalog(sources.fixtures, sources.functions),
+      compilation.settings.defaultDatabase,
+    );
     this.positions = new Map(compilation.graph.actions.map(({ target }, position) => [fullName(target), position]));
   }
 

@@ -3,8 +3,9 @@ import { join } from "node:path";
 import { UserError, type Diagnostic } from "../base/diagnostic.js";
 import { fullName, shortName, type TableName } from "../base/table-name.js";
 import { UNKNOWN, type Field } from "../base/types.js";
-import { typeFromText, type CatalogTable } from "../googlesql/analysis/index.js";
+import { typeFromText, type CatalogFunction, type CatalogTable } from "../googlesql/analysis/index.js";
 import { listFixtures } from "../load/find-fixtures.js";
+import { listFunctionFixtures, readFunctionFixture } from "../load/fixture-functions.js";
 import type { LoadAction } from "../model/action.js";
 import { declaredColumns, fieldProblems, withoutRules } from "../model/contract.js";
 import type { Graph } from "../model/graph.js";
@@ -25,6 +26,8 @@ export interface Sources {
     string,
     { readonly table: TableName; readonly columns: readonly Field[]; readonly incomplete?: boolean }
   >;
+  /** The functions that fixtures define, by `dataset.function`. */
+  readonly functions?: ReadonlyMap<string, CatalogFunction>;
   /** About fixtures that could not be read. */
   readonly diagnostics: readonly Diagnostic[];
 }
@@ -85,14 +88,19 @@ async function readFixtures(folder: string): Promise<Omit<Sources, "loads">> {
   const fixtures = new Map<string, { table: TableName; columns: readonly Field[] }>();
   const diagnostics: Diagnostic[] = [];
   const datasets = statSync(folder, { throwIfNoEntry: false })?.isDirectory() ? readdirSync(folder) : [];
+  const functions = new Map<string, CatalogFunction>();
   for (const dataset of datasets) {
+    for (const name of listFunctionFixtures(folder, dataset)) {
+      const definition = await attempt(() => readFunctionFixture(folder, name), diagnostics);
+      if (definition) functions.set(shortName(name), definition);
+    }
     for (const { name } of (await attempt(() => listFixtures(folder, dataset, () => true), diagnostics)) ?? []) {
       const table = { dataset, name };
       const columns = await attempt(async () => (await readers()).fixtureColumns(folder, table), diagnostics);
       if (columns) fixtures.set(shortName(table), { table, columns });
     }
   }
-  return { fixtures, diagnostics };
+  return { fixtures, functions, diagnostics };
 }
 
 /** Undefined where the work fails for a reason of the user's, which is added to `problems`. */

@@ -196,7 +196,10 @@ export const CATALOGUE = {
       "Mend the rows or the assertion.",
     ],
     "no-output": ["An operation with `hasOutput` did not create its output.", "Create it as `${self()}`."],
-    "hosted-action": ["Only Google's Dataform service can run the action.", "Leave it out, or disable it."],
+    "hosted-action": [
+      "Only Google's Dataform service can run the action.",
+      "Leave it out, disable it, or give it a fixture.",
+    ],
     "missing-ancestors": ["The selection reads tables that are not built.", "Add `--include-deps`."],
     "schema-change": [
       "An incremental table's columns changed in a way that it does not allow.",

@@ -44,11 +44,11 @@ interface Found {
 }
 
 /** The names in a folder. Names are compared by us, so that their case counts on every file system. */
-function namesIn(folder: string): string[] {
+export function namesIn(folder: string): string[] {
   return statSync(folder, { throwIfNoEntry: false })?.isDirectory() ? readdirSync(folder).toSorted() : [];
 }
 
-function fileAt(path: string): DataFile | undefined {
+export function fileAt(path: string): DataFile | undefined {
   const stats = statSync(path, { throwIfNoEntry: false });
   return stats?.isFile() ? { path, bytes: stats.size, modifiedMs: stats.mtimeMs } : undefined;
 }

@@ -1,7 +1,7 @@
 // All that a page holds, as plain JSON. The browser's code shares these types, so this file imports nothing.
 // Actions name each other by their position in `PageData.actions`.
 
-export type PageStatus = "built" | "unchanged" | "passed" | "warned" | "failed" | "blocked";
+export type PageStatus = "built" | "unchanged" | "substituted" | "passed" | "warned" | "failed" | "blocked";
 
 export interface PageOutcome {
   readonly status: PageStatus;

@@ -2,7 +2,7 @@
 
 import { existsSync } from "node:fs";
 import { ProjectCatalog } from "../analysis/catalog.js";
-import { UserError } from "../base/diagnostic.js";
+import { isError, UserError } from "../base/diagnostic.js";
 import type { Sql } from "../base/sql.js";
 import { fullName, isSameTable, quoteTable, type TableName } from "../base/table-name.js";
 import type { Field } from "../base/types.js";
@@ -46,6 +46,15 @@ export class WarehouseCatalog {
     const analysed = script && analyseScript(script, await this.catalogFor(script, action));
     if (!analysed || obstaclesIn(analysed.diagnostics).length > 0) return undefined;
     return analysed.tables.find(({ table }) => isSameTable(table, action.target))?.columns;
+  }
+
+  /** Whether the action's SQL has no error, but holds something that the local engine refuses. */
+  async isRefused(action: Action): Promise<boolean> {
+    const script = renderAction(action);
+    const errors = script
+      ? analyseScript(script, await this.catalogFor(script, action)).diagnostics.filter(isError)
+      : [];
+    return errors.length > 0 && errors.every(({ code }) => code === "unsupported");
   }
 
   /** The analyser cannot wait for a warehouse, so all that the script names is looked up first. */

@@ -7,12 +7,12 @@
 // 4. Publish the draft, together with the record that lets the next run skip it (publish.ts).
 //
 // A step that fails leaves its table as it was, and blocks all that is downstream. A problem of the user's is a step's
-// result, and never an exception.
+// result, and never an exception. A fixture may stand in for a step that cannot run here (substitute.ts).
 import { UserError, type Diagnostic } from "../base/diagnostic.js";
 import type { TableName } from "../base/table-name.js";
 import { isIncrement, operationsOf } from "../lower/build-plan.js";
 import { laterPlan } from "../lower/index.js";
-import { buildsTable, isRoutine, type Action } from "../model/action.js";
+import { buildsTable, isHosted, isRoutine, type Action } from "../model/action.js";
 import type { Graph } from "../model/graph.js";
 import type { Warehouse } from "../warehouse/warehouse.js";
 import { checkPublished } from "./audits.js";
@@ -22,6 +22,7 @@ import {
   attempt,
   blocked,
   explainDisabled,
+  explainOwnTable,
   isFailure,
   type ActionResult,
   type RunListener,
@@ -32,6 +33,7 @@ import { schedule } from "./schedule.js";
 import { WarehouseState } from "./skipping/inputs.js";
 import { appendsBlindly } from "./skipping/keyless.js";
 import { runSource } from "./source.js";
+import { runOrSubstitute } from "./substitute.js";
 import { runTable } from "./table.js";
 
 export interface RunOptions {
@@ -59,7 +61,7 @@ export async function runPlan(plan: RunPlan, warehouse: Warehouse, options: RunO
     for (let retriesLeft = options.actionRetryLimit ?? 0; ; retriesLeft--) {
       const outcome = await runHoldingTables(step, { plan, warehouse, signal, onSql }, listener);
       if (retriesLeft === 0 || signal?.aborted || !mayBeRetried(step, outcome)) {
-        return outcome.map((result) => explainDisabled(result, graph));
+        return outcome.map((result) => explainOwnTable(explainDisabled(result, graph)));
       }
     }
   }
@@ -97,6 +99,7 @@ export async function runPlan(plan: RunPlan, warehouse: Warehouse, options: RunO
 function mayBeRetried({ action }: Step, outcome: readonly ActionResult[]): boolean {
   const failures = outcome.filter(isFailure);
   if (failures.length === 0 || failures.some(({ failingRows }) => failingRows)) return false;
+  if (isHosted(action)) return false;
   const plan = laterPlan(action);
   return action.kind === "assertion" || (!isIncrement(plan) && operationsOf(plan).length === 0);
 }
@@ -144,7 +147,8 @@ async function runWithWarnings(step: Step, around: Surroundings, listener?: RunL
     warned.set(action, [...warningsOf(action), ...warnings]);
     if (warnings.length > 0) listener?.warned?.(action, warnings);
   };
-  const results = await runStep(step, { ...around, warn, state: new WarehouseState(around.warehouse) });
+  const context = { ...around, warn, state: new WarehouseState(around.warehouse) };
+  const results = await runOrSubstitute(step, context, () => runStep(step, context));
   return results.map((result) =>
     isFailure(result) ? result : { ...result, diagnostics: [...warningsOf(result.action), ...result.diagnostics] },
   );

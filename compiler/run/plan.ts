@@ -122,7 +122,6 @@ export async function planRun(compiled: Graph, warehouse: Warehouse, options: Pl
     chosen.add(audit);
     if (!options.publishFirst) auditsOf.set(table, [...(auditsOf.get(table) ?? []), audit]);
   }
-  refuseHosted(chosen);
   for (const audit of [...auditsOf.values()].flat()) chosen.delete(audit);
 
   const steps = ordered.actions
@@ -223,17 +222,6 @@ async function findNeededAncestors(
   return needs;
 }
 
-function refuseHosted(chosen: ReadonlySet<Action>): void {
-  const problems = [...chosen].filter(isHosted).map(({ target, place }): Diagnostic => ({
-    code: "hosted-action",
-    severity: "error",
-    message: `Only Google's Dataform service can run ${shortName(target)}.`,
-    hint: "Select the other actions with --tags or --actions, or disable this one.",
-    place,
-  }));
-  if (problems.length > 0) throw new UserError(problems);
-}
-
 /** Stops a run that the engine could not see through, before it has changed or cost anything. */
 async function refuseWhatCannotRun(
   plan: Pick<RunPlan, "graph" | "steps" | "dataFiles" | "refreshed">,
@@ -265,6 +253,7 @@ function sampleProblem(action: Action): Diagnostic[] {
 }
 
 function stagingProblem({ action, audits }: Step, warehouse: Warehouse): Diagnostic[] {
+  if (isHosted(action) || audits.some(isHosted)) return [];
   if (action.kind === "source" || isRoutine(action) || (audits.length === 0 && !hasContract(action))) return [];
   const obstacle = warehouse.obstacleToStaging(action, audits);
   if (!obstacle) return [];

@@ -1,13 +1,13 @@
 import { isWarning, UserError, type Diagnostic } from "../base/diagnostic.js";
 import { shortName } from "../base/table-name.js";
-import type { Action } from "../model/action.js";
+import { buildsTable, type Action } from "../model/action.js";
 import type { Graph } from "../model/graph.js";
 import type { Tally } from "../warehouse/provenance.js";
 import type { FailingRows, LoadedFile, ScriptResult, Settlement } from "../warehouse/warehouse.js";
 import type { RunPlan } from "./plan.js";
 import type { Reason } from "./skipping/index.js";
 
-export type Status = "built" | "unchanged" | "passed" | "warned" | "failed" | "blocked";
+export type Status = "built" | "unchanged" | "substituted" | "passed" | "warned" | "failed" | "blocked";
 
 export interface ActionResult {
   readonly action: Action;
@@ -69,6 +69,20 @@ export function explainDisabled(result: ActionResult, graph: Graph): ActionResul
     return { ...problem, hint };
   });
   return { ...result, diagnostics };
+}
+
+/** Nor does it know that the missing table is the one which this action is about to make. */
+export function explainOwnTable(result: ActionResult): ActionResult {
+  const { kind, target } = result.action;
+  const remedy =
+    kind === "incremental"
+      ? "Put the statement inside ${when(incremental(), `...`)}, which leaves it out of a first run."
+      : "Create it earlier in the action, with CREATE TABLE IF NOT EXISTS.";
+  const hint = `This action makes that table, so on a first run it does not exist yet. ${remedy}`;
+  const isOwn = ({ code, message }: Diagnostic): boolean =>
+    code === "unknown-table" && message.includes(` ${shortName(target)} `);
+  if (!buildsTable(result.action) || !result.diagnostics.some(isOwn)) return result;
+  return { ...result, diagnostics: result.diagnostics.map((one) => (isOwn(one) ? { ...one, hint } : one)) };
 }
 
 export type Outcome = Pick<ActionResult, "status"> & Partial<Omit<ActionResult, "action">>;

@@ -4,6 +4,7 @@ import { inferSources, type Inference, type InferredTable } from "../analysis/in
 import { describedBy, FIXTURES_FOLDER, readSources } from "../analysis/sources.js";
 import { fullName, shortName, type TableName } from "../base/table-name.js";
 import { listFixtures, type FixtureFile } from "../load/find-fixtures.js";
+import { findFunctionFile } from "../load/fixture-functions.js";
 import type { Action, LoadAction } from "../model/action.js";
 import type { Graph } from "../model/graph.js";
 import { isStorable } from "./files.js";
@@ -39,11 +40,14 @@ export async function makeUpSources(project: ProjectVersion, options: SourceOpti
   const [own, other] = await Promise.all(
     versions.map(async ({ graph, folder }) => describedBy(graph, await readSources(graph, folder))),
   );
-  const inference = inferSources(project.graph, {
+  const inferred = inferSources(project.graph, {
     now,
     alongside: alongside?.graph,
     described: (table) => own?.(table) ?? other?.(table),
   });
+  const isSupplied = (name: TableName): boolean =>
+    versions.every(({ folder }) => findFunctionFile(join(folder, FIXTURES_FOLDER), name));
+  const inference = { ...inferred, functions: inferred.functions.filter(({ name }) => !isSupplied(name)) };
   const removed = alongside ? removedTables(project.graph, alongside.graph) : new Set<string>();
   const lacking = new Set(
     versions

@@ -61,6 +61,8 @@ export interface StoredTable {
   readonly storageVersion?: string;
   /** What the version was when a run last published the table. */
   readonly publishedVersion?: string;
+  /** A statement made it of a fixture, or in a fixture's place. */
+  readonly isFixtureCopy?: boolean;
 }
 
 /** A function or a procedure. */

@@ -64,16 +64,6 @@ test("an operation with no output runs only when it is selected", async () => {
   expect(await shop.statuses({ actions: ["kept"] })).toEqual({ kept: "built" });
 });
 
-test("a notebook is named, and nothing runs", async () => {
-  const shop = project({
-    "definitions/actions.yaml": "actions:\n  - notebook:\n      filename: study.ipynb\n",
-    "definitions/study.ipynb": '{"cells": []}',
-    kept: 'config { type: "table" }\nSELECT 1 AS n',
-  });
-  await expect(shop.run()).rejects.toThrow("analytics.study");
-  await expect(shop.rows("SELECT * FROM analytics.kept")).rejects.toThrow("kept");
-});
-
 test("a stopped run starts nothing more", async () => {
   const report = await chain().run({ signal: AbortSignal.abort() });
   expect([report.ok, statusesOf(report)]).toEqual([false, { raw: "blocked", staged: "blocked", total: "blocked" }]);

@@ -196,7 +196,9 @@ export async function runPart(part: Part, { scope, showRows, signal }: BuildRequ
   };
   // The review settles once, at its end, so that its bill covers every side.
   const unsettled = overriding(warehouse, { settle: async () => ({ notices: [] }) });
-  await runPlan({ ...plan, hidesFailingRows: !showRows }, unsettled, { signal, listener: { finished } });
+  // Where fixtures are read, a review makes up what the project lacks, as a synthetic run does.
+  const madeUp = warehouse.capabilities.readsFixtures ? [] : undefined;
+  await runPlan({ ...plan, madeUp, hidesFailingRows: !showRows }, unsettled, { signal, listener: { finished } });
   return results;
 }
 

@@ -19,7 +19,7 @@ export interface Prospect {
   readonly results: DryRun;
 }
 
-const COLOURS = { run: colours.green, maybe: colours.yellow, skip: colours.dim };
+const COLOURS = { run: colours.green, maybe: colours.yellow, skip: colours.dim, substituted: colours.yellow };
 const OUTLOOK_WIDTH = "maybe".length;
 const KIND_WIDTH = "incremental".length;
 const DETAIL_INDENT = " ".repeat(OUTLOOK_WIDTH + KIND_WIDTH + 4);
@@ -42,6 +42,8 @@ export function problemsIn(prospect: Prospect): Diagnostic[] {
 export function formatPlan(prospect: Prospect): string[] {
   const { plan } = prospect;
   const nameWidth = nameWidthOf(plan);
+  const isWide = [...prospect.results.values()].some(({ outlook }) => outlook === "substituted");
+  const outlookWidth = isWide ? "substituted".length : OUTLOOK_WIDTH;
   const lines = plan.steps.flatMap((step) =>
     actionsOf(step).flatMap((action) => {
       const { outlook, reason, columns = [], partitions, warnings = [], validation } = resultOf(action, prospect);
@@ -49,7 +51,7 @@ export function formatPlan(prospect: Prospect): string[] {
         KIND_WIDTH,
       );
       const why = reason ? `  ${printable(explain(reason))}` : "";
-      const head = `${COLOURS[outlook](outlook.padEnd(OUTLOOK_WIDTH))} ${kind} ${nameOf(action).padEnd(nameWidth)}`;
+      const head = `${COLOURS[outlook](outlook.padEnd(outlookWidth))} ${kind} ${nameOf(action).padEnd(nameWidth)}`;
       const details = [...(partitions ? [formatPartitions(partitions)] : []), ...columns.map(formatDifference)];
       return [
         `${head}${why}${formatValidation(validation)}`.trimEnd(),
@@ -77,7 +79,8 @@ function formatTotals({ results }: Prospect): string {
   const count = (wanted: DryRunResult["outlook"]): number =>
     [...results.values()].filter(({ outlook }) => outlook === wanted).length;
   const perhaps = count("maybe") > 0 ? `, and perhaps ${count("maybe")} more,` : "";
-  return `A run would take ${counted(count("run"), "action")}${perhaps} and skip ${count("skip")}. Nothing was changed.`;
+  const standIns = count("substituted") > 0 ? ` It would substitute ${count("substituted")}.` : "";
+  return `A run would take ${counted(count("run"), "action")}${perhaps} and skip ${count("skip")}.${standIns} Nothing was changed.`;
 }
 
 /** What `plan --json` and `run --dry-run --json` print. */

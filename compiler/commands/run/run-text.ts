@@ -18,6 +18,7 @@ import { formatBytes } from "./validations.js";
 const COLOURS: Readonly<Record<Status, (text: string) => string>> = {
   built: colours.green,
   unchanged: colours.dim,
+  substituted: colours.yellow,
   passed: colours.green,
   warned: colours.yellow,
   failed: colours.red,
@@ -73,8 +74,10 @@ export function resultFormatter(plan: RunPlan): (result: ActionResult) => string
   const nameWidth = nameWidthOf(plan);
   return (result) => {
     const status = COLOURS[result.status](result.status.padEnd(STATUS_WIDTH));
-    const name = nameOf(result.action).padEnd(nameWidth);
-    const headline = `${status} ${name} ${figuresOf(result, name.length - nameWidth)}`;
+    // The one status that is wider than the column is rare, so it takes its room from the name.
+    const room = nameWidth - Math.max(0, result.status.length - STATUS_WIDTH);
+    const name = nameOf(result.action).padEnd(room);
+    const headline = `${status} ${name} ${figuresOf(result, name.length - room)}`;
     return [
       headline.trimEnd(),
       ...detailsOf(result, plan.projectFolder).map((line) => (DETAIL_INDENT + line).trimEnd()),

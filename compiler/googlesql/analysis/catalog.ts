@@ -65,6 +65,9 @@ export interface CatalogFunction {
   readonly returns?: SqlType;
   /** A GoogleSQL expression or query, or JavaScript. */
   readonly body: string;
+  /** The addresses of a JavaScript function's libraries. It is `external` until their code is at hand. */
+  readonly libraries?: readonly string[];
+  readonly libraryCode?: readonly string[];
 }
 
 /** What the names in a statement mean. A path is split at every dot, and its letter case is as written. */

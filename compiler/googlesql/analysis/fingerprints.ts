@@ -43,7 +43,7 @@ export class Fingerprints {
         if (FUNCTIONS.get(node.name)?.varies === "random") return undefined;
         return `call ${node.name} ${node.safe} ${node.type.kind}(${this.list(node.args)})`;
       case "javascript":
-        return `javascript ${node.safe}(${this.list(node.args)}) ${node.body}`;
+        return `javascript ${node.safe}(${this.list(node.args)}) ${node.body} ${node.libraryCode?.join() ?? ""}`;
       case "cast":
         return `cast ${node.safe}(${this.list([node.operand, node.format, node.timeZone])}) ${formatType(node.type)}`;
       case "array":

@@ -63,6 +63,18 @@ export function mayExpand(node: RoutineCall, scope: Scope): boolean {
   return false;
 }
 
+/** The namespaces of BigQuery's own functions that call on its other services. */
+const SERVICE_NAMESPACES = /^(?:ML|AI|OBJ|BQ|KEYS|AEAD|NET|HLL_COUNT|KLL_QUANTILES|VECTOR_INDEX)$/i;
+
+/** How the user can supply a function whose code is not at hand, if they can. */
+export function supplyHint({ parts }: syntax.Path, routine?: CatalogFunction): string | undefined {
+  const files = routine?.libraries?.map((address) => address.replace(/^(?:gs:\/\/)?/, "fixtures/"));
+  if (files) return `A local run can call it if a copy of its library is in ${files.join(" and ")}.`;
+  const [dataset, name] = parts.slice(-2).map((part) => part.name);
+  if (!dataset || !name || (parts.length === 2 && SERVICE_NAMESPACES.test(dataset))) return undefined;
+  return `A local run can call it if fixtures/${dataset}/${name}.sql defines it with CREATE FUNCTION.`;
+}
+
 export function callUserFunction(routine: CatalogFunction, node: syntax.Call, scope: Scope): Expression {
   const { range } = node;
   const name = dotted(node.name);
@@ -85,13 +97,14 @@ export function callUserFunction(routine: CatalogFunction, node: syntax.Call, sc
       kind: "javascript",
       parameters: entries.map((entry) => entry.name),
       body: routine.body,
+      libraryCode: routine.libraryCode,
       args,
       safe: node.safe,
       type,
       range,
     };
   }
-  if (routine.kind === "external") scope.refuse(`The external function ${name}`, node);
+  if (routine.kind === "external") scope.refuse(`The external function ${name}`, node, supplyHint(node.name, routine));
   if (routine.kind === "external" || !mayExpand(node, scope)) return unresolved(range, args, type);
 
   const randomCalls = scope.analysis.calls.random;

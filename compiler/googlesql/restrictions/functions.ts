@@ -2,6 +2,7 @@
 // BigQuery all the same, so only the ones that it is known to lack are errors.
 import { nearestName } from "../../base/wording.js";
 import type { Scope } from "../analysis/scope.js";
+import { supplyHint } from "../analysis/user-functions.js";
 import { FUNCTIONS } from "../functions/index.js";
 import { wordSet } from "../syntax/lexer.js";
 import type * as syntax from "../syntax/tree/index.js";
@@ -149,7 +150,7 @@ export function reportUnknownTableFunction(written: string, node: syntax.Path, s
   const isBuiltIn = TABLE_FUNCTIONS.has(written.toUpperCase());
   const hint = isBuiltIn || node.parts.length > 1 ? undefined : scope.suggest(written, TABLE_FUNCTIONS);
   if (hint) scope.error("unknown-function", `Table function not found: ${written}.`, node, hint);
-  else scope.refuse(`The table function ${written}`, node);
+  else scope.refuse(`The table function ${written}`, node, supplyHint(node));
 }
 
 /** Reports a call of a function that neither the function tables nor the catalog have. */
@@ -167,7 +168,7 @@ export function reportUnknownFunction(written: string, node: syntax.Path, scope:
     return;
   }
   if (exists) checkAvailable(name, node, scope);
-  scope.refuse(`The function ${written}`, node, hint);
+  scope.refuse(`The function ${written}`, node, hint ?? supplyHint(node));
 }
 
 /** The namespace is left out of the comparison, as it would make any two short names look alike. */

@@ -33,7 +33,16 @@ function checkBody(node: syntax.CreateFunction, { parameters, returns }: Catalog
   analysis.diagnostics.push(...scope.analysis.diagnostics.filter(({ code }) => code !== UNSUPPORTED));
 }
 
-function bodyOf(node: syntax.CreateFunction, scope: Scope): Pick<CatalogFunction, "kind" | "body"> {
+/** Undefined unless the option is a string, or an array of strings. */
+function addressesIn(option: syntax.Expression): string[] | undefined {
+  const items = option.kind === "array" ? option.items : [option];
+  const addresses = items.flatMap((item) =>
+    item.kind === "literal" && typeof item.value === "string" ? item.value : [],
+  );
+  return addresses.length === items.length ? addresses : undefined;
+}
+
+function bodyOf(node: syntax.CreateFunction, scope: Scope): Pick<CatalogFunction, "kind" | "body" | "libraries"> {
   const { body } = node;
   switch (body.kind) {
     case "expression":
@@ -44,8 +53,9 @@ function bodyOf(node: syntax.CreateFunction, scope: Scope): Pick<CatalogFunction
       return { kind: "external", body: "" };
     case "javascript": {
       if (!node.returns) scope.error("invalid-query", "A JavaScript function needs RETURNS and a type.", node.name);
-      const needsBigQuery = node.aggregate || node.options.some(({ name }) => name.name.toLowerCase() === "library");
-      return { kind: needsBigQuery ? "external" : "javascript", body: body.code };
+      const library = node.options.find(({ name }) => fold(name.name) === "library")?.value;
+      if (node.aggregate || !library) return { kind: node.aggregate ? "external" : "javascript", body: body.code };
+      return { kind: "external", body: body.code, libraries: addressesIn(library) };
     }
   }
 }

@@ -89,6 +89,8 @@ export interface Let extends Typed {
 /** The call of a function that the user wrote in JavaScript. */
 export interface JavaScriptCall extends Typed {
   readonly kind: "javascript";
+  /** Scripts that run once, before the first call. */
+  readonly libraryCode?: readonly string[];
   readonly parameters: readonly string[];
   readonly body: string;
   readonly args: readonly Expression[];

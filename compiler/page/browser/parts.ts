@@ -8,6 +8,7 @@ const SIGNS: Readonly<Record<string, string>> = {
   built: "✓",
   passed: "✓",
   unchanged: "=",
+  substituted: "≈",
   warned: "!",
   failed: "✕",
   blocked: "–",

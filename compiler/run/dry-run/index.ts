@@ -4,7 +4,7 @@
 import { UserError, type Diagnostic } from "../../base/diagnostic.js";
 import { fullName, shortName, type TableName } from "../../base/table-name.js";
 import { isPartitionedJob } from "../../lower/partitions.js";
-import { isRoutine, type Action, type RoutineAction } from "../../model/action.js";
+import { isHosted, isRoutine, type Action, type RoutineAction } from "../../model/action.js";
 import type { Warehouse } from "../../warehouse/warehouse.js";
 import { WarehouseCatalog } from "../catalog.js";
 import { comingColumns, type ColumnOutlook } from "../columns.js";
@@ -17,13 +17,14 @@ import { schedule } from "../schedule.js";
 import { decide, onlyDefines, readsNoRows, type Reason, type SkipDecision } from "../skipping/index.js";
 import { WarehouseState } from "../skipping/inputs.js";
 import { inspectSource } from "../source.js";
+import { hasStandIn, hostedError } from "../substitute.js";
 import { withPartitions, type Upstream } from "./partitions.js";
 import { withValidations, type Validation } from "./validate.js";
 
 /** What a run would do with an action. */
 export interface DryRunResult {
   /** `maybe` depends on whether something before it turns out to change. */
-  readonly outlook: "run" | "maybe" | "skip";
+  readonly outlook: "run" | "maybe" | "skip" | "substituted";
   readonly reason?: Reason;
   /** Absent unless the table exists, and its new columns can be worked out. */
   readonly columns?: readonly ColumnOutlook[];
@@ -86,6 +87,10 @@ class DryRunWalk {
   }
 
   private async resultOf(action: Action): Promise<DryRunResult> {
+    if ((await hasStandIn(action, this.context)) && (isHosted(action) || (await this.catalog.isRefused(action)))) {
+      return { outlook: "substituted", reason: { code: "unknown", clause: "it cannot run here" } };
+    }
+    if (isHosted(action)) throw hostedError(action);
     const writer = writerOf(action, this.context.plan.graph);
     if (writer) {
       if (!this.changing(writer.target)) return SKIP;
@@ -153,6 +158,7 @@ class DryRunWalk {
   private changing(table: TableName, onlyColumns = false): Action | undefined {
     const action = table.project ? this.context.plan.graph.find(table) : this.byShortName.get(shortName(table));
     const { outlook = "skip", reason, columns } = (action && this.results.get(action)) ?? {};
+    if (outlook === "substituted") return undefined;
     if (outlook === "skip" || reason?.code === "notes" || (onlyColumns && columns?.length === 0)) return undefined;
     return action;
   }

@@ -9,7 +9,7 @@ import { bodyOf, hasQuery, operationsOf } from "../../lower/build-plan.js";
 import { lower } from "../../lower/index.js";
 import { renderColumnProbe, renderQueryAlone } from "../../lower/probes.js";
 import { scriptOf } from "../../lower/script.js";
-import { buildsTable, isRoutine, type Action } from "../../model/action.js";
+import { buildsTable, isHosted, isRoutine, type Action } from "../../model/action.js";
 import { upstreamOf } from "../../model/graph.js";
 import type { StoredTable, Warehouse } from "../../warehouse/warehouse.js";
 import { addsRows } from "../kept-rows.js";
@@ -79,7 +79,7 @@ export async function withValidations(decided: DryRun, plan: RunPlan, warehouse:
 
 function scriptToCheck(action: Action, stored: StoredTable | undefined, plan: RunPlan): Sql | undefined {
   // An error table has no query of its own, and a source's dataset may be yet to be made.
-  if (writerOf(action, plan.graph) || action.kind === "source") return undefined;
+  if (writerOf(action, plan.graph) || action.kind === "source" || isHosted(action)) return undefined;
   const lowered = lower(action, {
     adds: addsRows(action, stored, plan),
     graph: plan.graph,

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { createContext, runInContext, Script } from "node:vm";
+import { createContext, runInContext, Script, type Context } from "node:vm";
 import { ValueError } from "../../base/values.js";
 import type { JavaScriptCall } from "../../googlesql/typed/expression.js";
 import type { Form, Operand, Routine } from "../functions/form.js";
@@ -36,13 +36,23 @@ export function javaScriptSql(translator: Translator, call: JavaScriptCall): Ope
   return applyForm(siteOf(translator, call), form, args, call.safe ? "safe" : "plain");
 }
 
+/** Gives the failure, if there is one. */
+function loadLibraries(scripts: readonly string[], context: Context): string | undefined {
+  try {
+    for (const code of scripts) runInContext(code, context, { timeout: TIME_LIMIT_MS });
+    return undefined;
+  } catch (error) {
+    return `Its library could not be loaded. ${String(error)}`;
+  }
+}
+
 /** The function runs in a context of its own, which has JavaScript's built-in objects and nothing of Node's. */
-function routineOf({ parameters, body, safe }: JavaScriptCall): Routine {
+function routineOf({ parameters, body, libraryCode = [], safe }: JavaScriptCall): Routine {
   const source = JSON.stringify([...parameters, body]);
   return {
-    name: `javascript_${createHash("sha256").update(source).digest("hex").slice(0, DIGEST_LENGTH)}`,
+    name: `javascript_${createHash("sha256").update(source).update(JSON.stringify(libraryCode)).digest("hex").slice(0, DIGEST_LENGTH)}`,
     takesNull: true,
-    volatile: !safe && body.includes("random"),
+    volatile: !safe && [body, ...libraryCode].some((code) => code.includes("random")),
     prepare(argumentTypes, resultType) {
       const context = createContext(Object.create(null) as object, { microtaskMode: "afterEvaluate" });
       const realm = runInContext("({ Array, Object, Date, JSON })", context) as Realm;
@@ -50,7 +60,9 @@ function routineOf({ parameters, body, safe }: JavaScriptCall): Routine {
       const script = new Script(
         `exchange.run ??= () => (exchange.run = new Function(...${source}))(...exchange.args); ${CALL}`,
       );
+      const libraryFailure = loadLibraries(libraryCode, context);
       const outcomeOf = (args: unknown[]): Exchange["outcome"] => {
+        if (libraryFailure) return { error: libraryFailure };
         Object.assign(exchange, { args, outcome: undefined });
         try {
           script.runInContext(context, { timeout: TIME_LIMIT_MS });

@@ -27,6 +27,7 @@ export function storedTableOf(entry: TableEntry): StoredTable {
     version: stamp,
     provenance,
     publishedVersion: publishedStamp,
+    ...(entry.fixture && !provenance && { isFixtureCopy: true }),
   };
 }
 

@@ -4,9 +4,16 @@ import { shortName, type TableName } from "../../base/table-name.js";
 import type { Field } from "../../base/types.js";
 import { wrap } from "../../duckdb/connection.js";
 import type { Engine } from "../../duckdb/index.js";
-import type { CatalogProblem } from "../../googlesql/analysis/catalog.js";
+import type { CatalogFunction, CatalogProblem } from "../../googlesql/analysis/catalog.js";
 import { shownPath, type DataFile } from "../../load/find-files.js";
-import { fixtureRequest, listFixtures, type FixtureFamily, type FixtureFile } from "../../load/find-fixtures.js";
+import {
+  fixtureRequest,
+  listFixtures,
+  namesIn,
+  type FixtureFamily,
+  type FixtureFile,
+} from "../../load/find-fixtures.js";
+import { findFunctionFile, readFunctionFixture, readLibrary } from "../../load/fixture-functions.js";
 import { duckString } from "../../translate/translation.js";
 import type { FixtureCopy, TableEntry } from "./entries.js";
 import { storedRows } from "./stored-values.js";
@@ -32,6 +39,7 @@ export class Fixtures {
   private readonly tables = new Map<string, FixtureTable>();
   private readonly readings = new Map<string, Promise<void>>();
   private readonly hashes = new Map<string, string>();
+  private readonly definitions = new Map<string, CatalogFunction | undefined>();
   private readonly folder?: string;
   private databases = 0;
 
@@ -54,6 +62,24 @@ export class Fixtures {
     );
     const byName = new Map([...own, ...madeUp, ...own.filter(({ rows }) => rows)].map((file) => [file.name, file]));
     return [...byName.values()].sort((a, b) => (a.name < b.name ? -1 : 1));
+  }
+
+  /** What a call runs: the stored function if that can run here, or else what the fixtures supply of it. */
+  functionFor(name: TableName, stored: CatalogFunction | undefined): CatalogFunction | undefined {
+    if (stored && stored.kind !== "external") return stored;
+    const [own, madeUp] = [this.folder, this.madeUpFolder].map((folder) =>
+      folder ? this.definitionIn(folder, name) : undefined,
+    );
+    const definition = own ?? stored;
+    const libraryCode = definition?.libraries?.map((address) => this.folder && readLibrary(this.folder, address));
+    if (definition && libraryCode?.every((code) => code !== undefined))
+      return { ...definition, kind: "javascript", libraryCode };
+    return own ?? madeUp ?? stored;
+  }
+
+  /** The datasets that have a folder. */
+  datasets(): string[] {
+    return [this.folder, this.madeUpFolder].flatMap((folder) => (folder ? namesIn(folder) : []));
   }
 
   /** The mark for a table that is stored now, if a fixture has its name. */
@@ -98,6 +124,14 @@ export class Fixtures {
     const reading = this.readings.get(version) ?? this.load(family).finally(() => this.readings.delete(version));
     this.readings.set(version, reading);
     return reading;
+  }
+
+  private definitionIn(folder: string, name: TableName): CatalogFunction | undefined {
+    const path = findFunctionFile(folder, name);
+    if (!path) return undefined;
+    const version = `${path} ${hashOfFileSync(path)}`;
+    if (!this.definitions.has(version)) this.definitions.set(version, readFunctionFixture(folder, name));
+    return this.definitions.get(version);
   }
 
   private filesOf(table: TableName): DataFile[] {

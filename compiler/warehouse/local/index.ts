@@ -73,7 +73,9 @@ export class LocalWarehouse implements Warehouse {
   }
 
   describeFunction(name: TableName): Promise<CatalogFunction | undefined> {
-    return this.inSession(async (session) => session.findObject<CatalogFunction>("function", name));
+    return this.inSession(async (session) =>
+      this.store.fixtures.functionFor(name, session.findObject<CatalogFunction>("function", name)),
+    );
   }
 
   async describeRoutine(name: TableName, routine: RoutineKind): Promise<StoredRoutine | undefined> {

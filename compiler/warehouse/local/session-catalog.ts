@@ -127,7 +127,10 @@ export function sessionCatalog(tables: Tables, fixtures: Fixtures, fixtureSource
         return { kind: "problem", code: diagnostic.code, message: diagnostic.message, hint: diagnostic.hint };
       }
     },
-    function: (path) => tables.findObject<CatalogFunction>("function", tableNameOf(path)),
+    function(path) {
+      const name = tableNameOf(path);
+      return fixtures.functionFor(name, tables.findObject<CatalogFunction>("function", name));
+    },
   };
 }
 

@@ -51,6 +51,9 @@ function outcomeOf(review: Review, problems: readonly Problem[]): string[] {
   const assertions = results.filter(({ action }) => action.kind === "assertion");
   const builds = results.filter(({ action }) => action.kind !== "assertion");
   const blocked = results.filter(({ status }) => status === "blocked").length;
+  const substituted = results
+    .filter(({ status }) => status === "substituted")
+    .map(({ action }) => shortName(action.target));
   const share = (part: readonly unknown[], whole: readonly unknown[], noun: string, verb: string): string[] =>
     whole.length > 0 ? [`${part.length} of ${counted(whole.length, noun)} ${verb}.`] : [];
   const changed = [
@@ -62,7 +65,7 @@ function outcomeOf(review: Review, problems: readonly Problem[]): string[] {
     `Since ${base.ref} (${base.commit.slice(0, COMMIT_SHOWN)}), ${changed.join(" and ")} changed${further}.`,
     ...(results.length === 0 ? ["Nothing was built."] : []),
     ...share(
-      builds.filter((result) => !isFailure(result)),
+      builds.filter((result) => !isFailure(result) && result.status !== "substituted"),
       builds,
       "action",
       "built",
@@ -79,6 +82,9 @@ function outcomeOf(review: Review, problems: readonly Problem[]): string[] {
       "unit test",
       "passed",
     ),
+    ...(substituted.length > 0
+      ? [`Substituted, and so not tested, as this engine cannot run them: ${substituted.join(", ")}.`]
+      : []),
     ...(blocked > 0 ? [`A failure blocked ${counted(blocked, "action")}.`] : []),
     ...(tables.length > 0 ? [`Differences were found in ${counted(tables.filter(differs).length, "table")}.`] : []),
     ...(bytesBilled === undefined ? [] : [`${formatBytes(bytesBilled)} billed.`]),

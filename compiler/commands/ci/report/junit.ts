@@ -99,6 +99,6 @@ function caseOf(result: ActionResult): Case {
     place: action.place,
     milliseconds,
     problems: problemsOfAction(result),
-    skipped,
+    skipped: status === "substituted" ? "substituted, as it cannot run on this engine" : skipped,
   };
 }

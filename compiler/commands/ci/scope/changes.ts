@@ -5,7 +5,8 @@ import { UserError } from "../../../base/diagnostic.js";
 import { hashOfFile } from "../../../base/hash.js";
 import { fullName, shortName } from "../../../base/table-name.js";
 import { findFiles, type DataFile } from "../../../load/find-files.js";
-import { listFixtures } from "../../../load/find-fixtures.js";
+import { fileAt, listFixtures } from "../../../load/find-fixtures.js";
+import { findFunctionFile, listFunctionFixtures } from "../../../load/fixture-functions.js";
 import type { Action, LoadAction } from "../../../model/action.js";
 import { fingerprintsOf } from "../../../run/skipping/fingerprint.js";
 import type { Version, Versions } from "../base.js";
@@ -59,7 +60,7 @@ async function loadsSameData(old: LoadAction, load: LoadAction, { base, head }: 
   return haveSameFiles(before, after);
 }
 
-/** The tables, as `dataset.table`, whose fixtures were added, removed or edited. */
+/** The tables and functions, as `dataset.name`, whose fixtures were added, removed or edited. */
 export async function changedFixtures({ base, head }: Versions): Promise<string[]> {
   const [before, after] = [fixturesOf(base), fixturesOf(head)];
   const changed: string[] = [];
@@ -78,6 +79,11 @@ function fixturesOf(version: Version): Map<string, DataFile[]> {
       [rows, family.schema].filter((file) => file !== undefined),
     ]),
   );
+  for (const name of datasets.flatMap((dataset) => listFunctionFixtures(folder, dataset))) {
+    const path = findFunctionFile(folder, name);
+    const file = path === undefined ? undefined : fileAt(path);
+    if (file) entries.push([shortName(name), [file]]);
+  }
   return new Map(entries);
 }
 

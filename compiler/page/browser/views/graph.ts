@@ -19,7 +19,7 @@ import { actionAddress, addressOf, graphAddress } from "../routes.js";
 import type { Sidebar } from "../sidebar.js";
 
 /** A dataset takes the first of these that one of its actions has. */
-const STATES_BY_WEIGHT = ["failed", "blocked", "warned", "not run", "built", "passed", "unchanged"];
+const STATES_BY_WEIGHT = ["failed", "blocked", "warned", "substituted", "not run", "built", "passed", "unchanged"];
 
 let showsAssertions = false;
 
