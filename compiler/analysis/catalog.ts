@@ -5,6 +5,7 @@
 import { fullName, shortName, type TableName } from "../base/table-name.js";
 import { STRING } from "../base/types.js";
 import type { Catalog, CatalogFunction, CatalogRelation, CatalogTable } from "../googlesql/analysis/index.js";
+import { metadataColumns } from "../googlesql/analysis/metadata.js";
 import { PSEUDO_COLUMNS } from "../googlesql/analysis/pseudo-columns.js";
 import { TABLE_SUFFIX } from "../googlesql/analysis/wildcard.js";
 import { isTemporary, tableNameOf } from "../googlesql/statements/names.js";
@@ -105,6 +106,8 @@ export class FixtureCatalog implements ExternalCatalog {
   }
 
   table(name: TableName): CatalogRelation {
+    const columns = metadataColumns(name);
+    if (columns) return { kind: "table", table: name, columns };
     return name.name.endsWith("*") ? this.wildcard(name) : this.source(name);
   }
 

@@ -7,6 +7,7 @@ import type { Sql } from "../base/sql.js";
 import { fullName, isSameTable, quoteTable, type TableName } from "../base/table-name.js";
 import type { Field } from "../base/types.js";
 import { obstaclesIn, type Catalog, type CatalogFunction, type CatalogTable } from "../googlesql/analysis/index.js";
+import { isMetadata, metadataColumns } from "../googlesql/analysis/metadata.js";
 import { analyseScript } from "../googlesql/statements/script.js";
 import { readSql } from "../lower/effects.js";
 import { growsByQuery, renderAction } from "../lower/index.js";
@@ -73,7 +74,7 @@ export class WarehouseCatalog {
 
   private async storedColumns(table: TableName, reader: Action): Promise<Columns> {
     const { state, warehouse } = this.context;
-    if (table.name.endsWith("*") || /\bINFORMATION_SCHEMA$/i.test(table.dataset)) return undefined;
+    if (table.name.endsWith("*") || isMetadata(table)) return metadataColumns(table);
     const stored = await unlessRefused(state.describe(table));
     if (stored || !warehouse.capabilities.readsFixtures) return stored?.columns;
     // A fixture's columns are known only once it is read.

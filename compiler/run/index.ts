@@ -83,6 +83,8 @@ export async function runPlan(plan: RunPlan, warehouse: Warehouse, options: RunO
     listener?.finished?.(outcome);
   }
 
+  const built = graph.actions.filter(({ kind }) => kind !== "declaration");
+  warehouse.expectDatasets(built.map(({ target: { project, dataset } }) => ({ project, dataset })));
   const interrupt = (): void => warehouse.interrupt();
   signal?.addEventListener("abort", interrupt);
   try {

@@ -196,6 +196,8 @@ export interface Warehouse extends Session {
   export(table: TableName, path: string, format: "csv" | "parquet"): Promise<number>;
 
   // From the start of a run to its end.
+  /** Names the datasets that the run builds in, so that SQL may ask about one before it has a table. */
+  expectDatasets(datasets: readonly DatasetName[]): void;
   /** Finishes what killed runs left half done. */
   recover(): Promise<void>;
   /**

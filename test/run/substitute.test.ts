@@ -121,7 +121,7 @@ describe("code from outside the project", () => {
     const report = await reportOf(
       branch({ sizes: table("SELECT fn.twice(4) AS n"), ...defined("n") }, defined("n * 2")),
     );
-    expect(actionIn(report, "sizes").status).toBe("built");
+    expect(report.tables).toMatchObject([{ name: "analytics.sizes", rows: { changed: 1 } }]);
   });
 
   test("it is not made up in a synthetic run", async () => {

@@ -19,6 +19,7 @@ import { datasetName, readOptions, stringOption, textOf, type Context } from "./
 import { withoutRules } from "./create-table.js";
 import type { ColumnRules, Options, TableDetails, TableShape } from "./definitions.js";
 import { NO_EFFECT, type Effect } from "./effect.js";
+import { withKey, withoutKey } from "./keys.js";
 import { displayName, partsOf } from "./names.js";
 import { checkChangeable, findColumn, type Target, type TargetColumn } from "./target.js";
 
@@ -132,7 +133,13 @@ function reshapedRows(found: CatalogTable, columns: readonly AlteredColumn[], ra
   return project(relation, entries, scope);
 }
 
-function apply(altered: Altered, action: syntax.AlterAction, scope: Scope): void {
+function apply(altered: Altered, action: syntax.AlterAction, context: Context): void {
+  const { scope } = context;
+  if (action.kind === "other") {
+    const { keys: old = [] } = altered.details;
+    const kept = action.dropsKey ? withoutKey(old, action.dropsKey.name) : old;
+    altered.details = { ...altered.details, keys: action.addsKey ? withKey(kept, action.addsKey, context) : kept };
+  }
   if (action.kind === "addColumn") addColumn(altered, action, scope);
   if (action.kind === "column") changeColumn(altered, action, scope);
   if (action.kind === "rename") altered.newName = partsOf(action.to).at(-1);
@@ -160,7 +167,7 @@ function alterTable(node: syntax.Alter, context: Context): Effect {
   const columns = old.columns.map((column, index) => ({ ...column, rules: details.columns?.[index], origin: index }));
   const isOpen = found.kind === "table" && (!known || found.incomplete === true);
   const altered: Altered = { table, isOpen, columns, details, description, reshaped: false };
-  for (const action of node.actions) apply(altered, action, scope);
+  for (const action of node.actions) apply(altered, action, context);
 
   const { reshaped, newName } = altered;
   if (old.kind === "view" && (reshaped || (node.object === "TABLE" && !newName))) {
@@ -196,7 +203,9 @@ function alterDataset(node: syntax.Alter, context: Context): Effect {
 
 export function analyseAlter(node: syntax.Alter, context: Context): Effect {
   const [first] = node.actions;
-  if (first?.kind === "other" && node.actions.every(({ kind }) => kind === "other")) {
+  const isIdle = (action: syntax.AlterAction): boolean =>
+    action.kind === "other" && !action.addsKey && !action.dropsKey;
+  if (first?.kind === "other" && node.actions.every(isIdle)) {
     return { kind: "notApplied", construct: `ALTER ${node.object} ${first.construct}` };
   }
   if (node.object === "SCHEMA") return alterDataset(node, context);

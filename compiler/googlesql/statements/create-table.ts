@@ -12,10 +12,11 @@ import type { Relation } from "../typed/relation.js";
 import { collatesByDefault, collationOption, ifCollated, storedCollation } from "./collation.js";
 import { checkColumnNames, defineColumn, storedType } from "./columns.js";
 import { newName, readOptions, stringOption, textOf, type Context } from "./context.js";
-import type { Options, TableShape } from "./definitions.js";
+import type { Options, TableKey, TableShape } from "./definitions.js";
 import { NO_EFFECT, type Effect } from "./effect.js";
 import { ingestionUnit, partitionTimeColumn } from "./ingestion-time.js";
 import { rowsFromQuery } from "./insert.js";
+import { withKey } from "./keys.js";
 import { checkUnordered, readLayout } from "./layout.js";
 import { resolveTable, type TargetColumn } from "./target.js";
 
@@ -132,6 +133,7 @@ export function analyseCreateTable(node: syntax.CreateTable, context: Context): 
     ...model?.details,
     base,
     snapshot: undefined,
+    ...(node.keys?.length && { keys: node.keys.reduce<TableKey[]>((keys, key) => withKey(keys, key, context), []) }),
     ...readLayout(node, { columns, isOpen: undescribed !== undefined }, scope),
     columns: columns.some(({ rules }) => rules) ? columns.map(({ rules }) => rules ?? {}) : undefined,
     options: { ...model?.details?.options, ...defaults, ...readOptions(node.options, scope) },

@@ -21,12 +21,26 @@ export interface ColumnRules {
   readonly options?: Options;
 }
 
+/** A primary key, or with `references` a foreign one. None is enforced. */
+export interface TableKey {
+  /** What follows the table's name in BigQuery's name for it: `pk$`, `fk$1`, or the user's own. */
+  readonly name: string;
+  readonly columns: readonly string[];
+  readonly references?: {
+    readonly table: TableName;
+    readonly columns: readonly string[];
+    /** Where each of those stands in that table's primary key, from 1, if that is known. */
+    readonly positions?: readonly number[];
+  };
+}
+
 export interface TableDetails {
   /** By position. */
   readonly columns?: readonly ColumnRules[];
   readonly options?: Options;
   readonly partition?: { readonly expression: string; readonly column: string };
   readonly clusterBy?: readonly string[];
+  readonly keys?: readonly TableKey[];
   readonly materialized?: boolean;
   /** The table of which this is a clone or a snapshot. */
   readonly base?: TableName;

@@ -1,6 +1,6 @@
 import type { TableName } from "../../base/table-name.js";
 import type { Field } from "../../base/types.js";
-import type { CatalogFunction } from "../analysis/catalog.js";
+import type { CatalogFunction, CatalogTable } from "../analysis/catalog.js";
 import type { Undescribed } from "../analysis/names.js";
 import type * as syntax from "../syntax/tree/index.js";
 import type { Relation, TableScan } from "../typed/relation.js";
@@ -101,8 +101,8 @@ export type Effect =
   | DropEffect
   | AssignEffect
   | { readonly kind: "truncate"; readonly table: TableName }
-  /** It means something only to BigQuery the service, as a GRANT does. */
-  | { readonly kind: "notApplied"; readonly construct: string }
+  /** It means something only to BigQuery the service, as a GRANT does. There it may make an `external` table. */
+  | { readonly kind: "notApplied"; readonly construct: string; readonly external?: CatalogTable }
   /** There is nothing to do, or analysis failed. */
   | { readonly kind: "none" };
 

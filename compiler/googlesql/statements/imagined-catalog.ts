@@ -68,6 +68,8 @@ export class ImaginedCatalog implements ObjectCatalog {
       const incomplete = !old?.columns || old.incomplete;
       if (newName && isCertain) this.put({ kind: "table", table, dropped: true }, true);
       this.put({ kind: "table", table: newName ?? table, columns: shape.columns, incomplete, shape }, isCertain);
+    } else if (effect.kind === "notApplied" && effect.external) {
+      this.put(effect.external, isCertain);
     } else if (effect.kind === "drop" && isCertain && /(?:TABLE|VIEW)$/.test(effect.object)) {
       this.put({ kind: "table", table: effect.name, dropped: true }, true);
     } else if (effect.kind === "createObject" && effect.object === "function") {

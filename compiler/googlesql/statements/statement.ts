@@ -3,16 +3,18 @@ import type { Sql } from "../../base/sql.js";
 import type { TableName } from "../../base/table-name.js";
 import type { SqlType } from "../../base/types.js";
 import { fixed } from "../analysis/coercion.js";
-import { analyseQuery, startAnalysis, type Listener, type Scope } from "../analysis/index.js";
+import { analyseQuery, startAnalysis, type CatalogTable, type Listener, type Scope } from "../analysis/index.js";
 import { fold } from "../analysis/names.js";
+import { PSEUDO_COLUMNS } from "../analysis/pseudo-columns.js";
 import { within } from "../analysis/with.js";
 import { checkStatement } from "../restrictions/index.js";
 import { outermostWith } from "../restrictions/syntax.js";
 import type * as syntax from "../syntax/tree/index.js";
 import { analyseAlter } from "./alter.js";
 import { collationOption } from "./collation.js";
+import { defineColumn } from "./columns.js";
 import { datasetName, readOptions, type Context } from "./context.js";
-import { analyseCreateTable, analyseCreateView } from "./create-table.js";
+import { analyseCreateTable, analyseCreateView, withoutRules } from "./create-table.js";
 import { NO_EFFECT, type Effect, type QueryEffect } from "./effect.js";
 import { analyseInsert } from "./insert.js";
 import { analyseMerge } from "./merge.js";
@@ -46,11 +48,24 @@ export interface Analysed<T extends Effect = Effect> {
 /** Leaving these out would leave out rows or files that the user counts on. */
 const REFUSED_SERVICES = /^(?:EXPORT|LOAD|UNDROP) |^CREATE (?:MODEL|REPLICA|PROPERTY GRAPH)$/;
 
+/** The table of a CREATE EXTERNAL TABLE that lists its columns. */
+function externalTable(node: syntax.ServiceStatement, { scope, catalog }: Context): CatalogTable | undefined {
+  if (!node.target || !node.columns) return undefined;
+  return {
+    kind: "table",
+    table: tableNameOf(catalog.complete(partsOf(node.target))),
+    columns: withoutRules(node.columns.map((column) => defineColumn(column, {}, scope))),
+    incomplete: node.hasMoreColumns,
+    pseudoColumns: PSEUDO_COLUMNS,
+  };
+}
+
 function analyseService(node: syntax.ServiceStatement, context: Context): Effect {
   const { scope } = context;
   if (node.construct === "CREATE SNAPSHOT TABLE") return analyseCreateSnapshot(node, context);
   if (node.construct === "DROP SNAPSHOT TABLE") return analyseDropSnapshot(node, context);
-  if (!REFUSED_SERVICES.test(node.construct)) return { kind: "notApplied", construct: node.construct };
+  if (!REFUSED_SERVICES.test(node.construct))
+    return { kind: "notApplied", construct: node.construct, external: externalTable(node, context) };
   const lacksAddress = node.construct === "EXPORT DATA" && !node.options?.some(({ name }) => fold(name.name) === "uri");
   if (lacksAddress) scope.error("invalid-query", "EXPORT DATA needs the option uri.", node);
   else scope.refuse(node.construct, node);

@@ -24,7 +24,7 @@ function parseTypeParameter(parser: Parser): number {
   return 0;
 }
 
-/** What may follow a column's type, in any order. Keys are never enforced, so they are read and left out. */
+/** What may follow a column's type, in any order. `parseKey` reads a key, if one comes next. */
 export function parseFieldDetails(parser: Parser, parseKey?: (parser: Parser) => boolean): FieldDetails {
   let details: FieldDetails = {};
   for (;;) {

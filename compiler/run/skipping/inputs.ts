@@ -4,6 +4,7 @@ import { UserError } from "../../base/diagnostic.js";
 import { hashOf, hashOfFile } from "../../base/hash.js";
 import { sqlFromText } from "../../base/sql.js";
 import { fullName, shortName, type TableName } from "../../base/table-name.js";
+import { isMetadata } from "../../googlesql/analysis/metadata.js";
 import { shownPath } from "../../load/find-files.js";
 import { readSql, type Reading } from "../../lower/effects.js";
 import type { LoadedFile, StoredTable, Warehouse } from "../../warehouse/warehouse.js";
@@ -132,7 +133,7 @@ export class WarehouseState {
   }
 
   private async findTable(name: TableName): Promise<Finding> {
-    if (/\bINFORMATION_SCHEMA$/i.test(name.dataset)) return {};
+    if (isMetadata(name)) return {};
     const isWildcard = name.name.endsWith("*");
     const stored = isWildcard ? undefined : await this.describe(name);
     if (stored) {

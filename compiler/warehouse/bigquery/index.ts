@@ -97,6 +97,9 @@ export class BigQueryWarehouse extends BigQuerySession implements warehouse.Ware
     return partitionVersions(this.service, this.service.qualify(table), column);
   }
 
+  /** A dataset is made when its first table is, and BigQuery alone says which exist. */
+  expectDatasets(): void {}
+
   recover(): Promise<void> {
     return this.locks.recover();
   }

@@ -46,6 +46,8 @@ export interface TableEntry extends TableDefinition {
   readonly stamp: string;
   readonly rowCount: number;
   readonly createdMs: number;
+  /** When DML last changed its rows, if any has. */
+  readonly modifiedMs?: number;
   readonly provenance?: Provenance;
   /** What the version was when a run last published the table. Stored entries call a version a stamp. */
   readonly publishedStamp?: string;

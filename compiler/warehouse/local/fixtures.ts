@@ -1,4 +1,4 @@
-import { basename, dirname, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { hashOf, hashOfFileSync } from "../../base/hash.js";
 import { shortName, type TableName } from "../../base/table-name.js";
 import type { Field } from "../../base/types.js";
@@ -7,6 +7,7 @@ import type { Engine } from "../../duckdb/index.js";
 import type { CatalogFunction, CatalogProblem } from "../../googlesql/analysis/catalog.js";
 import { shownPath, type DataFile } from "../../load/find-files.js";
 import {
+  fileAt,
   fixtureRequest,
   listFixtures,
   namesIn,
@@ -79,7 +80,9 @@ export class Fixtures {
 
   /** The datasets that have a folder. */
   datasets(): string[] {
-    return [this.folder, this.madeUpFolder].flatMap((folder) => (folder ? namesIn(folder) : []));
+    return [this.folder, this.madeUpFolder].flatMap((folder) =>
+      folder ? namesIn(folder).filter((name) => !fileAt(join(folder, name))) : [],
+    );
   }
 
   /** The mark for a table that is stored now, if a fixture has its name. */

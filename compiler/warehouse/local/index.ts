@@ -168,6 +168,10 @@ export class LocalWarehouse implements Warehouse {
     return {};
   }
 
+  expectDatasets(datasets: readonly DatasetName[]): void {
+    this.store.expectedDatasets = datasets;
+  }
+
   /** Opening the file has already dropped the drafts that killed runs left. */
   async recover(): Promise<void> {}
 

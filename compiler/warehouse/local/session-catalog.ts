@@ -8,15 +8,18 @@ import type {
   CatalogRelation,
   CatalogTable,
 } from "../../googlesql/analysis/catalog.js";
+import { isMetadata } from "../../googlesql/analysis/metadata.js";
 import { ingestionUnitOf } from "../../googlesql/statements/definitions.js";
 import { SESSION_DATASET, tableNameOf } from "../../googlesql/statements/names.js";
+import type { DatasetName } from "../../model/schema.js";
 import type { ObjectEntry, ObjectKind, TableEntry } from "./entries.js";
 import type { FixtureFile, Fixtures, FixtureTable } from "./fixtures.js";
-import { informationSchema, isInformationSchema, type Inventory, type Listed } from "./information-schema.js";
+import { metadataView, type Inventory, type Listed } from "./information-schema.js";
 
 /** The part of a session that names are looked up in. */
 interface Tables {
   readonly defaultProject?: string;
+  readonly expectedDatasets: readonly DatasetName[];
   qualify(table: TableName): TableName;
   find(table: TableName): TableEntry | undefined;
   list(): TableEntry[];
@@ -89,6 +92,7 @@ export function sessionCatalog(tables: Tables, fixtures: Fixtures, fixtureSource
     defaultProject: tables.defaultProject,
     tables: listed,
     objects: (kind) => tables.listObjects(kind),
+    datasets: () => [...tables.expectedDatasets, ...fixtures.datasets().map((dataset) => ({ dataset }))],
   };
 
   function lackingDataset(name: string): CatalogProblem | undefined {
@@ -118,7 +122,7 @@ export function sessionCatalog(tables: Tables, fixtures: Fixtures, fixtureSource
     table(path) {
       const name = tableNameOf(path);
       try {
-        if (isInformationSchema(path)) return informationSchema(path, inventory);
+        if (isMetadata(name)) return metadataView(path, inventory);
         return name.name.endsWith("*") ? wildcard(name) : single(tables.qualify(name));
       } catch (error) {
         // As a problem, it gets the place of the name.

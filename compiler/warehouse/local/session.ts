@@ -4,6 +4,7 @@ import { fullName, shortName, type TableName } from "../../base/table-name.js";
 import { INT64, type Field } from "../../base/types.js";
 import { wrap, type Connection, type Statement } from "../../duckdb/connection.js";
 import type { Catalog } from "../../googlesql/analysis/catalog.js";
+import type { DatasetName } from "../../model/schema.js";
 import { duckName } from "../../translate/translation.js";
 import type { Rows } from "../warehouse.js";
 import { CatalogState, keyOf } from "./catalog.js";
@@ -52,6 +53,10 @@ export class LocalSession {
 
   get defaultProject(): string | undefined {
     return this.store.options.defaultProject;
+  }
+
+  get expectedDatasets(): readonly DatasetName[] {
+    return this.store.expectedDatasets;
   }
 
   /** Whether the script has a transaction open. The one that a draft holds is not the script's. */
@@ -163,7 +168,7 @@ export class LocalSession {
       this.store.hasChangedRows ||= entry.rowCount > 0;
       const [[count] = []] = await this.connection.read(`SELECT count(*) FROM ${sql}`, [INT64]);
       const fixture = entry.fixture && { ...entry.fixture, hasOwnRows: true };
-      await this.record({ ...entry, stamp: randomUUID(), rowCount: Number(count), fixture });
+      await this.record({ ...entry, stamp: randomUUID(), rowCount: Number(count), modifiedMs: Date.now(), fixture });
       return changed;
     });
   }

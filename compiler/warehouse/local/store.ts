@@ -4,6 +4,7 @@ import { fullName, shortName, type TableName } from "../../base/table-name.js";
 import { INTERRUPTED, unlessEngineFailed } from "../../duckdb/errors.js";
 import type { Engine } from "../../duckdb/index.js";
 import type { Deferral } from "../../environment/deferral.js";
+import type { DatasetName } from "../../model/schema.js";
 import { duckName } from "../../translate/translation.js";
 import { keyOf, StoredCatalog, type CatalogChange, type EntryKind } from "./catalog.js";
 import { PhysicalNames, SESSION_DATASET, STORE, type PhysicalName, type TableEntry } from "./entries.js";
@@ -33,6 +34,8 @@ export class Store {
   readonly engine: Engine;
   readonly names: PhysicalNames;
   readonly fixtures: Fixtures;
+  /** Those that the run under way builds in. They exist even while they are empty. */
+  expectedDatasets: readonly DatasetName[] = [];
   /** DML has changed stored rows, which may have left gaps in the file. */
   hasChangedRows = false;
   private lender?: Lender;

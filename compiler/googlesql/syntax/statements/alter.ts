@@ -37,18 +37,19 @@ function parseAddition(parser: Parser): Action {
   const object = parser.acceptOneOf("COLUMN", "CONSTRAINT", "REPLICA");
   const ifNotExists = parser.acceptPhrase("IF", "NOT", "EXISTS");
   if (object === "COLUMN") return { kind: "addColumn", column: parseColumn(parser), ifNotExists };
-  if (object) parsePath(parser);
-  if (object === "REPLICA") parseOptions(parser);
-  else parseKey(parser);
-  return { kind: "other", construct: `ADD ${object ?? "CONSTRAINT"}` };
+  const name = object && parsePath(parser).parts.at(-1)?.name;
+  if (object !== "REPLICA") return { kind: "other", construct: "ADD CONSTRAINT", addsKey: parseKey(parser, name) };
+  parseOptions(parser);
+  return { kind: "other", construct: "ADD REPLICA" };
 }
 
 function parseRemoval(parser: Parser): Action {
   const object = parser.expectOneOf("COLUMN", "CONSTRAINT", "PRIMARY", "REPLICA");
   if (object === "PRIMARY") parser.expect("KEY");
   parseIfExists(parser);
-  if (object !== "PRIMARY") parsePath(parser);
-  return { kind: "other", construct: object === "REPLICA" ? "DROP REPLICA" : "DROP CONSTRAINT" };
+  const name = object === "PRIMARY" ? undefined : parsePath(parser).parts.at(-1)?.name;
+  if (object === "REPLICA") return { kind: "other", construct: "DROP REPLICA" };
+  return { kind: "other", construct: "DROP CONSTRAINT", dropsKey: { name } };
 }
 
 function parseAction(parser: Parser): Action {

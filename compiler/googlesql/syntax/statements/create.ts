@@ -25,7 +25,7 @@ function parseLayout(parser: Parser): tree.Layout {
 }
 
 function parseTable(parser: Parser, { start, ...head }: CreationHead): tree.CreateTable {
-  const columns = parser.at("(") ? parseTableColumns(parser) : undefined;
+  const { columns, keys } = parser.at("(") ? parseTableColumns(parser) : {};
   const mode = columns ? undefined : parser.acceptOneOf("LIKE", "COPY", "CLONE");
   const model = mode && { mode, path: parsePath(parser), systemTime: parseSystemTime(parser) };
   const collation = parseCollation(parser);
@@ -34,7 +34,7 @@ function parseTable(parser: Parser, { start, ...head }: CreationHead): tree.Crea
   const options = parseOptions(parser);
   const query = mode !== "COPY" && mode !== "CLONE" && parser.accept("AS") ? parseQuery(parser) : undefined;
   const range = parser.rangeFrom(start);
-  return { kind: "createTable", ...head, columns, model, collation, ...layout, options, query, range };
+  return { kind: "createTable", ...head, columns, keys, model, collation, ...layout, options, query, range };
 }
 
 function parseView(parser: Parser, { start, ...head }: CreationHead, materialized: boolean): tree.Statement {

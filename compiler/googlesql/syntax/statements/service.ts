@@ -5,6 +5,7 @@ import { parseOptions } from "../options.js";
 import type { Parser } from "../parser.js";
 import { parseQuery } from "../queries.js";
 import type { Path, Query, ServiceStatement, Statement } from "../tree/index.js";
+import { parseTableColumns } from "./columns.js";
 
 /** What CREATE, ALTER and DROP can also be about. */
 const SERVICE_OBJECTS = [
@@ -55,14 +56,23 @@ function parseSnapshot(parser: Parser): Pick<ServiceStatement, "clones" | "optio
   return { clones: { path: parsePath(parser), systemTime: parseSystemTime(parser) }, options: parseOptions(parser) };
 }
 
+function parseExternalColumns(parser: Parser): Pick<ServiceStatement, "columns" | "hasMoreColumns"> {
+  const { columns } = parseTableColumns(parser);
+  if (parser.peek().key === "CONNECTION") parseConnection(parser);
+  if (!parser.acceptAll("WITH", "PARTITION", "COLUMNS")) return { columns };
+  if (!parser.at("(")) return { columns, hasMoreColumns: true };
+  return { columns: [...columns, ...parseTableColumns(parser).columns] };
+}
+
 /** The rest of a CREATE, ALTER or DROP that began at `start` and is about no table, view, schema or routine. */
 export function parseServiceObject(parser: Parser, verb: string, start: number): Statement {
   const object = SERVICE_OBJECTS.find((words) => parser.acceptAll(...words.split(" ")));
   if (!object) return parser.expected("TABLE, VIEW, SCHEMA, FUNCTION or PROCEDURE");
   const isConditional = parser.acceptAll("IF", "EXISTS") || parser.acceptPhrase("IF", "NOT", "EXISTS");
   const [construct, target] = [`${verb} ${object}`, parseTarget(parser)];
+  const listed = construct === "CREATE EXTERNAL TABLE" && parser.at("(") && parseExternalColumns(parser);
   const rest = construct === "CREATE SNAPSHOT TABLE" ? parseSnapshot(parser) : { query: parseRest(parser) };
-  return { kind: "service", construct, target, isConditional, ...rest, range: parser.rangeFrom(start) };
+  return { kind: "service", construct, target, isConditional, ...listed, ...rest, range: parser.rangeFrom(start) };
 }
 
 export function parseAccess(parser: Parser): Statement {

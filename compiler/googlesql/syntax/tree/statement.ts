@@ -75,10 +75,18 @@ export interface Layout {
   readonly clusterBy: readonly Expression[];
 }
 
-/** Primary and foreign keys are never enforced, and are not kept. */
+/** A primary key, or with `references` a foreign one. */
+export interface KeyDefinition {
+  readonly name?: string;
+  readonly columns: readonly string[];
+  readonly references?: { readonly table: readonly string[]; readonly columns: readonly string[] };
+}
+
 export interface CreateTable extends Creation, Layout {
   readonly kind: "createTable";
   readonly columns?: readonly ColumnDefinition[];
+  /** Also those that are written after a column's type. */
+  readonly keys?: readonly KeyDefinition[];
   readonly model?: { readonly mode: "LIKE" | "COPY" | "CLONE"; readonly path: Path; readonly systemTime?: Expression };
   readonly collation?: string;
   readonly query?: Query;
@@ -146,7 +154,13 @@ export type AlterAction = Node &
     | { readonly kind: "rename"; readonly to: Path }
     | { readonly kind: "addColumn"; readonly column: ColumnDefinition; readonly ifNotExists: boolean }
     | { readonly kind: "column"; readonly name: Identifier; readonly ifExists: boolean; readonly change: ColumnChange }
-    | { readonly kind: "other"; readonly construct: string }
+    | {
+        readonly kind: "other";
+        readonly construct: string;
+        readonly addsKey?: KeyDefinition;
+        /** With no name, it is the primary key. */
+        readonly dropsKey?: Pick<KeyDefinition, "name">;
+      }
   );
 
 export interface Alter extends Node {
@@ -177,6 +191,10 @@ export interface ServiceStatement extends Node {
   readonly isConditional?: boolean;
   /** The table of which a snapshot is taken. */
   readonly clones?: { readonly path: Path; readonly systemTime?: Expression };
+  /** Those that an external table lists. */
+  readonly columns?: readonly ColumnDefinition[];
+  /** An external table has further columns, which its files' paths give. */
+  readonly hasMoreColumns?: boolean;
   /** Kept only for a snapshot and an export. */
   readonly options?: readonly Option[];
 }

@@ -5,15 +5,9 @@ import type { Dataset, Procedure } from "../../../googlesql/statements/definitio
 import { OPTION_COLUMNS, optionRows, withKnownValues } from "./options.js";
 import { constantRows, textOrNull, type Contents, type Row, type SchemaView } from "./view.js";
 
-/** A dataset is there once it was created, or once something is in it. */
-function schemata({ region = "", tables, objects, namesOf }: Contents): string {
-  const kinds = ["dataset", "function", "procedure"] as const;
-  const names = [
-    ...tables.map(({ table }) => table),
-    ...kinds.flatMap((kind) => objects(kind).map(({ name }) => name)),
-  ];
+function schemata({ region = "", datasets, namesOf }: Contents): string {
   const location = quoteString(region.includes("-") ? region : region.toUpperCase());
-  const rows = names.map((name) => [...namesOf(name).slice(0, 2), "NULL", location]);
+  const rows = datasets.map((name) => [...namesOf(name).slice(0, 2), "NULL", location]);
   const columns = "catalog_name STRING, schema_name STRING, schema_owner STRING, location STRING";
   return constantRows(columns, [...new Map(rows.map((row) => [row.join(), row])).values()]);
 }

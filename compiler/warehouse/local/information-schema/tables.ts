@@ -1,8 +1,10 @@
-import { quoteString } from "../../../base/table-name.js";
+import { quoteString, quoteTable } from "../../../base/table-name.js";
 import type { Field } from "../../../base/types.js";
+import type { CatalogColumn } from "../../../googlesql/analysis/catalog.js";
 import { isPseudoColumn } from "../../../googlesql/analysis/pseudo-columns.js";
 import { declaredType } from "../../../googlesql/statements/column-rules.js";
 import type { ColumnRules } from "../../../googlesql/statements/definitions.js";
+import { CASE_INSENSITIVE } from "../../../googlesql/typed/collation.js";
 import { OPTION_COLUMNS, optionRows, optionValue, withKnownValues } from "./options.js";
 import {
   constantRows,
@@ -45,7 +47,7 @@ function tableRow(table: Listed, contents: Contents): Row {
 
 function columnRows({ columns, details }: Listed): Row[] {
   let position = 0;
-  return columns.map(({ name, type }, index) => {
+  return columns.map(({ name, type, collation }: CatalogColumn, index) => {
     const isPseudo = isPseudoColumn(name);
     const rules = isPseudo ? undefined : details?.columns?.[index];
     const clusterPosition = (details?.clusterBy?.indexOf(name) ?? -1) + 1;
@@ -61,6 +63,7 @@ function columnRows({ columns, details }: Listed): Row[] {
       clusterPosition > 0 ? String(clusterPosition) : "NULL",
       // BigQuery gives the word, not a NULL, for a column with no default.
       quoteString(rules?.default ?? "NULL"),
+      textOrNull(collation === true ? CASE_INSENSITIVE : undefined),
     ];
   });
 }
@@ -85,6 +88,23 @@ function fieldRows(
   ];
 }
 
+function rowCountOf({ kind, table, rowCount }: Listed): string {
+  if (kind === "view") return "0";
+  return rowCount === undefined ? `(SELECT COUNT(*) FROM ${quoteTable(table)})` : String(rowCount);
+}
+
+/** `__TABLES__`, in which a time is in milliseconds, a table has the type 1 and a view has the type 2. */
+export const metaTable: SchemaView = ({ tables, namesOf }) =>
+  constantRows(
+    `project_id STRING, dataset_id STRING, table_id STRING, creation_time INT64, last_modified_time INT64,
+      row_count INT64, type INT64`,
+    tables.map((listed) => {
+      const { table, kind, createdMs, modifiedMs = createdMs } = listed;
+      const times = [createdMs, modifiedMs].map((time) => String(time ?? "NULL"));
+      return [...namesOf(table), ...times, rowCountOf(listed), kind === "view" ? "2" : "1"];
+    }),
+  );
+
 const tableOptions = perTable(OPTION_COLUMNS, ({ details, description }) =>
   optionRows(details?.options ?? {}, description),
 );
@@ -102,7 +122,7 @@ export const TABLE_VIEWS: Readonly<Record<string, SchemaView>> = {
   COLUMNS: perTable(
     `column_name STRING, ordinal_position INT64, is_nullable STRING, data_type STRING, is_generated STRING,
       is_hidden STRING, is_system_defined STRING, is_partitioning_column STRING, clustering_ordinal_position INT64,
-      column_default STRING`,
+      column_default STRING, collation_name STRING`,
     columnRows,
   ),
   COLUMN_FIELD_PATHS: perTable("column_name STRING, field_path STRING, data_type STRING, description STRING", (table) =>

@@ -2,7 +2,10 @@ import { quoteString, type TableName } from "../../../base/table-name.js";
 import type { ObjectEntry, ObjectKind, TableDefinition } from "../entries.js";
 
 export interface Listed extends TableDefinition {
+  /** A fixture has none of these. */
   readonly createdMs?: number;
+  readonly modifiedMs?: number;
+  readonly rowCount?: number;
 }
 
 /** What lies in the dataset or the region that a query asks about. */
@@ -10,6 +13,8 @@ export interface Contents {
   /** In lower case. Absent if the query names a dataset. */
   readonly region?: string;
   readonly tables: readonly Listed[];
+  /** A name in each dataset that exists, perhaps several times over. */
+  readonly datasets: readonly TableName[];
   objects<T extends object>(kind: ObjectKind): readonly ObjectEntry<T>[];
   /** The project, the dataset and the name, as GoogleSQL. */
   namesOf(name: TableName): string[];

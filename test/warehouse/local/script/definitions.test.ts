@@ -128,7 +128,8 @@ describe("INFORMATION_SCHEMA", () => {
       ["a,1,NO,DATE,YES,NULL", "b,2,NO,ARRAY<STRUCT<c STRING(3)>>,NO,NULL", "e,3,YES,INT64,NO,1"],
     ],
     [`${TABLE}SELECT table_name FROM region-us.INFORMATION_SCHEMA.TABLES WHERE table_schema = 'd'`, ["t"]],
-    ["SELECT COUNT(*) FROM d.INFORMATION_SCHEMA.TABLES", ["0"]],
+    ["CREATE SCHEMA d; SELECT COUNT(*) FROM d.INFORMATION_SCHEMA.TABLES", ["0"]],
+    ["SELECT COUNT(*) FROM d.INFORMATION_SCHEMA.TABLES", /Dataset \w+ was not found/],
     ["FROM d.INFORMATION_SCHEMA.JOBS", /INFORMATION_SCHEMA.JOBS is not supported/],
   ])("%s", (script, expected) => check(script, expected));
 });
