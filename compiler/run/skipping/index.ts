@@ -1,5 +1,5 @@
 // The skip decision says whether an action needs to run, and why. It compares the record that was stored with the
-// action's output (record.ts) with the record that a run would store now: the fingerprints of its SQL and config, and
+// action's output (fingerprint.ts) with the record that a run would store now: the fingerprints of its SQL and config, and
 // the versions of all that it reads. `run` and the dry run both call `decide`, and it changes nothing.
 //
 // An action is skipped only if running it is sure to change nothing. Whatever can't be told is a doubt, and an action
