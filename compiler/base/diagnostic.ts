@@ -1,5 +1,5 @@
 import type { DiagnosticCode } from "./catalogue.js";
-import { placeOf, type Place, type Range, type SourceFile } from "./source.js";
+import { formatPlace, placeOf, type Place, type Range, type SourceFile } from "./source.js";
 import type { Problem } from "./validate.js";
 
 /** A problem in the user's project, data or query. */
@@ -38,6 +38,16 @@ export class UserError extends Error {
   }
 }
 
+/** What `work` gives, or undefined if it throws an error of this class. Any other error passes through. */
+export function unlessThrown<T>(errorClass: new (...args: never[]) => Error, work: () => T): T | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof errorClass) return undefined;
+    throw error;
+  }
+}
+
 /** A stretch of a file. Unlike a `Place`, it costs nothing until its line is asked for. */
 export interface Site {
   readonly file: SourceFile;
@@ -69,4 +79,10 @@ export function siteOfKey(from: Site, path: readonly string[]): Site {
 
 export function diagnosticAt({ file, range }: Site, problem: Problem): Diagnostic {
   return { severity: "error", ...problem, place: placeOf(file, range) };
+}
+
+/** Each message once for each place. The same text is often analysed twice, as for a first and a later run. */
+export function distinctDiagnostics<D extends Diagnostic>(diagnostics: readonly D[]): D[] {
+  const keyOf = ({ place, message }: D): string => `${place && formatPlace(place)} ${message}`;
+  return [...new Map(diagnostics.map((diagnostic) => [keyOf(diagnostic), diagnostic])).values()];
 }

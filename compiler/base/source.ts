@@ -1,3 +1,5 @@
+import { getOrAdd } from "./maps.js";
+
 export interface SourceFile {
   /** From the project's folder, with `/` on every system. */
   readonly path: string;
@@ -25,13 +27,10 @@ export interface Place {
 
 const lineStartsByFile = new WeakMap<SourceFile, readonly number[]>();
 
-function lineStartsOf(file: SourceFile): readonly number[] {
-  const known = lineStartsByFile.get(file);
-  if (known) return known;
+function lineStartsOf(text: string): number[] {
   const starts = [0];
   const lineEnd = /\r\n?|\n/g;
-  while (lineEnd.test(file.text)) starts.push(lineEnd.lastIndex);
-  lineStartsByFile.set(file, starts);
+  while (lineEnd.test(text)) starts.push(lineEnd.lastIndex);
   return starts;
 }
 
@@ -47,7 +46,7 @@ export function lastIndexUpTo<T>(items: readonly T[], limit: number, keyOf: (ite
 }
 
 export function placeOf(file: SourceFile, range: Range): Required<Place> {
-  const starts = lineStartsOf(file);
+  const starts = getOrAdd(lineStartsByFile, file, () => lineStartsOf(file.text));
   const index = lastIndexUpTo(starts, range.start, (start) => start);
   const lineStart = starts[index] ?? 0;
   const lineText = file.text.slice(lineStart, starts[index + 1]).replace(/[\r\n]+$/, "");

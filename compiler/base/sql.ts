@@ -80,7 +80,7 @@ export interface Edit {
 }
 
 /** The SQL with each range replaced. The rest still knows its way back to the user's files. */
-export function editSql(sql: Sql, edits: readonly Edit[]): Sql {
+export function editSql(sql: Sql, edits: readonly { readonly range: Range; readonly text: Sql | string }[]): Sql {
   const pieces: (Sql | string)[] = [];
   let start = 0;
   for (const { range, text } of edits.toSorted((a, b) => a.range.start - b.range.start)) {

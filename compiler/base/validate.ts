@@ -75,6 +75,14 @@ export function didYouMean(typed: string, candidates: Iterable<string>): string 
   return nearest === undefined ? undefined : `Did you mean "${nearest}"?`;
 }
 
+/** A shape that refuses whatever `parse` makes nothing of. */
+export function parsedBy<Read, Written = Read>(
+  expected: string,
+  parse: (value: unknown, at: Reading) => Read | undefined,
+): Shape<Read, Written> {
+  return { expected, read: (value, at) => parse(value, at) ?? refuse(value, expected, at) };
+}
+
 export const text: Shape<string> = {
   expected: "text",
   read(value, at) {
@@ -100,13 +108,9 @@ export const flag: Shape<boolean> = {
   },
 };
 
-export const wholeNumber: Shape<number> = {
-  expected: "a whole number",
-  read(value, at) {
-    const isNumeral = (typeof value === "number" || typeof value === "string") && /^\d+$/.test(String(value));
-    return isNumeral ? Number(value) : refuse(value, "a whole number", at);
-  },
-};
+export const wholeNumber: Shape<number> = parsedBy("a whole number", (value) =>
+  (typeof value === "number" || typeof value === "string") && /^\d+$/.test(String(value)) ? Number(value) : undefined,
+);
 
 /** Whatever can be written as JSON. */
 export const anything: Shape<unknown> = {

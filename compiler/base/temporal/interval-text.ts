@@ -1,3 +1,4 @@
+import { magnitudeOf } from "../decimal.js";
 import { ValueError, type Interval } from "../values.js";
 import { PART_DAYS, PART_MICROS, PART_MONTHS } from "./arithmetic.js";
 import {
@@ -9,7 +10,7 @@ import {
   MONTHS_PER_YEAR,
   shortestFractionText,
 } from "./calendar.js";
-import { intervalOf, magnitude } from "./interval.js";
+import { intervalOf } from "./interval.js";
 
 type Count = readonly [part: string, count: bigint];
 
@@ -113,7 +114,7 @@ function unsignedFields({
   months,
   micros,
 }: Interval): Record<"years" | "months" | "hours" | "minutes" | "seconds" | "microsecond", number> {
-  const time = magnitude(micros);
+  const time = magnitudeOf(micros);
   return {
     years: Math.floor(Math.abs(months) / MONTHS_PER_YEAR),
     months: Math.abs(months) % MONTHS_PER_YEAR,

@@ -1,3 +1,4 @@
+import { magnitudeOf } from "../decimal.js";
 import { ValueError, type Interval } from "../values.js";
 import { PART_DAYS, PART_MICROS, PART_MONTHS } from "./arithmetic.js";
 import { MICROS_PER_DAY, MICROS_PER_HOUR, MONTHS_PER_YEAR } from "./calendar.js";
@@ -21,8 +22,6 @@ interface WideInterval {
 
 const ZERO: WideInterval = { months: 0n, days: 0n, micros: 0n };
 
-export const magnitude = (value: bigint): bigint => (value < 0n ? -value : value);
-
 const widen = ({ months, days, micros }: Interval): WideInterval => ({
   months: BigInt(months),
   days: BigInt(days),
@@ -31,7 +30,7 @@ const widen = ({ months, days, micros }: Interval): WideInterval => ({
 
 function checkedInterval(fields: WideInterval): Interval {
   for (const name of ["months", "days", "micros"] as const) {
-    if (magnitude(fields[name]) > MAX_INTERVAL[name]) {
+    if (magnitudeOf(fields[name]) > MAX_INTERVAL[name]) {
       throw new ValueError(`Interval field ${name} '${fields[name]}' is out of range.`);
     }
   }
@@ -80,13 +79,7 @@ export function justifyDays(interval: Interval): Interval {
   return checkedInterval({ months: total / DAYS_PER_MONTH, days: total % DAYS_PER_MONTH, micros });
 }
 
-export function justifyInterval(interval: Interval): Interval {
-  const { months, days, micros } = widen(interval);
-  const total = (months * DAYS_PER_MONTH + days) * MICROS_PER_DAY + micros;
-  const wholeDays = total / MICROS_PER_DAY;
-  return checkedInterval({
-    months: wholeDays / DAYS_PER_MONTH,
-    days: wholeDays % DAYS_PER_MONTH,
-    micros: total % MICROS_PER_DAY,
-  });
+export function justifyInterval({ months, days, micros }: Interval): Interval {
+  const total = (BigInt(months) * DAYS_PER_MONTH + BigInt(days)) * MICROS_PER_DAY + micros;
+  return justifyDays({ months: 0, days: Number(total / MICROS_PER_DAY), micros: total % MICROS_PER_DAY });
 }

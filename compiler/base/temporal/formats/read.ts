@@ -147,17 +147,16 @@ function numberStep(number: NumberElement): Step {
   return (scanner, reading) => number.store(reading, scanner.number(number));
 }
 
-/** Where an element stands. BigQuery leaves composite and flagged ones to the C library, which allows spaces before a number. */
-interface Surroundings {
-  readonly inComposite: boolean;
-  readonly beforeElement: boolean;
-}
-
-function elementSteps({ name, text, flags, precision }: Element, { inComposite, beforeElement }: Surroundings): Step[] {
+/** BigQuery leaves composite and flagged elements to the C library, which allows spaces before a number. */
+function elementSteps(
+  { name, text, flags, precision }: Element,
+  inComposite: boolean,
+  next?: Element | string,
+): Step[] {
   const composite = COMPOSITES.get(name);
   if (composite !== undefined) return stepsOf(splitFormat(composite), true);
   const lenient = inComposite || flags !== "";
-  const number = (lenient || beforeElement ? NARROWER[name] : undefined) ?? NUMBERS[name];
+  const number = (lenient || typeof next === "object" ? NARROWER[name] : undefined) ?? NUMBERS[name];
   if (number) return lenient || AFTER_SPACES.has(name) ? [skipSpaces, numberStep(number)] : [numberStep(number)];
   if (name === "ES" && (precision === "*" || Number(precision) <= FRACTION_DIGITS))
     return [fractionalSecondStep(precision)];
@@ -172,9 +171,7 @@ function literalSteps(literal: string): Step[] {
 
 function stepsOf(pieces: readonly (Element | string)[], inComposite: boolean): Step[] {
   return pieces.flatMap((piece, index) =>
-    typeof piece === "string"
-      ? literalSteps(piece)
-      : elementSteps(piece, { inComposite, beforeElement: typeof pieces[index + 1] === "object" }),
+    typeof piece === "string" ? literalSteps(piece) : elementSteps(piece, inComposite, pieces[index + 1]),
   );
 }
 
