@@ -1,4 +1,4 @@
-import { siteOfKey, startOf, type Site } from "../../base/diagnostic.js";
+import { siteOfKey, startOf } from "../../base/diagnostic.js";
 import type { SourceFile } from "../../base/source.js";
 import { anything, didYouMean, isRecord, listOf, record } from "../../base/validate.js";
 import type { ActionType } from "../config/config-keys.js";
@@ -34,37 +34,21 @@ export function defineListedActions(file: SourceFile, definer: Definer, problems
     const config = isRecord(entry) ? entry[key] : undefined;
     if (!type || !isRecord(config) || otherKeys.length > 0) {
       const message = `Each entry of actions is one of ${[...TYPES_BY_ENTRY.keys()].join(", ")}, with its keys indented below it.`;
-      problems.report(site, {
-        code: "bad-action-entry",
-        message,
-        hint: type ? undefined : didYouMean(key, TYPES_BY_ENTRY.keys()),
-      });
+      const hint = type ? undefined : didYouMean(key, TYPES_BY_ENTRY.keys());
+      problems.report(site, { code: "bad-action-entry", message, hint });
     } else if (/\.sqlx$/i.test(String(config.filename))) {
       const hint = "Remove the entry, since a .sqlx file is found by itself, or name a .sql file.";
-      problems.report(siteOfKey(site, ["filename"]), {
-        code: "bad-action-entry",
-        message: "actions.yaml cannot name a .sqlx file.",
-        hint,
-      });
+      const message = "actions.yaml cannot name a .sqlx file.";
+      problems.report(siteOfKey(site, ["filename"]), { code: "bad-action-entry", message, hint });
     } else {
-      defineEntry({ type, config, site }, definer, problems);
+      try {
+        if (type === "load" || type === "source") definer.define(type, { ...config, type }, site);
+        else if (type === "declaration")
+          definer.define(type, config, site).proto.fileName = config.filename as string | undefined;
+        else definer.defineFromFile(type, config, site);
+      } catch (thrown) {
+        problems.reportThrown(thrown, siteOfKey(site, ["filename"]));
+      }
     }
-  }
-}
-
-interface Entry {
-  readonly type: ActionType;
-  readonly config: Readonly<Record<string, unknown>>;
-  readonly site: Site;
-}
-
-function defineEntry({ type, config, site }: Entry, definer: Definer, problems: Problems): void {
-  try {
-    if (type === "load" || type === "source") definer.define(type, { ...config, type }, site);
-    else if (type === "declaration")
-      definer.define(type, config, site).proto.fileName = config.filename as string | undefined;
-    else definer.defineFromFile(type, config, site);
-  } catch (thrown) {
-    problems.reportThrown(thrown, siteOfKey(site, ["filename"]));
   }
 }

@@ -57,10 +57,8 @@ const rowConditions: Generator = (config, tableName) => {
   ];
 };
 
-const GENERATORS: readonly Generator[] = [uniqueKeys, rowConditions];
-
 export function builtInAssertions(config: BuiltInAssertions, tableName: string): BuiltInAssertion[] {
-  return GENERATORS.flatMap((generate) => generate(config, tableName));
+  return [...uniqueKeys(config, tableName), ...rowConditions(config, tableName)];
 }
 
 const PLAIN_PATH = /^[a-z_]\w*(\.[a-z_]\w*)*$/i;

@@ -31,11 +31,28 @@ export interface Proto {
   queries?: string[];
 }
 
+/** Called with no argument, the methods for these keys set them to true. */
+const SWITCHES: readonly (keyof Options)[] = ["disabled", "protected", "materialized", "hasOutput"];
+
+/** Gives a class of builders a chained method for each config key, such as `.tags("daily")`. */
+export function addSetters({ prototype }: { prototype: Builder }, keys: readonly (keyof Options)[]): void {
+  for (const key of keys) {
+    const value = function (this: Builder, given: unknown = SWITCHES.includes(key) || undefined): Builder {
+      return this.config({ [key]: given });
+    };
+    Object.defineProperty(prototype, key, { value, writable: true, configurable: true });
+  }
+}
+
 /**
  * An action while project code can still change it; its public methods are the JavaScript API's.
  * A chained method sets a config key, so both are checked alike.
  */
 export abstract class Builder {
+  static {
+    addSetters(this, ["description", "columns", "tags", "disabled", "hermetic"]);
+  }
+
   abstract readonly kind: ActionType;
   readonly proto: Proto;
   options: Options = {};
@@ -59,26 +76,6 @@ export abstract class Builder {
   config(config: unknown): this {
     this.apply(this.check(CONFIG, config) ?? {});
     return this;
-  }
-
-  description(description: unknown): this {
-    return this.config({ description });
-  }
-
-  columns(columns: unknown): this {
-    return this.config({ columns });
-  }
-
-  tags(tags: unknown): this {
-    return this.config({ tags });
-  }
-
-  disabled(disabled: unknown = true): this {
-    return this.config({ disabled });
-  }
-
-  hermetic(hermetic: unknown): this {
-    return this.config({ hermetic });
   }
 
   setDependOnDependencyAssertions(dependOnDependencyAssertions: unknown): this {

@@ -9,7 +9,7 @@ import {
 } from "../config/config-keys.js";
 import { referenceFrom, type Reference } from "../config/reference.js";
 import { builtInAssertions, checkAssertions, type BuiltInAssertion } from "./assertions.js";
-import { Builder, type Session } from "./builder.js";
+import { addSetters, Builder, type Session } from "./builder.js";
 import type { Context, Contextable } from "./contextable.js";
 import type { ExampleOptions } from "./test-examples.js";
 
@@ -20,6 +20,10 @@ type TableType = (typeof TABLE_TYPES)[number];
 export const isTableType = (type: unknown): type is TableType => TABLE_TYPES.includes(type as TableType);
 
 export class TableBuilder extends Builder {
+  static {
+    addSetters(this, ["type", "assertions", "fields", "uniqueKey", "protected", "materialized"]);
+  }
+
   kind: TableType = "view";
   contextableQuery: Contextable;
   contextableWhere: Contextable;
@@ -53,34 +57,10 @@ export class TableBuilder extends Builder {
     return this;
   }
 
-  type(type: unknown): this {
-    return this.config({ type });
-  }
-
   /** Replaces all earlier BigQuery options. */
   bigquery(bigquery: unknown): this {
     this.options = Object.fromEntries(Object.entries(this.options).filter(([key]) => !(key in BIGQUERY_KEYS)));
     return this.config({ bigquery });
-  }
-
-  assertions(assertions: unknown): this {
-    return this.config({ assertions });
-  }
-
-  fields(fields: unknown): this {
-    return this.config({ fields });
-  }
-
-  uniqueKey(uniqueKey: unknown): this {
-    return this.config({ uniqueKey });
-  }
-
-  protected(isProtected: unknown = true): this {
-    return this.config({ protected: isProtected });
-  }
-
-  materialized(materialized: unknown = true): this {
-    return this.config({ materialized });
   }
 
   protected override apply(given: Options): void {
@@ -99,10 +79,8 @@ export class TableBuilder extends Builder {
   private addAssertions(config: BuiltInAssertions): void {
     if (config.uniqueKey?.length && config.uniqueKeys?.length) {
       const message = "assertions has both uniqueKey and uniqueKeys.";
-      this.report({ code: "conflicting-keys", message, hint: "List every key in uniqueKeys." }, [
-        "assertions",
-        "uniqueKeys",
-      ]);
+      const hint = "List every key in uniqueKeys.";
+      this.report({ code: "conflicting-keys", message, hint }, ["assertions", "uniqueKeys"]);
     }
     const prefix = this.session.projectConfig.builtinAssertionNamePrefix;
     const { schema, name } = this.proto.target;

@@ -41,27 +41,21 @@ export function requireReference(written: readonly unknown[]): Reference {
 
 const when = (condition: unknown, ifTrue: unknown, ifFalse: unknown = ""): unknown => (condition ? ifTrue : ifFalse);
 
-/** Complains at the call that is under way in the action's file. */
-function complainAtCall({ session: { problems }, site }: Builder): Complain {
-  return (problem) => problems.report(problems.callSite(site), problem);
-}
-
 /** The `ctx` of an action's SQL. Apart from the setters, its functions need no `this`. */
 export function contextFor(builder: Builder, names: Names, isIncremental = false): Context {
-  const complain = complainAtCall(builder);
+  const { problems } = builder.session;
+  // A complaint points at the call that is under way in the action's file.
+  const complain: Complain = (problem) => problems.report(problems.callSite(builder.site), problem);
+  const quoted = (written: readonly unknown[], isDependency: boolean): string => {
+    const reference = requireReference(written);
+    const found = names.find(reference, complain);
+    if (found && isDependency) builder.proto.dependencyTargets.push(reference);
+    return found ? names.quote(found, complain) : names.quoteMissing(reference);
+  };
   const context: Record<string | symbol, unknown> = {
     [BUILDER]: builder,
-    ref(...written: unknown[]) {
-      const reference = requireReference(written);
-      const found = names.find(reference, complain);
-      if (found) builder.proto.dependencyTargets.push(reference);
-      return found ? names.quote(found, complain) : names.quoteMissing(reference);
-    },
-    resolve(...written: unknown[]) {
-      const reference = requireReference(written);
-      const found = names.find(reference, complain);
-      return found ? names.quote(found, complain) : names.quoteMissing(reference);
-    },
+    ref: (...written: unknown[]) => quoted(written, true),
+    resolve: (...written: unknown[]) => quoted(written, false),
     self: () => names.quote(builder, complain),
     name: () => names.targetOf(builder).name,
     schema: () => names.targetOf(builder).dataset,

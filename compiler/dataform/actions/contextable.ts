@@ -17,15 +17,11 @@ const twinOf = (contextable: Contextable): Render | undefined =>
   typeof contextable === "function" ? (contextable as { [TWIN]?: Render })[TWIN] : undefined;
 
 export function tracedStatements(render: Render): Contextable {
-  const plain = (context: Context): string[] => render(context).map(({ text }) => text);
-  plain[TWIN] = render;
-  return plain;
+  return Object.assign((context: Context) => render(context).map(({ text }) => text), { [TWIN]: render });
 }
 
 export function tracedStatement(render: Render): Contextable {
-  const plain = (context: Context): string | undefined => render(context)[0]?.text;
-  plain[TWIN] = render;
-  return plain;
+  return Object.assign((context: Context) => render(context)[0]?.text, { [TWIN]: render });
 }
 
 export function firstStatementOf(statements: Contextable): Contextable {

@@ -160,12 +160,8 @@ function attempt(builder: Builder, contextable: Contextable, context: Context): 
 
 function statements(builder: Builder, contextables: readonly Contextable[], context: Context): Sql[] {
   try {
-    const all: Sql[] = [];
-    for (const contextable of contextables) {
-      for (const statement of statementsFrom(contextable, context, builder.site))
-        if (/\S/.test(statement.text)) all.push(statement);
-    }
-    return all;
+    const all = contextables.flatMap((contextable) => statementsFrom(contextable, context, builder.site));
+    return all.filter(({ text }) => /\S/.test(text));
   } catch (thrown) {
     builder.session.problems.reportThrown(thrown, builder.site);
     return [];

@@ -1,6 +1,8 @@
+import { getOrAdd } from "../../base/maps.js";
 import { placeOf } from "../../base/source.js";
 import { fullName, type TableName } from "../../base/table-name.js";
 import type { Action } from "../../model/action.js";
+import { reachable } from "../../model/graph.js";
 import { chartsOf } from "../config/chart-keys.js";
 import { NameIndex, spell, type Reference } from "../config/reference.js";
 import type { Builder, Session } from "./builder.js";
@@ -10,10 +12,8 @@ import { tableNameOf, type Names } from "./names.js";
 
 /** Makes each evaluated builder an action, with its dependencies resolved. */
 export function linkActions(evaluated: readonly (readonly [Builder, Details])[], names: Names): Action[] {
-  const assertions = new AssertionFinder(
-    evaluated.map(([builder]) => builder),
-    names,
-  );
+  const builders = evaluated.map(([builder]) => builder);
+  const assertions = new AssertionFinder(builders, names);
   return evaluated.map(([builder, details]) => {
     const { proto, options, site, session } = builder;
     const owner = (builder instanceof AssertionBuilder && builder.parent?.proto) || proto;
@@ -99,11 +99,7 @@ export class AssertionFinder {
     const read = this.readBy(assertion);
     // Most read only the dependency, which comes before the waiting action.
     if (read.size === 1) return false;
-    if (!this.upstreams.has(assertion)) {
-      for (const action of read) for (const earlier of this.readBy(action)) read.add(earlier);
-      this.upstreams.set(assertion, read);
-    }
-    return this.upstreams.get(assertion)?.has(waiting) ?? false;
+    return getOrAdd(this.upstreams, assertion, () => reachable(read, (action) => this.readBy(action))).has(waiting);
   }
 
   private readBy({ proto }: Builder): Set<Builder> {
@@ -140,26 +136,17 @@ export function linkRelatedTables(actions: Action[]): Action[] {
   // A unit test may bear the name of a table.
   const graphed = actions.filter(({ kind }) => kind !== "test");
   const dependencies = new Map(graphed.map((action) => [fullName(action.target), action.dependencies]));
+  const parentsOf = (name: string): string[] => dependencies.get(name)?.map(fullName) ?? [];
   const depend = (dependent: TableName, on: TableName): void => {
-    const known = dependencies.get(fullName(dependent)) ?? [];
-    if (known.some((dependency) => fullName(dependency) === fullName(on))) return;
-    dependencies.set(fullName(dependent), [...known, on]);
+    const name = fullName(dependent);
+    if (!parentsOf(name).includes(fullName(on))) dependencies.set(name, [...(dependencies.get(name) ?? []), on]);
   };
   for (const { target, parent, related, disabled } of comparisons) {
     if (!parent || !related) continue;
     depend(target, related);
-    if (!disabled && !leadsTo(related, fullName(parent), dependencies)) depend(parent, related);
+    if (!disabled && !reachable([fullName(related)], parentsOf).has(fullName(parent))) depend(parent, related);
   }
   return actions.map((action) =>
     action.kind === "test" ? action : { ...action, dependencies: dependencies.get(fullName(action.target)) ?? [] },
   );
-}
-
-function leadsTo(start: TableName, goal: string, dependencies: ReadonlyMap<string, readonly TableName[]>): boolean {
-  const reached = new Set([fullName(start)]);
-  for (const name of reached) {
-    if (name === goal) return true;
-    for (const dependency of dependencies.get(name) ?? []) reached.add(fullName(dependency));
-  }
-  return false;
 }

@@ -1,3 +1,4 @@
+import { getOrAdd } from "../../base/maps.js";
 import { quoteTable, type TableName } from "../../base/table-name.js";
 import { didYouMean, type Problem } from "../../base/validate.js";
 import { applyNaming } from "../../model/naming.js";
@@ -81,13 +82,11 @@ export class Names {
   }
 
   private nameOf(builder: Builder): FinalName {
-    let name = this.finalNames.get(builder);
-    if (!name) {
+    return getOrAdd(this.finalNames, builder, () => {
       const { kind, proto } = builder;
       const target = kind === "declaration" ? tableNameOf(proto.target) : this.renamed(proto.target);
-      this.finalNames.set(builder, (name = { target, quoted: quoteTable(target) }));
-    }
-    return name;
+      return { target, quoted: quoteTable(target) };
+    });
   }
 
   /** With suffixes and prefix applied. */

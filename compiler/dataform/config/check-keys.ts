@@ -3,6 +3,7 @@ import {
   isRecord,
   listOf,
   oneOf,
+  parsedBy,
   record,
   refuse,
   text,
@@ -45,19 +46,16 @@ function percentIn(value: unknown): number | undefined {
   return percent <= WHOLE_PERCENT ? percent : undefined;
 }
 
-const percentage: Shape<number, string> = {
-  expected: 'a percentage, such as "2.5%"',
-  read: (value, at) => percentIn(value) ?? refuse(value, percentage.expected, at),
-};
+const percentage: Shape<number, string> = parsedBy('a percentage, such as "2.5%"', percentIn);
 
-export const tolerance: Shape<Tolerance, number | string> = {
-  expected: 'a number of rows, or a percentage such as "2.5%"',
-  read(value, at) {
+export const tolerance = parsedBy<Tolerance, number | string>(
+  'a number of rows, or a percentage such as "2.5%"',
+  (value) => {
     if (/^\d+$/.test(String(value))) return { rows: Number(value), percent: 0 };
     const percent = percentIn(value);
-    return percent === undefined ? refuse(value, tolerance.expected, at) : { rows: 0, percent };
+    return percent === undefined ? undefined : { rows: 0, percent };
   },
-};
+);
 
 const MINUTES_BY_UNIT: readonly (readonly [RegExp, number])[] = [
   [/^(m|mins?|minutes?)$/, 1],
@@ -86,11 +84,12 @@ const regularExpression: Shape<string, string | RegExp> = {
 
 type WithRequired<K extends Keys, Needed extends keyof K> = ReadKeys<K> & Required<Pick<ReadKeys<K>, Needed>>;
 
-/** One check or a list of them. Each must have all the `required` keys, and at least one of `anyOf`. */
+/** A key that takes one check or a list of them. Each must have all the `required` keys, and at least one of `anyOf`. */
 function checks<const K extends Keys, Needed extends keyof K & string = never>(
+  about: string,
   keys: K,
   needs: { readonly required?: readonly Needed[]; readonly anyOf?: readonly (keyof K & string)[] },
-): Shape<WithRequired<K, Needed>[], WrittenKeys<K> | readonly WrittenKeys<K>[]> {
+): { about: string; shape: Shape<WithRequired<K, Needed>[], WrittenKeys<K> | readonly WrittenKeys<K>[]> } {
   const { required = [], anyOf } = needs;
   const shape = record(keys);
   const check: Shape<WithRequired<K, Needed>, WrittenKeys<K>> = {
@@ -108,7 +107,7 @@ function checks<const K extends Keys, Needed extends keyof K & string = never>(
         : undefined;
     },
   };
-  return { ...listOf(check), keys };
+  return { about, shape: listOf(check) };
 }
 
 const COMMON = {
@@ -121,76 +120,62 @@ const column = { shape: text, about: "The column to check." };
 
 /** The keys of `assertions` that Dataform lacks. */
 export const CHECK_KEYS = {
-  acceptedValues: {
-    about: "The only values that a column may hold.",
-    shape: checks(
-      { column, values: { shape: listOf(plainLiteral), about: "The values." }, ...COMMON },
-      { required: ["column", "values"] },
-    ),
-  },
-  range: {
-    about: "The least and greatest value that a column may hold.",
-    shape: checks(
-      {
-        column,
-        min: { shape: plainLiteral, about: "The least value." },
-        max: { shape: plainLiteral, about: "The greatest value." },
-        ...COMMON,
-      },
-      { required: ["column"], anyOf: ["min", "max"] },
-    ),
-  },
-  pattern: {
-    about: "A regular expression that each of a column's values must match as a whole.",
-    shape: checks(
-      { column, matches: { shape: regularExpression, about: "The regular expression." }, ...COMMON },
-      { required: ["column", "matches"] },
-    ),
-  },
-  relationship: {
-    about: "Another table in which each of a column's values must be found.",
-    shape: checks(
-      {
-        column: { shape: texts, about: "The column, or columns, to look up." },
-        to: { shape: configReference, about: "The other table." },
-        toColumn: { shape: texts, about: "The other table's columns, if their names differ." },
-        ...COMMON,
-      },
-      { required: ["column", "to"] },
-    ),
-  },
-  rowCount: {
-    about: "How many rows the table must have.",
-    shape: checks(
-      {
-        min: { shape: wholeNumber, about: "The fewest rows." },
-        max: { shape: wholeNumber, about: "The most rows." },
-        sameAs: { shape: configReference, about: "A table with as many rows." },
-        ...COMMON,
-        tolerance: { shape: tolerance, about: "By how many rows, or what share, the count may miss." },
-      },
-      { anyOf: ["min", "max", "sameAs"] },
-    ),
-  },
-  nullShare: {
-    about: "The greatest share of rows in which a column may be NULL.",
-    shape: checks(
-      { column, max: { shape: percentage, about: "The share." }, ...COMMON },
-      { required: ["column", "max"] },
-    ),
-  },
-  freshness: {
-    about: "How old the latest date or time in a column may be.",
-    shape: checks(
-      {
-        column,
-        within: { shape: duration, about: "The greatest age." },
-        ...COMMON,
-        tolerance: { shape: duration, about: "How much later still the data may be." },
-      },
-      { required: ["column", "within"] },
-    ),
-  },
+  acceptedValues: checks(
+    "The only values that a column may hold.",
+    { column, values: { shape: listOf(plainLiteral), about: "The values." }, ...COMMON },
+    { required: ["column", "values"] },
+  ),
+  range: checks(
+    "The least and greatest value that a column may hold.",
+    {
+      column,
+      min: { shape: plainLiteral, about: "The least value." },
+      max: { shape: plainLiteral, about: "The greatest value." },
+      ...COMMON,
+    },
+    { required: ["column"], anyOf: ["min", "max"] },
+  ),
+  pattern: checks(
+    "A regular expression that each of a column's values must match as a whole.",
+    { column, matches: { shape: regularExpression, about: "The regular expression." }, ...COMMON },
+    { required: ["column", "matches"] },
+  ),
+  relationship: checks(
+    "Another table in which each of a column's values must be found.",
+    {
+      column: { shape: texts, about: "The column, or columns, to look up." },
+      to: { shape: configReference, about: "The other table." },
+      toColumn: { shape: texts, about: "The other table's columns, if their names differ." },
+      ...COMMON,
+    },
+    { required: ["column", "to"] },
+  ),
+  rowCount: checks(
+    "How many rows the table must have.",
+    {
+      min: { shape: wholeNumber, about: "The fewest rows." },
+      max: { shape: wholeNumber, about: "The most rows." },
+      sameAs: { shape: configReference, about: "A table with as many rows." },
+      ...COMMON,
+      tolerance: { shape: tolerance, about: "By how many rows, or what share, the count may miss." },
+    },
+    { anyOf: ["min", "max", "sameAs"] },
+  ),
+  nullShare: checks(
+    "The greatest share of rows in which a column may be NULL.",
+    { column, max: { shape: percentage, about: "The share." }, ...COMMON },
+    { required: ["column", "max"] },
+  ),
+  freshness: checks(
+    "How old the latest date or time in a column may be.",
+    {
+      column,
+      within: { shape: duration, about: "The greatest age." },
+      ...COMMON,
+      tolerance: { shape: duration, about: "How much later still the data may be." },
+    },
+    { required: ["column", "within"] },
+  ),
 } as const satisfies Keys;
 
 export type Checks = ReadKeys<typeof CHECK_KEYS>;

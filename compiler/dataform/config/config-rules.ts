@@ -12,29 +12,25 @@ interface Rule {
 
 const inPlainView = ({ materialized }: Options, type: ActionType): boolean => type === "view" && !materialized;
 
+const needsPartitions = (key: keyof Options): Rule => ({
+  key,
+  broken: ({ partitionBy }) => !partitionBy,
+  message: `${key} needs partitionBy.`,
+});
+
+const setOnce = (key: keyof Options, option: string): Rule => ({
+  key,
+  broken: ({ additionalOptions }) => additionalOptions?.[option],
+  message: `${key} is set a second time in additionalOptions.`,
+});
+
 const RULES: readonly Rule[] = [
   { key: "partitionBy", broken: inPlainView, message: "A view can have partitionBy only if it is materialized." },
   { key: "clusterBy", broken: inPlainView, message: "A view can have clusterBy only if it is materialized." },
-  {
-    key: "partitionExpirationDays",
-    broken: (options) => !options.partitionBy,
-    message: "partitionExpirationDays needs partitionBy.",
-  },
-  {
-    key: "requirePartitionFilter",
-    broken: (options) => !options.partitionBy,
-    message: "requirePartitionFilter needs partitionBy.",
-  },
-  {
-    key: "partitionExpirationDays",
-    broken: (options) => options.additionalOptions?.partition_expiration_days,
-    message: "partitionExpirationDays is set a second time in additionalOptions.",
-  },
-  {
-    key: "requirePartitionFilter",
-    broken: (options) => options.additionalOptions?.require_partition_filter,
-    message: "requirePartitionFilter is set a second time in additionalOptions.",
-  },
+  needsPartitions("partitionExpirationDays"),
+  needsPartitions("requirePartitionFilter"),
+  setOnce("partitionExpirationDays", "partition_expiration_days"),
+  setOnce("requirePartitionFilter", "require_partition_filter"),
   {
     key: "incrementalStrategy",
     broken: (options) => options.incrementalStrategy === "MERGE" && !options.uniqueKey?.length,

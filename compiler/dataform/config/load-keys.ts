@@ -1,10 +1,9 @@
-import { flag, oneOf, refuse, text, texts, wholeNumber, type ReadKeys, type Shape } from "../../base/validate.js";
+import { flag, oneOf, parsedBy, text, texts, wholeNumber, type ReadKeys } from "../../base/validate.js";
 import type { FieldConfig, LoadSource } from "../../model/action.js";
 
-const character: Shape<string> = {
-  expected: "one character",
-  read: (value, at) => (typeof value === "string" && value.length === 1 ? value : refuse(value, "one character", at)),
-};
+const character = parsedBy("one character", (value) =>
+  typeof value === "string" && value.length === 1 ? value : undefined,
+);
 
 const FILE_COLUMN = "source_file";
 

@@ -1,4 +1,4 @@
-import { isRecord, record, refuse, text, wholeNumber, type Shape, type WrittenKeys } from "../../base/validate.js";
+import { isRecord, parsedBy, record, text, wholeNumber, type Shape, type WrittenKeys } from "../../base/validate.js";
 import type { Partitioning, PartitionInput } from "../../model/action.js";
 import { partitionPeriodOf } from "../../model/partition-by.js";
 import type { Builder } from "../actions/builder.js";
@@ -16,13 +16,13 @@ const EXPECTED = "a column, or an object with a column and perhaps before and af
 
 type Window = Omit<PartitionInput, "table">;
 
-export const partitionInput: Shape<Window, string | WrittenKeys<typeof WINDOW_KEYS>> = {
-  expected: EXPECTED,
-  read(value, at) {
+export const partitionInput: Shape<Window, string | WrittenKeys<typeof WINDOW_KEYS>> = parsedBy(
+  EXPECTED,
+  (value, at) => {
     const { column, before = 0, after = 0 } = (isRecord(value) ? WINDOW.read(value, at) : { column: value }) ?? {};
-    return typeof column === "string" && column.trim() ? { column, before, after } : refuse(value, EXPECTED, at);
+    return typeof column === "string" && column.trim() ? { column, before, after } : undefined;
   },
-};
+);
 
 /** Undefined for a table that is built whole. Each input becomes a dependency. */
 export function partitioningOf(table: Builder, names: Names): Partitioning | undefined {

@@ -1,4 +1,5 @@
-import { flag, isRecord, record, refuse, text, type Shape } from "../../base/validate.js";
+import { getOrAdd } from "../../base/maps.js";
+import { flag, isRecord, parsedBy, record, text, type Shape } from "../../base/validate.js";
 
 /** An action's name as project code spells it: a missing part matches anything. */
 export interface Reference {
@@ -45,24 +46,15 @@ const REFERENCE_OBJECT = record({
 });
 
 /** A reference in a config, where a dotted name is split. */
-export const configReference: Shape<Reference, WrittenReference> = {
-  expected: EXPECTED,
-  read(value, at) {
-    if (typeof value === "string") return fromParts(value.split(".")) ?? refuse(value, EXPECTED, at);
-    const parts = isRecord(value) ? REFERENCE_OBJECT.read(value, at) : undefined;
-    return parts?.name === undefined ? refuse(value, EXPECTED, at) : { ...parts, name: parts.name };
-  },
-};
+export const configReference: Shape<Reference, WrittenReference> = parsedBy(EXPECTED, (value, at) => {
+  if (typeof value === "string") return fromParts(value.split("."));
+  const parts = isRecord(value) ? REFERENCE_OBJECT.read(value, at) : undefined;
+  return parts?.name === undefined ? undefined : { ...parts, name: parts.name };
+});
 
 interface Entry<T> {
   readonly target: Reference;
   readonly value: T;
-}
-
-function append<T>(lists: Map<string, T[]>, key: string, item: T): void {
-  const list = lists.get(key);
-  if (list) list.push(item);
-  else lists.set(key, [item]);
 }
 
 /** Things by the name of an action, found by any spelling of that name. */
@@ -73,11 +65,10 @@ export class NameIndex<T> {
 
   add(target: Reference, value: T): void {
     const entry = { target, value };
-    append(this.byName, target.name, entry);
+    getOrAdd(this.byName, target.name, () => []).push(entry);
     if (!target.schema) return;
-    const inSchema = this.bySchema.get(target.schema) ?? new Map<string, Entry<T>[]>();
-    this.bySchema.set(target.schema, inSchema);
-    append(inSchema, target.name, entry);
+    const inSchema = getOrAdd(this.bySchema, target.schema, () => new Map());
+    getOrAdd(inSchema, target.name, () => []).push(entry);
   }
 
   find({ database, schema, name }: Reference): T[] {

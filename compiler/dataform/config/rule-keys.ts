@@ -1,21 +1,18 @@
 import { siteOfKey, type Site } from "../../base/diagnostic.js";
 import { placeOf } from "../../base/source.js";
-import { flag, listOf, record, refuse, text, type Keys, type ReadKeys, type Shape } from "../../base/validate.js";
+import { flag, listOf, parsedBy, record, text, type Keys, type ReadKeys } from "../../base/validate.js";
 import type { Rule } from "../../model/action.js";
 import type { Builder } from "../actions/builder.js";
 import { statementFrom, type Context, type Contextable } from "../actions/contextable.js";
 import type { Names } from "../actions/names.js";
 import { configReference } from "./reference.js";
 
-const CONDITION_EXPECTED = "a SQL condition, or a function of ctx that gives one";
-
 type WrittenCondition = string | ((ctx: { ref(...name: string[]): string }) => string);
 
-const condition: Shape<NonNullable<Contextable>, WrittenCondition> = {
-  expected: CONDITION_EXPECTED,
-  read: (value, at) =>
-    typeof value === "string" || typeof value === "function" ? value : refuse(value, CONDITION_EXPECTED, at),
-};
+const condition = parsedBy<NonNullable<Contextable>, WrittenCondition>(
+  "a SQL condition, or a function of ctx that gives one",
+  (value) => (typeof value === "string" || typeof value === "function" ? value : undefined),
+);
 
 const RULE_KEYS = {
   name: { shape: text, about: "The rule, in a few words." },

@@ -1,4 +1,5 @@
-import { UserError } from "../../base/diagnostic.js";
+import { unlessThrown, UserError } from "../../base/diagnostic.js";
+import { getOrAdd } from "../../base/maps.js";
 import type { SourceFile } from "../../base/source.js";
 
 /** A project's files, wherever they are kept. Paths start at the project's folder and use `/`. */
@@ -43,12 +44,7 @@ export function readSource(files: ProjectFiles, path: string): SourceFile | unde
 
 /** Undefined too for a file that cannot be read, which the compile reports. */
 export function sourceIn(files: ProjectFiles, path: string): SourceFile | undefined {
-  try {
-    return readSource(files, path);
-  } catch (error) {
-    if (error instanceof UserError) return undefined;
-    throw error;
-  }
+  return unlessThrown(UserError, () => readSource(files, path));
 }
 
 /** Files that are read once and then remembered, until `refresh` hears that they may have changed. */
@@ -73,11 +69,7 @@ export function rememberFiles(files: ProjectFiles): RememberedFiles {
   };
   return {
     root: files.root,
-    list(folder) {
-      const listing = listings.get(folder) ?? new Set(files.list(folder));
-      listings.set(folder, listing);
-      return [...listing];
-    },
+    list: (folder) => [...getOrAdd(listings, folder, () => new Set(files.list(folder)))],
     read(path) {
       // Packages are not watched, so an install shows at the next compile.
       if (path.includes("node_modules/")) return files.read(path);

@@ -2,7 +2,7 @@ import { isBuiltin } from "node:module";
 import nodePath from "node:path";
 import { posix } from "node:path";
 import type * as Sucrase from "sucrase";
-import { diagnosticAt, startOf, UserError, type Site } from "../../base/diagnostic.js";
+import { diagnosticAt, startOf, unlessThrown, UserError, type Site } from "../../base/diagnostic.js";
 import type { SourceFile } from "../../base/source.js";
 import { parseJson } from "../project/data.js";
 import { readSource, type ProjectFiles } from "../project/files.js";
@@ -59,9 +59,9 @@ export class Modules {
    * A file with a problem is left for `load` to report.
    */
   prepare(paths: readonly string[]): void {
-    const files = paths.map((path) => unlessFaulty(() => this.read(path)));
+    const files = paths.map((path) => unlessThrown(UserError, () => this.read(path)));
     for (const file of files) {
-      const compiled = file && unlessFaulty(() => this.compile(file));
+      const compiled = file && unlessThrown(UserError, () => this.compile(file));
       if (compiled) this.prepared.set(file.path, compiled);
     }
   }
@@ -144,15 +144,6 @@ export class Modules {
     if (path === undefined) throw missingModule(request);
     this.pathsByRequest.set(key, path);
     return path;
-  }
-}
-
-function unlessFaulty<T>(work: () => T): T | undefined {
-  try {
-    return work();
-  } catch (error) {
-    if (error instanceof UserError) return undefined;
-    throw error;
   }
 }
 

@@ -5,6 +5,7 @@ import { UserError } from "../../base/diagnostic.js";
 /** The longest that new steps are started under one timer. Starting a timer for each would take longer than they do. */
 const SHARED_TIMER_MS = 250;
 const MAX_CALLERS = 16;
+const PRINTING_METHODS = ["log", "info", "warn", "error", "debug", "dir", "table", "trace"] as const;
 const RUN_STEPS = "sqlxc: run steps";
 
 /** A fresh JavaScript world for one compile. It keeps accidents in, not attackers. */
@@ -23,16 +24,7 @@ export class Sandbox {
     this.parseJson = (this.globals.JSON as JSON).parse;
     this.memory = new MemoryGuard(this.globals.Array as ArrayConstructor);
     const print = (...values: unknown[]): void => log(format(...values));
-    Object.assign(this.globals.console as Console, {
-      log: print,
-      info: print,
-      warn: print,
-      error: print,
-      debug: print,
-      dir: print,
-      table: print,
-      trace: print,
-    });
+    for (const method of PRINTING_METHODS) (this.globals.console as Console)[method] = print;
     Object.assign(this.globals, {
       global: this.globals,
       Buffer,
