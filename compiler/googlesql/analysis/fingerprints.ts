@@ -1,3 +1,4 @@
+import { getOrAdd } from "../../base/maps.js";
 import { formatType } from "../../base/types.js";
 import { FUNCTIONS } from "../functions/index.js";
 import type { AggregateCall, Expression } from "../typed/expression.js";
@@ -11,12 +12,7 @@ export class Fingerprints {
   private count = 0;
 
   of(expression: Expression): number {
-    let fingerprint = this.byExpression.get(expression);
-    if (fingerprint === undefined) {
-      fingerprint = this.intern(this.describe(expression));
-      this.byExpression.set(expression, fingerprint);
-    }
-    return fingerprint;
+    return getOrAdd(this.byExpression, expression, () => this.intern(this.describe(expression)));
   }
 
   ofAggregate({ name, args, safe, distinct, nulls, having, orderBy, limit }: AggregateCall): number {
@@ -66,10 +62,7 @@ export class Fingerprints {
   }
 
   private intern(description: string | undefined): number {
-    if (description === undefined) return this.count++;
-    const fingerprint = this.byDescription.get(description) ?? this.count++;
-    this.byDescription.set(description, fingerprint);
-    return fingerprint;
+    return description === undefined ? this.count++ : getOrAdd(this.byDescription, description, () => this.count++);
   }
 }
 

@@ -1,3 +1,4 @@
+import { getOrAdd } from "../../base/maps.js";
 import type { SqlType } from "../../base/types.js";
 
 // Each is far above what BigQuery itself can run, and keeps every later walk of the tree shallow and short.
@@ -22,14 +23,9 @@ export function isTooLarge(type: SqlType): boolean {
 
 function sizeOf(type: SqlType): Size {
   if (type.kind !== "STRUCT") return type.kind === "ARRAY" ? sizeOf(type.element) : SCALAR_SIZE;
-  const size =
-    sizes.get(type) ??
-    type.fields
-      .map((field) => sizeOf(field.type))
-      .reduce(
-        (total, part) => ({ depth: Math.max(total.depth, part.depth + 1), fields: total.fields + part.fields }),
-        SCALAR_SIZE,
-      );
-  sizes.set(type, size);
-  return size;
+  return getOrAdd(sizes, type, () => type.fields.map((field) => sizeOf(field.type)).reduce(withField, SCALAR_SIZE));
+}
+
+function withField(struct: Size, field: Size): Size {
+  return { depth: Math.max(struct.depth, field.depth + 1), fields: struct.fields + field.fields };
 }

@@ -1,3 +1,4 @@
+import { getOrAdd } from "../../base/maps.js";
 import type { Range } from "../../base/source.js";
 import type { TableName } from "../../base/table-name.js";
 import type { Column, Expression } from "../typed/expression.js";
@@ -101,17 +102,13 @@ const FEW = 6;
 export function named<T extends { readonly name: string }>(items: readonly T[], name: string): readonly T[] {
   const key = fold(name);
   if (items.length <= FEW) return items.filter((item) => item.name.length === name.length && fold(item.name) === key);
-  let index = indexes.get(items) as Map<string, T[]> | undefined;
-  if (!index) {
-    index = new Map();
-    for (const item of items) {
-      const same = index.get(fold(item.name));
-      if (same) same.push(item);
-      else index.set(fold(item.name), [item]);
-    }
-    indexes.set(items, index);
-  }
-  return index.get(key) ?? [];
+  return (getOrAdd(indexes, items, () => indexByName(items)).get(key) ?? []) as T[];
+}
+
+function indexByName(items: readonly { readonly name: string }[]): Map<string, object[]> {
+  const index = new Map<string, object[]>();
+  for (const item of items) getOrAdd(index, fold(item.name), () => []).push(item);
+  return index;
 }
 
 /** The first item whose name an earlier one has too. */

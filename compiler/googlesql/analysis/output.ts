@@ -24,6 +24,12 @@ export function project(input: Relation, entries: readonly Entry[], scope: Scope
     : { kind: "project", input, computed, columns, range: input.range };
 }
 
+/** One anonymous column for each value. */
+export function projectUnnamed(input: Relation, values: readonly Expression[], scope: Scope): Relation {
+  const entries = values.map((value) => ({ name: "", value }));
+  return project(input, entries, scope);
+}
+
 /** The array of what `map` makes of each element, in order. */
 export function mapElements(array: Expression, scope: Scope, map: (element: Expression) => Expression): Expression {
   const { type, range } = array;

@@ -1,3 +1,4 @@
+import { getOrAdd } from "../../base/maps.js";
 import type { Column, ColumnReference, Computed, Expression } from "../typed/expression.js";
 import type { Relation } from "../typed/relation.js";
 import { rewriteExpression, rewriteRelation, type Rewriter } from "../typed/rewrite.js";
@@ -28,9 +29,7 @@ export function substitution(computed: readonly Computed[], scope: Scope, gone?:
     const column = columns.get(fingerprints.of(node));
     if (column) return reference(column, node.range);
     if (node.kind === "column" && goneColumns.has(node.column)) gone?.onRead(node);
-    const result = results.get(node) ?? rewriteExpression(node, rewriter);
-    results.set(node, result);
-    return result;
+    return getOrAdd(results, node, () => rewriteExpression(node, rewriter));
   };
   const rewriter: Rewriter = { expression: substitute, relation: (node) => rewriteRelation(node, rewriter) };
   return substitute;

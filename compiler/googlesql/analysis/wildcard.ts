@@ -1,12 +1,13 @@
-import { BOOL, formatType, sameType, STRING, type SqlType } from "../../base/types.js";
+import { BOOL, formatType, sameType, STRING, type Field } from "../../base/types.js";
 import type * as syntax from "../syntax/tree/index.js";
-import type { Expression } from "../typed/expression.js";
+import type { Computed, Expression } from "../typed/expression.js";
 import type { Relation } from "../typed/relation.js";
 import { call, failure, fieldsOf, literal, reference } from "./build.js";
 import { entriesOf, FROM_ANYWHERE, named, tableOf, type Entry, type Table } from "./names.js";
 import { mapElements, project, unknownOutput } from "./output.js";
 import { withPseudoColumns } from "./pseudo-columns.js";
 import type { Scope } from "./scope.js";
+import { zip } from "./type-rules.js";
 import { dotted } from "./user-functions.js";
 
 export const TABLE_SUFFIX = "_TABLE_SUFFIX";
@@ -28,18 +29,11 @@ export function readWildcard(members: readonly (Table & { suffix: string })[], p
 
   const columns = [...shown, suffixColumn];
   const [only] = inputs;
+  const passedOn = (input: Relation): Computed[] =>
+    zip(columns, input.columns).map(([column, own]) => ({ column, value: reference(own, range) }));
   const relation: Relation =
     only && inputs.length === 1
-      ? {
-          kind: "project",
-          input: only,
-          computed: columns.map((column, index) => ({
-            column,
-            value: reference(only.columns[index] ?? column, range),
-          })),
-          columns,
-          range,
-        }
+      ? { kind: "project", input: only, computed: passedOn(only), columns, range }
       : { kind: "set", operator: "union", distinct: false, inputs, columns, range };
   const entries = [
     ...withPseudoColumns(entriesOf(shown, range), scope),
@@ -49,22 +43,12 @@ export function readWildcard(members: readonly (Table & { suffix: string })[], p
 }
 
 /** What an older table has for a column or field of the newest: NULL if it lacks it. */
-function pick(
-  entries: readonly Entry[],
-  wanted: { name: string; type: SqlType },
-  path: syntax.Path,
-  scope: Scope,
-): Expression {
+function pick(entries: readonly Entry[], wanted: Field, path: syntax.Path, scope: Scope): Expression {
   const value = named(entries, wanted.name)[0]?.value;
   return value ? conform(value, wanted, path, scope) : literal(null, wanted.type, path.range);
 }
 
-function conform(
-  value: Expression,
-  { name, type }: { name: string; type: SqlType },
-  path: syntax.Path,
-  scope: Scope,
-): Expression {
+function conform(value: Expression, { name, type }: Field, path: syntax.Path, scope: Scope): Expression {
   const { range } = path;
   if (sameType(value.type, type)) return value;
   if (value.type.kind === "STRUCT" && type.kind === "STRUCT") {

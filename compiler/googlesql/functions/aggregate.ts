@@ -1,9 +1,8 @@
 import { arrayOf, INT64, structOf, UNKNOWN, type SqlType } from "../../base/types.js";
 import type { Expression } from "../typed/expression.js";
-import type { FunctionDefinition, FunctionTable } from "./definition.js";
+import { FRACTIONAL_TYPES, overloads, scalar, type FunctionDefinition, type FunctionTable } from "./definition.js";
 
 const NUMBERS = ["INT64", "NUMERIC", "BIGNUMERIC", "FLOAT64"];
-const STATISTICAL_INPUTS = ["FLOAT64", "NUMERIC", "BIGNUMERIC"];
 const SKETCH_INPUTS = ["INT64", "NUMERIC", "BIGNUMERIC", "STRING", "BYTES"];
 
 function aggregate(
@@ -15,15 +14,11 @@ function aggregate(
 }
 
 function ofOneNumber(summary: string): FunctionDefinition {
-  return aggregate(
-    STATISTICAL_INPUTS.map((type) => `(value ${type}) -> FLOAT64`),
-    summary,
-  );
+  return aggregate(overloads("(value #) -> FLOAT64", FRACTIONAL_TYPES), summary);
 }
 
 function ofPairs(summary: string): FunctionDefinition {
-  const signatures = STATISTICAL_INPUTS.map((type) => `(y ${type}, x ${type}) -> FLOAT64`);
-  return aggregate(signatures, summary, { clauses: ["having", "frame"] });
+  return aggregate(overloads("(y #, x #) -> FLOAT64", FRACTIONAL_TYPES), summary, { clauses: ["having", "frame"] });
 }
 
 function valueAtExtreme(summary: string): FunctionDefinition {
@@ -93,11 +88,7 @@ export const AGGREGATE_FUNCTIONS: FunctionTable = {
   COUNTIF: aggregate(["(condition BOOL) -> INT64"], "For how many rows the condition is TRUE."),
   COVAR_POP: ofPairs("The covariance of the pairs, taken as a whole population."),
   COVAR_SAMP: ofPairs("The covariance of the pairs, taken as a sample."),
-  "HLL_COUNT.EXTRACT": {
-    kind: "scalar",
-    signatures: ["(sketch BYTES) -> INT64"],
-    summary: "How many distinct values a sketch has seen.",
-  },
+  "HLL_COUNT.EXTRACT": scalar("How many distinct values a sketch has seen.", "(sketch BYTES) -> INT64"),
   "HLL_COUNT.INIT": aggregate(
     SKETCH_INPUTS.map((type) => `(value ${type}, precision? INT64) -> BYTES`),
     "A sketch of the distinct values.",
@@ -123,10 +114,7 @@ export const AGGREGATE_FUNCTIONS: FunctionTable = {
     "The values that are not NULL, joined by a delimiter, which is a comma unless given.",
     { clauses: ["distinct", "having", "orderBy", "limit", "frame"] },
   ),
-  SUM: aggregate(
-    [...NUMBERS, "INTERVAL"].map((type) => `(value ${type}) -> ${type}`),
-    "The sum of the values that are not NULL.",
-  ),
+  SUM: aggregate(overloads("(value #) -> #", [...NUMBERS, "INTERVAL"]), "The sum of the values that are not NULL."),
   VAR_POP: ofOneNumber("The variance of the values, taken as a whole population."),
   VAR_SAMP: ofOneNumber("The variance of the values, taken as a sample."),
   VARIANCE: ofOneNumber("The same as VAR_SAMP."),

@@ -1,4 +1,4 @@
-import { NUMBER_TYPES, overloads, scalar, type FunctionTable } from "./definition.js";
+import { NUMBER_TYPES, overloads, scalar, type FunctionTable, requiring } from "./definition.js";
 
 const SUBSCRIPT = "(array ARRAY<T>, index INT64) -> T";
 const SEARCH_FOR_MANY = "(array ARRAY<T>, values ARRAY<T>) -> BOOL";
@@ -21,22 +21,14 @@ export const ARRAY_FUNCTIONS: FunctionTable = {
     "Joins the elements with a delimiter, leaving out NULLs unless given text for them.",
     overloads("(array ARRAY<#>, delimiter #, null_text? #) -> #", ["STRING", "BYTES"]),
   ),
-  ARRAY_INCLUDES: {
-    ...scalar("Tells whether an element equals the value.", "(array ARRAY<T>, value T) -> BOOL"),
-    requires: "equality",
-  },
-  ARRAY_INCLUDES_ANY: {
-    ...scalar("Tells whether any of the values is in the array.", SEARCH_FOR_MANY),
-    requires: "equality",
-  },
-  ARRAY_INCLUDES_ALL: {
-    ...scalar("Tells whether all of the values are in the array.", SEARCH_FOR_MANY),
-    requires: "equality",
-  },
-  ARRAY_IS_DISTINCT: {
-    ...scalar("Tells whether no element is repeated.", "(array ARRAY<T>) -> BOOL"),
-    requires: "grouping",
-  },
+  ARRAY_INCLUDES: requiring(
+    "equality",
+    "Tells whether an element equals the value.",
+    "(array ARRAY<T>, value T) -> BOOL",
+  ),
+  ARRAY_INCLUDES_ANY: requiring("equality", "Tells whether any of the values is in the array.", SEARCH_FOR_MANY),
+  ARRAY_INCLUDES_ALL: requiring("equality", "Tells whether all of the values are in the array.", SEARCH_FOR_MANY),
+  ARRAY_IS_DISTINCT: requiring("grouping", "Tells whether no element is repeated.", "(array ARRAY<T>) -> BOOL"),
   GENERATE_ARRAY: scalar(
     "Counts from start to end, both included, in steps.",
     overloads("(start #, end #, step # = '1') -> ARRAY<#>", NUMBER_TYPES),

@@ -10,32 +10,9 @@ import {
   STEP_PARTS,
   TRUNC_PARTS,
 } from "./date-time/parts.js";
-import { scalar, type FunctionDefinition, type FunctionTable } from "./definition.js";
+import { overloads, scalar, type FunctionDefinition, type FunctionTable } from "./definition.js";
 
 const JUSTIFY = ["(interval INTERVAL) -> INTERVAL"];
-
-export const INTERVAL_FUNCTIONS: FunctionTable = {
-  $interval: {
-    kind: "scalar",
-    signatures: ["(count INT64, part KEYWORD) -> INTERVAL"],
-    summary: "An interval of so many of one date or time part.",
-    check: ([, part]) => partProblem(part, INTERVAL_PARTS, "INTERVAL"),
-  },
-  MAKE_INTERVAL: {
-    kind: "scalar",
-    signatures: [
-      "(year => INT64 = 0, month => INT64 = 0, day => INT64 = 0, hour => INT64 = 0, minute => INT64 = 0, second => INT64 = 0) -> INTERVAL",
-    ],
-    summary: "Builds an interval from its fields.",
-  },
-  JUSTIFY_DAYS: { kind: "scalar", signatures: JUSTIFY, summary: "Turns each 30 days of an interval into a month." },
-  JUSTIFY_HOURS: { kind: "scalar", signatures: JUSTIFY, summary: "Turns each 24 hours of an interval into a day." },
-  JUSTIFY_INTERVAL: {
-    kind: "scalar",
-    signatures: JUSTIFY,
-    summary: "Carries an interval's hours into days, and its days into months.",
-  },
-};
 
 export const TEMPORAL_STRING_SIGNATURES = [
   "(timestamp TIMESTAMP, time_zone? STRING) -> STRING",
@@ -53,10 +30,13 @@ const zoneParameter = (type: string): string => (type === "TIMESTAMP" ? ", time_
 
 /** The functions named after a type. They take `otherTypes` too, but a string literal is read as `own`. */
 function functionsNamedAfter(own: string, ...otherTypes: string[]): FunctionTable {
-  const overloads = (signature: (type: string) => string): string[] => [own, ...otherTypes].map(signature);
+  const forEachType = (signature: (type: string) => string): string[] => [own, ...otherTypes].map(signature);
   const noun = own.toLowerCase();
   const step = (summary: string): FunctionDefinition => ({
-    ...scalar(summary, ...overloads((type) => `(value ${type}, step STEP) -> ${type}`)),
+    ...scalar(
+      summary,
+      forEachType((type) => `(value ${type}, step STEP) -> ${type}`),
+    ),
     check: checkPart(STEP_PARTS, { part: 2 }),
   });
   return {
@@ -65,20 +45,20 @@ function functionsNamedAfter(own: string, ...otherTypes: string[]): FunctionTabl
     [`${own}_DIFF`]: {
       ...scalar(
         `Counts the ${own === "TIMESTAMP" ? "whole units" : "unit boundaries"} between two ${noun}s.`,
-        ...overloads((type) => `(end ${type}, start ${type}, part KEYWORD) -> INT64`),
+        forEachType((type) => `(end ${type}, start ${type}, part KEYWORD) -> INT64`),
       ),
       check: checkPart(DIFF_PARTS, { part: 2 }),
     },
     [`${own}_TRUNC`]: {
       ...scalar(
         `Rounds a ${noun} down to the start of a period.`,
-        ...overloads((type) => `(value ${type}, part KEYWORD${zoneParameter(type)}) -> ${type}`),
+        forEachType((type) => `(value ${type}, part KEYWORD${zoneParameter(type)}) -> ${type}`),
       ),
       check: checkPart(TRUNC_PARTS, { part: 1 }),
     },
     [`FORMAT_${own}`]: scalar(
       `Writes a ${noun} in a given format.`,
-      ...overloads((type) => `(format STRING, value ${type}${zoneParameter(type)}) -> STRING`),
+      forEachType((type) => `(format STRING, value ${type}${zoneParameter(type)}) -> STRING`),
     ),
     [`PARSE_${own}`]: scalar(
       `Reads a ${noun} in a given format.`,
@@ -88,10 +68,8 @@ function functionsNamedAfter(own: string, ...otherTypes: string[]): FunctionTabl
 }
 
 function bucket(...types: string[]): FunctionDefinition {
-  return scalar(
-    "The start of the fixed-width bucket that holds a value.",
-    ...types.map((type) => `(value ${type}, width INTERVAL, origin ${type} = '1950-01-01') -> ${type}`),
-  );
+  const signatures = overloads("(value #, width INTERVAL, origin # = '1950-01-01') -> #", types);
+  return scalar("The start of the fixed-width bucket that holds a value.", signatures);
 }
 
 function unixTime(suffix: string, unit: string): FunctionTable {
@@ -207,5 +185,15 @@ export const DATE_TIME_FUNCTIONS: FunctionTable = {
     check: checkPart(STEP_PARTS, { part: 3 }),
   },
 
-  ...INTERVAL_FUNCTIONS,
+  $interval: {
+    ...scalar("An interval of so many of one date or time part.", "(count INT64, part KEYWORD) -> INTERVAL"),
+    check: ([, part]) => partProblem(part, INTERVAL_PARTS, "INTERVAL"),
+  },
+  MAKE_INTERVAL: scalar(
+    "Builds an interval from its fields.",
+    "(year => INT64 = 0, month => INT64 = 0, day => INT64 = 0, hour => INT64 = 0, minute => INT64 = 0, second => INT64 = 0) -> INTERVAL",
+  ),
+  JUSTIFY_DAYS: scalar("Turns each 30 days of an interval into a month.", JUSTIFY),
+  JUSTIFY_HOURS: scalar("Turns each 24 hours of an interval into a day.", JUSTIFY),
+  JUSTIFY_INTERVAL: scalar("Carries an interval's hours into days, and its days into months.", JUSTIFY),
 };

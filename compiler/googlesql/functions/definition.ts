@@ -57,6 +57,15 @@ export function scalar(summary: string, ...signatures: readonly (string | readon
   return { kind: "scalar", summary, signatures: signatures.flat() };
 }
 
+/** A scalar function whose `T` must allow comparing of this kind. */
+export function requiring(
+  requires: FunctionDefinition["requires"],
+  summary: string,
+  signature: string,
+): FunctionDefinition {
+  return { ...scalar(summary, signature), requires };
+}
+
 /** The signature once with STRING and once with BYTES in the place of `TEXT`. */
 export function onText(signature: string): string[] {
   return ["STRING", "BYTES"].map((type) => signature.replaceAll("TEXT", type));

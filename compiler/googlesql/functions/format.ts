@@ -1,11 +1,11 @@
 import { ValueError } from "../../base/values.js";
 import type { Expression } from "../typed/expression.js";
-import type { FunctionTable } from "./definition.js";
+import { isNullLiteral, scalar, type FunctionTable } from "./definition.js";
 import { checkArguments, parsePattern } from "./format/pattern.js";
 
 function checkLiteralPattern([pattern, ...values]: readonly Expression[]): string | undefined {
   if (pattern?.kind !== "literal" || typeof pattern.value !== "string") return undefined;
-  const types = values.map((value) => (value.kind === "literal" && value.value === null ? undefined : value.type));
+  const types = values.map((value) => (isNullLiteral(value) ? undefined : value.type));
   try {
     checkArguments(parsePattern(pattern.value), types);
     return undefined;
@@ -17,9 +17,7 @@ function checkLiteralPattern([pattern, ...values]: readonly Expression[]): strin
 
 export const FORMAT_FUNCTIONS: FunctionTable = {
   FORMAT: {
-    kind: "scalar",
-    signatures: ["(pattern STRING, ...values ANY) -> STRING"],
-    summary: "Prints values by a pattern, as C's printf does.",
+    ...scalar("Prints values by a pattern, as C's printf does.", "(pattern STRING, ...values ANY) -> STRING"),
     check: checkLiteralPattern,
   },
 };

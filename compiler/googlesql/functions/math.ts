@@ -8,6 +8,7 @@ import {
   overloads,
   scalar,
   type FunctionTable,
+  requiring,
 } from "./definition.js";
 
 export const ROUNDING_MODES: ReadonlyMap<string, Rounding> = new Map([
@@ -88,18 +89,13 @@ export const MATH_FUNCTIONS: FunctionTable = {
   ACOSH: scalar("Gives the inverse hyperbolic cosine.", FLOAT),
   ATANH: scalar("Gives the inverse hyperbolic tangent.", FLOAT),
 
-  GREATEST: {
-    ...scalar("Gives the greatest argument, or NULL if any is NULL.", "(first T, ...rest T) -> T"),
-    requires: "ordering",
-  },
-  LEAST: {
-    ...scalar("Gives the least argument, or NULL if any is NULL.", "(first T, ...rest T) -> T"),
-    requires: "ordering",
-  },
-  RANGE_BUCKET: {
-    ...scalar("Counts the sorted boundaries that a point has reached.", "(point T, boundaries ARRAY<T>) -> INT64"),
-    requires: "ordering",
-  },
+  GREATEST: requiring("ordering", "Gives the greatest argument, or NULL if any is NULL.", "(first T, ...rest T) -> T"),
+  LEAST: requiring("ordering", "Gives the least argument, or NULL if any is NULL.", "(first T, ...rest T) -> T"),
+  RANGE_BUCKET: requiring(
+    "ordering",
+    "Counts the sorted boundaries that a point has reached.",
+    "(point T, boundaries ARRAY<T>) -> INT64",
+  ),
   COSINE_DISTANCE: scalar("Gives 1 minus the cosine of the angle between two vectors.", VECTORS),
   EUCLIDEAN_DISTANCE: scalar("Gives the straight-line distance between two vectors.", VECTORS),
   PARSE_NUMERIC: scalar("Reads a NUMERIC, allowing commas, spaces and a trailing sign.", "(text STRING) -> NUMERIC"),

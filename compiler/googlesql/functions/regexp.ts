@@ -5,11 +5,10 @@ const REGEXP_EXTRACT = scalar(
   ...onText("(value TEXT, regexp TEXT, position INT64 = '1', occurrence INT64 = '1') -> TEXT"),
 );
 
+const TEST = onText("(value TEXT, regexp TEXT) -> BOOL");
+
 export const REGEXP_FUNCTIONS: FunctionTable = {
-  REGEXP_CONTAINS: scalar(
-    "Whether a regular expression matches any part of a value.",
-    ...onText("(value TEXT, regexp TEXT) -> BOOL"),
-  ),
+  REGEXP_CONTAINS: scalar("Whether a regular expression matches any part of a value.", TEST),
   REGEXP_EXTRACT,
   REGEXP_EXTRACT_ALL: scalar(
     "Everything that a regular expression, or its one group, matches.",
@@ -21,10 +20,7 @@ export const REGEXP_FUNCTIONS: FunctionTable = {
       "(value TEXT, regexp TEXT, position INT64 = '1', occurrence INT64 = '1', occurrence_position INT64 = '0') -> INT64",
     ),
   ),
-  REGEXP_MATCH: scalar(
-    "Whether a regular expression matches the whole of a value.",
-    ...onText("(value TEXT, regexp TEXT) -> BOOL"),
-  ),
+  REGEXP_MATCH: scalar("Whether a regular expression matches the whole of a value.", TEST),
   REGEXP_REPLACE: scalar(
     "Replaces every match of a regular expression.",
     ...onText("(value TEXT, regexp TEXT, replacement TEXT) -> TEXT"),

@@ -1,3 +1,4 @@
+import { getOrAdd } from "../../base/maps.js";
 import { SCALAR_KINDS, type ScalarType } from "../../base/types.js";
 import type { FunctionDefinition } from "./definition.js";
 
@@ -31,12 +32,8 @@ const signaturesByDefinition = new WeakMap<FunctionDefinition, readonly Signatur
 
 /** Read on first use: a query calls few of the several hundred functions. */
 export function signaturesOf(definition: FunctionDefinition): readonly Signature[] {
-  let signatures = signaturesByDefinition.get(definition);
-  if (!signatures) {
-    signatures = definition.signatures.map((text) => new SignatureReader(text).signature());
-    signaturesByDefinition.set(definition, signatures);
-  }
-  return signatures;
+  const read = (text: string): Signature => new SignatureReader(text).signature();
+  return getOrAdd(signaturesByDefinition, definition, () => definition.signatures.map(read));
 }
 
 class SignatureReader {

@@ -1,7 +1,7 @@
 import { BOOL, formatType } from "../../base/types.js";
 import { fieldsOf, filter, literal, reference } from "../analysis/build.js";
 import { fold, FROM_ANYWHERE, named, type Names, type Table } from "../analysis/names.js";
-import { project } from "../analysis/output.js";
+import { projectUnnamed } from "../analysis/output.js";
 import type { Scope } from "../analysis/scope.js";
 import { zip } from "../analysis/type-rules.js";
 import type * as syntax from "../syntax/tree/index.js";
@@ -101,11 +101,7 @@ export function joinOf(form: Join["form"], left: Relation, right: Relation, cond
 
 /** The rows of a `ChangeEffect`. */
 export function changeRows(input: Relation, values: readonly Expression[], scope: Scope): Relation {
-  return project(
-    input,
-    values.map((value) => ({ name: "", value })),
-    scope,
-  );
+  return projectUnnamed(input, values, scope);
 }
 
 function matchingRows(node: syntax.Update | syntax.Delete, stored: StoredRows, scope: Scope): Table {

@@ -2,7 +2,7 @@ import { arrayOf, INT64, STRING, structOf, TIMESTAMP, UNKNOWN, type Field, type 
 import { fieldsOf, literal, reference } from "../analysis/build.js";
 import { fixed } from "../analysis/coercion.js";
 import { firstRepeated, fold } from "../analysis/names.js";
-import { project } from "../analysis/output.js";
+import { projectUnnamed } from "../analysis/output.js";
 import type { Scope } from "../analysis/scope.js";
 import { resolveType } from "../analysis/type-names.js";
 import type * as syntax from "../syntax/tree/index.js";
@@ -50,13 +50,9 @@ export const SYSTEM_VARIABLES: ReadonlyMap<string, SqlType> = new Map<string, Sq
 /** One row of values made from `value`, which is evaluated once. */
 export function rowFrom(value: Expression, scope: Scope, spread = (one: Expression): Expression[] => [one]): Relation {
   const { range } = value;
-  const single = project({ kind: "singleRow", columns: [], range }, [{ name: "", value }], scope);
+  const single = projectUnnamed({ kind: "singleRow", columns: [], range }, [value], scope);
   const values = single.columns.flatMap((column) => spread(reference(column, range)));
-  return project(
-    single,
-    values.map((each) => ({ name: "", value: each })),
-    scope,
-  );
+  return projectUnnamed(single, values, scope);
 }
 
 export function analyseDeclare(node: syntax.Declare, { scope }: Context): Effect {

@@ -50,9 +50,7 @@ function parseChain(parser: Parser, first: Expression, start: number): Expressio
   const level = levelAt(parser);
   const rest: ChainLink[] = [];
   while (levelAt(parser) === level) {
-    const { key, start: operatorStart } = parser.next();
-    const operatorRange = parser.rangeFrom(operatorStart);
-    rest.push({ operator: key as ChainOperator, operatorRange, operand: parseFrom(parser, level + 1) });
+    rest.push({ operator: parser.next().key as ChainOperator, operand: parseFrom(parser, level + 1) });
   }
   return { kind: "chain", first, rest, range: parser.rangeFrom(start) };
 }

@@ -1,15 +1,15 @@
+import type { DiagnosticCode } from "../../base/catalogue.js";
 import type { Diagnostic } from "../../base/diagnostic.js";
 import type { Range } from "../../base/source.js";
 import { placeInSql, type Sql } from "../../base/sql.js";
 import * as expressions from "./expressions.js";
-import { NESTING_LIMIT, Parser, TooDeep } from "./parser.js";
+import { NESTING_LIMIT, Parser, TooDeep, type SyntaxProblem } from "./parser.js";
 import * as queries from "./queries.js";
 import { parseStatements } from "./statements/script.js";
 import type { Expression, Query, Statement, TypeNode } from "./tree/index.js";
 import * as types from "./types.js";
 
-export { tokenize, type Token, type TokenKind } from "./lexer.js";
-export { RESERVED_WORDS } from "./lexer.js";
+export { RESERVED_WORDS, tokenize, type Token, type TokenKind } from "./lexer.js";
 
 /** There is always a tree. With any diagnostic, it is only as much as could be read. */
 export interface Parsed<T> {
@@ -19,25 +19,21 @@ export interface Parsed<T> {
 
 function parseWhole<T>(sql: Sql, rule: (parser: Parser) => T, unreadable: (range: Range) => T): Parsed<T> {
   const parser = new Parser(sql.text);
+  const placed = (code: DiagnosticCode, { range, ...problem }: SyntaxProblem): Diagnostic => ({
+    code,
+    severity: "error",
+    ...problem,
+    place: placeInSql(sql, range),
+  });
   try {
     const tree = rule(parser);
     if (parser.token.kind !== "end") parser.expected("the end of the SQL");
-    const diagnostics = parser.problems.map(({ range, ...problem }): Diagnostic => ({
-      code: "sql-syntax",
-      severity: "error",
-      ...problem,
-      place: placeInSql(sql, range),
-    }));
-    return { tree, diagnostics };
+    return { tree, diagnostics: parser.problems.map((problem) => placed("sql-syntax", problem)) };
   } catch (error) {
     if (!(error instanceof TooDeep)) throw error;
-    const tooDeep: Diagnostic = {
-      code: "sql-too-deep",
-      severity: "error",
-      message: `This SQL is nested more than ${NESTING_LIMIT} levels deep.`,
-      hint: "Move some of the inner parts into WITH queries.",
-      place: placeInSql(sql, parser.token),
-    };
+    const message = `This SQL is nested more than ${NESTING_LIMIT} levels deep.`;
+    const hint = "Move some of the inner parts into WITH queries.";
+    const tooDeep = placed("sql-too-deep", { message, hint, range: parser.token });
     return { tree: unreadable({ start: 0, end: sql.text.length }), diagnostics: [tooDeep] };
   }
 }

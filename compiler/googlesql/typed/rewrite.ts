@@ -130,35 +130,28 @@ export interface Children {
   readonly relations: Relation[];
 }
 
+/** A rewriter that changes nothing, and adds each child that it is given to `found`. */
+function collectorInto(found: Children): Rewriter {
+  const keeping =
+    <T>(list: T[]) =>
+    (child: T): T => {
+      list.push(child);
+      return child;
+    };
+  return { expression: keeping(found.expressions), relation: keeping(found.relations) };
+}
+
 /** The direct children of whatever node `visit` rewrites. */
 export function childrenOf(visit: (rewriter: Rewriter) => unknown): Children {
   const children: Children = { expressions: [], relations: [] };
-  visit({
-    expression(child) {
-      children.expressions.push(child);
-      return child;
-    },
-    relation(child) {
-      children.relations.push(child);
-      return child;
-    },
-  });
+  visit(collectorInto(children));
   return children;
 }
 
 /** Every node at or below the given ones, in no special order. It uses no recursion, so any depth will do. */
 export function descendantsOf(roots: Partial<Children>): Children {
   const found: Children = { expressions: [...(roots.expressions ?? [])], relations: [...(roots.relations ?? [])] };
-  const collector: Rewriter = {
-    expression(child) {
-      found.expressions.push(child);
-      return child;
-    },
-    relation(child) {
-      found.relations.push(child);
-      return child;
-    },
-  };
+  const collector = collectorInto(found);
   for (let [nextExpression, nextRelation] = [0, 0]; ;) {
     const [expression, relation] = [found.expressions[nextExpression], found.relations[nextRelation]];
     if (expression) {

@@ -1,4 +1,3 @@
-import type { Range } from "../../../base/source.js";
 import type { Identifier, Node, Path, TypeNode } from "./name.js";
 import type { Query } from "./query.js";
 
@@ -62,7 +61,6 @@ export type ChainOperator = "*" | "/" | "||" | "+" | "-" | "<<" | ">>" | "&" | "
 
 export interface ChainLink {
   readonly operator: ChainOperator;
-  readonly operatorRange: Range;
   readonly operand: Expression;
 }
 
