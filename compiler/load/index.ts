@@ -13,7 +13,7 @@ import { STRING, type Field } from "../base/types.js";
 import type { Connection } from "../duckdb/connection.js";
 import { typeFromText } from "../googlesql/analysis/index.js";
 import { DIGEST_COLUMN, type FieldConfig, type LoadSource } from "../model/action.js";
-import { duckString } from "../translate/translation.js";
+import { duckString, joinInHalves } from "../translate/translation.js";
 import { duckType } from "../translate/types.js";
 import { readCsv } from "./csv/index.js";
 import type { DataFile } from "./find-files.js";
@@ -22,7 +22,6 @@ import { readJsonLines } from "./json/index.js";
 import { withinParameters } from "./parameters.js";
 import { readParquet } from "./parquet/index.js";
 import {
-  unionAll,
   withReasons,
   type DeclaredField,
   type FileRows,
@@ -130,7 +129,7 @@ function joined(read: FileRows, { files, options }: Job): TypedRows {
     const values = added.map(({ valueOf }) => duckString(file ? valueOf(file) : ""));
     return values.length > 0 ? `SELECT *, ${values.join(", ")} FROM (${sql})` : sql;
   });
-  const query = { sql: unionAll(selects), routines: queries.flatMap(({ routines }) => routines) };
+  const query = { sql: joinInHalves(selects, " UNION ALL "), routines: queries.flatMap(({ routines }) => routines) };
   return { columns: all, query, warnings: read.warnings ?? [] };
 }
 

@@ -97,13 +97,6 @@ export const isDataError = ({ diagnostics }: EngineError): boolean =>
 /** DuckDB reads every path as a glob. */
 export const literalPath = (path: string): string => path.replace(/[*?[]/g, "[$&]");
 
-/** A tree of unions, since DuckDB would recurse once for each link of a chain. */
-export function unionAll(queries: readonly string[]): string {
-  if (queries.length <= 1) return queries[0] ?? "";
-  const half = Math.ceil(queries.length / 2);
-  return `(${unionAll(queries.slice(0, half))}) UNION ALL (${unionAll(queries.slice(half))})`;
-}
-
 /** Whether a column's text can fail to be a value of its type, and so is kept beside it for the error table. */
 export const hasOriginal = ({ type }: Field): boolean => type.kind !== "STRING";
 

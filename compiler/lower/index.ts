@@ -4,6 +4,7 @@
 //
 // Nothing in this folder reads a warehouse. What depends on the stored table comes in through `LowerOptions`, or is put
 // into the plan afterwards with `withWrite`.
+import { getOrAdd } from "../base/maps.js";
 import { joinSql, type Sql } from "../base/sql.js";
 import type { Action, AssertionAction } from "../model/action.js";
 import type { Graph } from "../model/graph.js";
@@ -69,11 +70,8 @@ function writePlanOf(action: Action, options: LowerOptions): WritePlan {
 const laterPlans = new WeakMap<Action, BuildPlan>();
 
 /** What the action does once its table exists. Whether it can be skipped depends on this plan. */
-export function laterPlan(action: Action): BuildPlan {
-  const plan = laterPlans.get(action) ?? lower(action, { adds: true });
-  laterPlans.set(action, plan);
-  return plan;
-}
+export const laterPlan = (action: Action): BuildPlan =>
+  getOrAdd(laterPlans, action, () => lower(action, { adds: true }));
 
 /** Whether later runs add the rows of the action's query to those that its table has. */
 export const growsByQuery = (action: Action): boolean => isIncrement(laterPlan(action));

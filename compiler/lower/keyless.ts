@@ -3,6 +3,7 @@
 
 import type { Sql } from "../base/sql.js";
 import type { Field, SqlType } from "../base/types.js";
+import { isNumber } from "../googlesql/analysis/type-rules.js";
 import type { Statement } from "../googlesql/syntax/tree/index.js";
 import { wrapQuery } from "../googlesql/syntax/wrap-query.js";
 import { areBothRecords, flattenColumns, isRecord } from "../model/schema.js";
@@ -27,7 +28,6 @@ export interface BatchColumn {
 export type Select = (list: string) => Sql;
 
 const ROW = "sqlxc_row";
-const NUMBER_KINDS: readonly SqlType["kind"][] = ["INT64", "NUMERIC", "BIGNUMERIC", "FLOAT64"];
 const UNGROUPABLE_KINDS: readonly SqlType["kind"][] = ["ARRAY", "STRUCT", "JSON", "GEOGRAPHY"];
 /** The query's rows can't depend on these statements, and some of them must not run twice. */
 const NO_BEARING_ON_ROWS: readonly Statement["kind"][] = ["service", "alter", "transaction"];
@@ -40,15 +40,13 @@ export function sharedColumns(queried: readonly Field[], stored: readonly Field[
     const name = column.name.toLowerCase();
     const origin = given.get(name);
     if (!origin || (isRecord(type) && isRecord(origin.type))) return [];
-    const isConverted = areBothRecords(origin, column) || [origin, column].every(holdsNumbers);
+    const isConverted = areBothRecords(origin, column) || (isNumber(origin.type) && isNumber(type));
     const value = isConverted ? convert(origin, column, sql) : sql;
     const isPlain = !UNGROUPABLE_KINDS.includes(type.kind) && (isConverted || origin.type.kind === type.kind);
     return [{ name, type, inBatch: asStored(value, origin.type), inTable: asStored(sql, type), isPlain }];
   });
   return columns.toSorted((a, b) => (a.name < b.name ? -1 : 1));
 }
-
-const holdsNumbers = ({ type }: Field): boolean => NUMBER_KINDS.includes(type.kind);
 
 /** BigQuery stores a NULL array as an empty one. */
 const asStored = (sql: string, { kind }: SqlType): string => (kind === "ARRAY" ? `IFNULL(${sql}, [])` : sql);

@@ -20,7 +20,7 @@ export function tableDefinition(columns: readonly Column[], storage: Storage): s
   return [`(\n  ${columns.map(columnDefinition).join(",\n  ")}\n)`, ...storageClauses(storage)].join("\n");
 }
 
-/** IF NOT EXISTS, since somebody may make and fill the table between our look and our statement. */
+/** It says IF NOT EXISTS, since somebody may make and fill the table between our look and our statement. */
 export function createSourceSql(source: SourceAction): string {
   return `CREATE TABLE IF NOT EXISTS ${quoteTable(source.target)} ${tableDefinition(declaredColumns(source), source.storage)}`;
 }

@@ -3,7 +3,8 @@ import { placeInSql, type Sql } from "../base/sql.js";
 import { INT64, STRING } from "../base/types.js";
 import { ValueError } from "../base/values.js";
 import { routineCall } from "./expressions/calls.js";
-import type { Operand, Routine } from "./functions/form.js";
+import type { Operand } from "./functions/form.js";
+import { plainRoutine } from "./functions/routines.js";
 import { duckString } from "./translation.js";
 import type { Translator } from "./translator.js";
 
@@ -14,14 +15,9 @@ const PLACE_TAG = / \[at (\d+)-(\d+)\]/g;
 /** The message of a probe whose call would fail. */
 export const PROBE_FAILURE = "This call fails.";
 
-const raise: Routine = {
-  name: "raise",
-  prepare:
-    () =>
-    ([message]) => {
-      throw new ValueError(message as string);
-    },
-};
+const raise = plainRoutine("raise", (message: string) => {
+  throw new ValueError(message);
+});
 
 /** SQL of no type that fails with the message, tagged with the range of the user's SQL that is at fault. */
 export function failureSql(translator: Translator, message: readonly (string | Operand)[], range: Range): string {

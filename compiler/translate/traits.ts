@@ -1,13 +1,12 @@
+import { wordSet } from "../googlesql/syntax/lexer.js";
 import type { Call, Expression } from "../googlesql/typed/expression.js";
 import type { Relation } from "../googlesql/typed/relation.js";
 import { childrenOf, descendantsOf, rewriteExpression, rewriteRelation } from "../googlesql/typed/rewrite.js";
 
 type Node = Expression | Relation;
 
-const names = (text: string): ReadonlySet<string> => new Set(text.split(/\s+/));
-
 /** Everyday functions that fail at most by overflow. Leaving one out costs a little speed, never a right answer. */
-const INFALLIBLE = names(
+const INFALLIBLE = wordSet(
   `$equal $not_equal $less $less_or_equal $greater $greater_or_equal $between $is_distinct $is_null $is_true $is_false
   $not $and $or $in $in_array $case $case_value $concat $safe_offset $safe_ordinal $json_member $json_element $bit_not
   $add $subtract $multiply $negate $bit_and $bit_or $bit_xor $interval IF IFNULL NULLIF COALESCE GREATEST LEAST SIGN ABS
@@ -19,14 +18,14 @@ const INFALLIBLE = names(
 );
 
 /** Functions that can fail only for their arguments after the first, and so for every row or none if those are fixed. */
-const INFALLIBLE_IN_FIRST_ARGUMENT = names(
+const INFALLIBLE_IN_FIRST_ARGUMENT = wordSet(
   "$like REGEXP_CONTAINS REGEXP_EXTRACT REGEXP_REPLACE SUBSTR SUBSTRING LEFT RIGHT JSON_VALUE JSON_QUERY",
 );
 
 /** Each is also the name of a function, which can fail on text and on numbers, but not on another of these. */
-const TEMPORAL_KINDS = names("DATE DATETIME TIMESTAMP TIME");
+const TEMPORAL_KINDS = wordSet("DATE DATETIME TIMESTAMP TIME");
 
-const DIVISIONS = names("$divide DIV MOD");
+const DIVISIONS = wordSet("$divide DIV MOD");
 
 /** A test of whether any node at or below the given one passes `test`. Each node is visited once. */
 export function somewhere(test: (node: Node) => boolean): (node: Node) => boolean {

@@ -50,3 +50,12 @@ export function duckString(text: string): string {
 export function columnName({ id }: { readonly id: number }): string {
   return `c${id}`;
 }
+
+/** Joins the parts with an operator as a balanced tree, since DuckDB would recurse once for each link of a chain. */
+export function joinInHalves(parts: readonly string[], operator: string): string {
+  if (parts.length <= 1) return parts.join("");
+  const middle = Math.ceil(parts.length / 2);
+  return [parts.slice(0, middle), parts.slice(middle)]
+    .map((half) => `(${joinInHalves(half, operator)})`)
+    .join(operator);
+}

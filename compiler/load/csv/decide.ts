@@ -1,8 +1,9 @@
 import { UserError, type Diagnostic } from "../../base/diagnostic.js";
 import { FLOAT64, formatType, INT64, STRING, type Field, type SqlType } from "../../base/types.js";
+import { isNumber } from "../../googlesql/analysis/type-rules.js";
 import type { PlannedColumn } from "../headers.js";
 import { showValue, type Job } from "../reader.js";
-import { isNumber, type ValueFormat } from "../value-format/index.js";
+import type { ValueFormat } from "../value-format/index.js";
 import { ColumnSurvey, INFERRED_TYPES } from "../value-format/survey.js";
 import type { CsvFile } from "./csv-file.js";
 import { checkValues, isDoubt, surveyFile, type Choice, type Surveyed } from "./survey.js";

@@ -7,12 +7,13 @@
 import { UserError } from "../../base/diagnostic.js";
 import { formatType, STRING, type Field, type SqlType } from "../../base/types.js";
 import { EngineError } from "../../duckdb/errors.js";
+import { isNumber } from "../../googlesql/analysis/type-rules.js";
 import type { Translation } from "../../translate/translation.js";
 import { duckType } from "../../translate/types.js";
 import { planColumns, type PlannedColumn } from "../headers.js";
 import { hasOriginal, isDataError, type Consume, type FileRows, type Job } from "../reader.js";
 import { convertText } from "../value-format/convert.js";
-import { isDate, isNumber, isOnlyARival, readInFormat, formatsOf, type ValueFormat } from "../value-format/index.js";
+import { formatsOf, isDate, isOnlyARival, readInFormat, type ValueFormat } from "../value-format/index.js";
 import { ColumnSurvey, INFERRED_TYPES } from "../value-format/survey.js";
 import { cellName, CsvFile } from "./csv-file.js";
 import { decideColumns, type DecidedColumn, type Decision } from "./decide.js";

@@ -2,9 +2,10 @@ import { UserError } from "../../base/diagnostic.js";
 import type { Place } from "../../base/source.js";
 import type { Field, SqlType } from "../../base/types.js";
 import type { Value } from "../../base/values.js";
+import { isNumber } from "../../googlesql/analysis/type-rules.js";
 import { looseName } from "../headers.js";
 import { badValue, showValue, type LoadOptions } from "../reader.js";
-import { isDate, isNumber, readInFormat, type ValueFormat } from "../value-format/index.js";
+import { isDate, readInFormat, type ValueFormat } from "../value-format/index.js";
 import { keyOf } from "./infer-types.js";
 import { isArray, isObject, jsonText, numeralOf, type Json } from "./records.js";
 

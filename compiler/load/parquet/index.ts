@@ -4,6 +4,7 @@
 import { UserError } from "../../base/diagnostic.js";
 import { formatType, STRING, type Field, type SqlType } from "../../base/types.js";
 import { EngineError } from "../../duckdb/errors.js";
+import { isNumber } from "../../googlesql/analysis/type-rules.js";
 import { duckString, type RoutineUse, type Translation } from "../../translate/translation.js";
 import { duckField, duckStruct, duckType } from "../../translate/types.js";
 import { matchesOf, planColumns } from "../headers.js";
@@ -19,7 +20,7 @@ import {
   type Job,
 } from "../reader.js";
 import { convertText, UNREADABLE } from "../value-format/convert.js";
-import { isDate, isNumber } from "../value-format/index.js";
+import { isDate } from "../value-format/index.js";
 import { isMap, typeOfParquet, widerType } from "./types.js";
 
 interface ParquetFile {

@@ -1,9 +1,7 @@
+import { MONTH_NAMES } from "../../base/temporal/calendar.js";
+import { expandShortYear } from "../../base/temporal/formats/date-fields.js";
+
 export type DateOrder = "YMD" | "DMY" | "MDY";
-
-const MONTHS = "january february march april may june july august september october november december".split(" ");
-
-/** As for BigQuery's %y, the years 69 to 99 are in the 1900s. */
-const FIRST_YEAR_OF_1900S = 69;
 
 const timeWith = (mark: string): string =>
   String.raw`(?<hour>\d\d?)${mark}(?<minute>\d\d)(?:${mark}(?<second>\d\d)(?:[.,](?<fraction>\d{1,6})0*)?)?(?:\s?(?<half>[ap])\.?\s?m\.?)?`;
@@ -51,11 +49,12 @@ export function normalizeDate(text: string, order: DateOrder | "plain"): Normali
     const parts = form.exec(text)?.groups;
     if (!parts) continue;
     const { year = "", month = "", day, hour, zone } = parts;
-    const century = year.length > 2 ? "" : Number(year) < FIRST_YEAR_OF_1900S ? "20" : "19";
-    const monthNumber = Number(month) || MONTHS.findIndex((name) => name.startsWith(month.toLowerCase())) + 1;
+    const fullYear = year.length > 2 ? year : expandShortYear(Number(year));
+    const monthNumber =
+      Number(month) || MONTH_NAMES.findIndex((name) => name.toLowerCase().startsWith(month.toLowerCase())) + 1;
     const time = hour === undefined ? undefined : timeOf(parts);
     if (hour !== undefined && time === undefined) return undefined;
-    return { date: `${century}${year}-${monthNumber}-${day}`, time, zone: zone && zoneOf(zone) };
+    return { date: `${fullYear}-${monthNumber}-${day}`, time, zone: zone && zoneOf(zone) };
   }
   return undefined;
 }

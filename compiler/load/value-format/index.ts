@@ -2,9 +2,11 @@
 // day first. `readInFormat` defines what text means in a format. survey.ts finds the formats that fit a whole column,
 // and convert.ts writes DuckDB SQL for one, which must give exactly what `readInFormat` would.
 
+import { unlessThrown } from "../../base/diagnostic.js";
 import { formatType, type SqlType } from "../../base/types.js";
 import { parseValue } from "../../base/value-text.js";
 import { ValueError, type Value } from "../../base/values.js";
+import { isNumber } from "../../googlesql/analysis/type-rules.js";
 import type { LoadOptions } from "../reader.js";
 import { isShortDate, normalizeDate, normalizeSerial, normalizeTime, UTC, type DateOrder } from "./dates.js";
 import {
@@ -29,10 +31,8 @@ export interface ValueFormat {
   readonly isLenient?: boolean;
 }
 
-const NUMBER_KINDS = ["INT64", "FLOAT64", "NUMERIC", "BIGNUMERIC"];
 const DATE_KINDS = ["DATE", "DATETIME", "TIMESTAMP"];
 
-export const isNumber = (type: SqlType): boolean => NUMBER_KINDS.includes(type.kind);
 export const isDate = (type: SqlType): boolean => DATE_KINDS.includes(type.kind);
 
 /** Every format of the type that the options allow, the most usual first. */
@@ -65,13 +65,7 @@ export function readInFormat(text: string, format: ValueFormat): Value | undefin
   if (type.kind === "BOOL") return BOOLEANS.get(trimmed.toLowerCase());
   if (type.kind === "BYTES") return BASE64.test(trimmed) ? Buffer.from(trimmed, "base64") : undefined;
   const normalized = normalize(trimmed, format);
-  if (normalized === undefined) return undefined;
-  try {
-    return parseValue(normalized, type);
-  } catch (error) {
-    if (error instanceof ValueError) return undefined;
-    throw error;
-  }
+  return normalized === undefined ? undefined : unlessThrown(ValueError, () => parseValue(normalized, type));
 }
 
 function isPlainly(text: string, { type, form, isLenient }: ValueFormat): boolean {
@@ -108,21 +102,12 @@ function normalizeMoment(text: string, { type, form, isInferred }: ValueFormat):
   return isInferred || /[1-9]/.test(time) ? undefined : date;
 }
 
-const FORM_NAMES: Readonly<Record<ValueFormat["form"], string>> = {
-  plain: "plain",
-  ".": "point",
-  ",": "comma",
-  YMD: "ymd",
-  DMY: "dmy",
-  MDY: "mdy",
-  serial: "serial",
-};
-
 /** Tells formats apart, in characters that may stand in a function's name. */
 export function formatName({ type, form, currency, isInferred, isLenient }: ValueFormat): string {
+  const formName = form === "." ? "point" : form === "," ? "comma" : form;
   const parts = [
     formatType(type),
-    FORM_NAMES[form],
+    formName,
     currency?.codePointAt(0),
     isInferred && "inferred",
     isLenient && "lenient",

@@ -1,7 +1,8 @@
 import { BOOL, DATE, DATETIME, FLOAT64, INT64, NUMERIC, TIME, TIMESTAMP, type SqlType } from "../../base/types.js";
+import { isNumber } from "../../googlesql/analysis/type-rules.js";
 import type { Job, LoadOptions } from "../reader.js";
 import { isShortDate, showsDates } from "./dates.js";
-import { isDate, isNumber, isOnlyARival, numeralOf, readInFormat, formatsOf, type ValueFormat } from "./index.js";
+import { formatsOf, isDate, isOnlyARival, numeralOf, readInFormat, type ValueFormat } from "./index.js";
 import { currencyOf, hasAmountSigns, showsAmounts } from "./numbers.js";
 
 /** The types that a column is given when nobody declared one, in order of preference. */

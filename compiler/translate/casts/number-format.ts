@@ -1,8 +1,8 @@
 import { rescale } from "../../base/decimal.js";
-import { UNKNOWN, type SqlType } from "../../base/types.js";
+import type { SqlType } from "../../base/types.js";
 import { ValueError } from "../../base/values.js";
-import type { Routine } from "../functions/form.js";
 import { exactNumber, fractionParts, type ExactNumber } from "../functions/format/numbers.js";
+import { typedByCall } from "../functions/routines.js";
 
 /** A format such as `S$999,990.00`, taken apart. Elements are in upper case, but where their case shows. */
 interface Model {
@@ -145,14 +145,8 @@ function printRoman(value: number | bigint, type: SqlType, format: string): stri
 }
 
 /** `CAST(number AS STRING FORMAT format)`. */
-export const NUMBER_FORMAT: Routine = {
-  name: "number_to_format",
-  prepare:
-    ([type = UNKNOWN]) =>
-    (args) => {
-      const [value, format] = args as readonly [number | bigint, string];
-      if (/^(FMRN|RN|RNFM)$/i.test(format)) return printRoman(value, type, format);
-      const model = parseModel(format);
-      return printFigure(figureOf(value, type, model), model);
-    },
-};
+export const NUMBER_FORMAT = typedByCall("number_to_format", (type, _, value: number | bigint, format: string) => {
+  if (/^(FMRN|RN|RNFM)$/i.test(format)) return printRoman(value, type, format);
+  const model = parseModel(format);
+  return printFigure(figureOf(value, type, model), model);
+});

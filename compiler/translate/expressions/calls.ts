@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { DECIMALS } from "../../base/decimal.js";
+import { unlessThrown } from "../../base/diagnostic.js";
 import type { Range } from "../../base/source.js";
 import { BOOL, formatType, sameType, type SqlType } from "../../base/types.js";
 import { ValueError, type Value } from "../../base/values.js";
@@ -196,14 +197,7 @@ export function orNull(routine: Routine): Routine {
     name: `${routine.name}_or_null`,
     prepare(argumentTypes, resultType) {
       const run = routine.prepare(argumentTypes, resultType);
-      return (args) => {
-        try {
-          return run(args);
-        } catch (error) {
-          if (error instanceof ValueError) return null;
-          throw error;
-        }
-      };
+      return (args) => unlessThrown(ValueError, () => run(args)) ?? null;
     },
   };
 }

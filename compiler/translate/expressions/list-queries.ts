@@ -2,10 +2,11 @@ import { BOOL, INT64 } from "../../base/types.js";
 import type { Column, Computed, Expression, Subquery } from "../../googlesql/typed/expression.js";
 import type { Aggregate, Relation, Unnest } from "../../googlesql/typed/relation.js";
 import { checkFixedArguments } from "../aggregates/calls.js";
-import { aggregateOfList, worksOnLists } from "../aggregates/over-list.js";
+import { aggregateOfList, worksOnLists, type EachRow } from "../aggregates/over-list.js";
 import { equality } from "../functions/comparison.js";
-import type { Form, FormContext, Operand } from "../functions/form.js";
+import type { Form, FormContext } from "../functions/form.js";
 import { anyTrue, distinctList, filterList, mapList, sortList, withList } from "../lists.js";
+import type { OrderKey } from "../ordering.js";
 import { rowCount } from "../relations/layers.js";
 import { hasAtMostOneRow, mayBeLongAndFixed, nestedSubqueries, readsColumn, somewhere } from "../traits.js";
 import { columnName } from "../translation.js";
@@ -114,14 +115,9 @@ function rowsOf(scope: Scope, relation: Relation): Rows {
       return aggregated(scope, relation);
     case "sort": {
       const rows = rowsOf(scope, relation.input);
-      const list = sortList(context, rows.list, (row) => {
-        enter(scope, rows, row);
-        return relation.keys.map((key) => ({
-          ...key,
-          sql: translator.expression(key.value).sql,
-          type: key.value.type,
-        }));
-      });
+      const keys = (): OrderKey[] =>
+        relation.keys.map((key) => ({ ...key, sql: translator.expression(key.value).sql, type: key.value.type }));
+      const list = sortList(context, rows.list, onRow(scope, rows, keys));
       return { ...rows, list };
     }
     case "limit": {
@@ -130,16 +126,9 @@ function rowsOf(scope: Scope, relation: Relation): Rows {
       return { ...rows, list: `list_slice(list_slice(${rows.list}, ${skip} + 1, -1), 1, ${count})` };
     }
     case "set": {
-      const lists = relation.inputs.map((input) => {
-        const rows = rowsOf(scope, input);
-        return mapList(context, rows.list, (row) => {
-          enter(scope, rows, row);
-          return pack(
-            relation.columns,
-            input.columns.map((column) => valueOf(scope, column)),
-          );
-        });
-      });
+      const lists = relation.inputs.map((input) =>
+        mapRows(scope, rowsOf(scope, input), () => rowOf(scope, input.columns)),
+      );
       return { list: `list_concat(${lists.join(", ")})`, columns: relation.columns };
     }
     default:
@@ -147,43 +136,45 @@ function rowsOf(scope: Scope, relation: Relation): Rows {
   }
 }
 
-/** From here on, the columns mean those of this row. */
-function enter({ translator }: Scope, { columns }: Pick<Rows, "columns">, row: string): void {
-  for (const [index, { id, type }] of columns.entries()) {
-    translator.aliases.set(id, { sql: columns.length === 1 ? row : `struct_extract_at(${row}, ${index + 1})`, type });
-  }
+/** The body of a lambda over the rows. While `write` runs, the columns mean those of the lambda's row. */
+function onRow<T>({ translator }: Scope, { columns }: Rows, write: () => T): (row: string) => T {
+  return (row) => {
+    for (const [index, { id, type }] of columns.entries()) {
+      translator.aliases.set(id, { sql: columns.length === 1 ? row : `struct_extract_at(${row}, ${index + 1})`, type });
+    }
+    return write();
+  };
 }
+
+const mapRows = (scope: Scope, rows: Rows, write: () => string): string =>
+  mapList(scope.context, rows.list, onRow(scope, rows, write));
+
+const rowOf = (scope: Scope, columns: readonly Column[]): string =>
+  pack(columns.map((column) => valueOf(scope, column)));
 
 function valueOf({ translator }: Scope, column: Column): string {
   return translator.aliases.get(column.id)?.sql ?? columnName(column);
 }
 
-function pack(columns: readonly Column[], values: readonly string[]): string {
-  if (columns.length <= 1) return values[0] ?? "true";
+function pack(values: readonly string[]): string {
+  if (values.length <= 1) return values[0] ?? "true";
   return `struct_pack(${values.map((value, index) => `f${index} := ${value}`).join(", ")})`;
 }
 
 function filtered(scope: Scope, rows: Rows, condition: Expression): Rows {
-  const list = filterList(scope.context, rows.list, (row) => {
-    enter(scope, rows, row);
-    return scope.translator.expression(condition).sql;
-  });
-  return { ...rows, list };
+  const holds = onRow(scope, rows, () => scope.translator.expression(condition).sql);
+  return { ...rows, list: filterList(scope.context, rows.list, holds) };
 }
 
 function projected(scope: Scope, rows: Rows, columns: readonly Column[], computed: readonly Computed[]): Rows {
   const isSame = columns.length === rows.columns.length && columns.every(({ id }, at) => id === rows.columns[at]?.id);
   if (isSame || columns.length === 0) return { list: rows.list, columns: isSame ? columns : [] };
   const values = new Map(computed.map(({ column, value }) => [column.id, value]));
-  const list = mapList(scope.context, rows.list, (row) => {
-    enter(scope, rows, row);
-    const sqlOf = (column: Column): string => {
-      const value = values.get(column.id);
-      return value ? scope.translator.expression(value).sql : valueOf(scope, column);
-    };
-    return pack(columns, columns.map(sqlOf));
-  });
-  return { list, columns };
+  const sqlOf = (column: Column): string => {
+    const value = values.get(column.id);
+    return value ? scope.translator.expression(value).sql : valueOf(scope, column);
+  };
+  return { list: mapRows(scope, rows, () => pack(columns.map(sqlOf))), columns };
 }
 
 function unnested(scope: Scope, unnest: Unnest): Rows {
@@ -197,18 +188,10 @@ function unnested(scope: Scope, unnest: Unnest): Rows {
     return mapList(context, array, (sql, position) => {
       translator.aliases.set(element.id, { sql, type: element.type });
       if (offset) translator.aliases.set(offset.id, { sql: `(${position} - 1)`, type: INT64 });
-      return pack(
-        columns,
-        columns.map((column) => valueOf(scope, column)),
-      );
+      return rowOf(scope, columns);
     });
   };
-  const elementsOfRows = (rows: Rows): string =>
-    mapList(context, rows.list, (row) => {
-      enter(scope, rows, row);
-      return elements();
-    });
-  const rows = { list: input ? `flatten(${elementsOfRows(input)})` : elements(), columns };
+  const rows = { list: input ? `flatten(${mapRows(scope, input, elements)})` : elements(), columns };
   return condition ? filtered(scope, rows, condition) : rows;
 }
 
@@ -216,26 +199,16 @@ function aggregated(scope: Scope, { input, keys, aggregates }: Aggregate): Rows 
   const { translator, context } = scope;
   const rows = rowsOf(scope, input);
   if (keys.length > 0) {
-    const values = projected(
-      scope,
-      rows,
-      keys.map(({ column }) => column),
-      keys,
-    );
+    const keyColumns = keys.map(({ column }) => column);
+    const values = projected(scope, rows, keyColumns, keys);
     return { ...values, list: distinctList(context, values.list, (row) => row) };
   }
   for (const { value } of aggregates) checkFixedArguments(translator, value, input);
   const columns = aggregates.map(({ column }) => column);
   const result = withList(context, rows.list, (list) => {
-    const each = (body: (operandOf: (expression: Expression) => Operand) => string): string =>
-      mapList(context, list, (row) => {
-        enter(scope, rows, row);
-        return body((expression) => translator.expression(expression));
-      });
-    return pack(
-      columns,
-      aggregates.map(({ value }) => aggregateOfList(translator, value, each)),
-    );
+    const each: EachRow = (element) =>
+      mapRows(scope, { ...rows, list }, () => element((expression) => translator.expression(expression)));
+    return pack(aggregates.map(({ value }) => aggregateOfList(translator, value, each)));
   });
   return { list: `list_value(${result})`, columns };
 }

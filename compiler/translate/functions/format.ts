@@ -1,3 +1,4 @@
+import { unlessThrown } from "../../base/diagnostic.js";
 import { STRING, UNKNOWN } from "../../base/types.js";
 import { ValueError } from "../../base/values.js";
 import { checkArguments, parsePattern, type Piece, type Specifier } from "../../googlesql/functions/format/pattern.js";
@@ -45,12 +46,7 @@ function nativeFormat(context: FormContext, pieces: readonly Piece[], values: re
 
 /** None for a pattern that varies, or one that is bad, which must fail only if a row reaches it. */
 function constantPieces({ constant }: Operand): Piece[] {
-  try {
-    return typeof constant === "string" ? parsePattern(constant) : [];
-  } catch (error) {
-    if (error instanceof ValueError) return [];
-    throw error;
-  }
+  return (typeof constant === "string" && unlessThrown(ValueError, () => parsePattern(constant))) || [];
 }
 
 export const FORMAT_FORMS: FormTable = {

@@ -48,11 +48,6 @@ function euclideanDistance(a: Vector, b: Vector): number {
   return Math.sqrt(summer(a, b)((x, y) => (x - y) * (x - y)));
 }
 
-export const DISTANCE_FORMS: FormTable = {
-  COSINE_DISTANCE: computed(plainRoutine("cosine_distance", cosineDistance)),
-  EUCLIDEAN_DISTANCE: computed(plainRoutine("euclidean_distance", euclideanDistance)),
-};
-
 const LENIENT_NUMBER = /^(?:([+-])\s*)?((?:,*\d[\d,]*)?)(\.\d*)?(e[+-]?\d+)?(?:\s*([+-]))?$/i;
 
 const ABS = decimalRoutine("decimal_abs", (_kind, x: bigint) => magnitudeOf(x));
@@ -133,7 +128,8 @@ export const MATH_FORMS: FormTable = {
   RANGE_BUCKET: rangeBucket,
   PARSE_NUMERIC: computed(PARSE),
   PARSE_BIGNUMERIC: computed(PARSE),
+  COSINE_DISTANCE: computed(plainRoutine("cosine_distance", cosineDistance)),
+  EUCLIDEAN_DISTANCE: computed(plainRoutine("euclidean_distance", euclideanDistance)),
   ...ROUNDING_FORMS,
   ...POWER_FORMS,
-  ...DISTANCE_FORMS,
 };

@@ -74,16 +74,6 @@ function toInteger(address: Uint8Array): bigint {
   return BigInt(Buffer.from(address).readUInt32BE());
 }
 
-export const ADDRESS_FORMS: FormTable = {
-  "NET.IP_FROM_STRING": computed(plainRoutine("net_ip_from_string", parseAddressOrFail)),
-  "NET.SAFE_IP_FROM_STRING": computed(plainRoutine("net_safe_ip_from_string", parseAddress)),
-  "NET.IP_TO_STRING": computed(plainRoutine("net_ip_to_string", printAddress)),
-  "NET.IP_NET_MASK": computed(plainRoutine("net_ip_net_mask", netMask)),
-  "NET.IP_TRUNC": computed(plainRoutine("net_ip_trunc", truncate)),
-  "NET.IPV4_FROM_INT64": computed(plainRoutine("net_ipv4_from_int64", fromInteger)),
-  "NET.IPV4_TO_INT64": computed(plainRoutine("net_ipv4_to_int64", toInteger)),
-};
-
 const SPACES = duckString(" \t\n\v\f\r");
 
 /** Skips a scheme, a user and leading dots, then takes the host, which for IPv6 has colons inside brackets. */
@@ -119,5 +109,11 @@ export const NET_FORMS: FormTable = {
   "NET.HOST": host,
   "NET.PUBLIC_SUFFIX": suffixForm("net_public_suffix", 0),
   "NET.REG_DOMAIN": suffixForm("net_reg_domain", 1),
-  ...ADDRESS_FORMS,
+  "NET.IP_FROM_STRING": computed(plainRoutine("net_ip_from_string", parseAddressOrFail)),
+  "NET.SAFE_IP_FROM_STRING": computed(plainRoutine("net_safe_ip_from_string", parseAddress)),
+  "NET.IP_TO_STRING": computed(plainRoutine("net_ip_to_string", printAddress)),
+  "NET.IP_NET_MASK": computed(plainRoutine("net_ip_net_mask", netMask)),
+  "NET.IP_TRUNC": computed(plainRoutine("net_ip_trunc", truncate)),
+  "NET.IPV4_FROM_INT64": computed(plainRoutine("net_ipv4_from_int64", fromInteger)),
+  "NET.IPV4_TO_INT64": computed(plainRoutine("net_ipv4_to_int64", toInteger)),
 };

@@ -1,12 +1,12 @@
 import { stepsFrom } from "../../base/temporal/arithmetic.js";
 import { UNORDERED_RANGE } from "../../base/temporal/range.js";
-import type { ArrayType, RangeType } from "../../base/types.js";
+import type { RangeType } from "../../base/types.js";
 import { ValueError, type Interval, type Value } from "../../base/values.js";
 import { duckField } from "../types.js";
 import { microsOfValue, valueOfMicros } from "./date-time/moments.js";
 import { MAX_GENERATED } from "./date-time/steps.js";
-import type { FormTable, Operand, Routine } from "./form.js";
-import { computed } from "./routines.js";
+import type { FormTable, Operand } from "./form.js";
+import { computed, typedByCall } from "./routines.js";
 
 const startOf = (range: Operand): string => duckField(range.sql, 0);
 const endOf = (range: Operand): string => duckField(range.sql, 1);
@@ -29,26 +29,20 @@ function contains(outer: Operand, inner: Operand): string {
   return `${fromStart} AND coalesce(${endOf(inner)} <= ${endOf(outer)}, ${endOf(outer)} IS NULL)`;
 }
 
-const SPLIT_RANGE: Routine = {
-  name: "split_range",
-  prepare: (_, resultType) => {
-    const { element: type } = (resultType as ArrayType).element as RangeType;
-    return ([range, step, includePartial]) => {
-      const bounds = range as readonly Value[];
-      if (bounds.includes(null)) throw new ValueError("GENERATE_RANGE_ARRAY cannot split a range with an open end.");
-      const end = microsOfValue(bounds[1]);
-      const boundaries: bigint[] = [];
-      for (const boundary of stepsFrom(microsOfValue(bounds[0]), step as Interval, type.kind)) {
-        if (boundary <= end || includePartial) boundaries.push(boundary < end ? boundary : end);
-        if (boundary >= end) break;
-        if (boundaries.length > MAX_GENERATED)
-          throw new ValueError(`GENERATE_RANGE_ARRAY would have more than ${MAX_GENERATED} elements.`);
-      }
-      const values = boundaries.map((boundary) => valueOfMicros(boundary, type));
-      return values.slice(1).map((pieceEnd, index) => [values[index] ?? null, pieceEnd]);
-    };
-  },
-};
+const SPLIT_RANGE = typedByCall("split_range", (range, _, bounds: Value[], step: Interval, includePartial: boolean) => {
+  const type = (range as RangeType).element;
+  if (bounds.includes(null)) throw new ValueError("GENERATE_RANGE_ARRAY cannot split a range with an open end.");
+  const end = microsOfValue(bounds[1]);
+  const boundaries: bigint[] = [];
+  for (const boundary of stepsFrom(microsOfValue(bounds[0]), step, type.kind)) {
+    if (boundary <= end || includePartial) boundaries.push(boundary < end ? boundary : end);
+    if (boundary >= end) break;
+    if (boundaries.length > MAX_GENERATED)
+      throw new ValueError(`GENERATE_RANGE_ARRAY would have more than ${MAX_GENERATED} elements.`);
+  }
+  const values = boundaries.map((boundary) => valueOfMicros(boundary, type));
+  return values.slice(1).map((pieceEnd, index) => [values[index] ?? null, pieceEnd]);
+});
 
 export const RANGE_FORMS: FormTable = {
   RANGE: (context, start, end) =>

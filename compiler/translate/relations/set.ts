@@ -1,6 +1,6 @@
 import { INT64 } from "../../base/types.js";
 import type { SetOperation } from "../../googlesql/typed/relation.js";
-import { columnName } from "../translation.js";
+import { columnName, joinInHalves } from "../translation.js";
 import type { Translator } from "../translator.js";
 import { blockOf, resultSql, type Block } from "./block.js";
 
@@ -18,12 +18,12 @@ export function setBlock(translator: Translator, set: SetOperation): Block {
   }
 
   const operator = ` ${set.operator.toUpperCase()}${set.distinct ? "" : " ALL"} `;
-  const [first = "", ...others] = inputs.map(({ block, columns }) => `(${resultSql(block, columns)})`);
+  const [first = "", ...others] = inputs.map(({ block, columns }) => resultSql(block, columns));
   // What is in none of several sets is not in their union. That keeps the nesting shallow, however long the chain.
   const sql =
     set.operator === "except"
-      ? first + operator + balanced(others, " UNION ALL ")
-      : balanced([first, ...others], operator);
+      ? joinInHalves([first, joinInHalves(others, " UNION ALL ")], operator)
+      : joinInHalves([first, ...others], operator);
   return blockOf(aliased(sql), names);
 }
 
@@ -40,10 +40,4 @@ function numberedValues(translator: Translator, rows: readonly string[], names: 
   const from = `(VALUES ${values}) AS ${translator.fresh("t")}(${names.join(", ")}, ${position})`;
   const key = { sql: position, type: INT64, descending: false, nullsFirst: true };
   return { ...blockOf(from, [...names, position]), naturalOrder: [key] };
-}
-
-function balanced(queries: readonly string[], operator: string): string {
-  if (queries.length <= 1) return queries.join("");
-  const middle = Math.ceil(queries.length / 2);
-  return `(${balanced(queries.slice(0, middle), operator)}${operator}${balanced(queries.slice(middle), operator)})`;
 }

@@ -2,11 +2,15 @@ import type { Value } from "../../../base/values.js";
 import type { OrderKey } from "../../ordering.js";
 import type { FormContext, Operand } from "../form.js";
 
-/** What the form of an aggregate has to work with, whether its rows are a group, a window's frame or an array. */
-export interface AggregateContext extends FormContext {
+/** What the forms of aggregates and of window functions both have. */
+interface Context extends FormContext {
   readonly nulls?: "ignore" | "respect";
   /** Rejects an argument that BigQuery checks before it reads a row. */
   reject(message: string): never;
+}
+
+/** What the form of an aggregate has to work with, whether its rows are a group, a window's frame or an array. */
+export interface AggregateContext extends Context {
   /** A name for the result of one of DuckDB's aggregates, given SQL for its arguments in each row. */
   aggregate(name: string, ...values: string[]): string;
   /** SQL for the list of a value, after DISTINCT, ORDER BY and LIMIT. It is NULL if there are no rows. */
@@ -16,9 +20,7 @@ export interface AggregateContext extends FormContext {
 /** An argument is SQL for each row, cheap to repeat. The result may use it only through the context, or if constant. */
 export type AggregateForm = (context: AggregateContext, ...args: Operand[]) => string;
 
-export interface WindowContext extends FormContext {
-  readonly nulls?: "ignore" | "respect";
-  reject(message: string): never;
+export interface WindowContext extends Context {
   /** A name for the result of one of DuckDB's window functions over the call's window. */
   over(call: string): string;
   /** Likewise over the whole of the call's partition, in the given order. */
@@ -26,8 +28,6 @@ export interface WindowContext extends FormContext {
 }
 
 export type WindowForm = (context: WindowContext, ...args: Operand[]) => string;
-
-type Context = AggregateContext | WindowContext;
 
 /** Farther than any partition reaches, and near enough that DuckDB's arithmetic on positions can't overflow. */
 export const MOST_ROWS = 2n ** 61n;

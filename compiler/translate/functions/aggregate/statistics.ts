@@ -1,28 +1,20 @@
 import { DECIMALS, magnitudeOf } from "../../../base/decimal.js";
 import { BIGNUMERIC, INT64 } from "../../../base/types.js";
-import type { Operand, Routine } from "../form.js";
+import type { Operand } from "../form.js";
+import { plainRoutine } from "../routines.js";
 import type { AggregateContext, AggregateForm } from "./form.js";
 import { unitsOf, wide } from "./sums.js";
 
 /** More than a float can hold. */
 const QUOTIENT_BITS = 64;
 
-const product: Routine = {
-  name: "product_of_units",
-  prepare:
-    () =>
-    ([x, y]) =>
-      (x as bigint) * (y as bigint),
-};
+const product = plainRoutine("product_of_units", (x: bigint, y: bigint) => x * y);
 
 /** The covariance from exact totals: the count, what to take off it, the unit, and the sums of x, y and x * y. */
-const covarianceOfTotals: Routine = {
-  name: "covariance_of_totals",
-  prepare: () => (args) => {
-    const [count = 0n, correction = 0n, one = 1n, x = 0n, y = 0n, xy = 0n] = args as readonly bigint[];
-    return count > correction ? ratioOf(count * xy - x * y, count * (count - correction) * one * one) : null;
-  },
-};
+const covarianceOfTotals = plainRoutine("covariance_of_totals", (...totals: bigint[]) => {
+  const [count = 0n, correction = 0n, one = 1n, x = 0n, y = 0n, xy = 0n] = totals;
+  return count > correction ? ratioOf(count * xy - x * y, count * (count - correction) * one * one) : null;
+});
 
 function ratioOf(dividend: bigint, divisor: bigint): number {
   const bits = (value: bigint): number => magnitudeOf(value).toString(2).length;

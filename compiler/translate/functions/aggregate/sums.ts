@@ -2,6 +2,7 @@ import { checkedDecimal, DECIMALS, divideRounding, INT64_MAX, INT64_MIN } from "
 import { divideInterval } from "../../../base/temporal/interval.js";
 import { BIGNUMERIC, INT64, NUMERIC } from "../../../base/types.js";
 import type { Operand, Routine } from "../form.js";
+import { plainRoutine } from "../routines.js";
 import type { AggregateContext, AggregateForm } from "./form.js";
 
 /** No sum of NUMERIC values below this can overflow on its way, however many rows there are. */
@@ -31,13 +32,10 @@ const decimalQuotient: Routine = {
     },
 };
 
-const intervalQuotient: Routine = {
-  name: "interval_total",
-  prepare: () => (args) => {
-    const [divisor = 1n, months = 0n, days = 0n, micros = 0n] = args as readonly bigint[];
-    return divideInterval({ months, days, micros }, divisor);
-  },
-};
+const intervalQuotient = plainRoutine(
+  "interval_total",
+  (divisor: bigint, months: bigint, days: bigint, micros: bigint) => divideInterval({ months, days, micros }, divisor),
+);
 
 /** Large values are added apart and without bound, since only the final result may overflow. */
 function numericTotals(context: AggregateContext, value: Operand): [small: Operand, large: Operand] {

@@ -3,26 +3,15 @@ import { formatTimestamp } from "../../../base/temporal/text.js";
 import { parseZone } from "../../../base/temporal/zone.js";
 import { STRING, TIMESTAMP, type SqlType } from "../../../base/types.js";
 import { parseValue, valueToText } from "../../../base/value-text.js";
+import type { Value } from "../../../base/values.js";
 import { duckType } from "../../types.js";
-import type { Form, FormContext, Operand, Routine } from "../form.js";
+import type { Form, FormContext, Operand } from "../form.js";
+import { plainRoutine, typedByCall } from "../routines.js";
 import { READ_BY_MODEL, WRITE_BY_MODEL } from "./format-routines.js";
-import { plainRoutine } from "../routines.js";
 import { datetimeSql, fromDatetimeSql, given, microsSql } from "./moments.js";
 
-const FROM_TEXT: Routine = {
-  name: "temporal_from_text",
-  prepare:
-    (_, type) =>
-    ([text]) =>
-      parseValue(text as string, type),
-};
-const TO_TEXT: Routine = {
-  name: "temporal_to_text",
-  prepare:
-    ([type = STRING]) =>
-    ([value = null]) =>
-      valueToText(value, type),
-};
+const FROM_TEXT = typedByCall("temporal_from_text", (_, to, text: string) => parseValue(text, to));
+const TO_TEXT = typedByCall("temporal_to_text", (from, _, value: Value) => valueToText(value, from));
 const TIMESTAMP_TO_TEXT = plainRoutine("timestamp_to_text", (instant: bigint, zone: string) =>
   formatTimestamp(instant, parseZone(zone)),
 );

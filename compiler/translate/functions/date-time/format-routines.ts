@@ -8,22 +8,12 @@ import { parseZone, UTC, type Zone } from "../../../base/temporal/zone.js";
 import type { SqlType } from "../../../base/types.js";
 import type { Value } from "../../../base/values.js";
 import type { Routine } from "../form.js";
+import { remembering } from "../string/routine.js";
 import { microsOfValue, valueOfMicros } from "./moments.js";
 
-const MAX_REMEMBERED_FORMATS = 100;
-
 /** Formats seldom change from row to row, so each is compiled once. */
-function remembering<T>(
-  compile: (format: string, kind: MomentKind) => T,
-  type: SqlType | undefined,
-): (format: Value | undefined) => T {
-  const compiled = new Map<Value | undefined, T>();
-  return (format) => {
-    if (compiled.size > MAX_REMEMBERED_FORMATS) compiled.clear();
-    const result = compiled.get(format) ?? compile(format as string, type?.kind as MomentKind);
-    compiled.set(format, result);
-    return result;
-  };
+function compiledOnce<T>(compile: (format: string, kind: MomentKind) => T, type?: SqlType): (format: string) => T {
+  return remembering((format) => compile(format, type?.kind as MomentKind));
 }
 
 const zoneOf = (name: Value | undefined): Zone => (typeof name === "string" ? parseZone(name) : UTC);
@@ -33,8 +23,8 @@ function writing(name: string, compile: (format: string, kind: MomentKind) => Wr
   return {
     name,
     prepare: ([, type]) => {
-      const writerFor = remembering(compile, type);
-      return ([format, moment, zone]) => writerFor(format)(show(microsOfValue(moment), zoneOf(zone)));
+      const writerFor = compiledOnce(compile, type);
+      return ([format, moment, zone]) => writerFor(format as string)(show(microsOfValue(moment), zoneOf(zone)));
     },
   };
 }
@@ -49,15 +39,16 @@ export const WRITE_BY_MODEL = writing("write_by_model", modelWriter);
 export const READ_BY_FORMAT: Routine = {
   name: "read_by_format",
   prepare: (_, type) => {
-    const readerFor = remembering(formatReader, type);
-    return ([format, text, zone]) => momentOf(readerFor(format)(text as string, zoneOf(zone)), type);
+    const readerFor = compiledOnce(formatReader, type);
+    return ([format, text, zone]) => momentOf(readerFor(format as string)(text as string, zoneOf(zone)), type);
   },
 };
 
 export const READ_BY_MODEL: Routine = {
   name: "read_by_model",
   prepare: (_, type) => {
-    const readerFor = remembering(modelReader, type);
-    return ([model, text, now, zone]) => momentOf(readerFor(model)(text as string, zoneOf(zone), now as bigint), type);
+    const readerFor = compiledOnce(modelReader, type);
+    return ([model, text, now, zone]) =>
+      momentOf(readerFor(model as string)(text as string, zoneOf(zone), now as bigint), type);
   },
 };

@@ -1,10 +1,10 @@
+import { magnitudeOf } from "../../../base/decimal.js";
 import { PART_DAYS, PART_MICROS, PART_MONTHS } from "../../../base/temporal/arithmetic.js";
 import {
   intervalOf,
   justifyDays,
   justifyHours,
   justifyInterval,
-  magnitude,
   MAX_INTERVAL,
 } from "../../../base/temporal/interval.js";
 import type { Interval } from "../../../base/values.js";
@@ -35,7 +35,7 @@ const interval: Form = (context, count, partOperand) => {
   const { field, size } = unitOf(part);
   const limit = MAX_INTERVAL[field] / size;
   const sql = intervalSql(count.sql, part);
-  if (typeof count.constant === "bigint" && magnitude(count.constant) <= limit) return sql;
+  if (typeof count.constant === "bigint" && magnitudeOf(count.constant) <= limit) return sql;
   const failure = context.fail("An interval of ", count, ` ${part} is out of range.`);
   return `CASE WHEN ${count.sql} NOT BETWEEN -${limit} AND ${limit} THEN ${failure} ELSE ${sql} END`;
 };

@@ -1,9 +1,9 @@
 import { addIntervals, divideInterval, multiplyInterval } from "../../../base/temporal/interval.js";
 import type { SqlType } from "../../../base/types.js";
 import type { Interval } from "../../../base/values.js";
-import type { Form, FormContext, Operand } from "../form.js";
+import type { Form, FormContext, FormTable, Operand } from "../form.js";
+import { computed, plainRoutine } from "../routines.js";
 import { intervalSql } from "./intervals.js";
-import { plainRoutine } from "../routines.js";
 import { microsSql } from "./moments.js";
 import { shifted, type Direction } from "./steps.js";
 
@@ -53,16 +53,12 @@ const subtract: Form = (context, left, right) => {
   return context.type.kind === "INTERVAL" ? between(left, right) : move(context, left, "-", right);
 };
 
-const multiply: Form = (context, left, right) =>
-  context.compute(MULTIPLY, left.type.kind === "INTERVAL" ? [left, right] : [right, left]);
-const divide: Form = (context, interval, divisor) => context.compute(DIVIDE, [interval, divisor]);
-const negate: Form = (_, interval) => `-(${interval.sql})`;
-
 /** The arithmetic operators, for when an operand is temporal. */
 export const TEMPORAL_OPERATORS = {
   $add: add,
   $subtract: subtract,
-  $multiply: multiply,
-  $divide: divide,
-  $negate: negate,
-};
+  $multiply: (context, left, right) =>
+    context.compute(MULTIPLY, left.type.kind === "INTERVAL" ? [left, right] : [right, left]),
+  $divide: computed(DIVIDE),
+  $negate: (_, interval) => `-(${interval.sql})`,
+} satisfies FormTable;

@@ -19,9 +19,9 @@ import {
 } from "../../../base/temporal/calendar.js";
 import { UTC } from "../../../base/temporal/zone.js";
 import { DATE, DATETIME } from "../../../base/types.js";
-import type { Interval } from "../../../base/values.js";
-import type { Form, FormContext, Operand, Routine } from "../form.js";
-import { plainRoutine } from "../routines.js";
+import type { Interval, Value } from "../../../base/values.js";
+import type { Form, FormContext, Operand } from "../form.js";
+import { plainRoutine, typedByCall } from "../routines.js";
 import {
   datetimeSql,
   fromDatetimeSql,
@@ -102,16 +102,9 @@ export const lastDay: Form = (context, value, partOperand?: Operand) => {
   return withinYears(context, `CAST(${nextStart} AS DATE) - 1`);
 };
 
-const BUCKET: Routine = {
-  name: "bucket",
-  prepare:
-    (_, type) =>
-    ([value, width, origin]) =>
-      valueOfMicros(
-        bucketStart(microsOfValue(value), { width: width as Interval, origin: microsOfValue(origin), kind: type.kind }),
-        type,
-      ),
-};
+const BUCKET = typedByCall("bucket", (_, type, value: Value, width: Interval, origin: Value) =>
+  valueOfMicros(bucketStart(microsOfValue(value), { width, origin: microsOfValue(origin), kind: type.kind }), type),
+);
 
 export const bucket: Form = (context, value, widthOperand, origin) => {
   const width = widthOperand.constant as Interval | null | undefined;

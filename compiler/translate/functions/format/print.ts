@@ -1,14 +1,9 @@
-import type { SqlType } from "../../../base/types.js";
 import { ValueError, type Value } from "../../../base/values.js";
 import type { Piece, Size, Specifier } from "../../../googlesql/functions/format/pattern.js";
 import { prettyPrint } from "../json/encoding.js";
+import type { TypedValue } from "../json/routine.js";
 import { printFraction, printInteger, type Layout } from "./numbers.js";
 import { literalText, readableText } from "./values.js";
-
-export interface TypedValue {
-  readonly value: Value;
-  readonly type: SqlType;
-}
 
 const MOST_WIDTH = 2 ** 20;
 

@@ -1,10 +1,11 @@
 import { INT64_MAX, INT64_MIN, parseDecimal, rescale } from "../../../base/decimal.js";
+import { unlessThrown } from "../../../base/diagnostic.js";
 import { floatToText, parseFloatText } from "../../../base/float-text.js";
 import { parseJson, type Json } from "../../../base/json.js";
 import { BIGNUMERIC_SCALE, ValueError, type Value } from "../../../base/values.js";
 import { duckType } from "../../types.js";
 import type { Form, FormTable } from "../form.js";
-import { computed } from "../routines.js";
+import { computed, plainRoutine } from "../routines.js";
 import { requireThat } from "../string/routine.js";
 import { isSafeInteger } from "./encoding.js";
 import { wideNumberMode } from "./routine.js";
@@ -21,14 +22,7 @@ interface Converter {
 const asInt64 = (value: bigint): bigint | undefined => (value >= INT64_MIN && value <= INT64_MAX ? value : undefined);
 const isNumber = (json: Json): json is bigint | number => typeof json === "bigint" || typeof json === "number";
 
-function orNull(read: () => Value | undefined): Value {
-  try {
-    return read() ?? null;
-  } catch (error) {
-    if (!(error instanceof ValueError)) throw error;
-    return null;
-  }
-}
+const orNull = (read: () => Value | undefined): Value => unlessThrown(ValueError, read) ?? null;
 
 const BOOL: Converter = {
   kind: "BOOL",
@@ -84,13 +78,9 @@ function convert(converter: Converter, json: Json, exact: boolean): Value {
 }
 
 function conversion(name: string, run: (json: Json, exact: boolean) => Value): Form {
-  return computed({
-    name: `json_to_${name.toLowerCase()}`,
-    prepare:
-      () =>
-      ([text, mode = "round"]) =>
-        run(parseJson(text as string), wideNumberMode(mode) === "exact"),
-  });
+  const convertText = (text: string, mode: string = "round"): Value =>
+    run(parseJson(text), wideNumberMode(mode) === "exact");
+  return computed(plainRoutine(`json_to_${name.toLowerCase()}`, convertText));
 }
 
 function strictForm(converter: Converter): Form {

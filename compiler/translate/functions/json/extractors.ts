@@ -1,9 +1,11 @@
 import { RE2JS } from "re2js";
+import { unlessThrown } from "../../../base/diagnostic.js";
 import { parseJson, printJson, type Json } from "../../../base/json.js";
 import { STRING, type SqlType } from "../../../base/types.js";
 import { ValueError, type Value } from "../../../base/values.js";
 import { duckString } from "../../translation.js";
 import type { Form, FormContext, FormTable, Operand, Routine } from "../form.js";
+import { plainRoutine } from "../routines.js";
 import { childAt, laxMatches, legacyPath, standardPath, type PathReader } from "./path.js";
 import { scanText, type TextScanner } from "./text-scanner.js";
 
@@ -129,12 +131,7 @@ function extractorRoutine(name: string, shape: Shape, readPath: PathReader): Rou
 
 /** Undefined for a path that is not known beforehand, or not valid: the routine reports that, row by row. */
 function knownSteps(path: Value | undefined, readPath: PathReader): readonly string[] | undefined {
-  try {
-    return typeof path === "string" ? readPath(path) : undefined;
-  } catch (error) {
-    if (!(error instanceof ValueError)) throw error;
-    return undefined;
-  }
+  return typeof path === "string" ? unlessThrown(ValueError, () => readPath(path)) : undefined;
 }
 
 function extractor(name: string, shape: Shape, readPath: PathReader): Form {
@@ -148,14 +145,10 @@ function extractor(name: string, shape: Shape, readPath: PathReader): Form {
   };
 }
 
-const CHILD: Routine = {
-  name: "json_child",
-  prepare: () => (args) => {
-    const [text, step] = args as [string, string | bigint];
-    const child = childAt(parseJson(text), typeof step === "bigint" ? Number(step) : step);
-    return child === undefined ? null : printJson(child);
-  },
-};
+const CHILD = plainRoutine("json_child", (text: string, step: string | bigint) => {
+  const child = childAt(parseJson(text), typeof step === "bigint" ? Number(step) : step);
+  return child === undefined ? null : printJson(child);
+});
 
 const child: Form = (context, document, step) => {
   const exact = context.compute(CHILD, [document, step]);

@@ -1,15 +1,14 @@
 import { Decimal } from "decimal.js";
 import { DECIMALS, MOST_DIGITS, parseDecimal } from "../../../base/decimal.js";
 import { ValueError } from "../../../base/values.js";
+import { NAN } from "../comparison.js";
 import type { Form, FormContext, FormTable, Operand } from "../form.js";
-import { finiteResult, unless } from "./guards.js";
 import { byResultType, computed, decimalRoutine } from "../routines.js";
+import { finiteResult, unless } from "./guards.js";
 
 const GUARD_DIGITS = 20;
 const EXPONENT_LIMIT = 200;
 const Precise = Decimal.clone({ precision: MOST_DIGITS + GUARD_DIGITS });
-
-const NAN = "CAST('nan' AS DOUBLE)";
 
 function floatError(context: FormContext, name: string, args: readonly Operand[]): string {
   const listed = args.flatMap((arg, index) => (index === 0 ? [arg] : [", ", arg]));
@@ -35,6 +34,9 @@ function withDecimals(name: string, ofFloat: Form, run: (...args: Decimal[]) => 
   return byResultType({ FLOAT64: ofFloat }, computed(routine));
 }
 
+const floatPow = checked("POW", (x, y) => `pow(${x}, ${y})`);
+const floatExp = checked("EXP", (x) => `exp(${x})`);
+const floatLog10 = checked("LOG10", (x) => `log10(${x})`);
 const floatLn = checked("LN", (x) => `ln(${x})`);
 
 const floatSqrt: Form = (context, x) =>
@@ -53,11 +55,7 @@ function decimalLog(x: Decimal, base?: Decimal): Decimal {
   return base.isZero() ? new Precise(NaN) : x.ln().div(base.ln());
 }
 
-const pow = withDecimals(
-  "POW",
-  checked("POW", (x, y) => `pow(${x}, ${y})`),
-  (x, y) => x.pow(y),
-);
+const pow = withDecimals("POW", floatPow, (x, y) => x.pow(y));
 
 export const POWER_FORMS: FormTable = {
   SQRT: withDecimals("SQRT", floatSqrt, (x) => x.sqrt()),
@@ -68,19 +66,11 @@ export const POWER_FORMS: FormTable = {
   ),
   POW: pow,
   POWER: pow,
-  EXP: withDecimals(
-    "EXP",
-    checked("EXP", (x) => `exp(${x})`),
-    // The library takes very long over a huge exponent, whose result is out of range or zero either way.
-    (x) => x.clamp(-EXPONENT_LIMIT, EXPONENT_LIMIT).exp(),
-  ),
+  // The library takes very long over a huge exponent, whose result is out of range or zero either way.
+  EXP: withDecimals("EXP", floatExp, (x) => x.clamp(-EXPONENT_LIMIT, EXPONENT_LIMIT).exp()),
   LN: withDecimals("LN", floatLn, (x) => x.ln()),
   LOG: withDecimals("LOG", floatLog, decimalLog),
-  LOG10: withDecimals(
-    "LOG10",
-    checked("LOG10", (x) => `log10(${x})`),
-    (x) => x.log(),
-  ),
+  LOG10: withDecimals("LOG10", floatLog10, (x) => x.log()),
 
   SIN: (_, x) => `sin(${x.sql})`,
   COS: (_, x) => `cos(${x.sql})`,

@@ -1,4 +1,5 @@
 import { STRING } from "../../../base/types.js";
+import { joinInHalves } from "../../translation.js";
 import type { Form, FormTable, Routine } from "../form.js";
 import { beyondAscii } from "./letter-case.js";
 import { nativeForStrings, requireThat, textRoutine } from "./routine.js";
@@ -9,15 +10,9 @@ const MOST_BYTES_IN_CHARACTER = 4;
 
 const concat: Form = (context, ...values) => {
   const operands = context.type.kind === "STRING" ? values.map((value) => context.cast(value, STRING)) : values;
-  return joinInHalves(operands.map(({ sql }) => sql));
+  const parts = operands.map(({ sql }) => sql);
+  return joinInHalves(parts, " || ");
 };
-
-/** Keeps a long chain shallow, for DuckDB's sake. */
-function joinInHalves(parts: readonly string[]): string {
-  if (parts.length <= 2) return parts.join(" || ");
-  const middle = Math.ceil(parts.length / 2);
-  return `(${joinInHalves(parts.slice(0, middle))}) || (${joinInHalves(parts.slice(middle))})`;
-}
 
 const tooLarge = (name: string): string => `The result of ${name} cannot be larger than 1 MB.`;
 

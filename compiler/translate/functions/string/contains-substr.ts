@@ -2,7 +2,8 @@ import { parseJson, printJson, type Json } from "../../../base/json.js";
 import { STRING, type SqlType } from "../../../base/types.js";
 import { valueToText } from "../../../base/value-text.js";
 import type { Value } from "../../../base/values.js";
-import type { Form, Routine } from "../form.js";
+import type { Form } from "../form.js";
+import { typedByCall } from "../routines.js";
 import { beyondAscii, foldCase } from "./letter-case.js";
 import { requireThat } from "./routine.js";
 
@@ -29,19 +30,13 @@ function textsIn(value: Value, type: SqlType, scope: string): (string | null)[] 
   return type.kind === "JSON" ? textsInJson(parseJson(value as string), scope) : [valueToText(value, type)];
 }
 
-const CONTAINS_SUBSTR: Routine = {
-  name: "contains_substr",
-  prepare:
-    ([type = STRING]) =>
-    (args) => {
-      const [value, text, scope] = args as [Value, string, string];
-      requireThat(JSON_SCOPES.includes(scope), `The json_scope must be one of ${JSON_SCOPES.join(", ")}.`);
-      const wanted = comparable(text);
-      const texts = textsIn(value, type, scope);
-      if (texts.some((candidate) => candidate !== null && comparable(candidate).includes(wanted))) return true;
-      return texts.includes(null) ? null : false;
-    },
-};
+const CONTAINS_SUBSTR = typedByCall("contains_substr", (type, _, value: Value, text: string, scope: string) => {
+  requireThat(JSON_SCOPES.includes(scope), `The json_scope must be one of ${JSON_SCOPES.join(", ")}.`);
+  const wanted = comparable(text);
+  const texts = textsIn(value, type, scope);
+  if (texts.some((candidate) => candidate !== null && comparable(candidate).includes(wanted))) return true;
+  return texts.includes(null) ? null : false;
+});
 
 function kindsIn(type: SqlType): string[] {
   if (type.kind === "STRUCT") return type.fields.flatMap((field) => kindsIn(field.type));

@@ -1,3 +1,4 @@
+import { getOrAdd } from "../../../base/maps.js";
 import type { SqlType } from "../../../base/types.js";
 import { ValueError, type Value } from "../../../base/values.js";
 import type { Form, FormContext, Operand, Routine } from "../form.js";
@@ -53,11 +54,7 @@ export function remembering<T>(make: (key: string) => T): (key: string) => T {
   const capacity = 1000;
   const results = new Map<string, T>();
   return (key) => {
-    const known = results.get(key);
-    if (known !== undefined) return known;
-    if (results.size === capacity) results.clear();
-    const result = make(key);
-    results.set(key, result);
-    return result;
+    if (results.size === capacity && !results.has(key)) results.clear();
+    return getOrAdd(results, key, () => make(key));
   };
 }
