@@ -1,7 +1,6 @@
 // Checks one action against a catalog, and says which tables and functions it leaves for later ones.
 
-import { isError, type Diagnostic } from "../base/diagnostic.js";
-import { formatPlace } from "../base/source.js";
+import { distinctDiagnostics, isError, type Diagnostic } from "../base/diagnostic.js";
 import type { Sql } from "../base/sql.js";
 import { fullName, quoteTable, type TableName } from "../base/table-name.js";
 import type { Field } from "../base/types.js";
@@ -177,11 +176,6 @@ function statusOf(diagnostics: readonly Diagnostic[], hasUnknownInput: boolean):
   return hasUnknownInput || diagnostics.some(({ severity }) => severity === "note") ? "partial" : "passed";
 }
 
-/** The same text is often analysed twice: for a first and a later run, or for a table and its test. */
-export function distinctDiagnostics(diagnostics: readonly Diagnostic[]): Diagnostic[] {
-  const keyOf = ({ place, message }: Diagnostic): string => `${place && formatPlace(place)} ${message}`;
-  return [...new Map(diagnostics.map((diagnostic) => [keyOf(diagnostic), diagnostic])).values()];
-}
 
 type SourcesByColumn = Map<string, readonly ColumnSource[]>;
 

@@ -5,6 +5,7 @@ import { formatType, type Field } from "../base/types.js";
 import { didYouMean } from "../base/validate.js";
 import type { CatalogTable } from "../googlesql/analysis/index.js";
 import { fold } from "../googlesql/analysis/names.js";
+import { isNumber } from "../googlesql/analysis/type-rules.js";
 import type { Action, Chart } from "../model/action.js";
 import { columnBreaches, declaredColumns, hasContract, withoutRules } from "../model/contract.js";
 
@@ -24,8 +25,6 @@ export function underContract(
   return { table: { ...made, columns, incomplete: false }, breaches };
 }
 
-const PLOTTED_KINDS: ReadonlySet<string> = new Set(["INT64", "FLOAT64", "NUMERIC", "BIGNUMERIC", "UNKNOWN"]);
-
 /** What keeps the action's charts from being drawn, if all of its table's columns are known. */
 export function chartProblems({ charts = [] }: Action, table: CatalogTable | undefined): Diagnostic[] {
   const columns = table?.incomplete ? undefined : table?.columns;
@@ -41,7 +40,8 @@ export function problemsOfChart({ type, values, by, orderBy, place }: Chart, col
     if (!column) {
       return [{ ...problem, message: `The table has no column ${name} to chart.`, hint: didYouMean(name, names) }];
     }
-    if (type === "figure" || !shown.includes(name) || PLOTTED_KINDS.has(column.type.kind)) return [];
+    if (type === "figure" || !shown.includes(name) || isNumber(column.type) || column.type.kind === "UNKNOWN")
+      return [];
     return [{ ...problem, message: `A ${type} chart needs numbers, and ${name} is ${formatType(column.type)}.` }];
   });
 }

@@ -6,18 +6,11 @@
 // The only I/O is in sources.ts, which reads the columns of data files first. What is not known never causes an error:
 // a table that nothing describes may have any column, and the check of its readers is then `partial`.
 
-import { isError, sortDiagnostics, type Diagnostic } from "../base/diagnostic.js";
+import { distinctDiagnostics, isError, sortDiagnostics, type Diagnostic } from "../base/diagnostic.js";
 import { fullName } from "../base/table-name.js";
 import type { Action } from "../model/action.js";
 import type { Graph } from "../model/graph.js";
-import {
-  checkAction,
-  distinctDiagnostics,
-  withRulesChecked,
-  type ActionCheck,
-  type CheckContext,
-  type CheckOptions,
-} from "./action.js";
+import { checkAction, withRulesChecked, type ActionCheck, type CheckContext, type CheckOptions } from "./action.js";
 import { FixtureCatalog, ProjectCatalog } from "./catalog.js";
 import type { CheckMemory } from "./memory.js";
 import { missingRefWarnings } from "./order/index.js";

@@ -20,7 +20,7 @@ export function writeStarter(folder: string, { project, location }: Starter): st
   const files = templatePaths().map((template) => ({
     // npm leaves files called .gitignore out of a package.
     path: template === "gitignore" ? IGNORE_FILE : template,
-    text: Handlebars.compile(readFileSync(join(TEMPLATE_FOLDER, template), "utf8"), { noEscape: true })(values),
+    text: filled(join(TEMPLATE_FOLDER, template), values),
   }));
   const paths = files.map(({ path }) => path);
   refuseToOverwrite(folder, [...SETTINGS_FILES, ...paths.filter((path) => path !== IGNORE_FILE)]);
@@ -31,6 +31,9 @@ export function writeStarter(folder: string, { project, location }: Starter): st
   }
   return paths;
 }
+
+const filled = (template: string, values: object): string =>
+  Handlebars.compile(readFileSync(template, "utf8"), { noEscape: true })(values);
 
 export const hasProject = (folder: string): boolean => SETTINGS_FILES.some((file) => existsSync(join(folder, file)));
 
@@ -73,10 +76,7 @@ export function workflowFor(projectFolder: string): Workflow {
   }
   // As JSON, any text is one YAML string.
   const folder = JSON.stringify(relative(top, project).split(sep).join("/") || ".");
-  const text = Handlebars.compile(readFileSync(TEMPLATE, "utf8"), { noEscape: true })({
-    folder,
-    package: PACKAGE_FILE,
-  });
+  const text = filled(TEMPLATE, { folder, package: PACKAGE_FILE });
   return { path, text, packagePath: join(top, PACKAGE_FILE) };
 }
 

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { startOf, UserError, type Site } from "../base/diagnostic.js";
+import { startOf, unlessThrown, UserError, type Site } from "../base/diagnostic.js";
 import type { SourceFile } from "../base/source.js";
 import { findLayout, stemOf } from "../dataform/project/layout.js";
 import { findModule } from "../dataform/sandbox/find-module.js";
@@ -52,13 +52,9 @@ export class Imports {
     const token = tokens[index];
     const isRequest = tokens[index - 2]?.text === "require" || tokens[index - 1]?.text === "from";
     if (token?.kind !== "string" || !isRequest) return undefined;
-    try {
-      const path = findModule(this.snapshot.files, valueOf(token), posix.dirname(this.file.path));
-      return path === undefined ? undefined : { path };
-    } catch (error) {
-      if (error instanceof UserError) return undefined;
-      throw error;
-    }
+    const folder = posix.dirname(this.file.path);
+const path = unlessThrown(UserError, () => findModule(this.snapshot.files, valueOf(token), folder));
+return path === undefined ? undefined : { path };
   }
 
   /** Notes the names of `const a = require(...)`, `const { b } = require(...)` and their like with `import`. */

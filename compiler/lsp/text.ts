@@ -1,6 +1,7 @@
 import type { Position, Range as LineRange } from "vscode-languageserver";
 import { TextDocument } from "vscode-languageserver-textdocument";
 import type { Site } from "../base/diagnostic.js";
+import { getOrAdd } from "../base/maps.js";
 import type { Place, Range, SourceFile } from "../base/source.js";
 
 /** A position in a file. */
@@ -30,9 +31,7 @@ export function wordAt({ file: { text }, offset }: Cursor, characters = /\w/): R
 const linesByFile = new WeakMap<SourceFile, TextDocument>();
 
 function linesOf(file: SourceFile): TextDocument {
-  const lines = linesByFile.get(file) ?? TextDocument.create(file.path, "", 0, file.text);
-  linesByFile.set(file, lines);
-  return lines;
+  return getOrAdd(linesByFile, file, () => TextDocument.create(file.path, "", 0, file.text));
 }
 
 export const cursorAt = (file: SourceFile, at: Position): Cursor => ({ file, offset: linesOf(file).offsetAt(at) });

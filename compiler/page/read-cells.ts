@@ -5,6 +5,7 @@ import type { SqlType } from "../base/types.js";
 import type { Value } from "../base/values.js";
 import { grouped } from "../base/wording.js";
 import { profileTable, type ColumnProfile } from "../commands/profile/index.js";
+import { isNumber } from "../googlesql/analysis/type-rules.js";
 import type { Chart } from "../model/action.js";
 import type { Session } from "../warehouse/warehouse.js";
 import type { ChartData, PageCell, PageColumnProfile, PageProfile, Reading } from "./page-data.js";
@@ -19,8 +20,6 @@ export function plainText(value: PlainValue): string {
 export function cellOf(value: Value | undefined, type: SqlType): PageCell {
   return value === null || value === undefined ? null : plainText(toPlainValue(value, type));
 }
-
-const NUMBER_KINDS: ReadonlySet<string> = new Set(["INT64", "FLOAT64", "NUMERIC", "BIGNUMERIC"]);
 
 export const isRanked = ({ type, orderBy }: Chart): boolean => type === "bar" && orderBy.length === 0;
 
@@ -39,7 +38,7 @@ export async function readChart(session: Session, from: string, chart: Chart): P
     const names = cells.slice(0, named).map((cell) => cell ?? "NULL");
     return { label: names.join(" "), cells: cells.slice(named) };
   });
-  const numeric = shown.slice(named).map(({ type }) => NUMBER_KINDS.has(type.kind));
+  const numeric = shown.slice(named).map(({ type }) => isNumber(type));
   return { found: { rows: chart.type === "line" ? points.toReversed() : points, total, numeric } };
 }
 

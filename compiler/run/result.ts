@@ -50,7 +50,7 @@ export interface RunListener {
   finished?(results: readonly ActionResult[]): void;
 }
 
-export function isFailure({ status }: ActionResult): boolean {
+export function isFailure({ status }: Pick<ActionResult, "status">): boolean {
   return status === "failed" || status === "blocked";
 }
 

@@ -4,11 +4,11 @@ import type { Field, SqlType } from "../base/types.js";
 import { valueToText } from "../base/value-text.js";
 import type { Value } from "../base/values.js";
 import { counted } from "../base/wording.js";
+import { isNumber } from "../googlesql/analysis/type-rules.js";
 import type { Rows, ScriptResult } from "../warehouse/warehouse.js";
 import { formatGrid } from "./grid.js";
 
 const MOST_ROWS_SHOWN = 1000;
-const NUMBER_KINDS: ReadonlySet<string> = new Set(["INT64", "FLOAT64", "NUMERIC", "BIGNUMERIC"]);
 
 /** Names as BigQuery gives them to a result's columns: `f0_` for the first without one, `a_1` for a second `a`. */
 export function columnNames(columns: readonly Field[]): string[] {
@@ -34,7 +34,7 @@ export function rowObjects({ columns, rows }: Rows): Record<string, PlainValue>[
 export function formatRows({ columns, rows }: Rows): string[] {
   const names = columnNames(columns);
   return formatGrid(
-    columns.map(({ type }, index) => ({ title: names[index] ?? "", alignRight: NUMBER_KINDS.has(type.kind) })),
+    columns.map(({ type }, index) => ({ title: names[index] ?? "", alignRight: isNumber(type) })),
     rows.map((row) => columns.map(({ type }, index) => cellText(row[index] ?? null, type) ?? "NULL")),
   );
 }
@@ -60,8 +60,7 @@ export function formatCsv({ columns, rows }: Rows): string {
 function csvCell(value: Value, type: SqlType): string {
   const text = cellText(value, type);
   if (text === undefined) return "";
-  const isNumber = NUMBER_KINDS.has(type.kind) && Number.isFinite(Number(text));
-  return isNumber ? text : csvQuoted(spreadsheetText(text));
+  return isNumber(type) && Number.isFinite(Number(text)) ? text : csvQuoted(spreadsheetText(text));
 }
 
 // The empty string is quoted, which tells it from NULL.

@@ -1,5 +1,6 @@
 // Which tables and routines each action reads and writes, from the effects of all of its SQL.
 
+import { getOrAdd } from "../../base/maps.js";
 import type { Place } from "../../base/source.js";
 import { placeInSql } from "../../base/sql.js";
 import { shortName, type TableName } from "../../base/table-name.js";
@@ -23,11 +24,7 @@ export interface Footprint {
 const footprints = new WeakMap<Action, Footprint>();
 
 /** Each action is parsed once, however many ask. A disabled one reads and changes nothing. */
-export function footprintOf(action: Action): Footprint {
-  const footprint = footprints.get(action) ?? parseFootprint(action);
-  footprints.set(action, footprint);
-  return footprint;
-}
+export const footprintOf = (action: Action): Footprint => getOrAdd(footprints, action, () => parseFootprint(action));
 
 function parseFootprint(action: Action): Footprint {
   const scripts = (action.disabled ? [] : sqlOf(action)).map((sql) => ({
@@ -64,9 +61,7 @@ export class Writers {
   private readonly byShortName = new Map<string, { readonly name: TableName; readonly action: Action }[]>();
 
   add(name: TableName, action: Action): void {
-    const writers = this.byShortName.get(shortName(name)) ?? [];
-    writers.push({ name, action });
-    this.byShortName.set(shortName(name), writers);
+    getOrAdd(this.byShortName, shortName(name), () => []).push({ name, action });
   }
 
   of(mention: TableName): Action[] {

@@ -4,6 +4,7 @@
 // None is added that would close a cycle, and every audit stays the audit of its table.
 
 import type { Diagnostic } from "../../base/diagnostic.js";
+import { getOrAdd } from "../../base/maps.js";
 import { shortName, type TableName } from "../../base/table-name.js";
 import { possiblePlans } from "../../lower/index.js";
 import { hasOutput, writtenName, type Action } from "../../model/action.js";
@@ -117,9 +118,7 @@ function mayNameWriter(written: ReturnType<Writers["all"]>, graph: Graph): (acti
   const byLastWord = new Map<string, { words: string[]; writer: Action }[]>();
   for (const { name, action } of written) {
     const words = shortName(name).match(WORDS) ?? [];
-    const alike = byLastWord.get(words.at(-1) ?? "") ?? [];
-    alike.push({ words, writer: action });
-    byLastWord.set(words.at(-1) ?? "", alike);
+    getOrAdd(byLastWord, words.at(-1) ?? "", () => []).push({ words, writer: action });
   }
   return (action) => {
     const text = sqlOf(action)

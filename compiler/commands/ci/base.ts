@@ -184,7 +184,7 @@ export function checkOutBase(repository: Repository, commit: string, scratch: st
 
   return {
     projectFolder: join(top, repository.projectPath),
-    notes: notesOn(repository, { own, submodules, modes }),
+    notes: notesOn(repository, submodules, (path) => own.has(path) && modes.has(path)),
     locate: (path) => (isWithin(repository.root, path) ? join(top, relative(repository.root, path)) : path),
   };
 }
@@ -237,16 +237,12 @@ function isWithin(folder: string, path: string): boolean {
   return inside.split(sep)[0] !== ".." && !isAbsolute(inside);
 }
 
-interface Differences {
-  readonly own: ReadonlySet<string>;
-  readonly submodules: readonly string[];
-  readonly modes: ReadonlyMap<string, string>;
-}
-
-function notesOn({ projectPath }: Repository, { own, submodules, modes }: Differences): string[] {
-  const list = PACKAGE_LISTS.map((name) => posix.join(projectPath, name)).find(
-    (path) => own.has(path) && modes.has(path),
-  );
+function notesOn(
+  { projectPath }: Repository,
+  submodules: readonly string[],
+  isEdited: (path: string) => boolean,
+): string[] {
+  const list = PACKAGE_LISTS.map((name) => posix.join(projectPath, name)).find(isEdited);
   const unseen = "so what that changes is not shown";
   return [
     ...(list ? [`${list} has changed, but both sides use the packages that are installed now, ${unseen}.`] : []),

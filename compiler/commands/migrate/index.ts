@@ -130,25 +130,21 @@ async function changeFor(action: MigratableAction, warehouse: Warehouse): Promis
   });
 }
 
-/** It takes no patterns, because consent to lose data is given table by table. */
+/** The candidates that a flag names. It takes no patterns, because consent to lose data is given table by table. */
 function tablesNamed(names: readonly string[] = [], candidates: readonly TableName[], rule: string): TableName[] {
-  return [
-    ...new Set(
-      names.map((name) => {
-        const [table, other] = candidates.filter((one) => [one.name, shortName(one), fullName(one)].includes(name));
-        if (table && other) {
-          const message = `"${name}" could mean ${fullName(table)} or ${fullName(other)}.`;
-          throw new UserError({ code: "ambiguous-table", message, hint: "Give more of the name." });
-        }
-        if (table) return table;
-        const hint = didYouMean(
-          name,
-          candidates.flatMap((one) => [one.name, shortName(one)]),
-        );
-        throw new UserError({ code: "unknown-table", message: `${rule}, and "${name}" is none.`, hint });
-      }),
-    ),
-  ];
+  const spellings = candidates.flatMap((one) => [one.name, shortName(one)]);
+  return [...new Set(names.map(tableNamed))];
+
+  function tableNamed(name: string): TableName {
+    const [table, other] = candidates.filter((one) => [one.name, shortName(one), fullName(one)].includes(name));
+    if (table && other) {
+      const message = `"${name}" could mean ${fullName(table)} or ${fullName(other)}.`;
+      throw new UserError({ code: "ambiguous-table", message, hint: "Give more of the name." });
+    }
+    if (table) return table;
+    const hint = didYouMean(name, spellings);
+    throw new UserError({ code: "unknown-table", message: `${rule}, and "${name}" is none.`, hint });
+  }
 }
 
 function changeRefusal({ action, losses }: TableChange): Diagnostic {
@@ -202,7 +198,7 @@ export async function applyMigration(migration: Migration, warehouse: Warehouse)
   for (const { table } of migration.drops) await drop(table, warehouse);
 }
 
-/** Through a draft, so that the table is wholly old or wholly new. */
+/** Copies the rows into the new schema through a draft, so that readers see the table wholly old or wholly new. */
 async function rewrite({ action, statements, version }: TableChange, warehouse: Warehouse): Promise<void> {
   const refuseIfWrittenTo = async (): Promise<void> => {
     if (version !== undefined && (await warehouse.describe(action.target))?.version === version) return;

@@ -127,18 +127,11 @@ const ALTER_ORDER = ["add", "relax", "retype", "option", "drop"] as const;
 
 /** Undefined for a change that BigQuery's ALTER TABLE cannot make. */
 function alterClause(difference: SchemaDifference, table: Schema): AlterClause | undefined {
-  if (difference.kind === "expiration") {
-    return {
-      kind: "option",
-      sql: `partition_expiration_days = ${difference.after.partitionExpirationDays ?? "NULL"}`,
-    };
-  }
-  if (difference.kind === "partitionFilter") {
-    return {
-      kind: "option",
-      sql: `require_partition_filter = ${difference.after.requirePartitionFilter ? "TRUE" : "FALSE"}`,
-    };
-  }
+  const option = (name: string, value: number | string): AlterClause => ({ kind: "option", sql: `${name} = ${value}` });
+  if (difference.kind === "expiration")
+    return option("partition_expiration_days", difference.after.partitionExpirationDays ?? "NULL");
+  if (difference.kind === "partitionFilter")
+    return option("require_partition_filter", difference.after.requirePartitionFilter ? "TRUE" : "FALSE");
   if (!("path" in difference) || difference.path.length > 1 || demandsValue(difference)) return undefined;
   const [name = ""] = difference.path;
   const column = quoteName(name);

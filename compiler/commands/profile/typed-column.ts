@@ -1,8 +1,9 @@
 import { toPlainValue, type PlainValue } from "../../base/plain-value.js";
+import { MICROS_PER_SECOND } from "../../base/temporal/calendar.js";
 import type { SqlType } from "../../base/types.js";
 import type { Value } from "../../base/values.js";
 import { grouped } from "../../base/wording.js";
-import { isNumber } from "../../load/value-format/index.js";
+import { isNumber } from "../../googlesql/analysis/type-rules.js";
 import type { Counts, Description, Leaf, Measures } from "./column-query.js";
 import type { Bin, Finding } from "./profile.js";
 
@@ -67,7 +68,6 @@ export function isNamedAsCode(name: string): boolean {
 }
 
 const BINS = 10;
-const MICROS_PER_SECOND = 1_000_000n;
 const EDGE_DIGITS = 12;
 /** Sums of anything larger could overflow. It leaves out NaN and the infinities too. */
 const LARGEST_MEASURED = "1e280";

@@ -4,6 +4,7 @@ import type { Sql } from "../../base/sql.js";
 import { formatType, type Field, type SqlType } from "../../base/types.js";
 import { valueToText } from "../../base/value-text.js";
 import type { Value } from "../../base/values.js";
+import { isNumber } from "../../googlesql/analysis/type-rules.js";
 import { parseQuery } from "../../googlesql/syntax/index.js";
 import type { OrderItem, Query } from "../../googlesql/syntax/tree/index.js";
 import type { Rows } from "../../warehouse/warehouse.js";
@@ -146,9 +147,7 @@ function summaryOf(differences: readonly RowDifference[]): string {
 const FLOAT_DIGITS = 15;
 
 /** Numbers of any type can equal each other. Other values can only equal those of their own type. */
-export function familyOf({ kind }: SqlType): string {
-  return ["INT64", "FLOAT64", "NUMERIC", "BIGNUMERIC"].includes(kind) ? "number" : kind;
-}
+export const familyOf = (type: SqlType): string => (isNumber(type) ? "number" : type.kind);
 
 /** The same text for values that a test counts as equal, and only for those. */
 export function cellKey(value: Value, type: SqlType): string {

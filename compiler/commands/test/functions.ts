@@ -31,7 +31,7 @@ export class ProjectFunctions {
     const copies = new Map<Definition, Sql | undefined>();
     const redirected = (sql: Sql): Sql => {
       const edits = callsIn(sql).flatMap((path): Edit[] => {
-        const definition = this.definitions.get(this.keyOf(path));
+        const definition = (this.known ??= this.read()).get(this.keyOf(path));
         if (!definition) return [];
         if (!copies.has(definition)) {
           // The mark ends a cycle. The copy is listed anew once it is made, so it follows those that it calls.
@@ -50,10 +50,6 @@ export class ProjectFunctions {
     // Variables can be declared only at the start of a script or a block.
     const declares = tokenize(script.text)[0]?.key === "DECLARE";
     return scriptOf([...definitions, declares ? joinSql(["BEGIN\n", scriptOf([calling]), "END"]) : calling]);
-  }
-
-  private get definitions(): ReadonlyMap<string, Definition> {
-    return (this.known ??= this.read());
   }
 
   private read(): Map<string, Definition> {
@@ -76,20 +72,20 @@ export class ProjectFunctions {
   private temporaryCopy({ sql, temporaryName }: Definition, inputFor: InputFor): Sql {
     const node = parseScript(sql).tree[0] as CreateFunction;
     const kind = node.body.kind === "table" ? "TABLE " : node.aggregate ? "AGGREGATE " : "";
-    const pieces: (Sql | string)[] = [`CREATE TEMP ${kind}FUNCTION ${temporaryName}`];
-    let start = node.name.range.end;
+    const head = {
+      range: { start: 0, end: node.name.range.end },
+      text: `CREATE TEMP ${kind}FUNCTION ${temporaryName}`,
+    };
     const aliased = new Set(
       nodesIn(node).flatMap((one) => ("path" in one && "alias" in one && one.alias ? [one.path] : [])),
     );
-    for (const { path } of tableMentions([node]).toSorted((a, b) => a.path.range.start - b.path.range.start)) {
+    const standIns = tableMentions(node).flatMap(({ path }) => {
       const table = this.nameOf(path);
       const input = isTemporary(table) ? undefined : inputFor(table);
-      if (!input) continue;
       const alias = aliased.has(path) ? "" : ` AS \`${table.name}\``;
-      pieces.push(excerpt(sql, { start, end: path.range.start }), "(", input, `\n)${alias}`);
-      start = path.range.end;
-    }
-    return joinSql([...pieces, excerpt(sql, { start, end: sql.text.length })]);
+      return input ? { range: path.range, text: joinSql(["(", input, `\n)${alias}`]) } : [];
+    });
+    return editSql(sql, [head, ...standIns]);
   }
 
   private nameOf(path: Path): TableName {

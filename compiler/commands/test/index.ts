@@ -1,7 +1,7 @@
-import { UserError, type Diagnostic } from "../../base/diagnostic.js";
+import { unlessThrown, UserError, type Diagnostic } from "../../base/diagnostic.js";
 import { fullName, quoteTable } from "../../base/table-name.js";
 import { parseValue } from "../../base/value-text.js";
-import { ValueError } from "../../base/values.js";
+import { ValueError, type Value } from "../../base/values.js";
 import type { Compilation } from "../../dataform/compile.js";
 import { isPartitionedJob, lowerJob, partitionQueries } from "../../lower/partitions.js";
 import { periodsIn } from "../../lower/periods.js";
@@ -114,16 +114,9 @@ async function actualRows({ query, subject, tested }: TestAction, bench: Bench):
 function withResultsLike(actual: Rows, expected: Rows): Rows {
   const result = actual.columns.at(-1);
   if (!result || expected.columns.at(-1)?.type.kind !== "STRING") return expected;
-  try {
-    const rows = expected.rows.map((row) => {
-      const text = row.at(-1);
-      return row.with(-1, typeof text === "string" ? parseValue(text, result.type) : null);
-    });
-    return { columns: expected.columns.with(-1, result), rows };
-  } catch (error) {
-    if (error instanceof ValueError) return expected;
-    throw error;
-  }
+  const parsed = (text: Value | undefined): Value => (typeof text === "string" ? parseValue(text, result.type) : null);
+  const rows = unlessThrown(ValueError, () => expected.rows.map((row) => row.with(-1, parsed(row.at(-1)))));
+  return rows ? { columns: expected.columns.with(-1, result), rows } : expected;
 }
 
 /** The tests that are selected themselves, and those of the selected tables. */

@@ -31,7 +31,7 @@ export interface Workload {
 /** Stands in the record for a partition that has rows, but must be built again. */
 export const STALE = "";
 
-/** It reads the warehouse, and changes nothing. */
+/** Works out which of the job's partitions this run must build. It reads the warehouse, and changes nothing. */
 export async function findWorkload(
   job: PartitionedJob,
   decision: SkipDecision,

@@ -2,6 +2,7 @@
 // the contents for a file. The version of a view or a function covers all that lies behind it.
 import { UserError } from "../../base/diagnostic.js";
 import { hashOf, hashOfFile } from "../../base/hash.js";
+import { getOrAdd } from "../../base/maps.js";
 import { sqlFromText } from "../../base/sql.js";
 import { fullName, shortName, type TableName } from "../../base/table-name.js";
 import { shownPath } from "../../load/find-files.js";
@@ -50,12 +51,6 @@ export function inputsOf({ mentions, functions }: Reading): Input[] {
 
 const keyOf = ({ kind, name }: Input): string => (kind === "function" ? `${fullName(name)}()` : fullName(name));
 
-function once<T>(known: Map<string, T>, key: string, find: () => T): T {
-  const value = known.get(key) ?? find();
-  known.set(key, value);
-  return value;
-}
-
 /** Many steps read through the same views, so each text is parsed once a warehouse. */
 const readings = new WeakMap<Warehouse, Map<string, Reading>>();
 
@@ -70,7 +65,7 @@ export class WarehouseState {
   constructor(private readonly warehouse: Warehouse) {}
 
   describe(table: TableName): Promise<StoredTable | undefined> {
-    return once(this.tables, fullName(table), () => this.warehouse.describe(table));
+    return getOrAdd(this.tables, fullName(table), () => this.warehouse.describe(table));
   }
 
   /** Takes in what the step has published. */
@@ -89,13 +84,13 @@ export class WarehouseState {
     };
   }
 
-  /** Unlike those of `statesOf`, it does not cover what a view or a function reads. */
+  /** Unlike those of `versionsOf`, it does not cover what a view or a function reads. */
   async ownVersionOf(input: Input): Promise<string | undefined> {
     return (await this.findOnce(input)).version;
   }
 
   private findOnce(input: Input): Promise<Finding> {
-    return once(this.findings, keyOf(input), () => this.find(input));
+    return getOrAdd(this.findings, keyOf(input), () => this.find(input));
   }
 
   private async stateOf(root: Input, aspect: Aspect): Promise<InputVersions> {
@@ -159,9 +154,8 @@ export class WarehouseState {
   }
 
   private read(text: string): Reading {
-    const known = readings.get(this.warehouse) ?? new Map<string, Reading>();
-    readings.set(this.warehouse, known);
-    return once(known, text, () => readSql(sqlFromText(text)));
+    const known = getOrAdd(readings, this.warehouse, () => new Map());
+    return getOrAdd(known, text, () => readSql(sqlFromText(text)));
   }
 }
 

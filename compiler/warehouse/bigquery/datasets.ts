@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
 import { UserError } from "../../base/diagnostic.js";
+import { getOrAdd } from "../../base/maps.js";
 import type { Api } from "./api.js";
-import { failedFor, STATUS, unless, withHint } from "./errors.js";
+import { hintingAt, STATUS, unless } from "./errors.js";
 import { datasetPath, type Dataset, type FullName } from "./resources.js";
 
 type DatasetName = Omit<FullName, "name">;
@@ -38,12 +39,9 @@ export class Datasets {
     const name = { project: beside.project, dataset: beside.dataset + PRIVATE_SUFFIX };
     const description = `Holds the unpublished rows of the secured tables of ${beside.dataset}.`;
     const defaults = Object.fromEntries(DEFAULTS.map((key) => [key, model[key]]));
-    await this.ensureOwnersOnly(name, { ...defaults, location: model.location, description }, model).catch(
-      (error: unknown) => {
-        const hint = `Secured tables are staged in ${name.dataset}. Give this account the role BigQuery Data Owner there.`;
-        throw failedFor(error, "accessDenied") ? withHint(error, hint) : error;
-      },
-    );
+    const settings = { ...defaults, location: model.location, description };
+    const hint = `Secured tables are staged in ${name.dataset}. Give this account the role BigQuery Data Owner there.`;
+    await this.ensureOwnersOnly(name, settings, model).catch(hintingAt(hint, "accessDenied"));
     return name;
   }
 
@@ -64,8 +62,7 @@ export class Datasets {
 
   private once(name: DatasetName, find: () => Promise<Dataset>): Promise<Dataset> {
     const key = datasetPath(name);
-    const found = this.known.get(key) ?? find();
-    this.known.set(key, found);
+    const found = getOrAdd(this.known, key, find);
     found.catch(() => this.known.delete(key));
     return found;
   }

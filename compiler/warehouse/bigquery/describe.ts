@@ -68,7 +68,8 @@ function rulesOf({ mode, maxLength, precision, scale, fields }: FieldSchema): Co
   };
 }
 
-function partitioningIn({ timePartitioning: time, rangePartitioning: integers }: Table): PartitionKey | undefined {
+export function partitioningIn(table: Table): PartitionKey | undefined {
+  const { timePartitioning: time, rangePartitioning: integers } = table;
   if (time) return { column: time.field ?? "_PARTITIONTIME", unit: time.type ?? "DAY" };
   const { start, end, interval } = integers?.range ?? {};
   return integers && { column: integers.field ?? "", unit: [start, end, interval].join(", ") };

@@ -115,3 +115,10 @@ function placeAt(sql: Sql, line: number, column: number): Place | undefined {
 export function withHint(error: unknown, hint: string): unknown {
   return error instanceof UserError ? new UserError(error.diagnostics.map((problem) => ({ ...problem, hint }))) : error;
 }
+
+/** For a `catch`: adds the hint to a failure for one of these reasons. */
+export function hintingAt(hint: string, ...reasons: string[]): (error: unknown) => never {
+  return (error) => {
+    throw failedFor(error, ...reasons) ? withHint(error, hint) : error;
+  };
+}

@@ -105,7 +105,7 @@ export function missingGuards({ schema }: Table, guards: readonly ColumnGuard[])
   });
 }
 
-/** Nothing has been published. */
+/** The error for what the stage did not take of its table's properties. It comes before anything is published. */
 export function wouldLose(table: FullName, lost: readonly string[]): UserError {
   return new UserError({
     code: "would-lose-property",

@@ -3,6 +3,7 @@ import type { Sql } from "../../base/sql.js";
 import { quoteName, quoteTable, shortName } from "../../base/table-name.js";
 import { formatType } from "../../base/types.js";
 import { everyPartition } from "../../lower/script.js";
+import { partitioningIn } from "./describe.js";
 import { failedFor, withHint } from "./errors.js";
 import { annotate, keyOf, missingProperties, wouldLose, type ColumnGuard } from "./properties.js";
 import { replayScript } from "./replay.js";
@@ -174,16 +175,7 @@ async function refuseIfOvertaken({ target, stage }: Publishing, lastSeen = targe
   });
 }
 
-function partitioningOf({ timePartitioning: time, rangePartitioning: range }: Table): string {
-  return JSON.stringify([
-    time?.type,
-    time?.field,
-    range?.field,
-    range?.range?.start,
-    range?.range?.end,
-    range?.range?.interval,
-  ]);
-}
+const partitioningOf = (table: Table): string => JSON.stringify(partitioningIn(table) ?? null);
 
 function columnsAndPartitioning(table: Table): string {
   const columns = columnsOf(table.schema?.fields).map(({ name, type }) => `${name} ${formatType(type)}`.toLowerCase());

@@ -32,6 +32,13 @@ export function referenceTo({ project, dataset, name }: FullName): TableReferenc
   return { projectId: project, datasetId: dataset, tableId: name };
 }
 
+/** A job that loads JSON Lines into a table which exists. */
+export function loadJob(table: FullName, writeDisposition: string, kmsKeyName?: string): JobConfiguration {
+  const source = { sourceFormat: "NEWLINE_DELIMITED_JSON", createDisposition: "CREATE_NEVER", writeDisposition };
+  const encryption = kmsKeyName && { destinationEncryptionConfiguration: { kmsKeyName } };
+  return { load: { destinationTable: referenceTo(table), ...source, ...encryption } };
+}
+
 export function datasetPath({ project, dataset }: Omit<FullName, "name">): string {
   return `projects/${encodeURIComponent(project)}/datasets/${encodeURIComponent(dataset)}`;
 }

@@ -8,7 +8,7 @@ import { wrapQuery } from "../../googlesql/syntax/wrap-query.js";
 import { scriptOf } from "../../lower/script.js";
 import type { ScriptResult } from "../warehouse.js";
 import { versionOf } from "./describe.js";
-import { failedFor, RequestError, withHint } from "./errors.js";
+import { failedFor, hintingAt, RequestError, withHint } from "./errors.js";
 import { annotate, missingGuards, missingProperties, wouldLose } from "./properties.js";
 import { asBefore, stageOptions } from "./redirect.js";
 import { datasetPath, type FieldSchema, type FullName, type Table } from "./resources.js";
@@ -80,12 +80,9 @@ export class Stage {
     }
     // A clone has its table's key already.
     const options = `OPTIONS (${stageOptions({ expiresAt: this.expiresAt }).join(", ")})`;
-    await session
-      .perform(`CREATE TABLE ${quoteTable(this.table)} CLONE ${quoteTable(table)} ${options}`)
-      .catch((error: unknown) => {
-        const hint = "If the table cannot be cloned, as with fine-grained DML, run with --publish-first.";
-        throw failedFor(error, "invalid", "invalidQuery") ? withHint(error, hint) : error;
-      });
+    const clone = `CREATE TABLE ${quoteTable(this.table)} CLONE ${quoteTable(table)} ${options}`;
+    const hint = "If the table cannot be cloned, as with fine-grained DML, run with --publish-first.";
+    await session.perform(clone).catch(hintingAt(hint, "invalid", "invalidQuery"));
     const copy = await service.tables.get(this.table);
     this.versionAsCopied = copy && versionOf(copy);
   }
@@ -147,9 +144,7 @@ export class Stage {
     if (staged?.type !== "TABLE") return false;
     const fields = annotate(staged.schema?.fields, guards);
     if (JSON.stringify(fields) !== JSON.stringify(staged.schema?.fields)) {
-      staged = await service.tables.patch(name, { schema: { fields } }).catch((error: unknown) => {
-        throw failedFor(error, "accessDenied") ? withHint(error, RIGHTS_HINT) : error;
-      });
+      staged = await service.tables.patch(name, { schema: { fields } }).catch(hintingAt(RIGHTS_HINT, "accessDenied"));
     }
     const lost = missingGuards(staged, guards);
     if (lost.length > 0) throw wouldLose(table, lost);

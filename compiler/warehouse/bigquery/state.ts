@@ -3,13 +3,14 @@ import { join } from "node:path";
 import { UserError } from "../../base/diagnostic.js";
 import { withTemporaryFolder } from "../../base/files.js";
 import { fullName, quoteString, quoteTable, shortName } from "../../base/table-name.js";
+import { MICROS_PER_MILLISECOND } from "../../base/temporal/calendar.js";
 import { INT64, STRING, TIMESTAMP, type Field } from "../../base/types.js";
 import type { Provenance } from "../provenance.js";
 import { backOff } from "./api.js";
 import { isScratch } from "./datasets.js";
 import { failedFor, STATUS, unless, unlessUnbilled } from "./errors.js";
 import { jsonLines } from "./json-lines.js";
-import { referenceTo, schemaOf, type FullName, type JobReference } from "./resources.js";
+import { loadJob, schemaOf, type FullName, type JobReference } from "./resources.js";
 import { allRows, rowsOfTable } from "./rows.js";
 import type { Service } from "./service.js";
 import { BigQuerySession } from "./session.js";
@@ -30,7 +31,6 @@ const WRITE_AFTER_MS = 15_000;
 const BYTES_A_STATEMENT = 900_000;
 /** BigQuery may fail one of two statements that change a table at once. */
 const CONFLICT_RETRIES = 3;
-const MICROS_A_MILLISECOND = 1000n;
 
 /** A change to a table that was begun, and is not known to have ended. */
 export interface Attempt {
@@ -118,7 +118,7 @@ export class State {
 
   put(table: FullName, record: TableRecord): void {
     const name = fullName(table);
-    const [now, next] = [BigInt(Date.now()) * MICROS_A_MILLISECOND, (this.entries.get(name)?.writtenAt ?? 0n) + 1n];
+    const [now, next] = [BigInt(Date.now()) * MICROS_PER_MILLISECOND, (this.entries.get(name)?.writtenAt ?? 0n) + 1n];
     this.entries.set(name, { name, record: JSON.stringify(record), writtenAt: now > next ? now : next });
     this.unwritten.add(name);
     this.timer ??= setTimeout(() => void this.flush(), WRITE_AFTER_MS);
@@ -213,13 +213,8 @@ export class State {
       const upload = join(folder, "records.jsonl");
       const rows = entries.map(({ name, record, writtenAt }) => [name, VERSION, record, writtenAt]);
       await writeFile(upload, jsonLines(rows, COLUMNS, "bigquery"));
-      const load = {
-        destinationTable: referenceTo(this.table),
-        sourceFormat: "NEWLINE_DELIMITED_JSON",
-        createDisposition: "CREATE_NEVER",
-        writeDisposition: "WRITE_APPEND",
-      };
-      await this.service.jobs.run({ configuration: { load }, isAtomic: true, mustFinish: true, upload });
+      const configuration = loadJob(this.table, "WRITE_APPEND");
+      await this.service.jobs.run({ configuration, isAtomic: true, mustFinish: true, upload });
     });
   }
 }

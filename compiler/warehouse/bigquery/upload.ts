@@ -10,7 +10,7 @@ import { readRows } from "../../duckdb/vectors.js";
 import { readFiles, type ReadRequest } from "../../load/index.js";
 import type { TypedRows } from "../../load/reader.js";
 import { jsonLines } from "./json-lines.js";
-import { referenceTo, schemaOf } from "./resources.js";
+import { loadJob, schemaOf } from "./resources.js";
 import type { Service } from "./service.js";
 import type { Staging } from "./stage.js";
 
@@ -31,19 +31,8 @@ export function upload(
     await stage.createEmpty(stage.table, schemaOf(columns));
     await stage.protect(session);
     if (rowCount === 0) return warnings;
-    const load = {
-      destinationTable: referenceTo(stage.table),
-      sourceFormat: "NEWLINE_DELIMITED_JSON",
-      createDisposition: "CREATE_NEVER",
-      writeDisposition: "WRITE_EMPTY",
-      ...(target.key && { destinationEncryptionConfiguration: { kmsKeyName: target.key } }),
-    };
-    await service.jobs.run({
-      configuration: { labels: session.labels, load },
-      isAtomic: true,
-      owner: session.owner,
-      upload: path,
-    });
+    const configuration = { labels: session.labels, ...loadJob(stage.table, "WRITE_EMPTY", target.key) };
+    await service.jobs.run({ configuration, isAtomic: true, owner: session.owner, upload: path });
     return warnings;
   });
 }

@@ -1,6 +1,7 @@
 import { quoteName } from "../../../base/table-name.js";
 import { formatType, sameType, type Field, type SqlType } from "../../../base/types.js";
 import { fold } from "../../../googlesql/analysis/names.js";
+import { isNumber } from "../../../googlesql/analysis/type-rules.js";
 import { flattenColumns, isRecord, type FlatColumn } from "../../../model/schema.js";
 
 /** A column, or a field of a struct however deep, read from a row called `ROW`. */
@@ -16,12 +17,9 @@ export interface Pair {
 
 export const ROW = "compared_row";
 
-const NUMBER_KINDS: readonly string[] = ["INT64", "NUMERIC", "BIGNUMERIC", "FLOAT64"];
-const TEXT_KINDS: readonly string[] = [...NUMBER_KINDS, "BOOL", "STRING", "DATE", "TIME", "DATETIME", "TIMESTAMP"];
+const TEXT_KINDS: readonly string[] = ["BOOL", "STRING", "DATE", "TIME", "DATETIME", "TIMESTAMP"];
 /** Within an array, floats are compared to 11 significant digits. */
 const ELEMENT_FORMAT = "%.11g";
-
-export const isNumber = ({ kind }: SqlType): boolean => NUMBER_KINDS.includes(kind);
 
 /** A struct is listed as well as its fields, since a NULL struct is not one of NULLs. */
 export const leavesOf = (columns: readonly Field[]): Leaf[] => flattenColumns(columns, ROW);
@@ -47,7 +45,9 @@ function pairOf(old: Leaf, leaf: Leaf): Pair | undefined {
   if (sameType(old.type, leaf.type))
     return readBy(({ sql, type }) => comparable(sql, type), leaf.type.kind === "FLOAT64");
   if (isNumber(old.type) && isNumber(leaf.type)) return castTo(kinds.includes("FLOAT64") ? "FLOAT64" : "BIGNUMERIC");
-  return kinds.every((kind) => TEXT_KINDS.includes(kind)) ? castTo("STRING") : undefined;
+  return [old, leaf].every(({ type }) => isNumber(type) || TEXT_KINDS.includes(type.kind))
+    ? castTo("STRING")
+    : undefined;
 }
 
 /** A value of a type that GROUP BY refuses is compared as text. */

@@ -103,8 +103,8 @@ export type ChangeKind = (typeof CHANGE_KINDS)[number];
 
 const list = (items: readonly string[]): string => items.join(", ");
 
-function columnsFor({ pairs }: Matching, some: readonly Pair[]): string[] {
-  return some.map((pair) => `c${pairs.indexOf(pair)}`);
+function columnsFor({ pairs }: Matching, isWanted: (pair: Pair) => boolean = () => true): string[] {
+  return pairs.flatMap((pair, index) => (isWanted(pair) ? `c${index}` : []));
 }
 
 /** Both sides' rows, the base's with the weight -1 and the head's with 1. */
@@ -119,7 +119,7 @@ function bothSides({ from, pairs }: Matching): string {
 /** Gives a row if either side repeats a value of the key. */
 function repeatsQuery(matching: Matching, key: readonly Pair[]): string {
   const onlyKey = { ...matching, pairs: key };
-  const groups = list(["weight", ...columnsFor(onlyKey, key)]);
+  const groups = list(["weight", ...columnsFor(onlyKey)]);
   return `SELECT 1 AS repeated FROM ${bothSides(onlyKey)} GROUP BY ${groups} HAVING COUNT(*) > 1 LIMIT 1`;
 }
 
@@ -130,7 +130,7 @@ function repeatsQuery(matching: Matching, key: readonly Pair[]): string {
 function differencesQuery(matching: Matching): string {
   const { pairs, key, residueOf } = matching;
   const grouped = key ?? pairs.filter(({ isFloat }) => !isFloat);
-  const groups = [...columnsFor(matching, grouped), ...(key ? [] : ["float_rank"])];
+  const groups = [...columnsFor(matching, (pair) => grouped.includes(pair)), ...(key ? [] : ["float_rank"])];
   const values = pairs.flatMap((pair, index) =>
     grouped.includes(pair)
       ? [`c${index} AS b${index}`, `c${index} AS a${index}`]
@@ -156,16 +156,9 @@ SELECT * FROM counted WHERE changed + added + removed > 0`;
 
 /** Equal rows cancel out. Of the rest, those that are alike but for their floats are ranked, to be paired in order. */
 function unmatchedRows(matching: Matching): string {
-  const { pairs } = matching;
-  const all = list(columnsFor(matching, pairs));
-  const floats = columnsFor(
-    matching,
-    pairs.filter(({ isFloat }) => isFloat),
-  );
-  const others = columnsFor(
-    matching,
-    pairs.filter(({ isFloat }) => !isFloat),
-  );
+  const all = list(columnsFor(matching));
+  const floats = columnsFor(matching, ({ isFloat }) => isFloat);
+  const others = columnsFor(matching, ({ isFloat }) => !isFloat);
   const window = `PARTITION BY ${list(["surplus > 0", ...others])} ORDER BY ${list(floats)}`;
   return `(SELECT surplus AS weight, ${all}, ${floats.length > 0 ? `ROW_NUMBER() OVER (${window})` : "1"} AS float_rank
   FROM (SELECT SUM(weight) AS surplus, ${all} FROM ${bothSides(matching)} GROUP BY ${all})

@@ -2,9 +2,10 @@ import Decimal from "decimal.js";
 import { toPlainValue } from "../../../base/plain-value.js";
 import { sqlFromText } from "../../../base/sql.js";
 import { fold } from "../../../googlesql/analysis/names.js";
+import { isNumber } from "../../../googlesql/analysis/type-rules.js";
 import type { Session } from "../../../warehouse/warehouse.js";
 import type { BuiltTable } from "../environment.js";
-import { isNumber, leavesOf, ROW, type Leaf } from "./leaves.js";
+import { leavesOf, ROW, type Leaf } from "./leaves.js";
 
 /** Floats that differ by less than this share are the same: adding the same numbers in another order does that much. */
 export const FLOAT_NOISE = 1e-11;

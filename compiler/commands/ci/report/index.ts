@@ -7,7 +7,7 @@ import { formatPlace } from "../../../base/source.js";
 import { shortName } from "../../../base/table-name.js";
 import { counted } from "../../../base/wording.js";
 import type { LeftOut } from "../../../environment/relocation.js";
-import { isFailure } from "../../../run/result.js";
+import { isFailure, type ActionResult } from "../../../run/result.js";
 import { formatDiagnostics } from "../../../terminal/diagnostics.js";
 import { formatBytes } from "../../run/validations.js";
 import { hasPassed, type Review } from "../result.js";
@@ -51,8 +51,8 @@ function outcomeOf(review: Review, problems: readonly Problem[]): string[] {
   const assertions = results.filter(({ action }) => action.kind === "assertion");
   const builds = results.filter(({ action }) => action.kind !== "assertion");
   const blocked = results.filter(({ status }) => status === "blocked").length;
-  const share = (part: readonly unknown[], whole: readonly unknown[], noun: string, verb: string): string[] =>
-    whole.length > 0 ? [`${part.length} of ${counted(whole.length, noun)} ${verb}.`] : [];
+  const share = (all: readonly Pick<ActionResult, "status">[], noun: string, verb: string): string[] =>
+    all.length > 0 ? [`${all.filter((one) => !isFailure(one)).length} of ${counted(all.length, noun)} ${verb}.`] : [];
   const changed = [
     counted(changes.length, "action"),
     ...(changedFixtures.length > 0 ? [counted(changedFixtures.length, "fixture")] : []),
@@ -61,24 +61,9 @@ function outcomeOf(review: Review, problems: readonly Problem[]): string[] {
   return [
     `Since ${base.ref} (${base.commit.slice(0, COMMIT_SHOWN)}), ${changed.join(" and ")} changed${further}.`,
     ...(results.length === 0 ? ["Nothing was built."] : []),
-    ...share(
-      builds.filter((result) => !isFailure(result)),
-      builds,
-      "action",
-      "built",
-    ),
-    ...share(
-      assertions.filter((result) => !isFailure(result)),
-      assertions,
-      "assertion",
-      "passed",
-    ),
-    ...share(
-      tests.filter(({ status }) => status === "passed"),
-      tests,
-      "unit test",
-      "passed",
-    ),
+    ...share(builds, "action", "built"),
+    ...share(assertions, "assertion", "passed"),
+    ...share(tests, "unit test", "passed"),
     ...(blocked > 0 ? [`A failure blocked ${counted(blocked, "action")}.`] : []),
     ...(tables.length > 0 ? [`Differences were found in ${counted(tables.filter(differs).length, "table")}.`] : []),
     ...(bytesBilled === undefined ? [] : [`${formatBytes(bytesBilled)} billed.`]),

@@ -1,6 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
-import type { Diagnostic } from "../../../base/diagnostic.js";
-import { formatPlace } from "../../../base/source.js";
+import { distinctDiagnostics, type Diagnostic } from "../../../base/diagnostic.js";
 import { shortName } from "../../../base/table-name.js";
 import { counted } from "../../../base/wording.js";
 import type { ActionResult } from "../../../run/result.js";
@@ -19,13 +18,10 @@ const plain = (diagnostic: Diagnostic): Problem => ({ ...diagnostic, evidence: [
 
 /** A mistake in SQL is found by the check and again by the build, and is given once. */
 export function problemsIn({ diagnostics, tests, results }: Review): Problem[] {
-  return distinct([...diagnostics.map(plain), ...tests.flatMap(problemsOfTest), ...results.flatMap(problemsOfAction)]);
+  const problems = [...diagnostics.map(plain), ...tests.flatMap(problemsOfTest), ...results.flatMap(problemsOfAction)];
+return distinctDiagnostics(problems);
 }
 
-function distinct(problems: readonly Problem[]): Problem[] {
-  const keyOf = ({ place, message }: Problem): string => `${place && formatPlace(place)} ${message}`;
-  return [...new Map(problems.map((problem) => [keyOf(problem), problem])).values()];
-}
 
 export function problemsOfTest(result: TestResult): Problem[] {
   const { test, status, comparison, diagnostics } = result;
@@ -40,7 +36,7 @@ export function problemsOfTest(result: TestResult): Problem[] {
 }
 
 export function problemsOfAction({ action, status, failingRows, diagnostics }: ActionResult): Problem[] {
-  const own = distinct(diagnostics.filter(({ severity }) => severity !== "note").map(plain));
+  const own = distinctDiagnostics(diagnostics.filter(({ severity }) => severity !== "note").map(plain));
   if (!failingRows || status === "passed") return own;
   const { columns, rows, count } = failingRows;
   const cells = rows.map((row) => columns.map(({ type }, index) => quotedCell(row[index] ?? null, type)));

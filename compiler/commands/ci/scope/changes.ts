@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, realpathSync } from "node:fs";
 import { basename, join } from "node:path";
 import { FIXTURES_FOLDER } from "../../../analysis/index.js";
-import { UserError } from "../../../base/diagnostic.js";
+import { unlessThrown, UserError } from "../../../base/diagnostic.js";
 import { hashOfFile } from "../../../base/hash.js";
 import { fullName, shortName } from "../../../base/table-name.js";
 import { findFiles, type DataFile } from "../../../load/find-files.js";
@@ -52,8 +52,9 @@ function withoutPath(action: Action): Action {
 const severityOf = (action: Action): string | undefined => (action.kind === "assertion" ? action.severity : undefined);
 
 async function loadsSameData(old: LoadAction, load: LoadAction, { base, head }: Versions): Promise<boolean> {
-  const before = orNone(() => findFiles(old.source, base.folder));
-  const after = orNone(() => findFiles(load.source, head.folder));
+  // What is wrong with the files is for the check and the build to say.
+  const before = unlessThrown(UserError, () => findFiles(old.source, base.folder)) ?? [];
+  const after = unlessThrown(UserError, () => findFiles(load.source, head.folder)) ?? [];
   // With no files on either side, only a change of the path counts.
   if (before.length + after.length === 0) return basename(old.source.from) === basename(load.source.from);
   return haveSameFiles(before, after);
@@ -72,23 +73,15 @@ export async function changedFixtures({ base, head }: Versions): Promise<string[
 function fixturesOf(version: Version): Map<string, DataFile[]> {
   const folder = join(version.folder, FIXTURES_FOLDER);
   const datasets = existsSync(folder) ? readdirSync(folder) : [];
-  const entries = datasets.flatMap((dataset) =>
-    orNone(() => listFixtures(folder, dataset, () => true)).map(({ name, rows, family }): [string, DataFile[]] => [
-      shortName({ dataset, name }),
-      [rows, family.schema].filter((file) => file !== undefined),
-    ]),
-  );
-  return new Map(entries);
-}
-
-/** What is wrong with the files is for the check and the build to say. */
-function orNone<T>(find: () => T[]): T[] {
-  try {
-    return find();
-  } catch (error) {
-    if (error instanceof UserError) return [];
-    throw error;
+  const found = new Map<string, DataFile[]>();
+  for (const dataset of datasets) {
+    const fixtures = unlessThrown(UserError, () => listFixtures(folder, dataset, () => true)) ?? [];
+    for (const { name, rows, family } of fixtures) {
+      const files = [rows, family.schema].filter((file) => file !== undefined);
+      found.set(shortName({ dataset, name }), files);
+    }
   }
+  return found;
 }
 
 async function haveSameFiles(before: readonly DataFile[], after: readonly DataFile[]): Promise<boolean> {
