@@ -176,11 +176,10 @@ function statusOf(diagnostics: readonly Diagnostic[], hasUnknownInput: boolean):
   return hasUnknownInput || diagnostics.some(({ severity }) => severity === "note") ? "partial" : "passed";
 }
 
-
 type SourcesByColumn = Map<string, readonly ColumnSource[]>;
 
 /** The sources of a table's columns, by folded name, through all that the statements put in it or in temporary tables. */
-export function scriptLineage(effects: readonly Effect[], target: TableName): SourcesByColumn {
+function scriptLineage(effects: readonly Effect[], target: TableName): SourcesByColumn {
   const written = new Map<string, SourcesByColumn>();
   const isFollowed = (table: TableName): boolean => isTemporary(table) || fullName(table) === fullName(target);
   const through = (source: ColumnSource): readonly ColumnSource[] =>

@@ -76,7 +76,7 @@ function summaryOf(actions: readonly Action[]): string {
 const quote = (text: string): string => `"${text.replace(/["\\]/g, "\\$&")}"`;
 
 /** The actions and their dependencies for Graphviz, as `dataform compile --dot` draws them. */
-export function formatDot(actions: readonly Action[]): string {
+function formatDot(actions: readonly Action[]): string {
   const drawn = actions.filter(({ kind }) => kind !== "declaration" && kind !== "test");
   const nodes = drawn.map((action) => {
     const name = shortName(action.target);

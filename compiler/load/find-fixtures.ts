@@ -120,7 +120,7 @@ function typeText({ type, mode, fields, rangeElementType }: SchemaField): string
 }
 
 /** The fields in a schema file of BigQuery's. `shown` is its name in messages. */
-export function readSchema(path: string, shown: string): FieldConfig[] {
+function readSchema(path: string, shown: string): FieldConfig[] {
   let json: unknown;
   try {
     json = JSON.parse(new TextDecoder().decode(readFileSync(path)));

@@ -105,7 +105,7 @@ function withColumn(columns: readonly Field[], path: readonly string[], type: Sq
   });
 }
 
-export const listColumns = (columns: readonly Pick<ColumnAt, "path">[]): string =>
+const listColumns = (columns: readonly Pick<ColumnAt, "path">[]): string =>
   columns.map(({ path }) => path.join(".")).join(", ");
 
 /** How to start anew, as a sentence. */

@@ -175,7 +175,7 @@ const HIDDEN = "…";
 const escapeRegExp = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 
 /** Hides, in all of a page's text, the folders of this machine that the project is known to name. */
-export function withoutMachinePaths(page: PageData, { graph, settings }: Compilation, projectFolder: string): PageData {
+function withoutMachinePaths(page: PageData, { graph, settings }: Compilation, projectFolder: string): PageData {
   const loaded = graph.actions.flatMap((action) =>
     action.kind === "load" ? [action.source.from, action.source.orFrom ?? ""].map((path) => dirname(path)) : [],
   );

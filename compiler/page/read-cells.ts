@@ -12,7 +12,7 @@ import type { ChartData, PageCell, PageColumnProfile, PageProfile, Reading } fro
 
 const LONGEST_CELL = 200;
 
-export function plainText(value: PlainValue): string {
+function plainText(value: PlainValue): string {
   const text = typeof value === "object" ? JSON.stringify(value) : String(value);
   return text.length > LONGEST_CELL ? `${text.slice(0, LONGEST_CELL)}…` : text;
 }

@@ -150,7 +150,7 @@ export interface Part {
 }
 
 /** Runs just these actions. The results speak of them as the project has them. */
-export async function runPart(part: Part, { scope, showRows, signal }: BuildRequest): Promise<ActionResult[]> {
+async function runPart(part: Part, { scope, showRows, signal }: BuildRequest): Promise<ActionResult[]> {
   const { side, warehouse, listener, adapt = (action) => action } = part;
   const wanted = new Set(part.actions);
   const order = orderOf(side.links, wanted);

@@ -110,7 +110,7 @@ async function examine(scope: Scope, examination: Examination): Promise<Findings
   return withCiEnvironment(request, (environment) => buildAndCompare(environment, request, facts));
 }
 
-export async function buildAndCompare(
+async function buildAndCompare(
   environment: CiEnvironment,
   request: BuildRequest,
   facts: Builds["facts"],

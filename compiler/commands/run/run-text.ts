@@ -146,7 +146,7 @@ export function formatSummary({ actions, milliseconds, bytesBilled, notices }: R
 const REASONS_SHOWN = 10;
 
 /** Where every row went, then how many were set aside for each reason. */
-export function formatTally({ rowsIn, kept, setAside, duplicates, reasons }: Tally, status: Status): string[] {
+function formatTally({ rowsIn, kept, setAside, duplicates, reasons }: Tally, status: Status): string[] {
   const aside = `${grouped(setAside)} set aside`;
   const parts = [
     `${grouped(kept)} kept`,

@@ -147,10 +147,10 @@ function summaryOf(differences: readonly RowDifference[]): string {
 const FLOAT_DIGITS = 15;
 
 /** Numbers of any type can equal each other. Other values can only equal those of their own type. */
-export const familyOf = (type: SqlType): string => (isNumber(type) ? "number" : type.kind);
+const familyOf = (type: SqlType): string => (isNumber(type) ? "number" : type.kind);
 
 /** The same text for values that a test counts as equal, and only for those. */
-export function cellKey(value: Value, type: SqlType): string {
+function cellKey(value: Value, type: SqlType): string {
   return JSON.stringify(comparable(value, type));
 }
 

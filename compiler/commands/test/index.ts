@@ -127,7 +127,7 @@ export function selectTests(graph: Graph, selection: Selection): TestAction[] {
 }
 
 /** The subject's body, or that for one partition of a job: its bounds filled in, and its inputs cut to their windows. */
-export function bodyForPartition({ body, inputs, partition }: TestSubject, table: Action | undefined): Body {
+function bodyForPartition({ body, inputs, partition }: TestSubject, table: Action | undefined): Body {
   if (partition === undefined) return body;
   if (!table || !isPartitionedJob(table)) {
     throw new UserError({ code: "misplaced-key", message: "partition is for a test of a table with partitionInputs." });

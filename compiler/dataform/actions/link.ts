@@ -71,7 +71,7 @@ function askedForAssertions(builder: Builder, names: Names): Map<Builder | undef
 }
 
 /** Finds the assertions that `dependOnDependencyAssertions` adds. It does no work until it is asked. */
-export class AssertionFinder {
+class AssertionFinder {
   private byDependency?: NameIndex<Builder>;
   private readonly upstreams = new Map<Builder, ReadonlySet<Builder>>();
 

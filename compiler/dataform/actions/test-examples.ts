@@ -7,7 +7,7 @@ import type { Builder } from "./builder.js";
 import { sqlMadeAt } from "./contextable.js";
 
 /** The key of an example, and the column, that holds the expression's value. */
-export const RESULT_COLUMN = "gives";
+const RESULT_COLUMN = "gives";
 
 type Example = Readonly<Record<string, PlainLiteral | null>>;
 

@@ -162,7 +162,7 @@ function missingModule(request: string): UserError {
 const REDECLARES_PARAMETER = /\b(?:const|let)\s+(?:exports|require|module|__filename|__dirname)\b/;
 
 /** Compiles a CommonJS or TypeScript module. It is not strict, since older projects assign undeclared variables. */
-export function compileModule(file: SourceFile): Compiled {
+function compileModule(file: SourceFile): Compiled {
   const [open, close] = REDECLARES_PARAMETER.test(file.text) ? ["{{", "}}"] : ["{", "}"];
   const code = new GeneratedCode(file).glue(`(function(${MODULE_PARAMETERS})${open}\n`);
   if (file.path.endsWith(".ts")) code.translation(withoutTypes(file));

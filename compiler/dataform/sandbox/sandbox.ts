@@ -82,7 +82,7 @@ const MS_BETWEEN_MEASURES = 10;
  * Stops an endless loop that adds to a list, which would crash Node before its time is up.
  * Nothing outside can interrupt running code without a thread of its own, so the check rides on `push`.
  */
-export class MemoryGuard {
+class MemoryGuard {
   hasTripped = false;
   private leastBytes = Infinity;
   private nextMeasure = 0;

@@ -1,7 +1,7 @@
 import { FRACTIONAL_TYPES, NUMBER_TYPES, overloads, scalar, type FunctionTable } from "./definition.js";
 
 /** The overloads of the arithmetic operators on dates, times and intervals. */
-export const TEMPORAL_SIGNATURES = {
+const TEMPORAL_SIGNATURES = {
   $add: [
     "(date DATE, days INT64) -> DATE",
     "(days INT64, date DATE) -> DATE",

@@ -95,7 +95,7 @@ export function parseExpressionAfter(parser: Parser, keyword: string): Expressio
 const NEGATABLE = wordSet("IN LIKE BETWEEN");
 const OPERATORS = wordSet("= != <> < <= > >= IS IN LIKE BETWEEN");
 
-export function atPredicate(parser: Parser): boolean {
+function atPredicate(parser: Parser): boolean {
   return parser.at("NOT") ? NEGATABLE.has(parser.peek().key) : OPERATORS.has(parser.token.key);
 }
 
@@ -115,7 +115,7 @@ function parseIs(parser: Parser, operand: Expression, start: number): Expression
 }
 
 /** Reads the comparison whose left side, which began at `start`, is `operand`. */
-export function parsePredicate(parser: Parser, operand: Expression, start: number): Expression {
+function parsePredicate(parser: Parser, operand: Expression, start: number): Expression {
   const negated = parser.accept("NOT");
   const { key } = parser.next();
   if (key === "IS") return parseIs(parser, operand, start);

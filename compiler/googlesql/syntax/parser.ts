@@ -251,7 +251,7 @@ function hintFor(wanted: string, found: Token): string | undefined {
   return undefined;
 }
 
-export function unexpectedToken(wanted: string, found: Token): SyntaxProblem {
+function unexpectedToken(wanted: string, found: Token): SyntaxProblem {
   if (found.kind === "error") return lexicalProblem(found);
   return { message: `Expected ${wanted}, but found ${describe(found)}.`, hint: hintFor(wanted, found), range: found };
 }

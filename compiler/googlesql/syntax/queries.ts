@@ -163,7 +163,7 @@ function parseOperator(parser: Parser): WithoutRange<PipeOperator> {
 }
 
 /** What follows `|>`. */
-export function parsePipeOperator(parser: Parser): PipeOperator {
+function parsePipeOperator(parser: Parser): PipeOperator {
   const { start } = parser.token;
   return { ...parseOperator(parser), range: parser.rangeFrom(start) };
 }

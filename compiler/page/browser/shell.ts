@@ -65,7 +65,7 @@ function switchTheme(): void {
 }
 
 /** The page follows the system until this is pressed. */
-export function themeButton(): HTMLElement {
+function themeButton(): HTMLElement {
   withStorage((storage) => (root.dataset.theme = storage.getItem(STORAGE_KEY) ?? ""));
   const icon = svg(
     "svg",

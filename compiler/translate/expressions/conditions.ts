@@ -121,7 +121,7 @@ function pathOf(node: Expression | undefined): string | undefined {
  * The two sides of `a IS NOT DISTINCT FROM b`, or of `a = b OR (a IS NULL AND b IS NULL)`; nothing for another term.
  * Left to itself, DuckDB would try every pair of rows for these in an outer join.
  */
-export function nullSafeKeys(term: Expression): readonly Expression[] {
+function nullSafeKeys(term: Expression): readonly Expression[] {
   const negated = argumentsOf(argumentsOf(term, "$not")[0], "$is_distinct");
   const options = argumentsOf(term, "$or");
   if (options.length !== 2) return negated.every(pathOf) ? negated : [];

@@ -67,12 +67,12 @@ function sortedValues(
   };
 }
 
-export const discretePercentile: WindowForm = (context, value, percentile) => {
+const discretePercentile: WindowForm = (context, value, percentile) => {
   const { count, at } = sortedValues(context, value, percentile);
   return at(context.compute(roundedUp, [percentile, { sql: count, type: INT64 }], INT64));
 };
 
-export const continuousPercentile: WindowForm = (context, value, percentile) => {
+const continuousPercentile: WindowForm = (context, value, percentile) => {
   const { count, at } = sortedValues(context, value, percentile);
   const place = [percentile, { sql: `greatest(0, ${count} - 1)`, type: INT64 }];
   const neighbour = (routine: Routine): Operand => ({

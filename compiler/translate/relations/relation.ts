@@ -138,9 +138,9 @@ function limitBlock(translator: Translator, limit: Limit): Block {
 /** BigQuery's limit, which also ends a recursion that would never end. */
 const MOST_ITERATIONS = 500;
 
-export const namedQueryName = ({ id }: { readonly id: number }): string => `q${id}`;
+const namedQueryName = ({ id }: { readonly id: number }): string => `q${id}`;
 
-export function withBlock(translator: Translator, { queries, body }: With): Block {
+function withBlock(translator: Translator, { queries, body }: With): Block {
   const definitions = queries.map((named) => {
     const { query } = named;
     if (named.recursive && query.kind === "set") return recursiveDefinition(translator, named, query);
@@ -176,7 +176,7 @@ function recursiveDefinition(translator: Translator, named: NamedQuery, union: S
  * DuckDB computes a join's key for every row of its side. In `a.kind = 'id' AND CAST(a.text AS INT64) = b.id` that
  * would fail on the other kinds, so such a key is NULL wherever a term about the same side does not hold.
  */
-export function withGuardedKeys(condition: Expression, side: Relation): Expression {
+function withGuardedKeys(condition: Expression, side: Relation): Expression {
   const terms = termsOf(condition);
   if (terms.length === 1 || !canFailOnSomeRows(condition)) return condition;
   const ids = new Set(side.columns.map(({ id }) => id));

@@ -138,7 +138,7 @@ export interface Written {
 }
 
 /** By full name, in run order. */
-export function writtenBy({ side, results }: BuiltSide): Map<string, Written> {
+function writtenBy({ side, results }: BuiltSide): Map<string, Written> {
   const written = new Map<string, Written>();
   const resultsByAction = new Map(results.map((result) => [result.action, result]));
   for (const action of side.actions) {

@@ -105,7 +105,7 @@ function nodeOf({ title, subtitle, state, href, onClick, faded }: NodeLook): HTM
 }
 
 /** Where an arrow key leads: left and right along a link, up and down within a column. */
-export function stepFrom(here: number, key: string, boxes: readonly Box[], links: readonly Link[]): number | undefined {
+function stepFrom(here: number, key: string, boxes: readonly Box[], links: readonly Link[]): number | undefined {
   const { x, y } = boxes[here] ?? { x: 0, y: 0 };
   const where = (test: (box: Box) => boolean): number[] => boxes.flatMap((box, index) => (test(box) ? [index] : []));
   const orElse = (linked: number[], test: (box: Box) => boolean): number[] =>

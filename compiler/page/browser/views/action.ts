@@ -100,7 +100,7 @@ function tallyRow({ tally }: PageAction): Child {
 const LONGEST_QUOTE = 200;
 
 /** Why the action did not run or failed, and what is wrong with its SQL. */
-export function troubleBanners(action: PageAction): Child {
+function troubleBanners(action: PageAction): Child {
   const troubles = [blockage(action), failure(action), ...action.problems].filter(Boolean);
   return troubles.map((text) => html("p", { class: "banner", "data-state": "failed" }, text));
 }
@@ -128,7 +128,7 @@ function failure({ outcome, file, rowCount }: PageAction): Child {
   ];
 }
 
-export function assertionsTab(table: PageAction): Child {
+function assertionsTab(table: PageAction): Child {
   const assertions = assertionsOf(table).toSorted((a, b) => Number(needsAttention(b)) - Number(needsAttention(a)));
   if (assertions.length === 0) return note("No assertion reads this table.");
   return assertions.map((assertion) =>

@@ -32,7 +32,7 @@ export const unchanged = (elements: string): [string, string][] =>
   elements.split(" ").map((element) => [element, element]);
 
 /** The pieces as one DuckDB format, if it has all of them. */
-export function duckFormat(pieces: readonly Piece[], elements: ReadonlyMap<string, string>): string | undefined {
+function duckFormat(pieces: readonly Piece[], elements: ReadonlyMap<string, string>): string | undefined {
   const spelled = pieces.map((piece) => (typeof piece === "string" ? piece : elements.get(piece.text)));
   return spelled.includes(undefined) ? undefined : spelled.join("");
 }

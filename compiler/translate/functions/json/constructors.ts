@@ -23,7 +23,7 @@ const TO_JSON_STRING = typedRoutine("to_json_string", ({ value, type }, { value:
 });
 
 /** Hashing this text is the usual way to make a key, so the usual types are written without the routine. */
-export const toJsonString: Form = (context, value, pretty) =>
+const toJsonString: Form = (context, value, pretty) =>
   pretty.constant === false ? compactSql(context, value, 0) : context.compute(TO_JSON_STRING, [value, pretty]);
 
 function compactSql(context: FormContext, value: Operand, level: number): string {

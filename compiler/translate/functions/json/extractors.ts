@@ -27,11 +27,11 @@ const LONG_NUMBER = String.raw`${VALUE_START}(-0|-?([\d.]+[eE][+-]?\d+|\d+\.\d+0
 /** SQL for the result, from SQL for the JSON text that was found in a document of the given type. */
 export type Shaping = (found: string, documentType: SqlType) => string;
 
-export const scalarSql = (found: string): string =>
+const scalarSql = (found: string): string =>
   `CASE WHEN NOT prefix(${found}, '{') AND NOT prefix(${found}, '[') THEN json_extract_string(${found}, '$') END`;
 
 /** False if DuckDB and BigQuery could disagree on whether a step is an index. */
-export function isPlainPath(steps: readonly string[]): boolean {
+function isPlainPath(steps: readonly string[]): boolean {
   return steps.every((step) => /^(0|[1-9]\d{0,8})$/.test(step) || !/^[\s\d+-]|\0/.test(step));
 }
 
@@ -45,7 +45,7 @@ interface Extraction {
 
 const matches = (sql: string, pattern: string): string => `regexp_matches(${sql}, ${duckString(pattern)})`;
 
-export function extractNatively(context: FormContext, { document, steps, shape, exact }: Extraction): string {
+function extractNatively(context: FormContext, { document, steps, shape, exact }: Extraction): string {
   const pointer = steps.map((step) => `/${step.replaceAll("~", "~0").replaceAll("/", "~1")}`).join("");
   const extracted = `CAST(json_extract(${document.sql}, ${duckString(pointer || "$")}) AS VARCHAR)`;
   const native = context.bind(extracted, STRING, ({ sql: found }) => {
