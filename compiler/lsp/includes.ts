@@ -53,8 +53,8 @@ export class Imports {
     const isRequest = tokens[index - 2]?.text === "require" || tokens[index - 1]?.text === "from";
     if (token?.kind !== "string" || !isRequest) return undefined;
     const folder = posix.dirname(this.file.path);
-const path = unlessThrown(UserError, () => findModule(this.snapshot.files, valueOf(token), folder));
-return path === undefined ? undefined : { path };
+    const path = unlessThrown(UserError, () => findModule(this.snapshot.files, valueOf(token), folder));
+    return path === undefined ? undefined : { path };
   }
 
   /** Notes the names of `const a = require(...)`, `const { b } = require(...)` and their like with `import`. */

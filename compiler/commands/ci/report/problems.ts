@@ -19,9 +19,8 @@ const plain = (diagnostic: Diagnostic): Problem => ({ ...diagnostic, evidence: [
 /** A mistake in SQL is found by the check and again by the build, and is given once. */
 export function problemsIn({ diagnostics, tests, results }: Review): Problem[] {
   const problems = [...diagnostics.map(plain), ...tests.flatMap(problemsOfTest), ...results.flatMap(problemsOfAction)];
-return distinctDiagnostics(problems);
+  return distinctDiagnostics(problems);
 }
-
 
 export function problemsOfTest(result: TestResult): Problem[] {
   const { test, status, comparison, diagnostics } = result;

@@ -1,7 +1,7 @@
 import { MICROS_PER_MILLISECOND, MICROS_PER_SECOND } from "../../../base/temporal/calendar.js";
 import { formatTimestamp } from "../../../base/temporal/text.js";
 import { parseZone } from "../../../base/temporal/zone.js";
-import { STRING, TIMESTAMP, type SqlType } from "../../../base/types.js";
+import { TIMESTAMP, type SqlType } from "../../../base/types.js";
 import { parseValue, valueToText } from "../../../base/value-text.js";
 import type { Value } from "../../../base/values.js";
 import { duckType } from "../../types.js";
