@@ -2,7 +2,7 @@ import { isBuiltin } from "node:module";
 import nodePath from "node:path";
 import { posix } from "node:path";
 import type * as Sucrase from "sucrase";
-import { diagnosticAt, startOf, UserError, type Site } from "../../base/diagnostic.js";
+import { diagnosticAt, startOf, unlessThrown, UserError, type Site } from "../../base/diagnostic.js";
 import type { SourceFile } from "../../base/source.js";
 import { parseJson } from "../project/data.js";
 import { readSource, type ProjectFiles } from "../project/files.js";
@@ -59,9 +59,9 @@ export class Modules {
    * A file with a problem is left for `load` to report.
    */
   prepare(paths: readonly string[]): void {
-    const files = paths.map((path) => unlessFaulty(() => this.read(path)));
+    const files = paths.map((path) => unlessThrown(UserError, () => this.read(path)));
     for (const file of files) {
-      const compiled = file && unlessFaulty(() => this.compile(file));
+      const compiled = file && unlessThrown(UserError, () => this.compile(file));
       if (compiled) this.prepared.set(file.path, compiled);
     }
   }
@@ -147,15 +147,6 @@ export class Modules {
   }
 }
 
-function unlessFaulty<T>(work: () => T): T | undefined {
-  try {
-    return work();
-  } catch (error) {
-    if (error instanceof UserError) return undefined;
-    throw error;
-  }
-}
-
 function missingModule(request: string): UserError {
   if (isBuiltin(request)) {
     const hint =
@@ -171,7 +162,7 @@ function missingModule(request: string): UserError {
 const REDECLARES_PARAMETER = /\b(?:const|let)\s+(?:exports|require|module|__filename|__dirname)\b/;
 
 /** Compiles a CommonJS or TypeScript module. It is not strict, since older projects assign undeclared variables. */
-export function compileModule(file: SourceFile): Compiled {
+function compileModule(file: SourceFile): Compiled {
   const [open, close] = REDECLARES_PARAMETER.test(file.text) ? ["{{", "}}"] : ["{", "}"];
   const code = new GeneratedCode(file).glue(`(function(${MODULE_PARAMETERS})${open}\n`);
   if (file.path.endsWith(".ts")) code.translation(withoutTypes(file));

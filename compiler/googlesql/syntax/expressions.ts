@@ -50,9 +50,7 @@ function parseChain(parser: Parser, first: Expression, start: number): Expressio
   const level = levelAt(parser);
   const rest: ChainLink[] = [];
   while (levelAt(parser) === level) {
-    const { key, start: operatorStart } = parser.next();
-    const operatorRange = parser.rangeFrom(operatorStart);
-    rest.push({ operator: key as ChainOperator, operatorRange, operand: parseFrom(parser, level + 1) });
+    rest.push({ operator: parser.next().key as ChainOperator, operand: parseFrom(parser, level + 1) });
   }
   return { kind: "chain", first, rest, range: parser.rangeFrom(start) };
 }
@@ -97,7 +95,7 @@ export function parseExpressionAfter(parser: Parser, keyword: string): Expressio
 const NEGATABLE = wordSet("IN LIKE BETWEEN");
 const OPERATORS = wordSet("= != <> < <= > >= IS IN LIKE BETWEEN");
 
-export function atPredicate(parser: Parser): boolean {
+function atPredicate(parser: Parser): boolean {
   return parser.at("NOT") ? NEGATABLE.has(parser.peek().key) : OPERATORS.has(parser.token.key);
 }
 
@@ -117,7 +115,7 @@ function parseIs(parser: Parser, operand: Expression, start: number): Expression
 }
 
 /** Reads the comparison whose left side, which began at `start`, is `operand`. */
-export function parsePredicate(parser: Parser, operand: Expression, start: number): Expression {
+function parsePredicate(parser: Parser, operand: Expression, start: number): Expression {
   const negated = parser.accept("NOT");
   const { key } = parser.next();
   if (key === "IS") return parseIs(parser, operand, start);
