@@ -8,6 +8,7 @@ import type { WrittenKeys } from "../dist/base/validate.js";
 
 export type Config = WrittenKeys<typeof CONFIG_KEYS>;
 export type Fields = WrittenFields;
+/** A name, or an action itself, as `publish` or `declare` returned it. */
 export type Reference = WrittenReference;
 
 export interface Context {
@@ -29,7 +30,9 @@ export interface Context {
 export type Contextable<T> = T | ((ctx: Context) => T);
 export type Statements = Contextable<string | readonly string[]>;
 
+/** In SQL, `${action}` is a ref to it. */
 export interface Action {
+  getTarget(): { database?: string; schema?: string; name: string };
   config(config: Config): this;
   description(description: string): this;
   columns(columns: Config["columns"]): this;
@@ -59,6 +62,10 @@ export interface Table extends RunAction {
   materialized(materialized?: boolean): this;
 }
 
+export interface Declaration extends Action {
+  assertions(assertions: Config["assertions"]): this;
+}
+
 export interface Operation extends RunAction {
   queries(statements: Statements): this;
   hasOutput(hasOutput?: boolean): this;
@@ -71,7 +78,9 @@ export interface Assertion extends RunAction {
 
 export interface UnitTest {
   dataset(tested: Reference): this;
-  input(name: string | readonly string[], sql: string | (() => string)): this;
+  /** Stops the clock at this timestamp. */
+  now(timestamp: string): this;
+  input(name: Reference | readonly string[], sql: string | (() => string)): this;
   expect(sql: string | (() => string)): this;
 }
 
@@ -80,7 +89,7 @@ declare global {
   function publish(name: string, sqlOrConfig?: Contextable<string> | Config): Table;
   function operate(name: string, sqlOrConfig?: Statements | Config): Operation;
   function assert(name: string, sqlOrConfig?: Contextable<string> | Config): Assertion;
-  function declare(config: Config & { name: string }): Action;
+  function declare(config: Config & { name: string }): Declaration;
   function notebook(config: Config & { filename: string }): RunAction;
   function test(name: string): UnitTest;
   /** The text of a file, from the calling file's folder. */

@@ -7,7 +7,7 @@ import type { AnyBuilder } from "./actions/builders.js";
 import { Definer } from "./actions/definer.js";
 import { detailsOf, type Details } from "./actions/details.js";
 import { defineErrorTables, linkErrorTables } from "./actions/error-table.js";
-import { linkActions, linkRelatedTables, separateNamesakes } from "./actions/link.js";
+import { linkActions, linkDeclarations, linkRelatedTables, separateNamesakes } from "./actions/link.js";
 import { Names } from "./actions/names.js";
 import { TABLE_TYPES, type ActionType } from "./config/config-keys.js";
 import { checkConfig } from "./config/config-rules.js";
@@ -143,7 +143,7 @@ class Evaluation {
         builder.report({ code: "defined-too-late", severity: "warning", message, hint: "Define it in a .js file." });
       }
     }
-    const actions = linkErrorTables(linkRelatedTables(linkActions(evaluated, names)));
+    const actions = linkDeclarations(linkErrorTables(linkRelatedTables(linkActions(evaluated, names))));
     this.unsetVars.report(actions);
     const { diagnostics, interrupted } = this.problems;
     return { actions, settings: { ...session.projectConfig }, jitData, diagnostics, interrupted };

@@ -56,6 +56,14 @@ export interface Chart {
   readonly place: Place;
 }
 
+/** A primary key or, with `references`, a foreign key. */
+export interface TableKey {
+  readonly columns: readonly string[];
+  readonly references?: { readonly table: TableName; readonly columns: readonly string[] };
+  /** The assertion that proves it. */
+  readonly audit: TableName;
+}
+
 interface ActionBase {
   /** With suffixes and prefix applied. */
   readonly target: TableName;
@@ -79,6 +87,8 @@ interface ActionBase {
   readonly jitCode?: string;
   readonly rules?: readonly Rule[];
   readonly charts?: readonly Chart[];
+  /** Those to declare to the warehouse. */
+  readonly keys?: readonly TableKey[];
   /** Set for a run in which made-up rows reach it. A check of its rows that fails then only warns. */
   readonly onMadeUpRows?: boolean;
 }
@@ -332,6 +342,8 @@ export interface TestAction extends ActionBase {
   /** The tested query, with its inputs in place of its refs. */
   readonly query: Sql;
   readonly expected: Sql;
+  /** The time that the clock shows throughout the test, as written. */
+  readonly now?: string;
 }
 
 /** An action that only Google's service can run. */

@@ -41,6 +41,11 @@ export function selectActions(graph: Graph, selection: Selection): readonly Acti
   const picked = terms.length > 0 ? matching(graph, terms) : graph.actions;
   const kept = only && new Set(only);
   let selected = new Set(picked.filter(({ target }) => !kept || kept.has(fullName(target))));
+  // A declaration has nothing to run but the assertions in its config.
+  for (const action of graph.actions) {
+    const parent = parentOf(action, graph);
+    if (parent?.kind === "declaration" && selected.has(parent)) selected.add(action);
+  }
   if (selection.includeDeps) selected = upstreamOf(graph, selected);
   if (selection.includeDependents) selected = downstreamOf(graph, selected);
   for (const action of excludedActions(graph, selection)) selected.delete(action);
@@ -53,9 +58,14 @@ export function excludedActions(graph: Graph, { exclude = [] }: Selection): Acti
   const named = new Set<Action | undefined>(matching(graph, exclude));
   const audits: ReadonlyMap<Action, Action> = findAudits(graph);
   const ownerOf = (action: Action): Action | undefined =>
-    action.kind === "table" && action.errorsOf ? graph.find(action.errorsOf) : audits.get(action);
+    action.kind === "table" && action.errorsOf
+      ? graph.find(action.errorsOf)
+      : (audits.get(action) ?? parentOf(action, graph));
   return graph.actions.filter((action) => named.has(action) || named.has(ownerOf(action)));
 }
+
+const parentOf = (action: Action, graph: Graph): Action | undefined =>
+  action.kind === "assertion" && action.parent ? graph.find(action.parent) : undefined;
 
 function matching({ actions }: Graph, terms: readonly string[]): Action[] {
   const problems: Diagnostic[] = [];

@@ -1,7 +1,9 @@
 // Publishing makes a draft's rows the table's, in one step, together with their provenance. So the record that lets a
 // later run skip a table never describes rows that the table does not have.
 import { isDeepStrictEqual } from "node:util";
+import type { TableKey } from "../model/action.js";
 import { hasContract } from "../model/contract.js";
+import { isSameName } from "../model/graph.js";
 import { removesRows } from "../model/quarantine.js";
 import type { Provenance } from "../warehouse/provenance.js";
 import { usingDraft, type Draft, type StoredTable } from "../warehouse/warehouse.js";
@@ -10,7 +12,7 @@ import type { Build } from "./context.js";
 import { historyOf } from "./kept-rows.js";
 import type { Quarantine } from "./quarantine/index.js";
 import { restates } from "./restate.js";
-import type { Outcome } from "./result.js";
+import { isFailure, type Outcome } from "./result.js";
 import type { BuildRecord } from "./skipping/fingerprint.js";
 
 /** Lends `work` a draft of the table. */
@@ -24,8 +26,8 @@ export function withDraft<T>(build: Build, work: (draft: Draft) => Promise<T>): 
 
 /** Tells the draft what its rows will have been built from. Descriptions come last, so they count as still to do. */
 export function recordIntent(draft: Draft, record: BuildRecord, build: Build): void {
-  const { description, columns } = build.step.action;
-  const isDescribed = Boolean(description) || columns.length > 0;
+  const { description, columns, keys } = build.step.action;
+  const isDescribed = Boolean(description || keys) || columns.length > 0;
   draft.recordIntent(provenanceOf(build, isDescribed ? { ...record, notes: "" } : record));
 }
 
@@ -45,7 +47,7 @@ export async function publishRows(
 
 async function publish(draft: Draft, provenance: Provenance, build: Build): Promise<StoredTable> {
   const { target, description, columns } = build.step.action;
-  const published = await draft.publish({ provenance, description, columns });
+  const published = await draft.publish({ provenance, description, columns, keys: provedKeys(build) });
   build.state.update(target, published);
   for (const { action, status } of build.audits) {
     if (action.kind === "assertion" && status === "passed") await rememberPass(action, build);
@@ -53,18 +55,32 @@ async function publish(draft: Draft, provenance: Provenance, build: Build): Prom
   return published;
 }
 
+/** BigQuery gives wrong answers from a key that does not hold, so only those whose audits have just passed are declared. */
+function provedKeys({ step, stored, audits }: Build): TableKey[] | undefined {
+  const { keys = stored?.provenance?.hasKeys ? [] : undefined } = step.action;
+  const passed = audits.filter(({ status }) => status === "passed" || status === "unchanged");
+  return keys?.filter(({ audit }) => passed.some(({ action }) => isSameName(action.target, audit)));
+}
+
 function provenanceOf({ step: { action }, stored, plan }: Build, record: BuildRecord | undefined): Provenance {
-  return { ...plan.dataFiles.behind(action), ...historyOf(action, stored, plan), build: record };
+  return {
+    ...plan.dataFiles.behind(action),
+    ...historyOf(action, stored, plan),
+    hasKeys: action.keys && true,
+    build: record,
+  };
 }
 
 /** Leaves the table's rows as they are, and brings the rest up to date: its record, its descriptions, its audits. */
 export async function keepRows(build: Build, before: BuildRecord, after: BuildRecord): Promise<Outcome> {
   const { step, stored, warehouse, audits } = build;
-  const provenance = { ...stored?.provenance, ...provenanceOf(build, after) };
+  for (const audit of build.lowered.audits) audits.push(await checkPublished(audit, build));
   const hasNewNotes = before.notes !== after.notes;
+  // A key that has failed its audit is still to be declared once the rows are mended.
+  const awaitsKeys = hasNewNotes && step.action.keys && audits.some(isFailure);
+  const provenance = { ...stored?.provenance, ...provenanceOf(build, awaitsKeys ? { ...after, notes: "" } : after) };
   if (hasNewNotes) await withDraft(build, (draft) => publish(draft, provenance, build));
   else if (!isSameJson(provenance, stored?.provenance)) await warehouse.remember(step.action.target, provenance);
-  for (const audit of build.lowered.audits) audits.push(await checkPublished(audit, build));
   const outcome: Outcome = hasNewNotes ? { status: "built", reason: { code: "notes" } } : { status: "unchanged" };
   return { ...outcome, rowCount: stored?.rowCount, tally: provenance.tally };
 }

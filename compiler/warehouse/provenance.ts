@@ -32,6 +32,8 @@ export interface Provenance {
   readonly hasOlderRows?: boolean;
   /** For a source, a hash of the descriptions and policy tags that it was last given. */
   readonly sourceNotes?: string;
+  /** Its config had a primary or a foreign key, so the keys that it has in the warehouse are sqlxc's to take away. */
+  readonly hasKeys?: boolean;
   /** For an assertion: it failed on published rows, and has not passed since. */
   readonly hasFailed?: boolean;
   /** For an audit: when it last ran, it kept its table's new rows from being published. */

@@ -6,7 +6,7 @@ import type { Field } from "../base/types.js";
 import type { Value } from "../base/values.js";
 import type { CatalogFunction } from "../googlesql/analysis/catalog.js";
 import type { QueryWrite, WritePlan } from "../lower/build-plan.js";
-import type { Action, AssertionAction, ColumnNote, LoadSource, RoutineKind } from "../model/action.js";
+import type { Action, AssertionAction, ColumnNote, LoadSource, RoutineKind, TableKey } from "../model/action.js";
 import type { DatasetName, StoredDataset, StoredSchema } from "../model/schema.js";
 import type { Capabilities } from "./engine.js";
 import type { Provenance } from "./provenance.js";
@@ -80,6 +80,8 @@ export interface Publication {
   readonly provenance: Provenance;
   readonly description?: string;
   readonly columns: readonly ColumnNote[];
+  /** All the keys that the table is to have, on an engine that can use them. Without it, they are left as they are. */
+  readonly keys?: readonly TableKey[];
 }
 
 /** A place to run GoogleSQL. What fails for a reason of the user's rejects with a `UserError`. */

@@ -17,7 +17,9 @@ test("the shipped types take a sound definition and refuse a mistyped key", () =
     "tsconfig.json": JSON.stringify({ compilerOptions, files: ["a.ts", join(REPOSITORY, "types/index.d.ts")] }),
     "a.ts": `publish("a", { type: "table", dataset: "d", tags: "x", bigquery: { clusterBy: ["c"] } })
         .query((ctx) => ctx.ref("d", "b") + dataform.projectConfig.vars.year);
-      publish("b", { tgas: ["x"] });`,
+      publish("b", { tgas: ["x"] });
+      const orders = declare({ name: "orders", primaryKey: "id" }).assertions({ nonNull: "id" });
+      publish("c", { dependencies: [orders], foreignKeys: { column: "id", to: orders } }).query((ctx) => ctx.ref(orders) + \`\${orders}\`);`,
   });
   const { stdout } = spawnSync(process.execPath, [require.resolve("typescript/bin/tsc")], {
     cwd: folder,

@@ -12,6 +12,7 @@ import { selectActions, type Selection } from "../../model/select.js";
 import type { EngineOptions } from "../../warehouse/engine.js";
 import { withWarehouse } from "../../warehouse/index.js";
 import type { Rows, Session, Warehouse } from "../../warehouse/warehouse.js";
+import { withClockStopped } from "./clock.js";
 import { compareRows, ranksOf, type Comparison } from "./compare.js";
 import { ProjectFunctions } from "./functions.js";
 import { completedInputs, inputsAsWritten, projectColumns, type ColumnsOf } from "./inputs.js";
@@ -40,7 +41,7 @@ export interface TestOptions extends Omit<EngineOptions, "warehouse"> {
 
 interface Bench {
   readonly graph: Graph;
-  readonly session: Session;
+  readonly session: Pick<Session, "execute">;
   readonly columnsOf: ColumnsOf;
   readonly functions: ProjectFunctions;
 }
@@ -78,7 +79,8 @@ async function runTest(test: TestAction, bench: Bench): Promise<TestResult> {
   return { test, status, milliseconds: Date.now() - startedAt, ...outcome };
 }
 
-async function compare(test: TestAction, bench: Bench): Promise<Comparison> {
+async function compare(test: TestAction, shared: Bench): Promise<Comparison> {
+  const bench = test.now === undefined ? shared : { ...shared, session: withClockStopped(shared.session, test.now) };
   const actual = await actualRows(test, bench);
   const expected = await sessionWith(new Map(), bench).execute(test.expected);
   if (!test.subject) return compareRows(withResultsLike(actual, expected), actual);

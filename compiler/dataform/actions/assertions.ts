@@ -1,14 +1,15 @@
+import { UserError } from "../../base/diagnostic.js";
 import { quoteName, quoteString } from "../../base/table-name.js";
 import type { AssertionAction, Tolerance } from "../../model/action.js";
 import { literalSql, type Checks } from "../config/check-keys.js";
-import type { BuiltInAssertions } from "../config/config-keys.js";
+import type { BuiltInAssertions, Options } from "../config/config-keys.js";
 import { spell, type Reference } from "../config/reference.js";
 
 /** An assertion that a table's config asks for. */
 export interface BuiltInAssertion {
   /** The end of its name. */
   readonly suffix: string;
-  /** The key of `assertions` that asks for it. */
+  /** The key of `assertions`, or of the config itself, that asks for it. */
   readonly key: string;
   /** Its SQL, given the quoted names of the table and of the related one. */
   readonly query: (table: string, related: string) => string;
@@ -16,6 +17,8 @@ export interface BuiltInAssertion {
   readonly severity?: AssertionAction["severity"];
   readonly tolerance?: Tolerance;
   readonly description?: string;
+  /** Set if it proves a key of the table. The other table's columns are known only once every file has loaded. */
+  readonly proves?: { readonly columns: readonly string[]; readonly toColumns?: () => readonly string[] };
   /** What is wrong with the config. */
   readonly problem?: string;
 }
@@ -86,6 +89,8 @@ export const RELATED = "related_rows";
 
 type Check<Key extends keyof Checks> = NonNullable<Checks[Key]>[number];
 type Made = Omit<BuiltInAssertion, "suffix" | "key" | "severity">;
+
+export const NOT_IN_NAME = /[^\p{L}\p{N}_]+/gu;
 
 const pathOf = (column: string): string => column.replaceAll("`", "").split(".").map(quoteName).join(".");
 const valueOf = (column: string): string => `${ROWS}.${pathOf(column)}`;
@@ -185,7 +190,7 @@ export function checkAssertions(config: Checks): BuiltInAssertion[] {
   const named = <Key extends keyof Checks>(key: Key, make: (check: Check<Key>) => Made): BuiltInAssertion[] =>
     ((config[key] ?? []) as Check<Key>[]).map((check) => {
       const columns = "column" in check ? [check.column].flat() : [];
-      const name = [key, ...columns].join("_").replace(/[^\p{L}\p{N}_]+/gu, "_");
+      const name = [key, ...columns].join("_").replace(NOT_IN_NAME, "_");
       const use = (uses.get(name) ?? 0) + 1;
       uses.set(name, use);
       const made = make(check);
@@ -201,4 +206,43 @@ export function checkAssertions(config: Checks): BuiltInAssertion[] {
     ...named("nullShare", nullShare),
     ...named("freshness", freshness),
   ];
+}
+
+/** The assertions that prove a table's keys. They have no severity or tolerance, since BigQuery trusts a key blindly. */
+export function keyAssertions(
+  { primaryKey = [], foreignKeys = [] }: Options,
+  primaryKeyOf: (table: Reference) => readonly string[] | undefined,
+): BuiltInAssertion[] {
+  const foreign = foreignKeys.map(({ column: columns, to, toColumn }, index): BuiltInAssertion => {
+    const toColumns = (): readonly string[] => toColumn ?? primaryKeyOf(to) ?? columns;
+    const isRepeated = foreignKeys.findIndex((other) => String(other.column) === String(columns)) < index;
+    return {
+      key: "foreignKeys",
+      suffix: ["foreignKey", ...columns, ...(isRepeated ? [index + 1] : [])].join("_").replace(NOT_IN_NAME, "_"),
+      description: `${columns.join(", ")} must be found in ${spell(to)}.`,
+      related: to,
+      proves: { columns, toColumns },
+      query(table, related) {
+        const { query, problem } = relationship({ column: columns, to, toColumn: [...toColumns()] });
+        if (!problem) return query(table, related);
+        const message = `The foreign key (${columns.join(", ")}) cannot match (${toColumns().join(", ")}) of ${spell(to)}.`;
+        throw new UserError({ code: "wrong-value", message, hint: "Give it as many columns as that has." });
+      },
+    };
+  });
+  return primaryKey.length > 0 ? [primaryKeyAssertion(primaryKey), ...foreign] : foreign;
+}
+
+function primaryKeyAssertion(columns: readonly string[]): BuiltInAssertion {
+  const key = columns.map(valueOf).join(", ");
+  const hasNull = columns.map((column) => `${valueOf(column)} IS NULL`).join(" OR ");
+  return {
+    key: "primaryKey",
+    suffix: "primaryKey",
+    description: `The primary key (${columns.join(", ")}) must differ from row to row, and never be NULL.`,
+    proves: { columns },
+    query: (table) =>
+      `SELECT ${key}, COUNT(1) AS index_row_count\nFROM ${table} AS ${ROWS}\nGROUP BY ${key}\n` +
+      `HAVING COUNT(1) > 1 OR LOGICAL_OR(${hasNull})`,
+  };
 }

@@ -4,6 +4,7 @@ import { CONFIG, type ActionType, type Options } from "../config/config-keys.js"
 import { referenceFrom, type Reference } from "../config/reference.js";
 import type { Settings } from "../project/settings.js";
 import type { Problems } from "../sandbox/problems.js";
+import { referenceMark } from "./contextable.js";
 
 /** What a builder needs of the compile that it is part of. */
 export interface Session {
@@ -109,6 +110,11 @@ export abstract class Builder {
 
   getTarget(): Reference {
     return { ...this.proto.target };
+  }
+
+  /** In SQL, the action stands for a ref to it. */
+  toString(): string {
+    return referenceMark(this.proto.target);
   }
 
   getFileName(): string | undefined {

@@ -1,14 +1,7 @@
 import { siteOfKey, type Site } from "../../base/diagnostic.js";
-import {
-  BIGQUERY_KEYS,
-  TABLE_TYPES,
-  TEST_CONFIG,
-  type ActionType,
-  type BuiltInAssertions,
-  type Options,
-} from "../config/config-keys.js";
+import { BIGQUERY_KEYS, TABLE_TYPES, TEST_CONFIG, type ActionType, type Options } from "../config/config-keys.js";
 import { referenceFrom, type Reference } from "../config/reference.js";
-import { builtInAssertions, checkAssertions, type BuiltInAssertion } from "./assertions.js";
+import { builtInAssertions, checkAssertions, keyAssertions, NOT_IN_NAME, type BuiltInAssertion } from "./assertions.js";
 import { Builder, type Session } from "./builder.js";
 import type { Context, Contextable } from "./contextable.js";
 import type { ExampleOptions } from "./test-examples.js";
@@ -27,6 +20,7 @@ export class TableBuilder extends Builder {
   contextablePostOps: Contextable[] = [];
   /** The table whose config made this one, to hold the rows that it sets aside. */
   errorsOf?: TableBuilder;
+  readonly keyAssertions: AssertionBuilder[] = [];
 
   constructor(session: Session, site: Site) {
     super(session, site);
@@ -93,38 +87,47 @@ export class TableBuilder extends Builder {
     }
     if (given.preOperations) this.preOps(given.preOperations);
     if (given.postOperations) this.postOps(given.postOperations);
-    if (given.assertions) this.addAssertions(given.assertions);
+    addAssertions(this, given);
   }
+}
 
-  private addAssertions(config: BuiltInAssertions): void {
-    if (config.uniqueKey?.length && config.uniqueKeys?.length) {
-      const message = "assertions has both uniqueKey and uniqueKeys.";
-      this.report({ code: "conflicting-keys", message, hint: "List every key in uniqueKeys." }, [
-        "assertions",
-        "uniqueKeys",
-      ]);
-    }
-    const prefix = this.session.projectConfig.builtinAssertionNamePrefix;
-    const { schema, name } = this.proto.target;
-    for (const builtIn of [...builtInAssertions(config, name), ...checkAssertions(config)]) {
-      const { suffix, key, query, related, severity = config.severity, description, problem } = builtIn;
-      const assertion = new AssertionBuilder(this.session, siteOfKey(this.site, ["assertions", key]));
-      assertion.parent = this;
-      assertion.builtIn = builtIn;
-      if (problem) assertion.report({ code: "wrong-value", message: problem });
-      assertion.config({
-        name: `${prefix ? `${prefix}_` : ""}${schema}_${name}_assertions_${suffix}`,
-        severity,
-        description,
-      });
-      assertion.query((context: Context) => {
-        const { ref, resolve } = context as Record<"ref" | "resolve", (target: Reference) => string>;
-        // A ref would make this one of the related table's own assertions, which its other readers may wait for.
-        return query(ref(this.proto.target), related ? resolve(related) : "");
-      });
-      this.session.actions.push(assertion);
-    }
+/** Defines the assertions that these keys of a table's or a declaration's config ask for. */
+function addAssertions(table: TableBuilder | DeclarationBuilder, given: Options): void {
+  const { session, site, proto } = table;
+  const { assertions: config = {} } = given;
+  if (config.uniqueKey?.length && config.uniqueKeys?.length) {
+    const message = "assertions has both uniqueKey and uniqueKeys.";
+    const hint = "List every key in uniqueKeys.";
+    table.report({ code: "conflicting-keys", message, hint }, ["assertions", "uniqueKeys"]);
   }
+  const prefix = session.projectConfig.builtinAssertionNamePrefix;
+  const { schema, name } = proto.target;
+  // A declared name may be a wildcard, or hold dots.
+  const stem = table.kind === "declaration" ? `${schema}_${name}`.replace(NOT_IN_NAME, "_") : `${schema}_${name}`;
+  const ofKeys = keyAssertions(given, (other) => primaryKeyOf(other, session));
+  const ofChecks = given.assertions ? [...builtInAssertions(config, name), ...checkAssertions(config)] : [];
+  for (const builtIn of [...ofChecks, ...ofKeys]) {
+    const { suffix, key, query, related, proves, description, problem } = builtIn;
+    const assertion = new AssertionBuilder(session, siteOfKey(site, proves ? [key] : ["assertions", key]));
+    assertion.parent = table;
+    assertion.builtIn = builtIn;
+    if (problem) assertion.report({ code: "wrong-value", message: problem });
+    const severity = proves ? undefined : (builtIn.severity ?? config.severity);
+    assertion.config({ name: `${prefix ? `${prefix}_` : ""}${stem}_assertions_${suffix}`, severity, description });
+    assertion.query((context: Context) => {
+      const { ref, resolve } = context as Record<"ref" | "resolve", (target: Reference) => string>;
+      // A ref would make this one of the related table's own assertions, which its other readers may wait for.
+      return query(ref(proto.target), related ? resolve(related) : "");
+    });
+    if (proves && table instanceof TableBuilder) table.keyAssertions.push(assertion);
+    session.actions.push(assertion);
+  }
+}
+
+function primaryKeyOf({ database, schema, name }: Reference, { actions }: Session): readonly string[] | undefined {
+  const isMeant = ({ proto: { target } }: Builder): boolean =>
+    target.name === name && (!schema || target.schema === schema) && (!database || target.database === database);
+  return actions.find(isMeant)?.options.primaryKey;
 }
 
 export class OperationBuilder extends Builder {
@@ -150,7 +153,7 @@ export class AssertionBuilder extends Builder {
   readonly kind = "assertion";
   contextableQuery: Contextable;
   /** The table whose config made it, and whose tags, file and `disabled` it takes. */
-  parent?: TableBuilder;
+  parent?: TableBuilder | DeclarationBuilder;
   builtIn?: BuiltInAssertion;
 
   query(query: Contextable): this {
@@ -165,6 +168,15 @@ export class AssertionBuilder extends Builder {
 
 class DeclarationBuilder extends Builder {
   readonly kind = "declaration";
+
+  assertions(assertions: unknown): this {
+    return this.config({ assertions });
+  }
+
+  protected override apply(given: Options): void {
+    super.apply(given);
+    addAssertions(this, given);
+  }
 }
 
 export class HostedBuilder extends Builder {
@@ -194,14 +206,16 @@ export class TestBuilder extends Builder {
   /** Set for a test of an expression. */
   tried?: ExampleOptions;
   partition?: string;
+  fixedNow?: string;
   readonly inputs: { readonly reference: Reference; readonly query: Contextable }[] = [];
   contextableQuery: Contextable;
 
   override config(config: unknown): this {
-    const { dataset, partition, expression, examples, types, ...common } = this.check(TEST_CONFIG, config) ?? {};
+    const { dataset, partition, now, expression, examples, types, ...common } = this.check(TEST_CONFIG, config) ?? {};
     if (expression ?? examples ?? types) this.tried = { expression, examples, types };
     this.tested = dataset ?? this.tested;
     this.partition = partition ?? this.partition;
+    this.fixedNow = now ?? this.fixedNow;
     this.apply({
       ...common,
       schema: dataset?.schema ?? this.options.schema,
@@ -212,6 +226,10 @@ export class TestBuilder extends Builder {
 
   dataset(dataset: unknown): this {
     return this.config({ dataset: referenceFrom([dataset]) ?? dataset });
+  }
+
+  now(now: unknown): this {
+    return this.config({ now });
   }
 
   input(name: unknown, query: Contextable): this {

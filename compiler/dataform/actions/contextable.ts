@@ -1,6 +1,7 @@
 import { UserError, type Site } from "../../base/diagnostic.js";
-import type { Sql } from "../../base/sql.js";
+import { editSql, type Sql } from "../../base/sql.js";
 import { describeValue } from "../../base/validate.js";
+import type { Reference } from "../config/reference.js";
 
 /** The `ctx` that project code is given. */
 export type Context = Readonly<Record<string, unknown>>;
@@ -39,8 +40,34 @@ export function sqlMadeAt({ file, range }: Site, text: string): Sql {
   return { text, origins: [{ offset: 0, file, range, verbatim: false }] };
 }
 
+// An action in a template, as in `FROM ${orders}`, may become text before there is any `ctx`. So it becomes a mark: its
+// name between two characters that Unicode keeps for private use. Each mark is a ref of whichever action gets that text.
+const MARK = "\u{F8F0}";
+const MARKED_NAME = new RegExp(`${MARK}([^${MARK}]*)${MARK}`, "g");
+const BETWEEN_PARTS = "\u{F8F1}";
+
+export const referenceMark = ({ database = "", schema = "", name }: Reference): string =>
+  MARK + [database, schema, name].join(BETWEEN_PARTS) + MARK;
+
+function withMarksResolved(sql: Sql, { ref }: Context): Sql {
+  if (!sql.text.includes(MARK)) return sql;
+  const edits = [...sql.text.matchAll(MARKED_NAME)].flatMap(({ 0: mark, 1: parts = "", index: start }) => {
+    const [database, schema, name] = parts.split(BETWEEN_PARTS);
+    if (name === undefined) return [];
+    if (typeof ref !== "function") {
+      throw new UserError({ code: "bad-ref", message: `A test's own SQL cannot read the table "${name}".` });
+    }
+    return { range: { start, end: start + mark.length }, text: String(ref({ database, schema, name })) };
+  });
+  return editSql(sql, edits);
+}
+
 /** Text that has no origins of its own is put down to `site`. */
 export function statementsFrom(contextable: Contextable, context: Context, site: Site): readonly Sql[] {
+  return rendered(contextable, context, site).map((sql) => withMarksResolved(sql, context));
+}
+
+function rendered(contextable: Contextable, context: Context, site: Site): readonly Sql[] {
   const render = twinOf(contextable);
   if (render) return render(context);
   const value: unknown = typeof contextable === "function" ? contextable(context) : contextable;

@@ -1,5 +1,5 @@
 import { placeInSql, type Sql } from "../../base/sql.js";
-import { VALID_FROM, VALID_TO, type Action, type Body, type Storage } from "../../model/action.js";
+import { VALID_FROM, VALID_TO, type Action, type Body, type Storage, TableKey } from "../../model/action.js";
 import { findColumn } from "../../model/schema.js";
 import { loadSourceOf } from "../config/load-keys.js";
 import { partitioningOf } from "../config/partitioning.js";
@@ -13,7 +13,7 @@ import { routineKindOf } from "./routine-kind.js";
 import { expressionTestQueries, findTested, testQueries } from "./unit-test.js";
 
 type Shared = keyof Extract<Action, { kind: "declaration" }>;
-type DetailsOf<A> = A extends Action ? Omit<A, Exclude<Shared, "kind" | "rules">> : never;
+type DetailsOf<A> = A extends Action ? Omit<A, Exclude<Shared, "kind" | "rules" | "keys">> : never;
 
 /** What only one kind of action has. */
 export type Details = DetailsOf<Action>;
@@ -45,16 +45,21 @@ export function detailsOf(builder: AnyBuilder, names: Names): Details | undefine
     case "test": {
       if (builder.tried) {
         const queries = expressionTestQueries(builder, builder.tried);
-        return queries && { kind: builder.kind, ...queries };
+        return queries && { kind: builder.kind, now: builder.fixedNow, ...queries };
       }
       const tested = findTested(builder, names);
       if (!tested) return undefined;
       if (builder.session.projectConfig.includeTestsInCompiledGraph)
         tested.proto.dependencyTargets.push(builder.proto.target);
-      return { kind: builder.kind, tested: names.targetOf(tested), ...testQueries(builder, tested, names) };
+      return {
+        kind: builder.kind,
+        now: builder.fixedNow,
+        tested: names.targetOf(tested),
+        ...testQueries(builder, tested, names),
+      };
     }
     default: {
-      const details = withErrors(tableDetails(builder, names), builder, names);
+      const details = withKeys(withErrors(tableDetails(builder, names), builder, names), builder, names);
       if (!builder.options.rules) return details;
       return { ...details, rules: rulesOf(builder, contextFor(builder, names), names) };
     }
@@ -78,6 +83,18 @@ function withErrors(details: Details, { options: { errors }, errorsOf }: TableBu
     return details;
   }
   return { ...details, errors: { tolerance: errors.tolerance, originals: errors.originals ?? [] } };
+}
+
+/** A view can have no keys in the warehouse, and a source's rows are there before any audit has seen them. */
+function withKeys(details: Details, { kind, keyAssertions }: TableBuilder, names: Names): Details {
+  if (keyAssertions.length === 0 || kind === "view" || kind === "source") return details;
+  const keys = keyAssertions.flatMap((assertion): TableKey[] => {
+    const { proves, related } = assertion.builtIn ?? {};
+    const [other] = related ? names.findAll(related) : [];
+    const references = other && { table: names.targetOf(other), columns: proves?.toColumns?.() ?? [] };
+    return proves ? [{ columns: proves.columns, references, audit: names.targetOf(assertion) }] : [];
+  });
+  return { ...details, keys };
 }
 
 function tableDetails(table: TableBuilder, names: Names): Details {

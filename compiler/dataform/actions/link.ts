@@ -1,6 +1,7 @@
 import { placeOf } from "../../base/source.js";
 import { fullName, type TableName } from "../../base/table-name.js";
 import type { Action } from "../../model/action.js";
+import { buildGraph, withDependencies } from "../../model/graph.js";
 import { chartsOf } from "../config/chart-keys.js";
 import { NameIndex, spell, type Reference } from "../config/reference.js";
 import type { Builder, Session } from "./builder.js";
@@ -130,6 +131,35 @@ export function separateNamesakes({ actions, projectConfig }: Session): void {
   }
 }
 
+/** Makes the readers of a declared table wait for the assertions in its config, so that bad rows go no further. */
+export function linkDeclarations(actions: Action[]): Action[] {
+  const declared = new Map(
+    actions.flatMap(({ kind, target }) =>
+      kind === "declaration" ? [[fullName(target), [] as Action[]] as const] : [],
+    ),
+  );
+  for (const action of declared.size > 0 ? actions : []) {
+    if (action.kind === "assertion" && action.parent && !action.disabled)
+      declared.get(fullName(action.parent))?.push(action);
+  }
+  if ([...declared.values()].every((checks) => checks.length === 0)) return actions;
+  const { graph } = buildGraph(actions);
+  const readers = graph.actions.filter(({ kind }) => kind !== "assertion" && kind !== "declaration");
+  // A check that compares the declared table with one of its readers can only come after that reader.
+  const linked = withDependencies(
+    graph,
+    readers.flatMap((action) =>
+      action.dependencies.flatMap((name) => (declared.get(fullName(name)) ?? []).map((on) => ({ action, on }))),
+    ),
+  );
+  return actions.map((action) => {
+    const added = linked.dependenciesOf(action).slice(graph.dependenciesOf(action).length);
+    return added.length === 0
+      ? action
+      : { ...action, dependencies: [...action.dependencies, ...added.map(({ target }) => target)] };
+  });
+}
+
 /**
  * Makes each table wait for those that its config's assertions compare it with, so that these assertions audit it.
  * Where the other table is built from this one, it is the other that they audit.
@@ -140,6 +170,7 @@ export function linkRelatedTables(actions: Action[]): Action[] {
   // A unit test may bear the name of a table.
   const graphed = actions.filter(({ kind }) => kind !== "test");
   const dependencies = new Map(graphed.map((action) => [fullName(action.target), action.dependencies]));
+  const declared = new Set(graphed.filter(({ kind }) => kind === "declaration").map(({ target }) => fullName(target)));
   const depend = (dependent: TableName, on: TableName): void => {
     const known = dependencies.get(fullName(dependent)) ?? [];
     if (known.some((dependency) => fullName(dependency) === fullName(on))) return;
@@ -148,7 +179,8 @@ export function linkRelatedTables(actions: Action[]): Action[] {
   for (const { target, parent, related, disabled } of comparisons) {
     if (!parent || !related) continue;
     depend(target, related);
-    if (!disabled && !leadsTo(related, fullName(parent), dependencies)) depend(parent, related);
+    if (!disabled && !declared.has(fullName(parent)) && !leadsTo(related, fullName(parent), dependencies))
+      depend(parent, related);
   }
   return actions.map((action) =>
     action.kind === "test" ? action : { ...action, dependencies: dependencies.get(fullName(action.target)) ?? [] },

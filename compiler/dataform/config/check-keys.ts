@@ -194,3 +194,12 @@ export const CHECK_KEYS = {
 } as const satisfies Keys;
 
 export type Checks = ReadKeys<typeof CHECK_KEYS>;
+
+export const foreignKeys = checks(
+  {
+    column: { shape: texts, about: "The column, or columns, that hold the other table's key." },
+    to: { shape: configReference, about: "The other table." },
+    toColumn: { shape: texts, about: "The other table's columns; its primaryKey, or else the same names, if not set." },
+  },
+  { required: ["column", "to"] },
+);

@@ -19,7 +19,7 @@ import { errorTable, loadMode } from "../actions/hosted.js";
 import { EXAMPLE_KEYS } from "../actions/test-examples.js";
 import { ICEBERG_KEYS } from "../project/settings.js";
 import { chartList } from "./chart-keys.js";
-import { CHECK_KEYS, severity, tolerance } from "./check-keys.js";
+import { CHECK_KEYS, foreignKeys, severity, tolerance } from "./check-keys.js";
 import { columnNotes } from "./columns.js";
 import { declaredFields } from "./fields.js";
 import { LOAD_KEYS } from "./load-keys.js";
@@ -43,6 +43,7 @@ export const GROWING = ["incremental", "snapshot"] as const;
 const STORED = ["table", ...GROWING, "load", "source"] as const;
 export const QUERIED = ["table", "view", ...GROWING] as const;
 export const TABLE_TYPES = [...QUERIED, "load", "source"] as const;
+const CHECKED = [...TABLE_TYPES, "declaration"] as const;
 const RUN = [...TABLE_TYPES, "operations", "assertion", "notebook", "dataPreparation"] as const;
 const NAMED = [...RUN, "declaration"] as const;
 export const ACTION_TYPES = [...NAMED, "test"] as const;
@@ -122,7 +123,9 @@ export const CONFIG_KEYS = {
     shape: flag,
     about: "Also waits for the assertions that read each dependency.",
   },
-  assertions: { on: TABLE_TYPES, shape: record(ASSERTION_KEYS), about: "Checks on the table's rows." },
+  assertions: { on: CHECKED, shape: record(ASSERTION_KEYS), about: "Checks on the table's rows." },
+  primaryKey: { on: CHECKED, shape: texts, about: "The columns that identify a row." },
+  foreignKeys: { on: CHECKED, shape: foreignKeys, about: "Columns that hold the key of another table." },
   rules: {
     on: TABLE_TYPES,
     shape: ruleList,
@@ -236,6 +239,7 @@ const TEST_KEYS = {
   tags: { shape: texts, about: "Names by which the test can be selected." },
   filename: { shape: text, about: "The file that the compiled graph names for the test." },
   partition: { shape: text, about: "The one partition of a partitioned job to build, such as 2024-12-13." },
+  now: { shape: text, about: "The time that CURRENT_TIMESTAMP and its like give, such as 2024-12-13 09:30:00." },
   ...EXAMPLE_KEYS,
 } as const satisfies Keys;
 

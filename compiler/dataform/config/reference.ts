@@ -8,7 +8,17 @@ export interface Reference {
   includeDependentAssertions?: boolean;
 }
 
-export type WrittenReference = string | (Reference & { project?: string; dataset?: string });
+type WrittenName = Reference & { project?: string; dataset?: string };
+
+/** What `publish`, `declare` and their like return, which another file may import. */
+interface DefinedAction {
+  getTarget(): Reference;
+}
+
+export type WrittenReference = string | WrittenName | DefinedAction;
+
+const isDefinedAction = (value: unknown): value is DefinedAction =>
+  isRecord(value) && typeof value.getTarget === "function";
 
 const MAX_PARTS = 3;
 const EXPECTED = "a name, or an object with a name and perhaps a schema and a database";
@@ -28,12 +38,9 @@ export function referenceFrom(written: readonly unknown[]): Reference | undefine
   if (written.length !== 1) return fromParts(written);
   if (typeof first === "string") return { name: first };
   if (Array.isArray(first)) return fromParts(first);
+  if (isDefinedAction(first)) return first.getTarget();
   if (!isRecord(first) || typeof first.name !== "string") return undefined;
-  const { database, project, schema, dataset, name, includeDependentAssertions } = first as Exclude<
-    WrittenReference,
-    string
-  > &
-    typeof first;
+  const { database, project, schema, dataset, name, includeDependentAssertions } = first as WrittenName & typeof first;
   return { database: project ?? database, schema: dataset ?? schema, name, includeDependentAssertions };
 }
 
@@ -49,6 +56,7 @@ export const configReference: Shape<Reference, WrittenReference> = {
   expected: EXPECTED,
   read(value, at) {
     if (typeof value === "string") return fromParts(value.split(".")) ?? refuse(value, EXPECTED, at);
+    if (isDefinedAction(value)) return value.getTarget();
     const parts = isRecord(value) ? REFERENCE_OBJECT.read(value, at) : undefined;
     return parts?.name === undefined ? refuse(value, EXPECTED, at) : { ...parts, name: parts.name };
   },

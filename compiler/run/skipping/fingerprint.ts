@@ -18,7 +18,7 @@ export interface Fingerprints {
   readonly notes: string;
 }
 
-const NOTE_KEYS = ["description", "columns"];
+const NOTE_KEYS = ["description", "columns", "keys"];
 
 /** These have no bearing on what is stored. Any other key does, so a new one is safe without being listed. */
 const IDLE_KEYS = [

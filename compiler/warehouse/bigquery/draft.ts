@@ -18,6 +18,7 @@ import type {
   StoredTable,
 } from "../warehouse.js";
 import { Attempts } from "./attempts.js";
+import { constraintsPatch } from "./constraints.js";
 import { reportedVersion, storedTableOf, versionOf } from "./describe.js";
 import { isSafeInPlace, runInPlace, withoutClosingGrants } from "./in-place.js";
 import { obstacleInScript, whyUncopyable } from "./obstacles.js";
@@ -133,7 +134,7 @@ export class BigQueryDraft implements Draft {
     }
   }
 
-  async publish({ provenance, description, columns }: Publication): Promise<StoredTable> {
+  async publish({ provenance, description, columns, keys }: Publication): Promise<StoredTable> {
     const { state, target } = this;
     const notes = [...target.guards, ...columns];
     const earlier = await state.get(target.table);
@@ -141,7 +142,9 @@ export class BigQueryDraft implements Draft {
     // Until the table has its settings and grants too, no run may take it for finished.
     if (!this.intent) state.put(target.table, { provenance });
     const before = await this.requireOutput(target.table);
-    const wanted = { ...settings, ...(description && { description }) };
+    const constraints =
+      keys && (await constraintsPatch(keys, { service: target.service, name: target.table, table: before }));
+    const wanted = { ...settings, ...constraints, ...(description && { description }) };
     let table = await applySettings(target, before, { settings: wanted, notes, stageExpiry: this.stage?.expiresAt });
     if (this.deferred.length > 0) {
       const statements = withPolicyGuard(this.deferred, target);
