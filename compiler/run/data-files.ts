@@ -29,7 +29,7 @@ export class DataFiles {
 
   /** `realRows` tells where the rows of a sample load's table came from, if that was from real files. */
   constructor(graph: Graph, projectFolder: string, realRows: ReadonlyMap<Action, Origin>, readsFixtures = false) {
-    const madeUp = readsFixtures ? madeUpFixtures(graph, projectFolder) : [];
+    const madeUp = readsFixtures ? listSyntheticFixtures(join(projectFolder, FIXTURES_FOLDER)).map(shortName) : [];
     for (const action of graph.actions) {
       if (action.disabled) continue;
       const parents = graph.dependenciesOf(action).filter(({ kind }) => kind !== "assertion");
@@ -81,16 +81,6 @@ export class DataFiles {
 const MADE_UP = "made up";
 
 const madeUpIn = ({ files = {} }: Origin): string[] => Object.keys(files).filter((name) => files[name] === MADE_UP);
-
-/** The tables, as `dataset.table`, that such a fixture stands in for. */
-function madeUpFixtures({ actions }: Graph, projectFolder: string): string[] {
-  const built = new Set(
-    actions.filter((action) => "body" in action && !action.disabled).map(({ target }) => shortName(target)),
-  );
-  return listSyntheticFixtures(join(projectFolder, FIXTURES_FOLDER))
-    .map(shortName)
-    .filter((name) => !built.has(name));
-}
 
 function isFrom(files: Origin["files"], builtFrom: Origin): boolean {
   return Object.entries(files ?? {}).every(([load, now]) => now === builtFrom.files?.[load]);

@@ -57,9 +57,10 @@ export async function hasStandIn(action: Action, context: StepContext): Promise<
   if (await hasFixture(action, context)) return true;
   // Neither of these need have a table. What is made up, or stands in for a model's readers, takes its place.
   if (action.kind === "notebook") return plan.madeUp !== undefined;
+  if (plan.madeUp && ["CREATE MODEL", "LOAD DATA"].some((construct) => runsStatement(action, construct))) return true;
   if (!onlyTrainsModel(action)) return false;
   const readers = await Promise.all(plan.graph.dependentsOf(action).map((reader) => hasFixture(reader, context)));
-  return plan.madeUp !== undefined || readers.includes(true);
+  return readers.includes(true);
 }
 
 /** A fixture that cannot be looked up is an error of whatever reads it. */

@@ -26,7 +26,7 @@ export async function prepareSynthetic(graph: Graph, request: WarehouseRequest):
   const statements = setUpStatements(sources);
   const writable = { ...request, readOnly: false };
   const ensureUnused = (): Promise<void> => withWarehouse(writable, async () => {});
-  await refillSyntheticFolder(project.folder, { files: fixtureTexts(sources.tables), more: statements, ensureUnused });
+  await refillSyntheticFolder(project.folder, { files: fixtureTexts(sources), more: statements, ensureUnused });
   if (statements.length > 0 && !existsSync(syntheticPaths(project.folder).warehouse)) {
     await withWarehouse(writable, (warehouse) => setUp(warehouse, statements));
   }

@@ -5,13 +5,23 @@ import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node
 import { dirname, join } from "node:path";
 import { hashOf } from "../base/hash.js";
 import { prepareFolder, syntheticPaths } from "../base/work-folder.js";
-import { rowsFile, schemaFile, type FixtureText } from "./files.js";
-import type { MadeUpTable } from "./index.js";
+import { isStorable, rowsFile, schemaFile, type FixtureText } from "./files.js";
+import type { MadeUpSources } from "./sources.js";
+import { madeUpFunction } from "./statements.js";
 
 const DIGEST_FILE = "made-up.digest";
 
-export function fixtureTexts(tables: readonly MadeUpTable[]): FixtureText[] {
-  return tables.flatMap((made) => [schemaFile(made), ...(made.rows.length > 0 ? [rowsFile(made)] : [])]);
+export function fixtureTexts({ tables, inference: { functions, datasets } }: MadeUpSources): FixtureText[] {
+  return [
+    ...tables.flatMap((made) => [schemaFile(made), ...(made.rows.length > 0 ? [rowsFile(made)] : [])]),
+    ...functions
+      .filter(({ name }) => isStorable(name))
+      .map((call) => ({ path: `${call.name.dataset}/${call.name.name}.sql`, text: madeUpFunction(call) })),
+    // A folder is enough to make a dataset exist.
+    ...datasets
+      .filter((dataset) => isStorable({ dataset, name: "_" }))
+      .map((dataset) => ({ path: `${dataset}/.empty`, text: "" })),
+  ];
 }
 
 export function writeFixtures(folder: string, files: readonly FixtureText[]): void {

@@ -1,10 +1,12 @@
 import { join } from "node:path";
 import type { Constant, Slot } from "../analysis/infer/facts.js";
 import { inferSources, type Inference, type InferredTable } from "../analysis/infer/index.js";
+import { metadataOf, type ExternalFunction } from "../analysis/infer/tables.js";
 import { describedBy, FIXTURES_FOLDER, readSources } from "../analysis/sources.js";
 import { fullName, shortName, type TableName } from "../base/table-name.js";
-import { listFixtures, type FixtureFile } from "../load/find-fixtures.js";
-import { findFunctionFile } from "../load/fixture-functions.js";
+import { displayName } from "../googlesql/statements/names.js";
+import { listFixtures, namesIn, type FixtureFile } from "../load/find-fixtures.js";
+import { findFunctionFile, readLibrary } from "../load/fixture-functions.js";
 import type { Action, LoadAction } from "../model/action.js";
 import type { Graph } from "../model/graph.js";
 import { isStorable } from "./files.js";
@@ -40,14 +42,11 @@ export async function makeUpSources(project: ProjectVersion, options: SourceOpti
   const [own, other] = await Promise.all(
     versions.map(async ({ graph, folder }) => describedBy(graph, await readSources(graph, folder))),
   );
-  const inferred = inferSources(project.graph, {
+  const inference = inferSources(project.graph, {
     now,
     alongside: alongside?.graph,
     described: (table) => own?.(table) ?? other?.(table),
   });
-  const isSupplied = (name: TableName): boolean =>
-    versions.every(({ folder }) => findFunctionFile(join(folder, FIXTURES_FOLDER), name));
-  const inference = { ...inferred, functions: inferred.functions.filter(({ name }) => !isSupplied(name)) };
   const removed = alongside ? removedTables(project.graph, alongside.graph) : new Set<string>();
   const lacking = new Set(
     versions
@@ -121,13 +120,12 @@ export interface Reach {
 }
 
 export function reachOf({ inference, tables: madeUp }: MadeUpSources, version: ProjectVersion): Reach {
-  const { tables, functions, footprints } = inference;
+  const { tables, footprints } = inference;
   const marked = tables.filter(({ table }) => fixturesOf(table, version.folder).some(({ isSynthetic }) => isSynthetic));
   const withRows = new Set(madeUp.filter(({ rows }) => rows.length > 0).map(({ source }) => source));
   const filled = lackingRows(inference, version).filter((source) => withRows.has(source));
-  const names = [...[...filled, ...marked].map(({ table }) => table), ...functions.map(({ name }) => name)].map(
-    shortName,
-  );
+  const sources = [...filled, ...marked].map(({ table }) => shortName(table));
+  const names = [...sources, ...lackingCode(inference, version), ...lackingDatasets(inference, version)];
 
   const readers = new Map<string, Action[]>();
   for (const action of version.graph.actions) {
@@ -147,6 +145,22 @@ export function reachOf({ inference, tables: madeUp }: MadeUpSources, version: P
     }
   }
   return { names: names.sort(), actions };
+}
+
+/** The functions that can't run here, and of which the fixtures supply neither a definition nor the libraries. */
+function lackingCode({ functions, externalFunctions }: Inference, { folder }: ProjectVersion): string[] {
+  const fixtures = join(folder, FIXTURES_FOLDER);
+  const hasCode = ({ libraries }: ExternalFunction): boolean =>
+    libraries.length > 0 && libraries.every((address) => readLibrary(fixtures, address) !== undefined);
+  const lacking = [...functions, ...externalFunctions.filter((one) => !hasCode(one))];
+  return lacking.filter(({ name }) => !findFunctionFile(fixtures, name)).map(({ name }) => displayName(name));
+}
+
+/** The datasets whose INFORMATION_SCHEMA is read, and in which the project builds nothing. */
+function lackingDatasets({ datasets }: Inference, { graph, folder }: ProjectVersion): string[] {
+  const built = graph.actions.filter(({ kind }) => kind !== "declaration").map(({ target }) => target.dataset);
+  const known = new Set([...built, ...namesIn(join(folder, FIXTURES_FOLDER))]);
+  return datasets.filter((dataset) => !known.has(dataset)).map(metadataOf);
 }
 
 /** An assertion that made-up rows don't reach stays as it is, and fails as it would in any run. */

@@ -28,16 +28,13 @@ export function madeUpValue(type: SqlType): string {
 }
 
 /** Defines the function as one that gives the same made-up value for any arguments. */
-function madeUpFunction({ name, parameterCount, returns }: OutsideFunction): string {
+export function madeUpFunction({ name: { dataset, name }, parameterCount, returns }: OutsideFunction): string {
   const parameters = Array.from({ length: parameterCount }, (_, index) => `argument_${index + 1} ANY TYPE`);
-  return `CREATE FUNCTION IF NOT EXISTS ${quoteTable(name)}(${parameters.join(", ")}) AS (${madeUpValue(returns)})`;
+  return `CREATE FUNCTION ${quoteTable({ dataset, name })}(${parameters.join(", ")}) AS (${madeUpValue(returns)})\n`;
 }
 
-/** What a warehouse needs besides the fixtures: the outside functions, and the tables that the project only creates. */
-export function setUpStatements({ inference, tables }: MadeUpSources): string[] {
+/** Stores the tables that the project only creates, since an action's output has to be a stored table. */
+export function setUpStatements({ tables }: MadeUpSources): string[] {
   const created = tables.filter(({ source }) => source.isCreatedEmpty).map(({ table }) => quoteTable(table));
-  return [
-    ...inference.functions.map(madeUpFunction),
-    ...created.map((table) => `CREATE OR REPLACE TABLE ${table} AS SELECT * FROM ${table}`),
-  ];
+  return created.map((table) => `CREATE OR REPLACE TABLE ${table} AS SELECT * FROM ${table}`);
 }

@@ -94,6 +94,40 @@ describe("run --synthetic", () => {
     expect([report.ok, actionIn(report, "own").rows]).toEqual([true, 1]);
   });
 
+  test("goes on past models, external tables, libraries and exports, and names what it made up", async () => {
+    const operation = (sql: string): string => `config { type: "operations", hasOutput: true }\n${sql}`;
+    const located = (library: string): string => `config { type: "table" }
+      pre_operations { CREATE TEMP FUNCTION ${library}(x INT64) RETURNS INT64 LANGUAGE js OPTIONS (library = "gs://b/${library}.js") AS "return twice(x);" }
+      SELECT ${library}(4) AS n`;
+    const shop = project({
+      model: operation(
+        "CREATE MODEL ${self()} OPTIONS (model_type = 'linear_reg') AS SELECT size AS label FROM raw.flats",
+      ),
+      forecast: table('SELECT size, predicted_label FROM ML.PREDICT(MODEL ${ref("model")}, TABLE raw.flats)'),
+      unread: table('SELECT * FROM ML.WEIGHTS(MODEL ${ref("model")})'),
+      prices: operation(
+        "CREATE EXTERNAL TABLE ${self()} (since TIME) OPTIONS (uris = ['gs://b/p.csv'], format = 'CSV')",
+      ),
+      dear: table('SELECT since FROM ${ref("forecast")}, ${ref("prices")} WHERE predicted_label > 900'),
+      sent: 'config { type: "operations" }\nEXPORT DATA OPTIONS (uri = "gs://b/*.csv", format = "CSV") AS SELECT * FROM ${ref("dear")}',
+      listed: table("SELECT table_name FROM crm.INFORMATION_SCHEMA.TABLES"),
+      lacking: located("absent"),
+      supplied: located("present"),
+      "fixtures/b/present.js": "function twice(x) { return 2 * x; }",
+    });
+    const report = await shop.run(synthetic);
+    const substituted = report.actions
+      .filter(({ status }) => status === "substituted")
+      .map(({ name }) => name.split(".")[1]);
+    expect([report.ok, substituted.sort()]).toEqual([true, ["forecast", "model", "unread"]]);
+    expect(report.synthetic.madeUp).toEqual(
+      expect.arrayContaining(["absent", "analytics.forecast", "crm.INFORMATION_SCHEMA"]),
+    );
+    expect(report.synthetic.madeUp).not.toContain("present");
+    expect(actionIn(report, "dear").rows).toBeGreaterThan(0);
+    expect(await syntheticRows(shop.folder, "SELECT n FROM analytics.supplied")).toEqual([["8"]]);
+  });
+
   test("writes no file for a name that would leave its folder", async () => {
     const shop = project({ odd: table("SELECT x FROM `raw./tmp/x`") });
     expect(await shop.run(synthetic)).toMatchObject({ ok: false, synthetic: { madeUp: [] } });

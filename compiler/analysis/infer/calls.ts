@@ -1,6 +1,7 @@
 import { fold } from "../../googlesql/analysis/names.js";
 import { FUNCTIONS } from "../../googlesql/functions/index.js";
-import { partsOf } from "../../googlesql/statements/names.js";
+import { partsOf, tableNameOf } from "../../googlesql/statements/names.js";
+import { nodesIn } from "../../googlesql/syntax/table-mentions.js";
 import type * as syntax from "../../googlesql/syntax/tree/index.js";
 import { forbidNull, withValues } from "./function-values.js";
 import { ANY_KIND, kindsOf } from "./kinds.js";
@@ -56,6 +57,7 @@ export function inferCall(node: syntax.Call, scope: Scope): Term {
   // Like NULL, a failure fits any type.
   if (name === "ERROR") return walk.terms.unknown();
   const routine = walk.tables.routine(path);
+  if (routine) noteIfExternal(routine, scope);
   if (routine)
     return callRoutine(
       routine,
@@ -64,6 +66,13 @@ export function inferCall(node: syntax.Call, scope: Scope): Term {
     );
   if (definition || path.length === 1) return callBuiltIn(name, args, scope);
   return walk.tables.outsideFunction(path, args.length);
+}
+
+function noteIfExternal({ node }: Routine, { walk }: Scope): void {
+  const option = node.options.find(({ name }) => fold(name.name) === "library");
+  const libraries = nodesIn(option ?? []).flatMap((one) => (one.kind === "literal" ? String(one.value) : []));
+  const isExternal = node.body.kind === "external" || (node.body.kind === "javascript" && (option || node.aggregate));
+  if (isExternal) walk.tables.noteExternalCall({ name: tableNameOf(partsOf(node.name)), libraries });
 }
 
 export function inferWindow({ partitionBy, orderBy, frame }: syntax.WindowSpecification, scope: Scope): void {

@@ -20,7 +20,7 @@ import type { Facts, Slot } from "./facts.js";
 import { addGa4Facts, describeGa4Export, isGa4Export } from "./ga4.js";
 import { nearTwins } from "./near-twins.js";
 import { ProjectWalk, type Footprint, type WalkOptions } from "./project-walk.js";
-import type { Source } from "./tables.js";
+import type { ExternalFunction, Source } from "./tables.js";
 import type { Opening } from "./term.js";
 import type { TypeVariable } from "./type-variable.js";
 
@@ -48,6 +48,9 @@ export interface Inference {
   /** Every table that is read and whose rows the project does not work out, in order of name. */
   readonly tables: readonly InferredTable[];
   readonly functions: readonly OutsideFunction[];
+  readonly externalFunctions: readonly ExternalFunction[];
+  /** Those whose INFORMATION_SCHEMA is read. */
+  readonly datasets: readonly string[];
   readonly facts: Facts;
   /** What the facts take the clock to show. */
   readonly now: Date;
@@ -111,6 +114,8 @@ export function inferSources(
       row: source.slot,
     })),
     functions: [...walk.tables.outsideCalls.values()].map((call) => ({ ...call, returns: call.returns.settle() })),
+    externalFunctions: [...walk.tables.externalCalls.values()],
+    datasets: [...walk.tables.datasets],
     facts: walk.facts,
     now: options.now,
     footprints: walk.footprints,

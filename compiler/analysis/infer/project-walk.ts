@@ -9,6 +9,7 @@ import { laterPlan, renderAction } from "../../lower/index.js";
 import { scriptOf } from "../../lower/script.js";
 import { isHosted, type Action } from "../../model/action.js";
 import type { Graph } from "../../model/graph.js";
+import { footprintOf } from "../order/footprint.js";
 import { findRunOrder } from "../order/index.js";
 import { inferExpression } from "./expressions.js";
 import { Facts } from "./facts.js";
@@ -86,6 +87,7 @@ export class ProjectWalk implements Walk {
       described,
       prepare: (source) => prepare?.(source, types),
       need: (name) => this.need(name),
+      noteUse: (name) => this.footprint?.named.add(name),
       noteChange: (name) => this.footprint?.changed.add(shortName(name)),
     });
   }
@@ -128,10 +130,18 @@ export class ProjectWalk implements Walk {
     const made = tables.madeAs(action.target);
     const early = tables.sources.get(shortName(action.target));
     if (made) this.applyConfig(action, made);
-    if (made && (action.disabled || tables.hasReadUnknown)) tables.substitute(action.target, this.columnsOf(made));
+    if (action.disabled || tables.hasReadUnknown) this.substitute([action.target, ...footprintOf(action).creates]);
     else if (made && early && !this.inherited.has(early) && action.kind !== "operations") this.readEarly.add(early);
     this.footprint = outer;
     tables.hasReadUnknown = hasReadUnknown;
+  }
+
+  /** The tables that an action can't make here are sources to those who read them. */
+  private substitute(tables: readonly TableName[]): void {
+    for (const table of tables.filter((one) => !isTemporary(one))) {
+      const made = this.tables.madeAs(table);
+      if (made) this.tables.substitute(table, this.columnsOf(made));
+    }
   }
 
   private finish(action: Action): void {

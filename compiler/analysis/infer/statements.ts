@@ -107,7 +107,7 @@ function inferStatement(node: syntax.Statement, scope: Scope): void {
     case "call":
       return node.args.forEach(({ value }) => infer(value));
     case "service":
-      return void (node.query && walk.query(node.query, scope));
+      return inferService(node, scope);
     case "createSchema":
     case "drop":
     case "raise":
@@ -118,6 +118,25 @@ function inferStatement(node: syntax.Statement, scope: Scope): void {
     case "invalid":
       return;
   }
+}
+
+function inferService({ construct, target, query, columns, clones }: syntax.ServiceStatement, scope: Scope): void {
+  const { terms, tables } = scope.walk;
+  if (query) scope.walk.query(query, scope);
+  // The statements after one of these never run here.
+  if (construct === "CREATE MODEL" || construct === "LOAD DATA") tables.hasReadUnknown = true;
+  if (!target) return;
+  const table = tableNameOf(partsOf(target));
+  if (clones) tables.define(table, tables.read(partsOf(clones.path)));
+  if (construct !== "CREATE EXTERNAL TABLE") return;
+  tables.change(partsOf(target));
+  tables.substitute(
+    table,
+    (columns ?? []).map(({ name, type }) => ({
+      name: name.name,
+      term: { type: typeOfNode(type, terms.types), slots: [] },
+    })),
+  );
 }
 
 /** `NOT EXISTS (...)`, or a count that has to be zero: the query finds wrong rows. */

@@ -1,9 +1,10 @@
 import type { Sql } from "../../base/sql.js";
 import { shortName, type TableName } from "../../base/table-name.js";
 import type { Field } from "../../base/types.js";
+import { isMetadata, isSchemaView, metadataColumns } from "../../googlesql/analysis/metadata.js";
 import { PSEUDO_COLUMNS } from "../../googlesql/analysis/pseudo-columns.js";
 import { TABLE_SUFFIX } from "../../googlesql/analysis/wildcard.js";
-import { isTemporary, tableNameOf } from "../../googlesql/statements/names.js";
+import { displayName, isTemporary, tableNameOf } from "../../googlesql/statements/names.js";
 import type * as syntax from "../../googlesql/syntax/tree/index.js";
 import { Slot } from "./facts.js";
 import type { Column, Relation, Term, Terms } from "./term.js";
@@ -39,10 +40,19 @@ interface Project {
   /** Told of each table and function that is named, before it is looked up. */
   need(name: TableName): void;
   noteChange(name: TableName): void;
+  /** Told of whatever else an action relies on. */
+  noteUse(name: string): void;
 }
 
-/** Tables that BigQuery itself provides. */
-const METADATA = /^(INFORMATION_SCHEMA|__TABLES(_SUMMARY)?__)$/i;
+/** A function that the project defines, and whose code lies elsewhere: in a service, or in these libraries. */
+export interface ExternalFunction {
+  readonly name: TableName;
+  readonly libraries: readonly string[];
+}
+
+/** The name that stands for all that BigQuery tells about a dataset. */
+export const metadataOf = (dataset: string): string => `${dataset}.INFORMATION_SCHEMA`;
+
 /** Namespaces of built-in functions. */
 const NAMESPACES = /^(ML|AI|OBJ|NET|KEYS|AEAD|HLL_COUNT|KLL_QUANTILES|VECTOR_INDEX|BQ)$/i;
 
@@ -50,6 +60,9 @@ const NAMESPACES = /^(ML|AI|OBJ|NET|KEYS|AEAD|HLL_COUNT|KLL_QUANTILES|VECTOR_IND
 export class Tables {
   readonly sources = new Map<string, Source>();
   readonly outsideCalls = new Map<string, OutsideCall>();
+  readonly externalCalls = new Map<string, ExternalFunction>();
+  /** Those whose INFORMATION_SCHEMA or __TABLES__ is read. */
+  readonly datasets = new Set<string>();
   /** Something was read whose rows no local query can give. It is reset for each action. */
   hasReadUnknown = false;
   private readonly made = new Map<string, Relation>();
@@ -76,7 +89,8 @@ export class Tables {
 
   read(path: readonly string[]): Relation {
     const table = tableNameOf(path);
-    if (path.some((part) => part === "" || METADATA.test(part))) return this.openRows();
+    if (path.includes("")) return this.openRows();
+    if (isMetadata(table)) return this.metadata(path);
     this.project.need(table);
     const made = this.made.get(shortName(table)) ?? this.madeShard(table);
     if (made) return { ...made, items: [...made.items, ...this.pseudoColumns(table)] };
@@ -103,7 +117,11 @@ export class Tables {
   substitute(table: TableName, columns: readonly Column[]): void {
     this.made.delete(shortName(table));
     const { type } = this.source(table);
-    for (const { name, term } of columns) if (name) term.type.flowInto(type.field(name));
+    for (const { name, term } of columns) {
+      if (!name) continue;
+      term.type.flowInto(type.field(name));
+      type.field(name).restrict(term.type.kinds);
+    }
   }
 
   /** `declared` is the row of a table that the project creates with no rows. */
@@ -137,11 +155,33 @@ export class Tables {
 
   /** The result of a function that the project calls and does not define. */
   outsideFunction(path: readonly string[], parameterCount: number): Term {
-    if (NAMESPACES.test(path[0] ?? "")) return this.terms.unknown();
+    if (NAMESPACES.test(path[0] ?? "")) {
+      this.hasReadUnknown = true;
+      return this.terms.unknown();
+    }
     const name = tableNameOf(path);
     const call = this.outsideCalls.get(shortName(name)) ?? { name, parameterCount, returns: this.terms.types.fresh() };
     this.outsideCalls.set(shortName(name), call);
     return { type: call.returns, slots: [] };
+  }
+
+  noteExternalCall(call: ExternalFunction): void {
+    this.externalCalls.set(shortName(call.name), call);
+    this.project.noteUse(displayName(call.name));
+  }
+
+  private metadata(path: readonly string[]): Relation {
+    const table = tableNameOf(path);
+    const dataset = path.at(isSchemaView(table) ? -3 : -2);
+    if (dataset && !/^region-/i.test(dataset) && !table.name.startsWith("SCHEMATA")) {
+      this.datasets.add(dataset);
+      this.project.noteUse(metadataOf(dataset));
+    }
+    const items = metadataColumns(table)?.map(({ name, type }) => ({
+      name,
+      term: { type: this.terms.types.of(type), slots: [] },
+    }));
+    return items ? { items, tests: [] } : this.openRows();
   }
 
   private openRows(): Relation {

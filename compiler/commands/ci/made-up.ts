@@ -24,7 +24,7 @@ export interface MadeUpForReview {
 export async function makeUpForReview({ head, base }: Scope, scratchFolder: string): Promise<MadeUpForReview> {
   const sources = await makeUpSources(head.version, { alongside: base.version, borrowsKeys: true });
   const folder = join(scratchFolder, "made-up");
-  writeFixtures(folder, fixtureTexts(sources.tables));
+  writeFixtures(folder, fixtureTexts(sources));
 
   const [inHead, inBase] = [reachOf(sources, head.version), reachOf(sources, base.version)];
   const reachIn = ({ name }: Side): typeof inHead => (name === "head" ? inHead : inBase);

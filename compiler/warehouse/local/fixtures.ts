@@ -15,6 +15,7 @@ import {
   type FixtureFile,
 } from "../../load/find-fixtures.js";
 import { findFunctionFile, readFunctionFixture, readLibrary } from "../../load/fixture-functions.js";
+import { madeUpValue } from "../../synthetic/statements.js";
 import { duckString } from "../../translate/translation.js";
 import type { FixtureCopy, TableEntry } from "./entries.js";
 import { storedRows } from "./stored-values.js";
@@ -65,7 +66,7 @@ export class Fixtures {
     return [...byName.values()].sort((a, b) => (a.name < b.name ? -1 : 1));
   }
 
-  /** What a call runs: the stored function if that can run here, or else what the fixtures supply of it. */
+  /** What a call runs: the stored function if that can run here, or else what the fixtures supply of it, or a made-up value. */
   functionFor(name: TableName, stored: CatalogFunction | undefined): CatalogFunction | undefined {
     if (stored && stored.kind !== "external") return stored;
     const [own, madeUp] = [this.folder, this.madeUpFolder].map((folder) =>
@@ -75,7 +76,9 @@ export class Fixtures {
     const libraryCode = definition?.libraries?.map((address) => this.folder && readLibrary(this.folder, address));
     if (definition && libraryCode?.every((code) => code !== undefined))
       return { ...definition, kind: "javascript", libraryCode };
-    return own ?? madeUp ?? stored;
+    const found = own ?? madeUp ?? stored;
+    const isMadeUp = this.madeUpFolder && found?.kind === "external" && found.returns;
+    return isMadeUp ? { ...found, kind: "sql", body: madeUpValue(found.returns) } : found;
   }
 
   /** The datasets that have a folder. */

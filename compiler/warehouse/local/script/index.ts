@@ -57,6 +57,10 @@ async function runStatements(frame: Frame, statements: readonly syntax.Statement
 }
 
 async function runStatement(frame: Frame, node: syntax.Statement): Promise<Outcome> {
+  if (node.kind === "service" && node.construct === "EXPORT DATA" && frame.run.session.onMadeUpRows) {
+    notify(frame, node.range, "EXPORT DATA was left out, since made-up rows are not for anyone else to read.");
+    return undefined;
+  }
   switch (node.kind) {
     case "block":
       return pastLabel(await runBlock(frame, node), node);
