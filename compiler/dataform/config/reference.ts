@@ -9,7 +9,17 @@ export interface Reference {
   includeDependentAssertions?: boolean;
 }
 
-export type WrittenReference = string | (Reference & { project?: string; dataset?: string });
+type WrittenName = Reference & { project?: string; dataset?: string };
+
+/** What `publish`, `declare` and their like return, which another file may import. */
+interface DefinedAction {
+  getTarget(): Reference;
+}
+
+export type WrittenReference = string | WrittenName | DefinedAction;
+
+const isDefinedAction = (value: unknown): value is DefinedAction =>
+  isRecord(value) && typeof value.getTarget === "function";
 
 const MAX_PARTS = 3;
 const EXPECTED = "a name, or an object with a name and perhaps a schema and a database";
@@ -29,12 +39,9 @@ export function referenceFrom(written: readonly unknown[]): Reference | undefine
   if (written.length !== 1) return fromParts(written);
   if (typeof first === "string") return { name: first };
   if (Array.isArray(first)) return fromParts(first);
+  if (isDefinedAction(first)) return first.getTarget();
   if (!isRecord(first) || typeof first.name !== "string") return undefined;
-  const { database, project, schema, dataset, name, includeDependentAssertions } = first as Exclude<
-    WrittenReference,
-    string
-  > &
-    typeof first;
+  const { database, project, schema, dataset, name, includeDependentAssertions } = first as WrittenName & typeof first;
   return { database: project ?? database, schema: dataset ?? schema, name, includeDependentAssertions };
 }
 
@@ -48,6 +55,7 @@ const REFERENCE_OBJECT = record({
 /** A reference in a config, where a dotted name is split. */
 export const configReference: Shape<Reference, WrittenReference> = parsedBy(EXPECTED, (value, at) => {
   if (typeof value === "string") return fromParts(value.split("."));
+  if (isDefinedAction(value)) return value.getTarget();
   const parts = isRecord(value) ? REFERENCE_OBJECT.read(value, at) : undefined;
   return parts?.name === undefined ? undefined : { ...parts, name: parts.name };
 });
