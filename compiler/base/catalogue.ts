@@ -97,10 +97,7 @@ export const CATALOGUE = {
     ],
     "no-user-name": ["An environment uses `${user}`, but no fit name is known.", "Set `SQLXC_USER`."],
     "cannot-defer": ["The two environments are on different engines.", "Give both one engine."],
-    "environments-overlap": [
-      "An environment would build a table of the one that it defers to.",
-      "Give it a `datasetSuffix`.",
-    ],
+    "environments-overlap": ["An environment would build another's tables.", "Give it a `datasetSuffix`."],
     "outside-environment": [
       "A statement could write to the environment that is deferred to.",
       "Name its tables with `ref`, and select them.",

@@ -28,7 +28,8 @@ export async function compilationPrinter(
     const notes = print(actions);
     if (flags.verbose)
       process.stderr.write(actions.map(({ kind, target }) => `${shortName(target)} (${kind})\n`).join(""));
-    if (!flags.quiet) process.stderr.write(`${[summaryOf(actions), ...notes].join(" ")}\n`);
+    const summary = actions.length === 0 && isNarrowing(selection) ? "The selection is empty." : summaryOf(actions);
+    if (!flags.quiet) process.stderr.write(`${[summary, ...notes].join(" ")}\n`);
   };
 }
 

@@ -18,6 +18,8 @@ export interface Environment extends Location {
   readonly name?: string;
   /** Put before the names of sqlxc's own tables, where their dataset may be another environment's too. */
   readonly statePrefix?: string;
+  /** An environment that sqlxc.yaml puts on BigQuery under the same names, if it does not put this one there. */
+  readonly twinOnBigQuery?: string;
   readonly deferTo?: DeferredEnvironment;
 }
 

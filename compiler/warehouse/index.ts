@@ -46,6 +46,7 @@ export async function withWarehouse<T>(
   request: WarehouseRequest,
   work: (warehouse: Warehouse) => Promise<T>,
 ): Promise<T> {
+  if (!request.readOnly) refuseTwin(request);
   const deferral = await deferralOf(request);
   const boundary = request.readOnly ? undefined : deferral?.boundary();
   boundary?.requireApart();
@@ -60,6 +61,17 @@ export async function withWarehouse<T>(
     request.signal?.removeEventListener("abort", interrupt);
     await warehouse.close();
   }
+}
+
+/** A flag or a variable must not move a local environment onto the tables of one that is on BigQuery. */
+function refuseTwin(request: WarehouseRequest): void {
+  const { name, twinOnBigQuery: twin } = request.settings.environment ?? {};
+  if (!twin || !capabilitiesOf(request).holdsProduction) return;
+  throw new UserError({
+    code: "environments-overlap",
+    message: `On BigQuery, ${name} has the same datasets as ${twin}, and so would replace its tables.`,
+    hint: `Give ${name} a datasetSuffix. If its vars already keep the tables apart, give it engine: bigquery.`,
+  });
 }
 
 export type ScratchProject = Pick<WarehouseRequest, "projectFolder" | "settings" | "madeUpFolder">;

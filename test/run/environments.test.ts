@@ -127,6 +127,15 @@ test("what neither environment has built is built here, and another engine is ou
   expect(await codesOf(shop.inDev("mart"))).toEqual(["cannot-defer"]);
 });
 
+test("a local environment can't be moved onto production's names on BigQuery", async () => {
+  const shop = await projectOn("stand-in", {
+    ...SHOP,
+    "sqlxc.yaml": "environments: { prod: { engine: bigquery }, dev: {} }",
+  });
+  expect(await codesOf(shop.run({ env: "dev" }))).toEqual(["environments-overlap"]);
+  expect((await shop.run({ env: "dev", actions: ["orders"], overrides: { schemaSuffix: "mine" } })).ok).toBe(true);
+});
+
 describe("settings", () => {
   const TEAM = `defaultEnvironment: dev
 environments:

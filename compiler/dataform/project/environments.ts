@@ -38,7 +38,9 @@ export function chooseSettings(files: ProjectFiles, options: EnvironmentOptions)
   const name = options.env ?? defaultEnvironment;
   const own = name === undefined ? {} : defined.named(name);
   const settings = layered(workflow, workflowPartOf(own), overrides);
-  const environment = name === undefined ? {} : { name, ...defined.storageOf(name) };
+  const isRenamed = NAMING_KEYS.some((key) => overrides[key]);
+  const environment =
+    name === undefined ? {} : { name, ...defined.storageOf(name), ...(isRenamed && { twinOnBigQuery: undefined }) };
   const otherName = options.deferTo ?? own.deferTo;
   if (otherName === undefined) return { settings, ...(Object.keys(environments).length > 0 && { environment }) };
 
@@ -75,13 +77,14 @@ class Environments {
    * Environments share the default file, since their names keep their tables apart. One that would build the same
    * names there as another gets a file of its own, unless that other defers to it and so gives way.
    */
-  storageOf(name: string): Location & Pick<Environment, "statePrefix"> {
+  storageOf(name: string): Omit<Environment, "name" | "deferTo"> {
     const { engine, warehouse, tablePrefix, deferTo } = this.named(name);
     const twins = [...this.written].filter(([other]) => other !== name && this.namingOf(other) === this.namingOf(name));
     const clashes = twins.some(([, twin]) => !twin.warehouse && twin.engine !== "bigquery" && twin.deferTo !== name);
     return {
       engine,
       warehouse: warehouse ?? (clashes ? `${WORK_FOLDER}/env.${name}.duckdb` : undefined),
+      twinOnBigQuery: engine === "bigquery" ? undefined : twins.find(([, twin]) => twin.engine === "bigquery")?.[0],
       statePrefix: tablePrefix || (twins.some(([other]) => other === deferTo) ? name : undefined),
     };
   }
