@@ -13,6 +13,10 @@ import { Compiler, Snapshot } from "./snapshot.js";
 
 /** After a pause this long, a whole compile confirms what was compiled file by file. */
 const PAUSE_MS = 1000;
+/** An inference that takes longer than this is not redone at each whole compile, but only after a long pause. */
+const QUICK_INFERENCE_MS = 100;
+/** That pause is this many times as long as the inference took. */
+const LONG_PAUSE_FACTOR = 5;
 /** Each patched file keeps the sandbox that it was compiled in. */
 const MOST_PATCHED_FILES = 32;
 /** Packages are not watched, but this changes when they do. */
@@ -31,8 +35,9 @@ export class Project {
   private readonly data: DataFiles;
   private readonly memory = new CheckMemory();
   private readonly guessMemory = new CheckMemory();
-  /** It reads the whole project, so it lasts from one whole compile to the next, and is not redone for each key. */
-  private inference?: Inference;
+  /** It reads the whole project, so it is not redone for each key. `costMs` is how long it took. */
+  private inference?: { readonly result: Inference; readonly costMs: number };
+  private longPause?: NodeJS.Timeout;
   private readonly buffers = new Map<string, string>();
 
   private readonly edited = new Set<string>();
@@ -86,9 +91,20 @@ export class Project {
     this.guessMemory.keepOnly(compilation.defined);
     const sources = await this.data.sourcesOf(compilation.graph);
     const checker = new Checker(compilation, sources, this.memory);
-    const infer = (): Inference => (this.inference ??= inferProject(compilation, sources));
+    const infer = (): Inference => this.infer(compilation, sources);
     const guesses = new Guesses(compilation, sources, { infer, memory: this.guessMemory, includeDisabled: true });
     return (this.snapshot = new Snapshot(files, compilation, { checker, guesses, infer, compiler: this.compiler }));
+  }
+
+  private infer(compilation: Compilation, sources: Sources): Inference {
+    const start = performance.now();
+    this.inference ??= { result: inferProject(compilation, sources), costMs: performance.now() - start };
+    return this.inference.result;
+  }
+
+  private compileAgain(): void {
+    this.needsWholeCompile = true;
+    this.events.changed();
   }
 
   private compile(files: ProjectFiles): Compilation {
@@ -96,18 +112,26 @@ export class Project {
     this.edited.clear();
     this.compiler.noteChanges(paths);
     clearTimeout(this.pause);
+    const inferenceMs = this.inference?.costMs ?? 0;
+    if (paths.length > 0 && inferenceMs > QUICK_INFERENCE_MS) {
+      clearTimeout(this.longPause);
+      this.longPause = setTimeout(
+        () => {
+          this.inference = undefined;
+          this.compileAgain();
+        },
+        PAUSE_MS + LONG_PAUSE_FACTOR * inferenceMs,
+      );
+    }
 
     const patched = this.needsWholeCompile ? undefined : this.patch(paths, files);
     this.needsWholeCompile = false;
     if (!patched) {
       this.patched.clear();
-      this.inference = undefined;
+      if (inferenceMs <= QUICK_INFERENCE_MS) this.inference = undefined;
       return this.compiler.whole(files);
     }
-    this.pause = setTimeout(() => {
-      this.needsWholeCompile = true;
-      this.events.changed();
-    }, PAUSE_MS);
+    this.pause = setTimeout(() => this.compileAgain(), PAUSE_MS);
     return patched;
   }
 
@@ -122,7 +146,7 @@ export class Project {
 
 const FROM_FIRST_WILDCARD = /[*?[{(!].*/s;
 
-/** The columns of a project's fixtures and loads. ScriptIndex them takes long, so it waits for a change to one of them. */
+/** The columns of a project's fixtures and loads. Reading them takes long, so it waits for a change to one of them. */
 class DataFiles {
   private known?: { readonly loads: string; readonly sources: Promise<Sources> };
   /** What the location of a data file may start with. */
