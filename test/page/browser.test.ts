@@ -144,7 +144,7 @@ describeInChromium("the page in a browser", () => {
     await press(page, "ArrowLeft", "Enter");
     await waitForHeading(page, "retail_raw");
     await visit(page, `${STAGING}/lineage/Revenue`);
-    expect(await page.locator(".node").count()).toBe(9);
+    expect(await page.locator(".node").count()).toBe(6);
     expect(await textsOf(page, ".lists .entry")).toEqual(
       expect.arrayContaining(["marts_add_up_to_kpi" + "assertion", expect.stringMatching(/^top_products.*order/)]),
     );

@@ -268,8 +268,17 @@ FROM \${ref("people")}
     expect((await a.view()).groups[0].rows).toEqual([["2"]]);
   });
 
+  test("reads a source from the environment that it defers to", async () => {
+    const environments = "environments:\n  prod: {}\n  dev: { datasetSuffix: dev, deferTo: prod }\n";
+    const shop = project({ a: table("SELECT 1 AS n"), "sqlxc.yaml": environments });
+    await shop.run({ env: "prod" });
+    const a = await explore(shop.folder, "a", { compileOptions: { env: "dev" } });
+    expect((await a.view()).groups[0].rows).toEqual([["1"]]);
+  });
+
   test("on a stand-in for BigQuery, says that it is billed and limits each query", async () => {
     const shop = await projectOn("stand-in", { a: table("SELECT n FROM UNNEST([1, 2, 2]) AS n") });
+    await expect(explore(shop.folder, "a", shop.options)).rejects.toThrow("is not built yet");
     await shop.run();
     const before = shop.standIn.jobList.length;
     const a = await explore(shop.folder, "a", shop.options);

@@ -34,8 +34,8 @@ export const note = (...text: Child[]): HTMLElement => html("p", "note", text);
 export const banner = (state: string, ...text: Child[]): HTMLElement =>
   html("p", { class: "banner", "data-state": state }, text);
 
-export const problemBanner = ({ message, hint }: { message: Child; hint?: string }): HTMLElement =>
-  banner("failed", message, hint && html("span", "hint", hint));
+export const problemBanner = ({ message, hint }: { message: Child; hint?: string }, ...more: Child[]): HTMLElement =>
+  banner("failed", message, hint && html("span", "hint", hint), more.map((line) => line && html("span", "further", line)));
 
 export const meter = (share: number): HTMLElement => html("span", { class: "meter", "--share": share });
 

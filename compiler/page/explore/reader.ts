@@ -4,15 +4,15 @@
 import { statSync } from "node:fs";
 import { UserError, type Diagnostic } from "../../base/diagnostic.js";
 import { hashOf } from "../../base/hash.js";
-import type { Sql } from "../../base/sql.js";
-import { shortName } from "../../base/table-name.js";
+import { sqlFromText, type Sql } from "../../base/sql.js";
+import { quoteTable, shortName, type TableName } from "../../base/table-name.js";
 import { loadForLooking } from "../../commands/profile/subject.js";
 import type { Compilation } from "../../dataform/compile.js";
 import { parseQuery } from "../../googlesql/syntax/index.js";
 import { findFiles } from "../../load/find-files.js";
 import { buildsTable, type Action, type LoadAction } from "../../model/action.js";
 import { warehouseFileOf, withWarehouse, type WarehouseRequest } from "../../warehouse/index.js";
-import type { ScriptResult, Session, Warehouse } from "../../warehouse/warehouse.js";
+import type { ScriptResult, Session, StoredTable, Warehouse } from "../../warehouse/warehouse.js";
 
 /** Clicks are many, so where reading is billed, each query has a limit even if the user has set none. */
 const DEFAULT_BYTES_BILLED = 2 ** 30;
@@ -41,6 +41,20 @@ function lease(request: WarehouseRequest): Lease {
 const isPlainLoad = (action: Action): action is LoadAction =>
   action.kind === "load" && !action.errors && !action.source.append;
 
+/** Undefined if the table can't be read. One that is not stored may yet come from the environment that is deferred to. */
+async function lookUp(warehouse: Warehouse, table: TableName): Promise<Pick<StoredTable, "provenance"> | undefined> {
+  const stored = await warehouse.describe(table);
+  if (stored) return stored;
+  try {
+    await warehouse.execute(sqlFromText(`SELECT * FROM ${quoteTable(table)} LIMIT 0`));
+    return {};
+  } catch (error) {
+    const isAbsent = error instanceof UserError && ["unknown-table", "not-found"].includes(error.diagnostics[0]?.code ?? "");
+    if (isAbsent) return undefined;
+    throw error;
+  }
+}
+
 /** What a recipe reads. */
 export interface Inputs {
   readonly compilation: Compilation;
@@ -63,13 +77,15 @@ export class Reader {
   private readonly answers = new Map<string, Promise<unknown>>();
   private memory?: { readonly key: string; readonly lease: Lease; readonly doubts: readonly Diagnostic[] };
   private refreshes = 0;
+  /** That of the warehouse which was last read, if it is a file. */
+  private file?: string;
 
   constructor(private readonly request: ReaderRequest) {}
 
   /** It is different whenever the warehouse's rows may be. */
   version(): string {
-    const file = warehouseFileOf({ ...this.request, settings: { vars: {} } });
-    return hashOf([this.refreshes, file && statSync(file, { throwIfNoEntry: false })?.mtimeMs]);
+    const { file } = this;
+    return hashOf([this.refreshes, file, file && statSync(file, { throwIfNoEntry: false })?.mtimeMs]);
   }
 
   /** For changes that `version` can't see, such as those on BigQuery. */
@@ -83,12 +99,13 @@ export class Reader {
     const request = { ...this.request, settings: compilation.settings, readOnly: true, maxBytesBilled, signal };
     let opened: Lease | undefined;
     const warehouse = (): Promise<Warehouse> => (opened ??= lease(request)).warehouse;
+    this.file = warehouseFileOf(request);
     const version = this.version();
     try {
       const loads = tables.length > 0 && tables.every(isPlainLoad) ? tables : undefined;
       const built = tables.filter(buildsTable);
-      const describe = ({ target }: Action): ReturnType<Warehouse["describe"]> =>
-        this.remember([version, target], async () => (await warehouse()).describe(target));
+      const describe = ({ target }: Action): ReturnType<typeof lookUp> =>
+        this.remember([version, target], async () => lookUp(await warehouse(), target));
       const stored = loads && prefersFiles ? [undefined] : await Promise.all(built.map(describe));
       if (loads && stored.includes(undefined)) {
         await opened?.release();
@@ -96,8 +113,12 @@ export class Reader {
       }
       const missing = built[stored.indexOf(undefined)];
       if (missing) {
-        const [name, message] = [missing.target.name, `${shortName(missing.target)} is not built yet.`];
-        throw new UserError({ code: "not-built", message, hint: `Build it with sqlxc run --actions ${name}.` });
+        const { target, kind } = missing;
+        const hint =
+          prefersFiles && kind === "load"
+            ? "Click Run first. A file can be joined to tables once it is loaded."
+            : `Build it with sqlxc run --actions ${target.name}.`;
+        throw new UserError({ code: "not-built", message: `${shortName(target)} is not built yet.`, hint });
       }
       const isSample = this.request.synthetic === true || stored.some((table) => table?.provenance?.sample);
       return await work({ ...this.queriesOn(version, warehouse), isOfFiles: false, doubts: [], isSample });
@@ -118,7 +139,7 @@ export class Reader {
     const key = hashOf(loads.map(({ target, source }) => [target, source, findFiles(source, projectFolder)]));
     if (this.memory?.key !== key) {
       await this.close();
-      const held = lease({ engine: "local", warehouse: ":memory:", projectFolder, settings });
+      const held = lease({ engine: "local", warehouse: ":memory:", projectFolder, settings: { ...settings, environment: undefined } });
       const doubts: Diagnostic[] = [];
       try {
         for (const load of loads) doubts.push(...(await loadForLooking(await held.warehouse, load, projectFolder)));

@@ -2,7 +2,7 @@ import type { ChartData, PageChart } from "../../page-data.js";
 import { fill, html, svg, textWidth, type Child } from "../dom.js";
 import { barOf, briefly, numberIn, numberWriter, scaleOf, type Scale } from "./numbers.js";
 
-const LABEL_PIXELS = { gap: 10, widest: 120 };
+const LABEL_PIXELS = { gap: 7, widest: 120 };
 /** As in charts.css. */
 const LABEL_FONT = "11px";
 const READOUT_GAP = 8;

@@ -86,10 +86,14 @@ export interface Neighbours<Item> {
 /** The most nodes that a diagram is given: more are slow to place, and nobody can read them. */
 export const MOST_NODES = 80;
 
-/** `start`, what it comes from and what comes from it, the nearest first. */
-export function reach<Item>(start: Item, { before, after }: Neighbours<Item>): Item[] {
-  const found = [...distances(start, before), ...distances(start, after)];
-  return [...new Set(found.toSorted(([, a], [, b]) => a - b).map(([item]) => item))];
+/**
+ * `start`, what it comes from and what comes from it, the nearest first. To keep within `most`, it leaves out all that lie
+ * at the greater distances, so that no node seems to have fewer links than it has. It always has the next neighbours.
+ */
+export function reach<Item>(start: Item, { before, after }: Neighbours<Item>, most = Infinity): Item[] {
+  const found = [...new Map([...distances(start, before), ...distances(start, after)])].toSorted(([, a], [, b]) => a - b);
+  const tooFar = Math.max(2, found[most]?.[1] ?? Infinity);
+  return found.filter(([, distance]) => distance < tooFar).map(([item]) => item);
 }
 
 function distances<Item>(start: Item, next: (item: Item) => readonly Item[]): Map<Item, number> {

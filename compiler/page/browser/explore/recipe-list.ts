@@ -138,7 +138,7 @@ export function runResult(ok: boolean, lines: readonly RunLine[]): Child {
       stateMark(status),
       html("span", { class: "name", title: name }, name),
       html("small", "soft", detail ?? status),
-      problems.map(problemBanner),
+      problems.map((problem) => problemBanner(problem)),
     ),
   );
   const outcome = ok ? stateLabel("built", "Published") : stateLabel("failed", "Not published");

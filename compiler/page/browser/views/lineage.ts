@@ -1,7 +1,7 @@
 import type { PageAction, PageSource } from "../../page-data.js";
 import { actionLink } from "../action-parts.js";
 import { diagram, type NodeLook } from "../diagram/diagram.js";
-import { reach } from "../diagram/layout.js";
+import { MOST_NODES, reach } from "../diagram/layout.js";
 import { html, type Child } from "../dom.js";
 import { whole } from "../format.js";
 import { card, longList, note } from "../parts.js";
@@ -9,7 +9,7 @@ import { actionAt, addTo, isAssertion, project } from "../project.js";
 import { actionAddress } from "../routes.js";
 
 /** More than these can't be read without scrolling. The lists have them all. */
-const MOST_DRAWN = 9;
+const MOST_DRAWN = 12;
 
 /** A column; or, with `isUse`, a part that columns play in choosing an action's rows, such as "filter". */
 interface LineageNode {
@@ -87,7 +87,7 @@ export function lineageTab(action: PageAction, name = action.columns[0]?.name): 
   const choices = [...new Set(action.columns.map((column) => nodeFor(action, action.id, column.name)))].map((node) =>
     html("a", { class: "chip", href: addressOf(node), "aria-current": node === chosen && "true" }, node.name),
   );
-  const items = connected.slice(0, MOST_DRAWN);
+  const items = reach(chosen, { before, after }, MOST_DRAWN).slice(0, MOST_NODES);
   return html(
     "div",
     "lineage",

@@ -35,7 +35,7 @@ function blockage({ outcome }: PageAction): Child {
 }
 
 const keptRows = ({ rowCount }: PageAction): Child =>
-  rowCount !== undefined && " The figures here are of the rows that were last published.";
+  rowCount !== undefined && "The figures here are of the rows that were last published.";
 
 function rejection(table: PageAction, audit: PageAction): Child {
   const { failingRows, error } = audit.outcome ?? {};
@@ -45,9 +45,8 @@ function rejection(table: PageAction, audit: PageAction): Child {
     actionLink(audit),
     failingRows ? `, with ${counted(failingRows, "failing row")}.` : ".",
     error?.message && ` ${error.message}`,
-    isHeldBack && keptRows(table),
   ];
-  return problemBanner({ message, hint: error?.hint });
+  return problemBanner({ message, hint: error?.hint }, isHeldBack && keptRows(table));
 }
 
 function failure(action: PageAction): Child {
@@ -57,12 +56,9 @@ function failure(action: PageAction): Child {
   const place = [source?.path, error.line].filter(Boolean).join(":");
   const line = error.line && source?.text.split(/\r\n?|\n/)[error.line - 1]?.trim();
   const withheld = !project.showsValues && " Its message may quote a cell, so it is shown only with --show-values.";
-  const message = [
-    error.message
-      ? `${place}: ${error.message}`
-      : [`It last failed with the error ${error.code}, at ${place}.`, withheld],
-    keptRows(action),
-    line ? [html("br", {}), "That line now reads: ", html("code", {}, line.slice(0, LONGEST_QUOTE))] : undefined,
-  ];
-  return problemBanner({ message, hint: error.hint });
+  const message = error.message
+    ? `${place}: ${error.message}`
+    : [`It last failed with the error ${error.code}, at ${place}.`, withheld];
+  const quote = line ? ["That line now reads: ", html("code", {}, line.slice(0, LONGEST_QUOTE))] : undefined;
+  return problemBanner({ message, hint: error.hint }, quote, keptRows(action));
 }
