@@ -234,7 +234,8 @@ describeInChromium("the page in a browser", () => {
 
   test("markup in names, descriptions, rules and cells stays text", async () => {
     const markup = `</script><!--<img src=x onerror="alert(1)">&amp;`;
-    const [name, column] = ["<img src=x> #50%", "<i>&"];
+    // BigQuery allows no such name, so that table is never built.
+    const [name, unbuilt, column] = ["odd 50", "<img src=x> #50%", "<i>&"];
     const config = {
       name,
       description: markup,
@@ -248,11 +249,13 @@ describeInChromium("the page in a browser", () => {
       odd: table(`SELECT '${markup}' AS \`${column}\`, 1 AS n`, JSON.stringify(config).slice(1, -1)),
     });
     expect((await shop.run()).ok).toBe(true);
+    shop.write({ unbuilt: table("SELECT 1 AS n", `name: "${unbuilt}"`) });
     const page = await open((await pageOf(shop.folder, { showValues: true })).path);
     const own = `action/${encodeURIComponent(`analytics.${name}`)}`;
     const expected = {
       overview: { ".charts h2": markup, ".ranking dt": markup, ".ranking .number": `${markup}1` },
-      graph: { ".node .name": name, ".sidebar a": name },
+      graph: { ".node .name": unbuilt, ".sidebar a": unbuilt },
+      [`action/${encodeURIComponent(`analytics.${unbuilt}`)}`]: { h1: unbuilt },
       rules: { ".card h2": markup, ".description": markup, ".touched": "1 of 1 row (100%)" },
       run: { ".step a": name },
       [own]: { h1: name, ".described a": column, ".described p": markup, ".frequent code": markup },

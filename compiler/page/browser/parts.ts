@@ -35,7 +35,12 @@ export const banner = (state: string, ...text: Child[]): HTMLElement =>
   html("p", { class: "banner", "data-state": state }, text);
 
 export const problemBanner = ({ message, hint }: { message: Child; hint?: string }, ...more: Child[]): HTMLElement =>
-  banner("failed", message, hint && html("span", "hint", hint), more.map((line) => line && html("span", "further", line)));
+  banner(
+    "failed",
+    message,
+    hint && html("span", "hint", hint),
+    more.map((line) => line && html("span", "further", line)),
+  );
 
 export const meter = (share: number): HTMLElement => html("span", { class: "meter", "--share": share });
 

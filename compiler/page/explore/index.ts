@@ -17,7 +17,6 @@ import { overlayFiles, readSource, type ProjectFiles } from "../../dataform/proj
 import { SETTINGS_FILES } from "../../dataform/project/layout.js";
 import { formatFile } from "../../format/index.js";
 import { fold } from "../../googlesql/analysis/names.js";
-import type { TableAction, ViewAction } from "../../model/action.js";
 import { capabilitiesOf } from "../../warehouse/index.js";
 import type { Api, Choice, Opened, Preview, Recipe, RunLine, Step, View } from "./api.js";
 import { summariseColumn } from "./column-summary.js";
@@ -43,9 +42,7 @@ export interface WorkbenchRequest extends ReaderRequest {
 type Asked<Name extends keyof Api> = Parameters<Api[Name]>[0];
 type Answer<Name extends keyof Api> = ReturnType<Api[Name]>;
 
-interface Compiled extends Queried, Inputs {
-  readonly action: TableAction | ViewAction;
-}
+type Compiled = Queried & Inputs;
 
 export class Workbench implements Api {
   private readonly subjects = new Map<string, Subject>();

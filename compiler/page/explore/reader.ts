@@ -4,15 +4,18 @@
 import { statSync } from "node:fs";
 import { UserError, type Diagnostic } from "../../base/diagnostic.js";
 import { hashOf } from "../../base/hash.js";
-import { sqlFromText, type Sql } from "../../base/sql.js";
-import { quoteTable, shortName, type TableName } from "../../base/table-name.js";
+import { editSql, type Sql } from "../../base/sql.js";
+import { fullName, shortName, type TableName } from "../../base/table-name.js";
 import { loadForLooking } from "../../commands/profile/subject.js";
 import type { Compilation } from "../../dataform/compile.js";
+import type { Deferral } from "../../environment/deferral.js";
+import { redirectNames } from "../../environment/index.js";
 import { parseQuery } from "../../googlesql/syntax/index.js";
 import { findFiles } from "../../load/find-files.js";
 import { buildsTable, type Action, type LoadAction } from "../../model/action.js";
-import { warehouseFileOf, withWarehouse, type WarehouseRequest } from "../../warehouse/index.js";
-import type { ScriptResult, Session, StoredTable, Warehouse } from "../../warehouse/warehouse.js";
+import { deferInputs } from "../../run/deferral.js";
+import { deferralOf, warehouseFileOf, withWarehouse, type WarehouseRequest } from "../../warehouse/index.js";
+import type { ScriptResult, Session, Warehouse } from "../../warehouse/warehouse.js";
 
 /** Clicks are many, so where reading is billed, each query has a limit even if the user has set none. */
 const DEFAULT_BYTES_BILLED = 2 ** 30;
@@ -41,23 +44,10 @@ function lease(request: WarehouseRequest): Lease {
 const isPlainLoad = (action: Action): action is LoadAction =>
   action.kind === "load" && !action.errors && !action.source.append;
 
-/** Undefined if the table can't be read. One that is not stored may yet come from the environment that is deferred to. */
-async function lookUp(warehouse: Warehouse, table: TableName): Promise<Pick<StoredTable, "provenance"> | undefined> {
-  const stored = await warehouse.describe(table);
-  if (stored) return stored;
-  try {
-    await warehouse.execute(sqlFromText(`SELECT * FROM ${quoteTable(table)} LIMIT 0`));
-    return {};
-  } catch (error) {
-    const isAbsent = error instanceof UserError && ["unknown-table", "not-found"].includes(error.diagnostics[0]?.code ?? "");
-    if (isAbsent) return undefined;
-    throw error;
-  }
-}
-
 /** What a recipe reads. */
 export interface Inputs {
   readonly compilation: Compilation;
+  readonly action: Action;
   readonly tables: readonly Action[];
   /** The user named a file, and so wants to see it as it is now. */
   readonly prefersFiles: boolean;
@@ -70,6 +60,21 @@ export interface Looking extends Queries {
   readonly doubts: readonly Diagnostic[];
   /** The rows are made up. */
   readonly isSample: boolean;
+}
+
+/** Where the tables are that a run of the recipe would read from the environment that it defers to, by their full names. */
+async function homesOf(
+  { compilation, action }: Inputs,
+  warehouse: Warehouse,
+  deferral: Deferral,
+): Promise<Map<string, TableName>> {
+  const { deferred } = await deferInputs({
+    graph: compilation.graph,
+    selected: new Set([action]),
+    warehouse,
+    deferral,
+  });
+  return new Map(deferred.map(({ target, nameThere }) => [fullName(target), deferral.nameHere(nameThere)]));
 }
 
 /** Its calls must not overlap. */
@@ -104,8 +109,15 @@ export class Reader {
     try {
       const loads = tables.length > 0 && tables.every(isPlainLoad) ? tables : undefined;
       const built = tables.filter(buildsTable);
-      const describe = ({ target }: Action): ReturnType<typeof lookUp> =>
-        this.remember([version, target], async () => lookUp(await warehouse(), target));
+      const deferral = loads && prefersFiles ? undefined : await deferralOf(request);
+      const homes =
+        deferral &&
+        (await this.remember([version, tables.map(({ target }) => target), "deferred"], async () =>
+          homesOf(inputs, await warehouse(), deferral),
+        ));
+      const homeOf = (name: TableName): TableName | undefined => homes?.get(fullName(name));
+      const describe = ({ target }: Action): ReturnType<Warehouse["describe"]> =>
+        this.remember([version, target], async () => (await warehouse()).describe(homeOf(target) ?? target));
       const stored = loads && prefersFiles ? [undefined] : await Promise.all(built.map(describe));
       if (loads && stored.includes(undefined)) {
         await opened?.release();
@@ -121,7 +133,10 @@ export class Reader {
         throw new UserError({ code: "not-built", message: `${shortName(target)} is not built yet.`, hint });
       }
       const isSample = this.request.synthetic === true || stored.some((table) => table?.provenance?.sample);
-      return await work({ ...this.queriesOn(version, warehouse), isOfFiles: false, doubts: [], isSample });
+      const queries = this.queriesOn(version, warehouse);
+      const execute = (query: Sql): Promise<ScriptResult> =>
+        queries.execute(homes ? editSql(query, redirectNames(query, homeOf)) : query);
+      return await work({ execute, isOfFiles: false, doubts: [], isSample });
     } finally {
       await opened?.release();
     }
@@ -139,7 +154,12 @@ export class Reader {
     const key = hashOf(loads.map(({ target, source }) => [target, source, findFiles(source, projectFolder)]));
     if (this.memory?.key !== key) {
       await this.close();
-      const held = lease({ engine: "local", warehouse: ":memory:", projectFolder, settings: { ...settings, environment: undefined } });
+      const held = lease({
+        engine: "local",
+        warehouse: ":memory:",
+        projectFolder,
+        settings: { ...settings, environment: undefined },
+      });
       const doubts: Diagnostic[] = [];
       try {
         for (const load of loads) doubts.push(...(await loadForLooking(await held.warehouse, load, projectFolder)));

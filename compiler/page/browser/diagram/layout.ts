@@ -91,7 +91,9 @@ export const MOST_NODES = 80;
  * at the greater distances, so that no node seems to have fewer links than it has. It always has the next neighbours.
  */
 export function reach<Item>(start: Item, { before, after }: Neighbours<Item>, most = Infinity): Item[] {
-  const found = [...new Map([...distances(start, before), ...distances(start, after)])].toSorted(([, a], [, b]) => a - b);
+  const found = [...new Map([...distances(start, before), ...distances(start, after)])].toSorted(
+    ([, a], [, b]) => a - b,
+  );
   const tooFar = Math.max(2, found[most]?.[1] ?? Infinity);
   return found.filter(([, distance]) => distance < tooFar).map(([item]) => item);
 }
