@@ -23,7 +23,14 @@ export interface Exported {
 
 /** Writes one file for each selected table and view. If one is not built yet, none is written. */
 export async function exportTables(graph: Graph, warehouse: Warehouse, options: ExportOptions): Promise<Exported[]> {
-  const tables = selectActions(graph, options).filter((action) => buildsTable(action) && !action.disabled);
+  const { earlier = [], actions = [] } = options.lastRun ?? {};
+  // A fixture's rows are no result of the project's.
+  const standIns = new Set(
+    [...earlier, ...actions].flatMap(({ name, status }) => (status === "substituted" ? name : [])),
+  );
+  const tables = selectActions(graph, options).filter(
+    (action) => buildsTable(action) && !action.disabled && !standIns.has(fullName(action.target)),
+  );
   await requireBuilt(tables, warehouse);
   const fileNameOf = fileNamer(graph.actions.filter(buildsTable));
   const outdated = await findOutdated(tables, { graph, warehouse, lastRun: options.lastRun });

@@ -15,7 +15,7 @@ import { auditInPlace } from "./audits.js";
 import type { StepContext } from "./context.js";
 import { keepsEarlierRows } from "./kept-rows.js";
 import { actionsOf, type Step } from "./plan.js";
-import { attempt, blocked, type ActionResult, type Outcome } from "./result.js";
+import { attempt, blocked, notice, type ActionResult, type Outcome } from "./result.js";
 import { WarehouseState } from "./skipping/inputs.js";
 
 export const hostedError = ({ target }: Action): UserError =>
@@ -32,7 +32,7 @@ export async function runOrSubstitute(
   const before = mayStandIn ? await context.warehouse.describe(action.target) : undefined;
   const hosted = actionsOf(step).find(isHosted);
   const results = await (hosted ? failHosted(step, hosted) : run());
-  const [own, ...others] = results;
+  const [own, ...others] = context.warehouse.capabilities.readsFixtures ? results.map(explainExternal) : results;
   const refusal = own && refusalIn(own);
   if (!refusal) return results;
   if (!mayStandIn) return [withAdvice(own, refusal, context), ...others];
@@ -87,14 +87,20 @@ function onlyTrainsModel(action: Action): boolean {
   return changesNoTable && runsStatement(action, "CREATE MODEL");
 }
 
+/** The local engine passes over CREATE EXTERNAL TABLE, which shows only as a table that was not created. */
+function explainExternal(result: ActionResult): ActionResult {
+  const diagnostics = result.diagnostics.map((problem): Diagnostic => {
+    if (problem.code !== "no-output" || !runsStatement(result.action, "CREATE EXTERNAL TABLE")) return problem;
+    const message = "An external table is not supported by the local engine.";
+    return { ...problem, code: "unsupported", message, hint: undefined };
+  });
+  return { ...result, diagnostics };
+}
+
 /** The first error, if the action failed only because it cannot run here. */
-function refusalIn({ action, status, diagnostics }: ActionResult): Diagnostic | undefined {
+function refusalIn({ status, diagnostics }: ActionResult): Diagnostic | undefined {
   const errors = status === "failed" ? diagnostics.filter(isError) : [];
-  const isRefusal = ({ code }: Diagnostic): boolean =>
-    code === "unsupported" ||
-    code === "hosted-action" ||
-    (code === "no-output" && runsStatement(action, "CREATE EXTERNAL TABLE"));
-  return errors.every(isRefusal) ? errors[0] : undefined;
+  return errors.every(({ code }) => code === "unsupported" || code === "hosted-action") ? errors[0] : undefined;
 }
 
 /** Says how to get past the refusal, if it holds anything up. */
@@ -123,10 +129,7 @@ interface Refused {
 
 async function substitute(action: Action, { refusal, before }: Refused, context: StepContext): Promise<Outcome> {
   const { warehouse } = context;
-  const noted = (sentence: string): Diagnostic[] => {
-    const cause = refusal.code === "no-output" ? "An external table cannot be read here." : refusal.message;
-    return [{ code: "notice", severity: "note", message: `${cause} ${sentence}` }];
-  };
+  const noted = (sentence: string): Diagnostic[] => [notice(`${refusal.message} ${sentence}`)];
   if (!(await hasFixture(action, context))) {
     return { status: "substituted", diagnostics: noted("What depends on it goes on without it.") };
   }

@@ -24,7 +24,7 @@ test("a broken include is reported once, and not in the files that use it", () =
 
 test.each([
   ["SELECT ${revenue.colums}", "${revenue.colums} has no value."],
-  ["SELECT ${revenue.sum()} AS x", "${revenue.sum()} uses something that has no value."],
+  ["SELECT ${revenue.sum()} AS x FROM UNNEST([1])", "${revenue.sum()} uses something that has no value."],
   ["SELECT ${revenue.sum}", "${revenue.sum} gives a function, which must be called."],
   ["SELECT ${revenue.all}", "${revenue.all} gives an object, not text."],
   ["SELECT undefined", "Unrecognized name: undefined."],

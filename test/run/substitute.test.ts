@@ -1,7 +1,8 @@
 import { describe, expect, test } from "@jest/globals";
 import { branch, reportOf, table } from "../commands/ci/support.js";
 import { sqlxc } from "../support/command.js";
-import { actionIn, project } from "../support/project.js";
+import { projectOn } from "../support/engines.js";
+import { actionIn, project, statusesOf } from "../support/project.js";
 
 const NOTEBOOK = {
   "definitions/actions.yaml": "actions:\n  - notebook:\n      filename: study.ipynb\n",
@@ -26,6 +27,11 @@ describe("what cannot run here", () => {
     expect(await shop.statuses()).toEqual({ study: "substituted", after: "built", apart: "unchanged" });
   });
 
+  test("on BigQuery it fails alone, whatever the fixtures", async () => {
+    const shop = await projectOn("stand-in", { ...NOTEBOOK, "fixtures/analytics/study.csv": "n\n1\n" });
+    expect(statusesOf(await shop.run())).toEqual({ study: "failed", after: "blocked", apart: "built" });
+  });
+
   test("a fixture stands in for a model's reader, and an edit to it is seen", async () => {
     const shop = project(MODEL);
     expect(await shop.statuses()).toEqual({ churn: "failed", scores: "blocked", risky: "blocked" });
@@ -38,10 +44,20 @@ describe("what cannot run here", () => {
     expect(await shop.rows("FROM analytics.risky")).toEqual([["7"]]);
   });
 
-  test("the plan and the run say so", () => {
+  test("the plan and the run say so, and export leaves it out", () => {
     const { folder } = project({ ...MODEL, ...SCORES });
     expect(sqlxc(folder, ["plan"]).stdout).toMatch(/^substituted table +analytics.scores +it cannot run here/m);
     expect(sqlxc(folder, ["run"]).stdout).toMatch(/^substituted analytics.scores +2 rows.*1 built, 2 substituted/ms);
+    expect(sqlxc(folder, ["export"]).stdout).toMatch(/^wrote .*risky.csv: 1 row\n$/);
+  });
+
+  test("an external table that is described needs a fixture", async () => {
+    const scores = `config { type: "operations", hasOutput: true, description: "From files." }
+      CREATE EXTERNAL TABLE \${self()} OPTIONS (format = "CSV", uris = ["gs://b/*"])`;
+    const shop = project({ scores, risky: MODEL.risky });
+    expect(actionIn(await shop.run(), "scores").diagnostics[0].hint).toContain("fixtures/analytics/scores.csv");
+    shop.write(SCORES);
+    expect(await shop.statuses()).toEqual({ scores: "substituted", risky: "built" });
   });
 
   test("a review says so, and compares the readers", async () => {
