@@ -4,6 +4,28 @@ import { loadStandIn } from "./stand-in.mjs";
 
 export default async function benchmark() {
   for (const runs of [1, 2]) await sweep(runs);
+  await sweepRollback();
+}
+
+async function sweepRollback() {
+  const { faultsAt, mayChange, rollBackWithFaults } = loadStandIn("fault-sweep.js");
+  const folder = scratchFolder();
+  const { requests } = await rollBackWithFaults(folder, {});
+  const faults = requests.flatMap((request, number) =>
+    faultsAt(request).map((fault) => ({ faultFor: (_, seen) => (seen === number ? fault : undefined) })),
+  );
+  const kills = requests.filter(mayChange).map((_, number) => {
+    let seen = 0;
+    return { killAfter: (request) => mayChange(request) && seen++ === number };
+  });
+  let harmful = 0;
+  for (const trial of [...faults, ...kills]) {
+    const { problems } = await rollBackWithFaults(folder, trial);
+    if (problems.length > 0) harmful++;
+    for (const problem of problems) console.log(`  in a rollback: ${problem}`);
+  }
+  const detail = `of ${faults.length} faults and ${kills.length} kills`;
+  report("faults and kills of a rollback that left a table wrong", harmful, { atMost: 0, detail });
 }
 
 async function sweep(runs) {

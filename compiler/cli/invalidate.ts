@@ -1,14 +1,11 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import type { Command } from "commander";
 import { shortName } from "../base/table-name.js";
-import { SETTINGS_FILES } from "../dataform/project/layout.js";
 import type { TimeRange } from "../lower/periods.js";
 import type { Selection } from "../model/select.js";
 import type { EngineOptions } from "../warehouse/engine.js";
 import { addEngineFlags } from "./engine-flags.js";
 import { printJson, printLines } from "./output.js";
-import { addProjectFlags, addRangeFlags, addSelectionFlags, type ProjectFlags } from "./project-flags.js";
+import { addProjectFlags, addRangeFlags, addSelectionFlags, folderAmong, type ProjectFlags } from "./project-flags.js";
 
 type InvalidateFlags = ProjectFlags & EngineOptions & Selection & TimeRange;
 
@@ -24,11 +21,6 @@ export function addInvalidateCommand(program: Command): void {
   addEngineFlags(command).action((words: readonly string[], flags: InvalidateFlags) =>
     invalidateIn(folderAmong(words) ?? ".", flags),
   );
-}
-
-/** The first word is the project's folder, if there is a project there. */
-function folderAmong([first]: readonly string[]): string | undefined {
-  return first && SETTINGS_FILES.some((name) => existsSync(join(first, name))) ? first : undefined;
 }
 
 function takeNamesAsActions(command: Command): void {

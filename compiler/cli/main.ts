@@ -11,6 +11,7 @@ import { addExploreCommand } from "./explore.js";
 import { addExportCommand } from "./export.js";
 import { addFixturesCommand } from "./fixtures.js";
 import { addFormatCommand } from "./format.js";
+import { addHistoryCommand, addRollbackCommand } from "./history.js";
 import { addInitCommand } from "./init.js";
 import { addInvalidateCommand } from "./invalidate.js";
 import { addLsCommand } from "./ls.js";
@@ -38,6 +39,8 @@ const COMMANDS: readonly ((program: Command) => void)[] = [
   addPlanCommand,
   addRunCommand,
   addInvalidateCommand,
+  addHistoryCommand,
+  addRollbackCommand,
   addMigrateCommand,
   addQueryCommand,
   addProfileCommand,

@@ -1,5 +1,8 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { InvalidArgumentError, Option, type Command } from "commander";
 import type { CompileOptions } from "../dataform/compile.js";
+import { SETTINGS_FILES } from "../dataform/project/layout.js";
 import { environmentInShell } from "../dataform/project/shell.js";
 import { problemWith, type TimeRange } from "../lower/periods.js";
 
@@ -28,6 +31,11 @@ export interface ProjectFlags extends EnvironmentFlags {
 /** A command whose one argument is the project's folder. */
 export function projectCommand(program: Command, name: string, description: string): Command {
   return program.command(name).description(description).argument("[dir]", "the project's folder", ".");
+}
+
+/** The first word is the project's folder, if there is a project there. */
+export function folderAmong([first]: readonly string[]): string | undefined {
+  return first && SETTINGS_FILES.some((name) => existsSync(join(first, name))) ? first : undefined;
 }
 
 export const environmentOptions = (): Option[] => [

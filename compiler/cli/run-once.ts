@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
+import { keepRecords } from "../commands/history/log.js";
 import { Progress } from "../commands/run/progress.js";
-import { runReport } from "../commands/run/run-json.js";
+import { runReport, withoutCells, type RunReport } from "../commands/run/run-json.js";
 import { formatPlan, planReport, problemsIn } from "../commands/run/run-plan.js";
 import { formatPreview, formatSummary, previewTables } from "../commands/run/run-text.js";
 import type { Compilation } from "../dataform/compile.js";
@@ -9,18 +10,17 @@ import { dryRun } from "../run/dry-run/index.js";
 import { runPlan } from "../run/index.js";
 import { recordRun } from "../run/last-run.js";
 import { planRun, type PlanOptions, type RunPlan } from "../run/plan.js";
-import { hasSucceeded } from "../run/result.js";
 import type { GraphToRun } from "../run/synthetic.js";
 import { printDiagnostics } from "../terminal/diagnostics.js";
 import type { EngineOptions } from "../warehouse/engine.js";
 import { withWarehouse, type WarehouseRequest } from "../warehouse/index.js";
 import type { Warehouse } from "../warehouse/warehouse.js";
 import { untilInterrupted } from "./interrupt.js";
+import { reportFailure, type FailureFlags } from "./on-failure.js";
 import { EXIT_FAILURE, printJson, printLines, setOutputStakes } from "./output.js";
 import type { ProjectFlags } from "./project-flags.js";
 
-export interface RunFlags extends ProjectFlags, EngineOptions, Omit<PlanOptions, "projectFolder" | "settings"> {
-  readonly dryRun?: boolean;
+export interface RunFlags extends ProjectFlags, EngineOptions, FailureFlags, Omit<PlanOptions, "projectFolder" | "settings"> {
   readonly runTests?: boolean;
   readonly show?: readonly string[];
   readonly concurrency?: number;
@@ -37,13 +37,19 @@ export async function runOnce(compilation: Compilation, folder: string, flags: R
   const { graph, madeUp }: GraphToRun = flags.synthetic
     ? await (await import("../run/synthetic.js")).prepareSynthetic(compilation.graph, { ...options, settings })
     : compilation;
-  await untilInterrupted((interrupted) =>
-    withWarehouse({ ...options, readOnly: flags.dryRun, recovers: !flags.dryRun }, async (warehouse) => {
+  const request = { ...options, readOnly: flags.dryRun, recovers: !flags.dryRun };
+  await untilInterrupted(async (interrupted) => {
+    const failure = await withWarehouse(request, async (warehouse) => {
       const plan = await planRun(graph, warehouse, { ...options, madeUp });
-      if (flags.dryRun) await reportDryRun(plan, warehouse, flags);
-      else await runAndReport(plan, warehouse, { ...options, interrupted });
-    }),
-  );
+      if (flags.dryRun) return void (await reportDryRun(plan, warehouse, flags));
+      const report = await runAndReport(plan, warehouse, { ...options, interrupted });
+      if (report.ok) return undefined;
+      // A terminal is shown private rows unasked, but the command may pass them on to anyone.
+      return warehouse.capabilities.rowsArePrivate && !flags.showFailingRows ? withoutCells(report) : report;
+    });
+    // The warehouse is closed by now, so the command may use it.
+    if (failure) await reportFailure(flags, failure);
+  });
 }
 
 async function reportDryRun(plan: RunPlan, warehouse: Warehouse, { json }: RunFlags): Promise<void> {
@@ -59,7 +65,7 @@ async function runAndReport(
   plan: RunPlan,
   warehouse: Warehouse,
   flags: RunFlags & WarehouseRequest & { interrupted: AbortSignal },
-): Promise<void> {
+): Promise<RunReport> {
   const { actionRetryLimit, concurrency, executionTimeout, interrupted, json, show } = flags;
   const shown = show && !json ? selectActions(plan.graph, { actions: show }) : [];
   const signal = executionTimeout ? AbortSignal.any([interrupted, AbortSignal.timeout(executionTimeout)]) : interrupted;
@@ -73,9 +79,11 @@ async function runAndReport(
     onSql,
   }).finally(() => progress?.end());
   setOutputStakes({ advice: "The run itself went on to its end, and what it published stays." });
-  const result = recordRun(ran, flags);
-  process.exitCode = hasSucceeded(result) ? 0 : EXIT_FAILURE;
-  if (json) return printJson(runReport(result));
-  printLines(formatSummary(result));
+  const result = await keepRecords(ran, warehouse, flags);
+  const report = runReport(result);
+  process.exitCode = report.ok ? 0 : EXIT_FAILURE;
+  if (json) printJson(report);
+  else printLines(formatSummary(result));
   if (!signal.aborted) printLines((await previewTables(shown, result, warehouse)).flatMap(formatPreview));
+  return report;
 }

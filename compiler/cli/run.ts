@@ -29,6 +29,7 @@ export function addRunCommand(program: Command): void {
       "retry tables, views, loads and assertions that end in an error",
       wholeNumber(0),
     )
+    .option("--on-failure <command>", "if the run fails, run this shell command with the run's JSON on standard input")
     .option("--show-failing-rows", "print BigQuery's failing rows even when the output is no terminal")
     // Dataform's flags for what only its service does. Scripts that pass them need no change.
     .addOption(new Option("--jit-timeout <duration>").hideHelp())
@@ -55,11 +56,12 @@ function addPlanFlags(command: Command): Command {
 async function run(folder: string, flags: RunFlags & { readonly watch?: boolean }): Promise<void> {
   const { compileOrFail, requireSound } = await import("./project.js");
   const { runOnce } = await import("./run-once.js");
-  if (!flags.watch) return runOnce(compileOrFail(folder, flags), folder, flags);
+  const { reportingErrors } = await import("./on-failure.js");
+  if (!flags.watch) return reportingErrors(flags, () => runOnce(compileOrFail(folder, flags), folder, flags));
   const { watchProject } = await import("./watch.js");
   const { watchData } = await import("./watch-data.js");
   await watchProject(folder, flags, {
-    onCompile: (compilation) => runOnce(requireSound(compilation), folder, flags),
+    onCompile: (compilation) => reportingErrors(flags, () => runOnce(requireSound(compilation), folder, flags)),
     watchMore: ({ graph }, changed) => watchData(graph, folder, changed),
   });
 }

@@ -50,7 +50,7 @@ export async function run(folder = ".", options: RunOptions = {}): Promise<RunRe
   const { withWarehouse } = await import("../warehouse/index.js");
   const { planRun } = await import("../run/plan.js");
   const { runPlan } = await import("../run/index.js");
-  const { recordRun } = await import("../run/last-run.js");
+  const { keepRecords } = await import("../commands/history/log.js");
   const { runReport } = await import("../commands/run/run-json.js");
   const request = { ...options, only: changed?.names, settings, projectFolder: files.root, recovers: true };
   const toRun: GraphToRun = options.synthetic
@@ -58,6 +58,6 @@ export async function run(folder = ".", options: RunOptions = {}): Promise<RunRe
     : { graph };
   return withWarehouse(request, async (warehouse) => {
     const plan = await planRun(toRun.graph, warehouse, { ...request, madeUp: toRun.madeUp });
-    return runReport(recordRun(await runPlan(plan, warehouse, options), request));
+    return runReport(await keepRecords(await runPlan(plan, warehouse, options), warehouse, request));
   });
 }

@@ -52,6 +52,13 @@ export function selectActions(graph: Graph, selection: Selection): readonly Acti
   return graph.actions.filter((action) => selected.has(action));
 }
 
+/** The one action that a name stands for. */
+export function selectOne(graph: Graph, name: string): Action {
+  const [action, ...others] = selectActions(graph, { actions: [name] });
+  if (action && others.length === 0) return action;
+  throw new UserError({ code: "ambiguous-action", message: `"${name}" names several actions.`, hint: "Name one." });
+}
+
 /** What `exclude` names, with those tables' audits and error tables, which would otherwise run without them or for them. */
 export function excludedActions(graph: Graph, { exclude = [] }: Selection): Action[] {
   if (exclude.length === 0) return [];

@@ -131,3 +131,5 @@ export function waitsForRules(action: Action, warehouse: Warehouse): boolean {
 export function ruleKey({ name, when, input }: Rule): string {
   return JSON.stringify([name, when?.text, input && fullName(input)]);
 }
+
+export const ruleNameIn = (key: string): string => String((JSON.parse(key) as unknown[])[0]);

@@ -2,7 +2,7 @@ import type { Diagnostic } from "../base/diagnostic.js";
 import type { Sql } from "../base/sql.js";
 import type { BuildPlan } from "../lower/build-plan.js";
 import type { Action } from "../model/action.js";
-import type { StoredTable, Warehouse } from "../warehouse/warehouse.js";
+import type { RowChanges, StoredTable, Warehouse } from "../warehouse/warehouse.js";
 import type { RunPlan, Step } from "./plan.js";
 import type { ActionResult } from "./result.js";
 import type { WarehouseState } from "./skipping/inputs.js";
@@ -12,6 +12,8 @@ export interface StepContext {
   readonly plan: RunPlan;
   readonly warehouse: Warehouse;
   readonly state: WarehouseState;
+  /** Tells this run's publishings from those of any other. Absent where nothing is run. */
+  readonly runId?: string;
   readonly signal?: AbortSignal;
   /** Tells the user at once of what the action is about to remove. Absent where nothing is run. */
   readonly warn?: (action: Action, warnings: readonly Diagnostic[]) => void;
@@ -27,4 +29,6 @@ export interface Build extends StepContext {
   readonly lowered: BuildPlan;
   /** Receives each audit's result, which stands even if publishing then fails. */
   readonly audits: ActionResult[];
+  /** Receives what each publishing of the table did to its rows. */
+  readonly changes: RowChanges[];
 }

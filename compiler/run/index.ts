@@ -8,6 +8,7 @@
 //
 // A step that fails leaves its table as it was, and blocks all that is downstream. A problem of the user's is a step's
 // result, and never an exception. A fixture may stand in for a step that cannot run here (substitute.ts).
+import { randomUUID } from "node:crypto";
 import { UserError, type Diagnostic } from "../base/diagnostic.js";
 import type { TableName } from "../base/table-name.js";
 import { isIncrement, operationsOf } from "../lower/build-plan.js";
@@ -53,13 +54,14 @@ export async function runPlan(plan: RunPlan, warehouse: Warehouse, options: RunO
   const { graph } = plan;
   const { listener, signal, onSql } = options;
   const startedAt = Date.now();
+  const runId = randomUUID();
   const steps = new Map<Action, Step>(plan.steps.map((step) => [step.action, step]));
   const results = new Map<Action, readonly ActionResult[]>();
   const failureAbove = new Map<Action, Action>();
 
   async function runWithRetries(step: Step): Promise<ActionResult[]> {
     for (let retriesLeft = options.actionRetryLimit ?? 0; ; retriesLeft--) {
-      const outcome = await runHoldingTables(step, { plan, warehouse, signal, onSql }, listener);
+      const outcome = await runHoldingTables(step, { plan, warehouse, runId, signal, onSql }, listener);
       if (retriesLeft === 0 || signal?.aborted || !mayBeRetried(step, outcome)) {
         return outcome.map((result) => explainOwnTable(explainDisabled(result, graph)));
       }
@@ -93,8 +95,8 @@ export async function runPlan(plan: RunPlan, warehouse: Warehouse, options: RunO
     signal?.removeEventListener("abort", interrupt);
   }
   const actions = plan.steps.flatMap(({ action }) => results.get(action) ?? []);
-  const { bytesBilled, notices } = await warehouse.settle();
-  return { plan, actions, bytesBilled, notices: [...plan.notices, ...notices], milliseconds: Date.now() - startedAt };
+  const { notices, ...bill } = await warehouse.settle();
+  return { id: runId, plan, actions, startedAt, ...bill, notices: [...plan.notices, ...notices], milliseconds: Date.now() - startedAt };
 }
 
 /** Rows that fail an assertion are an answer, not an error. Only work that can do no harm twice is tried again. */

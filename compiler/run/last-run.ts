@@ -98,11 +98,10 @@ export function recordRun(result: RunResult, request: WarehouseRequest): RunResu
   }
 }
 
-function recordOf({ actions: results, milliseconds, bytesBilled }: RunResult, before?: LastRun): LastRun {
+function recordOf({ actions: results, startedAt, milliseconds, bytesBilled }: RunResult, before?: LastRun): LastRun {
   const actions = results.map(recordedAction);
   const ran = new Set(actions.map(({ name }) => name));
   const earlier = [...(before?.earlier ?? []), ...(before?.actions ?? [])].filter(({ name }) => !ran.has(name));
-  const startedAt = actions.reduce((first, action) => Math.min(first, action.startedAt), Date.now() - milliseconds);
   return { version: VERSION, startedAt, milliseconds, bytesBilled, actions, earlier };
 }
 

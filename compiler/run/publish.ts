@@ -17,11 +17,11 @@ import type { BuildRecord } from "./skipping/fingerprint.js";
 
 /** Lends `work` a draft of the table. */
 export function withDraft<T>(build: Build, work: (draft: Draft) => Promise<T>): Promise<T> {
-  const { step, lowered, warehouse } = build;
+  const { step, lowered, warehouse, runId } = build;
   const { action } = step;
   const audited =
     lowered.audits.length > 0 || restates(build) || hasContract(action) || waitsForRules(action, warehouse);
-  return usingDraft(warehouse.draft(action.target, { action, audited }), work);
+  return usingDraft(warehouse.draft(action.target, { action, audited, runId }), work);
 }
 
 /** Tells the draft what its rows will have been built from. Descriptions come last, so they count as still to do. */
@@ -49,6 +49,7 @@ async function publish(draft: Draft, provenance: Provenance, build: Build): Prom
   const { target, description, columns } = build.step.action;
   const published = await draft.publish({ provenance, description, columns, keys: provedKeys(build) });
   build.state.update(target, published);
+  if (published.changes) build.changes.push(published.changes);
   for (const { action, status } of build.audits) {
     if (action.kind === "assertion" && status === "passed") await rememberPass(action, build);
   }
@@ -79,7 +80,8 @@ export async function keepRows(build: Build, before: BuildRecord, after: BuildRe
   // A key that has failed its audit is still to be declared once the rows are mended.
   const awaitsKeys = hasNewNotes && step.action.keys && audits.some(isFailure);
   const provenance = { ...stored?.provenance, ...provenanceOf(build, awaitsKeys ? { ...after, notes: "" } : after) };
-  if (hasNewNotes) await withDraft(build, (draft) => publish(draft, provenance, build));
+  // New descriptions are no publishing to undo, so the one before them still can be.
+  if (hasNewNotes) await withDraft({ ...build, runId: undefined }, (draft) => publish(draft, provenance, build));
   else if (!isSameJson(provenance, stored?.provenance)) await warehouse.remember(step.action.target, provenance);
   const outcome: Outcome = hasNewNotes ? { status: "built", reason: { code: "notes" } } : { status: "unchanged" };
   return { ...outcome, rowCount: stored?.rowCount, tally: provenance.tally };

@@ -3,7 +3,7 @@ import { shortName } from "../base/table-name.js";
 import { buildsTable, type Action } from "../model/action.js";
 import type { Graph } from "../model/graph.js";
 import type { Tally } from "../warehouse/provenance.js";
-import type { FailingRows, LoadedFile, ScriptResult, Settlement } from "../warehouse/warehouse.js";
+import type { FailingRows, LoadedFile, RowChanges, ScriptResult, Settlement } from "../warehouse/warehouse.js";
 import type { RunPlan } from "./plan.js";
 import type { Reason } from "./skipping/index.js";
 
@@ -17,6 +17,7 @@ export interface ActionResult {
   readonly milliseconds: number;
   /** How many rows the published table has. */
   readonly rowCount?: number;
+  readonly changes?: RowChanges;
   /** Why it was not skipped. */
   readonly reason?: Reason;
   /** The labels of the partitions that a partitioned job replaced. */
@@ -34,9 +35,12 @@ export interface ActionResult {
 }
 
 export interface RunResult extends Settlement {
+  readonly id: string;
   readonly plan: RunPlan;
   /** In run order, each table followed by its audits. */
   readonly actions: readonly ActionResult[];
+  /** Milliseconds since 1970. */
+  readonly startedAt: number;
   readonly milliseconds: number;
 }
 

@@ -10,7 +10,7 @@ import { isPartitionedJob } from "../lower/partitions.js";
 import { renderPlan } from "../lower/render.js";
 import { isBlank } from "../lower/script.js";
 import type { Action, OperationAction } from "../model/action.js";
-import type { Draft, Session } from "../warehouse/warehouse.js";
+import { sumOfChanges, type Draft, type RowChanges, type Session } from "../warehouse/warehouse.js";
 import { auditInPlace, notPublished, passesAudits } from "./audits.js";
 import { fitToStoredColumns } from "./columns.js";
 import type { Build, StepContext } from "./context.js";
@@ -29,6 +29,7 @@ export async function runTable(step: Step, context: StepContext): Promise<Action
   const { action, errors } = step;
   const { plan, state } = context;
   const audits: ActionResult[] = [];
+  const changes: RowChanges[] = [];
   const result = await attempt(action, async () => {
     if (action.kind === "operations" && !needsDraft(action, step)) return runOperation(action, context);
     const stored = await state.describe(action.target);
@@ -39,13 +40,13 @@ export async function runTable(step: Step, context: StepContext): Promise<Action
     const showsValues = !plan.hidesFailingRows && !action.onMadeUpRows;
     const options = { adds: addsRows(action, stored, plan), showsValues, audits: step.audits };
     const lowered = lower(action, { ...options, ...restatingOptions(action, plan) });
-    const outcome = await decideAndBuild({ ...context, step, stored, lowered, audits });
+    const outcome = await decideAndBuild({ ...context, step, stored, lowered, audits, changes });
     const notes = outcome.status === "built" ? keptRowsNotes(action, stored, plan) : [];
     return { ...outcome, diagnostics: [...(outcome.diagnostics ?? []), ...notes] };
   });
   audits.push(...(await auditInPlace(step.audits.slice(audits.length), result, context)));
   const ofErrors = errors ? [await errorTableResult(errors, result, context)] : [];
-  return [result, ...ofErrors, ...audits];
+  return [changes.length > 0 ? { ...result, changes: sumOfChanges(changes) } : result, ...ofErrors, ...audits];
 }
 
 async function decideAndBuild(build: Build): Promise<Outcome> {

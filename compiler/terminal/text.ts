@@ -17,6 +17,11 @@ export function formatDuration(milliseconds: number): string {
   return `${Math.floor(seconds / 60)} min ${Math.floor(seconds % 60)} s`;
 }
 
+/** `2024-12-13 05:30:00`, in UTC. */
+export function formatMoment(millisecondsSince1970: number): string {
+  return new Date(millisecondsSince1970).toISOString().slice(0, "2024-12-13T05:30:00".length).replace("T", " ");
+}
+
 /** Left to itself, picocolors would also colour logs in CI and pipes on Windows. */
 export function takesColour(stream: NodeJS.WriteStream): boolean {
   return Boolean(process.env.FORCE_COLOR ?? stream.isTTY) && picocolors.isColorSupported;

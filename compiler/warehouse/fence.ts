@@ -47,6 +47,8 @@ export function confined(warehouse: Warehouse, scope: WriteScope): Warehouse {
     sessionFor: (action) => fence(warehouse.sessionFor(action)),
     publishRoutine: async (name, ...rest) => warehouse.publishRoutine(own(name), ...rest),
     draft: async (table, purpose) => fence(await warehouse.draft(own(table), purpose)),
+    lastPublishing: async (table) => warehouse.lastPublishing(own(table)),
+    appendToLog: async (log, row) => warehouse.appendToLog({ ...log, table: own(log.table) }, row),
   });
 }
 

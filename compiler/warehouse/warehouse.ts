@@ -65,6 +65,53 @@ export interface StoredTable {
   readonly isFixtureCopy?: boolean;
 }
 
+/** What a publishing did to a table's rows. One that makes the table anew removes all of them, and adds the new ones. */
+export interface RowChanges {
+  readonly added: number;
+  readonly changed: number;
+  readonly removed: number;
+}
+
+export function sumOfChanges(all: readonly RowChanges[]): RowChanges {
+  const sum = (key: keyof RowChanges): number => all.reduce((total, changes) => total + changes[key], 0);
+  return { added: sum("added"), changed: sum("changed"), removed: sum("removed") };
+}
+
+export interface PublishedTable extends StoredTable {
+  /** Absent for a view, and if the engine can't tell. */
+  readonly changes?: RowChanges;
+}
+
+/** How long a publishing can be undone. BigQuery's time travel reaches no further. */
+export const ROLLBACK_DAYS = 7;
+
+export const isTooOldToUndo = (publishedAt: number): boolean => Date.now() - publishedAt > ROLLBACK_DAYS * 86_400_000;
+
+/** All that the last run to publish a table did to it, however many batches that took. */
+export interface LastPublishing {
+  readonly runId: string;
+  /** In milliseconds since 1970. */
+  readonly publishedAt: number;
+  /** What it replaced. Absent if there was no table. */
+  readonly previous?: Pick<StoredTable, "provenance">;
+  /** Someone has written to the table since, or may have. */
+  isOvertaken(): Promise<boolean>;
+  /** Puts the previous table back in one step, with this provenance. It keeps whatever protects the table now. */
+  undo(provenance: Provenance): Promise<StoredTable>;
+}
+
+/** A table of our own that only grows, by a row for each run. */
+export interface Log {
+  readonly table: TableName;
+  readonly description: string;
+  readonly columns: readonly Field[];
+  /** A TIMESTAMP column. A row goes once it is `keptDays` old. */
+  readonly timeColumn: string;
+  readonly keptDays: number;
+  /** An array column. An engine that has to rewrite a log as it grows keeps only the rows of its newest elements. */
+  readonly listColumn: string;
+}
+
 /** A function or a procedure. */
 export interface StoredRoutine {
   /** Changes whenever its definition does. */
@@ -121,7 +168,7 @@ export interface Draft extends Session {
   /** Replaces the draft's rows with those of the files, and gives any warnings about how they were read. */
   load(files: readonly LoadedFile[], source: LoadSource): Promise<readonly Diagnostic[]>;
   /** If nothing was written, it changes only the descriptions and the provenance. */
-  publish(publication: Publication): Promise<StoredTable>;
+  publish(publication: Publication): Promise<PublishedTable>;
   /** Forgets the draft, but not the failing rows of its assertions. Does nothing after `publish`. */
   discard(): Promise<void>;
 }
@@ -133,6 +180,8 @@ export interface DraftPurpose {
   readonly audited: boolean;
   /** The draft holds rows of this other table, so its columns get that table's protection, or it is refused. */
   readonly guardedLike?: TableName;
+  /** With this, what the publishing replaces is kept, so that it can be undone. */
+  readonly runId?: string;
 }
 
 export interface Obstacle {
@@ -152,6 +201,8 @@ export interface Estimate {
 export interface Settlement {
   /** Absent on an engine that charges nothing. */
   readonly bytesBilled?: number;
+  /** The part of them that each action's own jobs billed, by its `dataset.table`. */
+  readonly bytesByAction?: ReadonlyMap<string, number>;
   /** Housekeeping that failed, though no table is the worse for it. */
   readonly notices: readonly string[];
 }
@@ -168,6 +219,9 @@ export interface Warehouse extends Session {
   describeRoutine(name: TableName, kind: RoutineKind): Promise<StoredRoutine | undefined>;
   /** Every table that a run published. There are none in a warehouse that may hold those of other projects. */
   listPublished(): Promise<TableName[]>;
+
+  /** Absent if no run published the table, or if that has been undone. To undo it, the table must be held. */
+  lastPublishing(table: TableName): Promise<LastPublishing | undefined>;
 
   // What skipping needs beyond a table's version: what was built from what, and whether other inputs have changed.
   /** The provenance of a table or an assertion. */
@@ -196,6 +250,9 @@ export interface Warehouse extends Session {
   publishRoutine(name: TableName, kind: RoutineKind, publication: Omit<Publication, "columns">): Promise<void>;
   /** Writes a table's or a view's rows to a file, which appears whole or not at all. Gives the number of rows. */
   export(table: TableName, path: string, format: "csv" | "parquet"): Promise<number>;
+
+  /** Adds a row to a log, and makes the log if need be. It works after an interrupt too. */
+  appendToLog(log: Log, row: readonly Value[]): Promise<void>;
 
   // From the start of a run to its end.
   /** Names the datasets that the run builds in, so that SQL may ask about one before it has a table. */

@@ -12,6 +12,7 @@ import { withWarehouse } from "../../compiler/warehouse/index.js";
 import { StandIn } from "./bigquery/stand-in.js";
 import { COMMAND } from "./command.js";
 import { project, statusesOf } from "./project.js";
+import { rollBackIn } from "./rollback.js";
 
 /** Tests that say `describe.each(ENGINES)` also run on real BigQuery, at a small cost, if this names a project. */
 const REAL_PROJECT = process.env.SQLXC_TEST_PROJECT;
@@ -87,6 +88,7 @@ export async function folderOn(engine, folder) {
     open,
     rows,
     run: runWith,
+    rollBack: (table) => rollBackIn(folder, table, options),
     statuses: async (more?) => statusesOf(await runWith(more)),
     /** The built command, on the local engine or the stand-in. Await its `ended`, or call `sqlxc`. */
     start: (args) => startCommand(folder, args, env),

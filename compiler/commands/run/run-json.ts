@@ -78,6 +78,15 @@ export function runReport(run: RunResult): RunReport {
   };
 }
 
+/** The report with only the number of each assertion's failing rows. */
+export function withoutCells(report: RunReport): RunReport {
+  const actions = report.actions.map(({ failingRows, ...action }) => ({
+    ...action,
+    failingRows: failingRows && { count: failingRows.count, first: [] },
+  }));
+  return { ...report, actions };
+}
+
 export function actionReport(result: ActionResult, neededBecause?: Need): ActionReport {
   const { action, audited, blockedBy, failingRows } = result;
   return {

@@ -127,7 +127,7 @@ async function publishErrors(
       : replaceTable(errors, { table, storage: {}, query });
 
   return usingDraft(
-    warehouse.draft(table, { action: errors, audited: true, guardedLike: action.target }),
+    warehouse.draft(table, { action: errors, audited: true, guardedLike: action.target, runId: build.runId }),
     async (draft) => {
       await draft.write(writing);
       const provenance = { ...plan.dataFiles.behind(action), ...historyOf(action, undefined, plan) };

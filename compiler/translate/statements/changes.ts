@@ -30,8 +30,19 @@ export function stageChanges(query: string): string {
   return `CREATE OR REPLACE TEMP TABLE "$changes" AS ${query}`;
 }
 
-/** How many changes there are, and how many of them are to a stored row that another also changes. */
-export const COUNT_CHANGES = `SELECT count(*), count(${ROW}) - count(DISTINCT ${ROW}) FROM ${CHANGES}`;
+/** How many changes there are, how many are to a stored row that another also changes, and the rows added and removed. */
+export const COUNT_CHANGES = `SELECT count(*), count(${ROW}) - count(DISTINCT ${ROW}), count(*) - count(${ROW}),
+  count(DISTINCT ${ROW}) FILTER (NOT ${STORES}) FROM ${CHANGES}`;
+
+const CHANGED_ROWS = `(SELECT ${ROW} FROM ${CHANGES} WHERE ${ROW} IS NOT NULL)`;
+
+/** The stored rows but for the `newest` that were added last: all of them, or those that the changes name. */
+export function olderRows(table: StoredTable, newest: number, which: "all" | "changed"): string {
+  const last = `SELECT ${ROW} FROM ${numberedRows(table)} ORDER BY ${ROW} DESC LIMIT ${newest}`;
+  const isOlder = newest === 0 ? "true" : `${ROW} < (SELECT min(${ROW}) FROM (${last}))`;
+  const isWanted = which === "all" ? "true" : `${ROW} IN ${CHANGED_ROWS}`;
+  return `SELECT * EXCLUDE (${ROW}) FROM ${numberedRows(table)} WHERE ${isOlder} AND ${isWanted}`;
+}
 
 export const DROP_CHANGES = `DROP TABLE ${CHANGES}`;
 
@@ -52,17 +63,16 @@ export function dropIdleChanges(table: StoredTable): string {
     WHERE fresh.${ROW} = stored.${ROW} AND fresh.${STORES} AND (${same.join(" AND ")}) IS TRUE`;
 }
 
-/** The statements that remove the rows that the changes name. */
+/** The statements that remove the rows that the changes name. The others keep their order. */
 export function removeChangedRows(table: StoredTable): string {
-  const changedRows = `(SELECT ${ROW} FROM ${CHANGES} WHERE ${ROW} IS NOT NULL)`;
   if (!table.columns.some(({ name }) => name.toLowerCase() === "rowid")) {
-    return `DELETE FROM ${table.sql} WHERE rowid IN ${changedRows}`;
+    return `DELETE FROM ${table.sql} WHERE rowid IN ${CHANGED_ROWS}`;
   }
   // DELETE can't rename columns, so here it has no way to DuckDB's rowid: the rows that stay are set aside instead.
   return `CREATE OR REPLACE TEMP TABLE "$kept" AS
-      SELECT * EXCLUDE (${ROW}) FROM ${numberedRows(table)} WHERE ${ROW} NOT IN ${changedRows};
+      FROM ${numberedRows(table)} WHERE ${ROW} NOT IN ${CHANGED_ROWS};
     DELETE FROM ${table.sql};
-    INSERT INTO ${table.sql} FROM temp.main."$kept";
+    INSERT INTO ${table.sql} SELECT * EXCLUDE (${ROW}) FROM temp.main."$kept" ORDER BY ${ROW};
     DROP TABLE temp.main."$kept"`;
 }
 

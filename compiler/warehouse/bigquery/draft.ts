@@ -14,6 +14,8 @@ import type {
   FailingRows,
   LoadedFile,
   Publication,
+  PublishedTable,
+  RowChanges,
   ScriptResult,
   StoredTable,
 } from "../warehouse.js";
@@ -23,15 +25,17 @@ import { reportedVersion, storedTableOf, versionOf } from "./describe.js";
 import { isSafeInPlace, runInPlace, withoutClosingGrants } from "./in-place.js";
 import { obstacleInScript, whyUncopyable } from "./obstacles.js";
 import { recordPartitions } from "./partitions.js";
+import { stagePast, undoOf } from "./previous.js";
 import type { ColumnGuard } from "./properties.js";
 import { publishRows } from "./publish-rows.js";
 import { redirectScript, type Redirected } from "./redirect.js";
 import { prepareReplay } from "./replay.js";
-import type { FullName, JobReference, Table, TablePatch } from "./resources.js";
+import type { FullName, Job, JobReference, Table, TablePatch } from "./resources.js";
+import { rowChangesBy } from "./row-changes.js";
 import { outlineScript, readsTable, setsRowPolicies, type Outline } from "./script-outline.js";
 import { BigQuerySession, digestsIn, keepFailingRows } from "./session.js";
 import { createProtected, Stage } from "./stage.js";
-import type { State } from "./state.js";
+import type { State, Undo } from "./state.js";
 import { applySettings } from "./table-settings.js";
 import { isProtected, withPolicyGuard, type Target } from "./target.js";
 
@@ -56,6 +60,12 @@ export class BigQueryDraft implements Draft {
   private changes?: Sql[];
   private isInPlace = false;
   private hasEnded = false;
+  /** It makes the table anew. If not, `writes` has the jobs that changed its rows. */
+  private isReplacement = false;
+  private readonly writes: Job[] = [];
+  /** The first job that was sent to change the table itself. */
+  private firstChange?: JobReference;
+  private readonly begunAt = Date.now();
   private readonly audits: Audit[] = [];
   private readonly deferred: Sql[] = [];
   private readonly viewDefinition: Sql[] = [];
@@ -84,6 +94,9 @@ export class BigQueryDraft implements Draft {
 
   private async run({ script, store }: RenderedPlan): Promise<ScriptResult> {
     const outline = outlineScript(script, this.target);
+    this.isReplacement ||= outline.creations.some(({ ifExists }) => ifExists === "replace" || !this.target.published);
+    const writes = outline.statements.some((statement) => statement.writes);
+    this.session.onExecuted = writes ? (job) => this.writes.push(job) : undefined;
     if (this.isInPlace || (!this.stage && this.skipsStaging(outline))) return this.executeInPlace(outline);
     const stage = (this.stage ??= await Stage.plan(this.target, setsRowPolicies(outline)));
     const {
@@ -115,6 +128,7 @@ export class BigQueryDraft implements Draft {
   async load(files: readonly LoadedFile[], source: LoadSource): Promise<readonly Diagnostic[]> {
     const { target, session, purpose } = this;
     this.changes = undefined;
+    this.isReplacement = true;
     const { upload } = await import("./upload.js");
     const own = purpose?.guardedLike ? undefined : purpose?.action;
     const clauses = own?.kind === "load" ? storageClauses(own.storage) : [];
@@ -134,8 +148,9 @@ export class BigQueryDraft implements Draft {
     }
   }
 
-  async publish({ provenance, description, columns, keys }: Publication): Promise<StoredTable> {
+  async publish({ provenance, description, columns, keys }: Publication): Promise<PublishedTable> {
     const { state, target } = this;
+    const { jobs } = target.service;
     const notes = [...target.guards, ...columns];
     const earlier = await state.get(target.table);
     const settings = await this.publishStage(notes);
@@ -154,16 +169,48 @@ export class BigQueryDraft implements Draft {
     const wroteNothing = !this.isInPlace && !settings && this.deferred.length === 0;
     const hasSameRows = wroteNothing && target.published && versionOf(before) === versionOf(target.published);
     const isJob = this.purpose && isPartitionedJob(this.purpose.action);
+    const knownAs = hasSameRows ? reportedVersion(before, earlier) : undefined;
+    const runId = this.purpose?.runId;
+    const times = { begunAt: this.begunAt, changedAt: this.firstChange && jobs.creationTimeOf(this.firstChange) };
+    const undo = runId ? undoOf({ runId, before: target.published, earlier, after: table, ...times }) : undefined;
     const record = {
+      undo: runId ? undo && { ...undo, stamp: knownAs ?? versionOf(table) } : earlier?.undo,
       provenance,
       copiedAt: this.stage?.copiedAt ?? earlier?.copiedAt,
       partitions: isJob ? await recordPartitions(target.service, target.table, table) : undefined,
       stamp: versionOf(table),
-      knownAs: hasSameRows ? reportedVersion(before, earlier) : undefined,
+      knownAs,
     };
     state.put(target.table, record);
     await this.end(this.audits.map(({ name, query }) => keepFailingRows(target.service, name, { query })));
-    return storedTableOf(target.table, table, record);
+    return { ...storedTableOf(target.table, table, record), changes: await this.changesIn(table) };
+  }
+
+  /** Publishes the table as it was before its last publishing. Its rows are known by the version that they had then. */
+  async restore(undo: Undo, provenance: Provenance): Promise<StoredTable> {
+    const { target, session, state } = this;
+    const { query, rowCount = 0, version, isAsPublished } = undo.previous ?? {};
+    this.recordIntent(provenance);
+    this.changes = undefined;
+    let staged: Table | undefined;
+    if (query === undefined) {
+      this.stage = await Stage.plan(target);
+      staged = await stagePast({ target, stage: this.stage, session }, undo);
+    } else await this.execute({ text: `CREATE OR REPLACE VIEW ${quoteTable(target.table)} AS\n${query}`, origins: [] });
+    const published = await this.publish({ provenance, columns: [] });
+    const record = await state.get(target.table);
+    const isExact = Number(staged?.numRows ?? 0) === rowCount;
+    // With no stamp the table counts as changed since it was built, as it did then.
+    const versions = isAsPublished && isExact ? { knownAs: version } : { stamp: undefined, knownAs: undefined };
+    state.put(target.table, { ...record, ...versions, undo: undefined });
+    return published;
+  }
+
+  private async changesIn({ type, numRows = "0" }: Table): Promise<RowChanges | undefined> {
+    const { service, table, published } = this.target;
+    if (type !== "TABLE") return undefined;
+    if (this.isReplacement) return { added: Number(numRows), changed: 0, removed: Number(published?.numRows ?? 0) };
+    return rowChangesBy(service, this.writes, [this.stage?.table ?? table]);
   }
 
   async discard(): Promise<void> {
@@ -186,6 +233,7 @@ export class BigQueryDraft implements Draft {
 
   private readonly announce = async (job: JobReference, replacement?: FullName): Promise<void> => {
     const { table, published } = this.target;
+    this.firstChange ??= job;
     if (!this.intent && !replacement) return;
     const stampBefore = published && versionOf(published);
     await this.attempts.begin({ table, job, stampBefore, provenance: this.intent, replacement });

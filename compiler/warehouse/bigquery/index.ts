@@ -8,6 +8,7 @@
 // must not be made twice is recorded before it starts, so the next run can learn how it ended (attempts.ts).
 
 import type { TableName } from "../../base/table-name.js";
+import type { Value } from "../../base/values.js";
 import type { CatalogFunction } from "../../googlesql/analysis/catalog.js";
 import type { Action, AssertionAction, RoutineKind } from "../../model/action.js";
 import { withPrefix } from "../../model/naming.js";
@@ -21,7 +22,9 @@ import { exportTable } from "./download.js";
 import { BigQueryDraft } from "./draft.js";
 import { Locks } from "./locks.js";
 import { obstacleInAction } from "./obstacles.js";
+import { appendToLog } from "./own-tables.js";
 import { allowingForUpkeep, partitionVersions } from "./partitions.js";
+import { isOvertaken } from "./previous.js";
 import { describeFunction, Routines } from "./routines.js";
 import { connect, type Service } from "./service.js";
 import { BigQuerySession } from "./session.js";
@@ -121,6 +124,31 @@ export class BigQueryWarehouse extends BigQuerySession implements warehouse.Ware
     return new BigQueryDraft(target, this.state, purpose);
   }
 
+  async lastPublishing(name: TableName): Promise<warehouse.LastPublishing | undefined> {
+    const { service, state } = this;
+    const full = service.qualify(name);
+    const record = await state.get(full);
+    const target = record?.undo && (await inspectTarget(service, full, undefined));
+    if (!record?.undo || !target?.published) return undefined;
+    const { undo } = record;
+    const { published } = target;
+    return {
+      runId: undo.runId,
+      publishedAt: undo.publishedMs,
+      previous: undo.previous,
+      isOvertaken: () => isOvertaken(service, full, published, record),
+      undo(provenance) {
+        // It starts from the table as `isOvertaken` saw it, so a later write stops its publishing.
+        const draft = new BigQueryDraft(target, state);
+        return draft.restore(undo, provenance).finally(() => draft.discard());
+      },
+    };
+  }
+
+  appendToLog(log: warehouse.Log, row: readonly Value[]): Promise<void> {
+    return appendToLog(this.service, log, row);
+  }
+
   obstacleToStaging(action: Action, audits: readonly AssertionAction[]): warehouse.Obstacle | undefined {
     const { defaultProject } = this.service.options;
     return obstacleInAction(action, audits, { table: this.service.qualify(action.target), defaultProject });
@@ -140,7 +168,7 @@ export class BigQueryWarehouse extends BigQuerySession implements warehouse.Ware
     }
     const notices = [...this.service.notices];
     this.service.notices.clear();
-    return { bytesBilled: this.service.jobs.takeBytesBilled(), notices };
+    return { ...this.service.jobs.takeBill(), notices };
   }
 
   interrupt(): void {

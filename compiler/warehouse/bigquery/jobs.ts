@@ -2,7 +2,8 @@ import { createHash, randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { UserError } from "../../base/diagnostic.js";
 import type { Sql } from "../../base/sql.js";
-import { fullName } from "../../base/table-name.js";
+import { fullName, shortName } from "../../base/table-name.js";
+import type { Settlement } from "../warehouse.js";
 import { allPages, backOff, type Api } from "./api.js";
 import { failureOf, interrupted, linkTo, mayPass, RequestError, STATUS, unless } from "./errors.js";
 import type { FullName, Job, JobConfiguration, JobList, JobReference } from "./resources.js";
@@ -48,7 +49,10 @@ export class Jobs {
   /** How the ids of jobs start, for each table that we hold. */
   private readonly prefixes = new Map<string, string>();
   private listing?: { readonly madeAt: number; readonly jobs: Promise<Job[]> };
+  /** When each of our jobs was created, by its id and by BigQuery's clock. */
+  private readonly creationTimes = new Map<string | undefined, number>();
   private bytesBilled = 0;
+  private bytesByAction = new Map<string, number>();
   private isInterrupted = false;
   private readonly running = new Set<Job>();
 
@@ -123,10 +127,24 @@ export class Jobs {
     if (this.isInterrupted) throw interrupted();
   }
 
-  takeBytesBilled(): number {
-    const { bytesBilled } = this;
+  takeBill(): Omit<Settlement, "notices"> {
+    const { bytesBilled, bytesByAction } = this;
     this.bytesBilled = 0;
-    return bytesBilled;
+    this.bytesByAction = new Map();
+    return { bytesBilled, bytesByAction };
+  }
+
+  creationTimeOf({ jobId }: JobReference): number | undefined {
+    return this.creationTimes.get(jobId);
+  }
+
+  /** The jobs that a script's statements ran as. */
+  async childrenOf({ jobReference }: Job): Promise<Job[]> {
+    const query = { parentJobId: jobReference?.jobId, projection: "full" };
+    const pages = await allPages((pageToken) =>
+      this.api.send<JobList>({ path: this.jobsPath, query: { ...query, pageToken } }),
+    );
+    return pages.flatMap((page) => page.jobs ?? []);
   }
 
   private get jobsPath(): string {
@@ -181,7 +199,10 @@ export class Jobs {
       if (started) this.running.delete(started);
     }
     this.hasHiddenBytes ||= job.statistics?.rowLevelSecurityStatistics?.rowLevelSecurityApplied === true;
-    this.bytesBilled += Number(job.statistics?.query?.totalBytesBilled ?? 0);
+    const billed = Number(job.statistics?.query?.totalBytesBilled ?? 0);
+    this.bytesBilled += billed;
+    if (owner) this.bytesByAction.set(shortName(owner), (this.bytesByAction.get(shortName(owner)) ?? 0) + billed);
+    if (job.statistics?.creationTime) this.creationTimes.set(job.jobReference?.jobId, Number(job.statistics.creationTime));
     this.principal = job.principal_subject ?? this.principal;
     return job;
   }

@@ -118,7 +118,7 @@ function withLastLook(publishing: Publishing, lastSeen: Table | undefined): Publ
 }
 
 /** A table's clustering can be changed as it stands, but only to columns that it has. */
-function canBecome(published: Table, staged: Table): boolean {
+export function canBecome(published: Table, staged: Table): boolean {
   const columns = new Set(published.schema?.fields?.map(({ name }) => name));
   const canCluster = (staged.clustering?.fields ?? []).every((name) => columns.has(name));
   return published.type === "TABLE" && partitioningOf(published) === partitioningOf(staged) && canCluster;

@@ -42,6 +42,8 @@ const NO_ROWS: ScriptResult = { columns: [], rows: [], notices: [] };
 /** Runs SQL as jobs, on behalf of an action if there is one. */
 export class BigQuerySession implements Session {
   readonly digests = digestsIn(this);
+  /** Hears of each script that `execute` has run to its end. */
+  onExecuted?: (job: Job) => void;
 
   constructor(
     protected readonly service: Service,
@@ -58,6 +60,7 @@ export class BigQuerySession implements Session {
       isAtomic: tree.length === 1 && last !== undefined && ATOMIC.includes(last.kind),
       announce,
     });
+    this.onExecuted?.(job);
     // Nobody looks at what an operation selects, and it may be a great deal.
     if (action?.kind === "operations" || (last && DEFINITIONS.includes(last.kind))) return NO_ROWS;
     const changesRows = last !== undefined && DML.includes(last.kind);

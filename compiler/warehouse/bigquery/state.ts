@@ -1,16 +1,12 @@
-import { writeFile } from "node:fs/promises";
-import { join } from "node:path";
 import { UserError } from "../../base/diagnostic.js";
-import { withTemporaryFolder } from "../../base/files.js";
 import { fullName, quoteString, quoteTable, shortName } from "../../base/table-name.js";
 import { MICROS_PER_MILLISECOND } from "../../base/temporal/calendar.js";
 import { INT64, STRING, TIMESTAMP, type Field } from "../../base/types.js";
 import type { Provenance } from "../provenance.js";
 import { backOff } from "./api.js";
-import { isScratch } from "./datasets.js";
 import { failedFor, STATUS, unless, unlessUnbilled } from "./errors.js";
-import { jsonLines } from "./json-lines.js";
-import { loadJob, schemaOf, type FullName, type JobReference } from "./resources.js";
+import { ensureLasting, loadRows } from "./own-tables.js";
+import { schemaOf, type FullName, type JobReference } from "./resources.js";
 import { allRows, rowsOfTable } from "./rows.js";
 import type { Service } from "./service.js";
 import { BigQuerySession } from "./session.js";
@@ -51,7 +47,33 @@ export interface PartitionsRecord {
   readonly rows?: Readonly<Record<string, number>>;
 }
 
+/** A table or a view as it was before a publishing. */
+export interface PreviousTable {
+  readonly provenance?: Provenance;
+  readonly version: string;
+  /** A run had published it, and nobody had changed it since. */
+  readonly isAsPublished: boolean;
+  /** A view's query. Time travel does not reach views. */
+  readonly query?: string;
+  /** For a table, a moment at which it had its rows, in milliseconds since 1970 by BigQuery's clock. */
+  readonly asOf?: number;
+  readonly rowCount: number;
+  readonly isPartitioned: boolean;
+}
+
+/** What undoes a run's publishing of a table. See previous.ts. */
+export interface Undo {
+  readonly runId: string;
+  readonly publishedMs: number;
+  /** The version that was published. With any other, the rest of this no longer holds. */
+  readonly stamp?: string;
+  readonly previous?: PreviousTable;
+  /** The publishing had to drop the table, so no query reaches its past. */
+  readonly wasDropped?: boolean;
+}
+
 export interface TableRecord {
+  readonly undo?: Undo;
   readonly provenance?: Provenance;
   readonly attempt?: Attempt;
   /** The table's version once it was wholly published. Stored records call a version a stamp. */
@@ -172,21 +194,11 @@ export class State {
     for (const entry of entries) if (this.entries.get(entry.name) === entry) this.unwritten.delete(entry.name);
   }
 
-  /** The table must outlive its dataset's default expiry, unless that whole dataset is to go. The sandbox forbids it. */
   private async create(): Promise<void> {
     if (this.exists) return;
-    const { service, table } = this;
-    await service.datasets.ensure(table);
     const definition = { description: DESCRIPTION, schema: { fields: schemaOf(COLUMNS) } };
-    const found =
-      (await service.tables.get(table)) ??
-      (await service.tables.create(table, definition)) ??
-      (await service.tables.get(table));
+    await ensureLasting(this.service, this.table, definition, "everything will then be built again");
     this.exists = true;
-    if (!found?.expirationTime || isScratch(table)) return;
-    await service.tryTo(`${shortName(table)} will expire, and everything will then be built again.`, () =>
-      service.tables.patch(table, { expirationTime: null }).catch(unlessUnbilled),
-    );
   }
 
   private async merge(entries: readonly Entry[]): Promise<void> {
@@ -207,15 +219,10 @@ export class State {
     }
   }
 
-  /** The sandbox has no DML. A load does the same, but a table takes only 1,500 of those a day. */
+  /** The sandbox has no DML, and a load does the same. */
   private append(entries: readonly Entry[]): Promise<void> {
-    return withTemporaryFolder("rows", async (folder) => {
-      const upload = join(folder, "records.jsonl");
-      const rows = entries.map(({ name, record, writtenAt }) => [name, VERSION, record, writtenAt]);
-      await writeFile(upload, jsonLines(rows, COLUMNS, "bigquery"));
-      const configuration = loadJob(this.table, "WRITE_APPEND");
-      await this.service.jobs.run({ configuration, isAtomic: true, mustFinish: true, upload });
-    });
+    const rows = entries.map(({ name, record, writtenAt }) => [name, VERSION, record, writtenAt]);
+    return loadRows(this.service, this.table, COLUMNS, rows);
   }
 }
 

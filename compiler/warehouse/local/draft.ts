@@ -1,14 +1,15 @@
 import { UserError, type Diagnostic } from "../../base/diagnostic.js";
 import type { Sql } from "../../base/sql.js";
-import { shortName, type TableName } from "../../base/table-name.js";
+import { fullName, shortName, type TableName } from "../../base/table-name.js";
 import { isPseudoColumn } from "../../googlesql/analysis/pseudo-columns.js";
 import type { QueryWrite, WritePlan } from "../../lower/build-plan.js";
 import { renderPlan } from "../../lower/render.js";
 import type { LoadSource } from "../../model/action.js";
 import { duckName } from "../../translate/translation.js";
-import type { Draft, FailingRows, LoadedFile, Publication, ScriptResult, StoredTable } from "../warehouse.js";
+import type { Draft, DraftPurpose, FailingRows, LoadedFile, Publication, PublishedTable, RowChanges, ScriptResult, StoredTable } from "../warehouse.js";
 import { physicalSql, type TableEntry } from "./entries.js";
 import { changesOnly } from "./in-place.js";
+import { PreviousRows } from "./previous.js";
 import { execute } from "./script/index.js";
 import { LocalSession, type DraftTarget } from "./session.js";
 import { copyAcross, runAssertion } from "./store-rows.js";
@@ -45,9 +46,12 @@ export class LocalDraft implements Draft {
     private readonly target: DraftTarget,
   ) {}
 
-  static async start(store: Store, name: TableName, onMadeUpRows = false): Promise<LocalDraft> {
+  static async start(store: Store, name: TableName, purpose?: DraftPurpose): Promise<LocalDraft> {
+    const { action, runId } = purpose ?? {};
+    const onMadeUpRows = action?.onMadeUpRows ?? false;
     const table = store.qualify(name);
-    const target = { table, physical: store.names.draftOf(table) };
+    const previous = runId === undefined ? undefined : new PreviousRows(store, table, runId);
+    const target = { table, physical: store.names.draftOf(table), previous };
     await store.prepareSchema(target.physical);
     const session = new LocalSession(store, await store.engine.connect(), target);
     return new LocalDraft(store, Object.assign(session, { onMadeUpRows }), target);
@@ -83,7 +87,7 @@ export class LocalDraft implements Draft {
     });
   }
 
-  async publish({ provenance, description, columns }: Publication): Promise<StoredTable> {
+  async publish({ provenance, description, columns }: Publication): Promise<PublishedTable> {
     const { session, store, target } = this;
     const drafted = session.find(target.table);
     if (!drafted) {
@@ -95,8 +99,11 @@ export class LocalDraft implements Draft {
     }
     const physical = drafted.physical && store.names.of(target.table);
     const notes = columns.length > 0 ? columns : drafted.notes;
+    const changes = this.changesIn(drafted);
+    const { undo, statements } = this.replacement(drafted);
     const entry = {
       ...drafted,
+      undo,
       physical,
       provenance,
       publishedStamp: drafted.stamp,
@@ -104,12 +111,12 @@ export class LocalDraft implements Draft {
       notes,
     };
     await session.state.atomically(() =>
-      session.state.write({ kind: "table", name: target.table, entry }, this.replacement(drafted)),
+      session.state.write({ kind: "table", name: target.table, entry }, statements),
     );
     if (session.state.inTransaction) await session.commit();
     this.ended = true;
     await session.connection.close();
-    return storedTableOf(entry);
+    return { ...storedTableOf(entry), changes };
   }
 
   async discard(): Promise<void> {
@@ -140,15 +147,25 @@ export class LocalDraft implements Draft {
     await session.state.record({ kind: "table", name: target.table, entry: { ...changed, physical: target.physical } });
   }
 
-  /** The statements that put the drafted rows in the place of the published ones. */
-  private replacement(drafted: TableEntry): string[] {
+  private changesIn({ kind, table, createdMs, rowCount }: TableEntry): RowChanges | undefined {
+    if (kind === "view") return undefined;
+    const published = this.store.catalog.table(table);
+    if (published?.createdMs !== createdMs) return { added: rowCount, changed: 0, removed: published?.rowCount ?? 0 };
+    return this.session.rowChanges.get(fullName(table)) ?? { added: 0, changed: 0, removed: 0 };
+  }
+
+  /** The statements that put the drafted rows in the place of the published ones, and what would undo them. */
+  private replacement(drafted: TableEntry): Pick<TableEntry, "undo"> & { statements: string[] } {
     const { store, target } = this;
     const final = store.names.of(target.table);
-    if (drafted.physical?.name === final.name) return [];
+    if (drafted.physical?.name === final.name) {
+      return { undo: target.previous?.afterChanges(drafted.stamp) ?? drafted.undo, statements: [] };
+    }
     const drop = store.catalog.table(target.table)?.physical ? [`DROP TABLE IF EXISTS ${physicalSql(final)}`] : [];
+    const { undo = drafted.undo, statements = drop } = target.previous?.afterReplacing(drafted.stamp) ?? {};
     const rename = drafted.physical
       ? [`ALTER TABLE ${physicalSql(drafted.physical)} RENAME TO ${duckName(final.name)}`]
       : [];
-    return [...drop, ...rename];
+    return { undo, statements: [...statements, ...rename] };
   }
 }

@@ -51,6 +51,21 @@ export interface TableEntry extends TableDefinition {
   readonly provenance?: Provenance;
   /** What the version was when a run last published the table. Stored entries call a version a stamp. */
   readonly publishedStamp?: string;
+  readonly undo?: Undo;
+}
+
+/** What undoes a run's publishing of a table. See previous.ts. */
+export interface Undo {
+  readonly runId: string;
+  readonly publishedMs: number;
+  /** The version that was published. With any other, the rest of this no longer holds. */
+  readonly stamp: string;
+  /** The table as it was, if there was one. */
+  readonly previous?: TableEntry;
+  /** So many of its rows are still in the table, where they come first. */
+  readonly leadingRows: number;
+  /** Where its other rows lie, if it had any. */
+  readonly physical?: PhysicalName;
 }
 
 /** What the catalog keeps besides tables. Their definitions belong to the statements that make them. */
@@ -74,6 +89,9 @@ export const STORE = duckName(STORE_NAME);
 
 /** In the name of every table that is not published yet, and of no other. */
 export const DRAFT_MARK = "$draft";
+
+/** Ends the name of every table that holds rows for a rollback, and of no other. */
+export const PREVIOUS_MARK = "$previous";
 
 /** The schema that stands for a connection's temporary tables. */
 export const TEMPORARY_SCHEMA = "";

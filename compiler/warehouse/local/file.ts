@@ -26,8 +26,8 @@ const openPaths = new Set<string>();
 /** An engine with the warehouse attached. */
 export interface WarehouseFile {
   readonly engine: Engine;
-  /** Reading can start at once, but a new draft must wait until the old ones are gone. */
-  readonly swept: Promise<void>;
+  /** Reading can start at once, but a new draft must wait until the old ones are gone. Gives the file's tables. */
+  readonly swept: Promise<PhysicalName[]>;
   close(): Promise<void>;
 }
 
@@ -49,7 +49,7 @@ export async function openFile(path: string, readOnly: boolean): Promise<Warehou
       await checkFormat(connection, path, readOnly && file !== undefined);
     });
     if (file && !readOnly) rmSync(spillFolderOf(file), { recursive: true, force: true });
-    const swept = file && !readOnly ? started.using(sweep).catch(() => {}) : Promise.resolve();
+    const swept = file && !readOnly ? started.using(sweep).catch(() => []) : Promise.resolve([]);
     return { engine: started, swept, close: () => detach(started).finally(release) };
   } catch (error) {
     await release();
@@ -140,10 +140,12 @@ async function tablesIn(connection: Connection): Promise<PhysicalName[]> {
 }
 
 /** Drops the drafts of a run that was killed. They only take room, so what can't be dropped now waits for next time. */
-async function sweep(connection: Connection): Promise<void> {
-  for (const table of await tablesIn(connection)) {
+async function sweep(connection: Connection): Promise<PhysicalName[]> {
+  const tables = await tablesIn(connection);
+  for (const table of tables) {
     if (table.name.includes(DRAFT_MARK)) await connection.run(`DROP TABLE ${physicalSql(table)}`);
   }
+  return tables;
 }
 
 async function initialise(connection: Connection): Promise<void> {

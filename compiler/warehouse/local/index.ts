@@ -7,6 +7,7 @@
 import { hashOf } from "../../base/hash.js";
 import type { Sql } from "../../base/sql.js";
 import type { TableName } from "../../base/table-name.js";
+import type { Value } from "../../base/values.js";
 import type { CatalogFunction } from "../../googlesql/analysis/catalog.js";
 import type { Action, RoutineKind } from "../../model/action.js";
 import type { DatasetName, StoredDataset, StoredSchema } from "../../model/schema.js";
@@ -17,6 +18,8 @@ import type {
   DraftPurpose,
   Estimate,
   FailingRows,
+  LastPublishing,
+  Log,
   Publication,
   ScriptResult,
   Session,
@@ -30,6 +33,8 @@ import { datasetOf, storedSchemaOf } from "./describe.js";
 import { LocalDraft, storedTableOf } from "./draft.js";
 import type { ObjectEntry, ObjectKind } from "./entries.js";
 import { exportTable } from "./export.js";
+import { appendToLog } from "./log.js";
+import { restoring } from "./previous.js";
 import { execute } from "./script/index.js";
 import { LocalSession } from "./session.js";
 import { runAssertion, storeQuery } from "./store-rows.js";
@@ -147,7 +152,33 @@ export class LocalWarehouse implements Warehouse {
   }
 
   draft(table: TableName, purpose?: DraftPurpose): Promise<Draft> {
-    return LocalDraft.start(this.store, table, purpose?.action.onMadeUpRows);
+    return LocalDraft.start(this.store, table, purpose);
+  }
+
+  async lastPublishing(name: TableName): Promise<LastPublishing | undefined> {
+    const { store } = this;
+    const published = store.catalog.table(store.qualify(name));
+    if (!published?.undo) return undefined;
+    const { undo, table } = published;
+    const { runId, publishedMs, previous } = undo;
+    return {
+      runId,
+      publishedAt: publishedMs,
+      previous,
+      isOvertaken: async () => undo.stamp !== published.stamp,
+      undo: async (provenance) => {
+        if (!previous) throw new Error("There is no previous table.");
+        const { entry, statements } = restoring(published, { undo, previous, provenance, home: store.names.of(table) });
+        await this.inSession(({ state }) =>
+          state.atomically(() => state.write({ kind: "table", name: table, entry }, statements)),
+        );
+        return storedTableOf(entry);
+      },
+    };
+  }
+
+  appendToLog(log: Log, row: readonly Value[]): Promise<void> {
+    return appendToLog(this.store, log, row);
   }
 
   export(table: TableName, path: string, format: "csv" | "parquet"): Promise<number> {

@@ -6,7 +6,7 @@ import { wrap, type Connection, type Statement } from "../../duckdb/connection.j
 import type { Catalog } from "../../googlesql/analysis/catalog.js";
 import type { DatasetName } from "../../model/schema.js";
 import { duckName } from "../../translate/translation.js";
-import type { Rows } from "../warehouse.js";
+import { sumOfChanges, type RowChanges, type Rows } from "../warehouse.js";
 import { CatalogState, keyOf } from "./catalog.js";
 import {
   physicalSql,
@@ -19,6 +19,7 @@ import {
   type TableEntry,
 } from "./entries.js";
 import type { FixtureFile, FixtureTable } from "./fixtures.js";
+import type { PreviousRows } from "./previous.js";
 import { sessionCatalog } from "./session-catalog.js";
 import type { Store } from "./store.js";
 import { noRows, storedRows } from "./stored-values.js";
@@ -27,6 +28,8 @@ import { noRows, storedRows } from "./stored-values.js";
 export interface DraftTarget {
   readonly table: TableName;
   readonly physical: PhysicalName;
+  /** Absent if the publishing need not be undone. */
+  readonly previous?: PreviousRows;
 }
 
 /**
@@ -37,6 +40,8 @@ export class LocalSession {
   readonly state: CatalogState;
   /** Lets DML change a draft's published table itself, uncopied, in a transaction that stays open until it ends. */
   changesInPlace = false;
+  /** What its DML has done to each table, by full name. */
+  readonly rowChanges = new Map<string, RowChanges>();
   private readonly fixturesRead = new Map<string, FixtureTable>();
   private temporaryTables = 0;
 
@@ -171,6 +176,19 @@ export class LocalSession {
       await this.record({ ...entry, stamp: randomUUID(), rowCount: Number(count), modifiedMs: Date.now(), fixture });
       return changed;
     });
+  }
+
+  /** Comes within `changeRows`, before DML removes all of a table's rows, or those that its staged changes name. */
+  async keepForRollback(table: TableName, which: "all" | "changed"): Promise<void> {
+    const entry = this.isDrafted(this.qualify(table)) ? this.find(table) : undefined;
+    if (entry && entry.physical?.name !== this.draft?.physical.name)
+      await this.draft?.previous?.keepRemoved(entry, which, (sql) => this.run(sql));
+  }
+
+  countChanges(table: TableName, changes: RowChanges): void {
+    const name = fullName(this.qualify(table));
+    const earlier = this.rowChanges.get(name);
+    this.rowChanges.set(name, earlier ? sumOfChanges([earlier, changes]) : changes);
   }
 
   /** Gives a table or a view a new definition. If its columns change, `select` gives its rows in their new shape. */

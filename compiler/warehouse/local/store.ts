@@ -6,8 +6,17 @@ import type { Engine } from "../../duckdb/index.js";
 import type { Deferral } from "../../environment/deferral.js";
 import type { DatasetName } from "../../model/schema.js";
 import { duckName } from "../../translate/translation.js";
+import { isTooOldToUndo } from "../warehouse.js";
 import { keyOf, StoredCatalog, type CatalogChange, type EntryKind } from "./catalog.js";
-import { PhysicalNames, SESSION_DATASET, STORE, type PhysicalName, type TableEntry } from "./entries.js";
+import {
+  PhysicalNames,
+  physicalSql,
+  PREVIOUS_MARK,
+  SESSION_DATASET,
+  STORE,
+  type PhysicalName,
+  type TableEntry,
+} from "./entries.js";
 import { openFile, type WarehouseFile } from "./file.js";
 import { Fixtures } from "./fixtures.js";
 
@@ -38,6 +47,8 @@ export class Store {
   expectedDatasets: readonly DatasetName[] = [];
   /** DML has changed stored rows, which may have left gaps in the file. */
   hasChangedRows = false;
+  /** The tables that were made for a rollback since the file was opened. */
+  readonly keptForRollback: PhysicalName[] = [];
   private lender?: Lender;
   /** By full name: when the last statement in line for a table will have ended. */
   private readonly turns = new Map<string, Promise<unknown>>();
@@ -153,10 +164,23 @@ export class Store {
       await this.file.swept;
       await this.engine.disconnect();
       await this.saveRecords();
+      await this.dropUselessRows().catch(unlessEngineFailed);
       if (this.hasChangedRows) await this.engine.enableVacuum().catch(unlessEngineFailed);
     } finally {
       await this.file.close();
       await this.lender?.close();
     }
+  }
+
+  /** Rows that no rollback can reach any more must not linger, least of all those that someone has deleted since. */
+  private async dropUselessRows(): Promise<void> {
+    const found = (await this.file.swept).filter(({ name }) => name.endsWith(PREVIOUS_MARK));
+    const useless = new Map([...found, ...this.keptForRollback].map((one) => [physicalSql(one).toLowerCase(), one]));
+    for (const { undo, stamp } of this.catalog.tables()) {
+      if (undo?.physical && undo.stamp === stamp && !isTooOldToUndo(undo.publishedMs))
+        useless.delete(physicalSql(undo.physical).toLowerCase());
+    }
+    const drops = [...useless.values()].map((one) => `DROP TABLE IF EXISTS ${physicalSql(one)};`);
+    if (drops.length > 0) await this.engine.using((connection) => connection.run(`BEGIN; ${drops.join(" ")} COMMIT`));
   }
 }

@@ -1,5 +1,6 @@
 import { sqlFromText } from "../../../compiler/base/sql.js";
 import { fullName, quoteTable } from "../../../compiler/base/table-name.js";
+import { Past, PAST_PROJECT } from "./past.js";
 import { demand, wireSchema } from "./wire.js";
 
 const DEFAULT_ACCESS = [
@@ -49,6 +50,7 @@ export class Catalog {
   datasets = new Map();
   details = new Map();
   routineVersions = new Map();
+  past = new Past(this);
   clock = 0;
   /** The project has no billing: no DML, and nothing lasts over 60 days. */
   isSandbox = false;
@@ -70,7 +72,7 @@ export class Catalog {
   }
 
   entries() {
-    return [...this.engine.store.catalog.tables()];
+    return this.engine.store.catalog.tables().filter(({ table }) => table.project !== PAST_PROJECT);
   }
 
   demandBilling(what) {
@@ -198,6 +200,7 @@ export class Catalog {
 
   async delete(table) {
     const { type } = this.resource(table);
+    await this.past.keep(table, { wasDeleted: true });
     await this.sql(`DROP ${type.replace("_", " ")} ${quoteTable(table)}`);
     this.details.delete(fullName(table));
   }

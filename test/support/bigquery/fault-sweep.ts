@@ -1,6 +1,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { run } from "../../../compiler/index.js";
+import { rollBackIn } from "../rollback.js";
 import { JOB_FAULTS, REQUEST_FAULTS, StandIn } from "./stand-in.js";
 
 const PROJECT = {
@@ -85,6 +86,32 @@ export function runKilledAfter(folder, changes, { runs = 1 } = {}) {
     await Promise.all(Array.from({ length: runs }, runOnce));
     const wrong = (await contents(standIn)).filter(([name, rows]) => rows !== NEW[name]);
     return [...wrong.map(([name, rows]) => `${name} ended with ${rows}`), ...standIn.bugs];
+  });
+}
+
+/**
+ * Rolls back a table that appends, with the faults that `faultFor` names, or killed after the request that `killAfter`
+ * picks. The table must always be old or new, and the next run must leave it with each row once.
+ */
+export function rollBackWithFaults(folder, { faultFor, killAfter }) {
+  return withNewData(folder, async (standIn, runOnce) => {
+    const problems = [];
+    const rowsNow = async () => Object.fromEntries(await contents(standIn)).plain;
+    const rollBack = () => rollBackIn(folder, "plain", { engine: "bigquery", emulatorHost: standIn.host });
+    await runOnce();
+    Object.assign(standIn, { requests: [], faultFor });
+    standIn.afterJob = async () => {
+      const rows = await rowsNow();
+      if (rows !== OLD.plain && rows !== NEW.plain) problems.push(`plain was seen to hold ${rows}`);
+    };
+    if (!killAfter) await rollBack();
+    else if (!(await standIn.killingAfter(killAfter, rollBack))) problems.push("the rollback ended by itself");
+    const requests = [...standIn.requests];
+    if (!killAfter && (await rowsNow()) !== OLD.plain) problems.push("plain was not rolled back");
+    standIn.faultFor = undefined;
+    await runOnce();
+    if ((await rowsNow()) !== NEW.plain) problems.push(`plain ended with ${await rowsNow()}`);
+    return { requests, problems: [...problems, ...standIn.bugs] };
   });
 }
 

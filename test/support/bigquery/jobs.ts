@@ -45,7 +45,8 @@ export class Jobs {
       return { ...resource, statistics, status: { state: "DONE" } };
     }
     demand(!this.byId.has(jobReference.jobId), `Already Exists: Job ${project}:${jobReference.jobId}`, "duplicate");
-    const job = { resource, upload, fault, cancelled: new AbortController() };
+    const creationTime = this.standIn.catalog.now();
+    const job = { resource, creationTime, upload, fault, cancelled: new AbortController() };
     this.byId.set(jobReference.jobId, job);
     job.ended = this.run(job);
     const isQuick = configuration.query && !fault && this.standIn.jobMs(resource) === 0;
@@ -61,7 +62,8 @@ export class Jobs {
     return job;
   }
 
-  list({ stateFilter, maxResults = this.standIn.pageSize, pageToken }) {
+  list({ stateFilter, maxResults = this.standIn.pageSize, pageToken, parentJobId }) {
+    if (parentJobId) return { kind: "bigquery#jobList", jobs: this.byId.get(parentJobId).children };
     const all = this.standIn.jobList.toReversed();
     // A token names a job, so that none is skipped when others end between two pages.
     const rest = pageToken ? all.slice(all.findIndex(({ jobReference }) => jobReference.jobId === pageToken)) : all;
@@ -120,8 +122,12 @@ export class Jobs {
         "backendError",
       );
       demand(fault !== "conflict", "Could not serialize access to table due to concurrent update", "invalidQuery");
-      const { statistics, result } = (await this.standIn.inTurn(() => this.perform(job))) ?? {};
-      job.result = result;
+      const { statistics, result, children = [] } = (await this.standIn.inTurn(() => this.perform(job))) ?? {};
+      Object.assign(job, { result, children });
+      if (children.length === 1 && !statistics.numChildJobs) {
+        Object.assign(resource.configuration.query, children[0].configuration.query);
+        Object.assign(statistics.query, children[0].statistics.query);
+      }
       // A job that succeeds may list errors all the same.
       const errors = [{ reason: "invalid", message: "This is only a warning." }];
       Object.assign(resource, { statistics, status: { state: "DONE", errors } });
@@ -129,7 +135,7 @@ export class Jobs {
       const { proto } = this.standIn.asRefusal(error);
       resource.status = { state: "DONE", errorResult: proto, errors: [proto] };
     } finally {
-      resource.statistics = { ...resource.statistics, endTime: this.standIn.catalog.now() };
+      resource.statistics = { ...resource.statistics, creationTime: job.creationTime, endTime: this.standIn.catalog.now() };
       this.running--;
     }
   }

@@ -4,6 +4,7 @@ import { partsOf, tableNameOf } from "../../../compiler/googlesql/statements/nam
 import { analyseScript } from "../../../compiler/googlesql/statements/script.js";
 import { parseScript } from "../../../compiler/googlesql/syntax/index.js";
 import { nodesIn, tableMentions } from "../../../compiler/googlesql/syntax/table-mentions.js";
+import { execute } from "../../../compiler/warehouse/local/script/index.js";
 import { LocalSession } from "../../../compiler/warehouse/local/session.js";
 import { recordAccess } from "./access.js";
 import { encryptionWith, layoutOf, layoutText, settingsFrom, unpatchable } from "./ddl.js";
@@ -16,6 +17,15 @@ const LEAST_BILLED = 10 * 2 ** 20;
 const LONGEST_QUERY = 2 ** 20;
 const DML = ["insert", "update", "delete", "merge"];
 
+function dmlJob({ project, dataset, name }, changes) {
+  if (!changes) return [];
+  const [insertedRowCount, updatedRowCount, deletedRowCount] = [changes.added, changes.changed, changes.removed].map(String);
+  return {
+    configuration: { query: { destinationTable: { projectId: project, datasetId: dataset, tableId: name } } },
+    statistics: { query: { dmlStats: { insertedRowCount, updatedRowCount, deletedRowCount } } },
+  };
+}
+
 /** One query job: BigQuery's own objections first, then the local engine, then the effects on the catalog. */
 export class QueryJob {
   catalog;
@@ -23,6 +33,8 @@ export class QueryJob {
   location;
   project;
   statements;
+  /** The details of each table that is read in the past, by its node. */
+  detailsOf;
 
   constructor(catalog, { jobReference, configuration }) {
     this.catalog = catalog;
@@ -71,8 +83,18 @@ export class QueryJob {
     checkStatements(this);
     this.checkPartitionFilters();
     const stamps = new Map(catalog.entries().map(({ table, stamp }) => [fullName(table), stamp]));
-    const text = await withPartitionsView(config.query, this.statements, this);
-    const [outcome] = await Promise.allSettled([catalog.sql(text)]);
+    const past = await catalog.past.redirect(config.query, this.statements, (path) => this.nameOf(path));
+    this.detailsOf = past.detailsOf;
+    const written = tableMentions(this.statements).filter(({ use }) => use !== "read");
+    const tables = new Map(written.map(({ path }) => [fullName(this.nameOf(path)), this.nameOf(path)]));
+    for (const table of tables.values()) await catalog.past.keep(table);
+    const statements = past.detailsOf.size > 0 ? parseScript(sqlFromText(past.text)).tree : this.statements;
+    const script = sqlFromText(await withPartitionsView(past.text, statements, this));
+    const { store } = catalog.engine;
+    let session;
+    const [outcome] = await Promise.allSettled([
+      store.engine.using((connection) => execute((session = new LocalSession(store, connection)), script)),
+    ]);
     for (const node of nodesIn(this.statements)) await this.record(node, stamps, outcome.status === "fulfilled");
     this.registerUnseen(stamps);
     if (outcome.status === "rejected") throw this.refusalFor(outcome.reason);
@@ -81,7 +103,10 @@ export class QueryJob {
     const statistics = this.readsFilteredRows()
       ? { query: { statementType }, rowLevelSecurityStatistics: { rowLevelSecurityApplied: true } }
       : { totalBytesProcessed, query: { statementType, totalBytesProcessed, totalBytesBilled: String(billed) } };
-    return { statistics, result: outcome.value };
+    // One child stands for all of a script's DML on a table.
+    const children = [...tables].flatMap(([name, table]) => dmlJob(table, session.rowChanges.get(name)));
+    if (statementType === "SCRIPT") statistics.numChildJobs = String(this.statements.length);
+    return { statistics, result: outcome.value, children };
   }
 
   /** BigQuery then hides the query's size. */
@@ -189,7 +214,7 @@ export class QueryJob {
         settings,
         notes = [],
         rowPolicies = [],
-      } = (node.model && catalog.find(this.nameOf(node.model.path))) ?? {};
+      } = this.detailsOf.get(node.model) ?? (node.model && catalog.find(this.nameOf(node.model.path))) ?? {};
       const own = await settingsFrom(node.options, this.config.query, catalog);
       const { kms_key_name: key, ...hiddenOptions } = unpatchable(node.options);
       const encryption = key && { encryptionConfiguration: encryptionWith(key) };

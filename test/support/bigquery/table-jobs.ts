@@ -19,9 +19,12 @@ export const nameIn = ({ projectId, datasetId, tableId }) => ({
  */
 export async function copyTable(catalog, job, location) {
   const { sourceTable, destinationTable, writeDisposition, destinationEncryptionConfiguration } = job;
-  const [from, to] = [nameIn(sourceTable), nameIn(destinationTable)];
-  for (const table of [from, to]) catalog.dataset(table, location);
-  const source = catalog.get(from);
+  const [tableId, moment] = sourceTable.tableId.split("@");
+  const [named, to] = [nameIn({ ...sourceTable, tableId }), nameIn(destinationTable)];
+  for (const table of [named, to]) catalog.dataset(table, location);
+  const past = moment && catalog.past.at(named, Number(moment), { isQuery: false });
+  const from = past?.copy ?? named;
+  const source = past ? { ...past.details, settings: {} } : catalog.get(from);
   const old = catalog.find(to);
   for (const table of old ? [from, to] : [from]) {
     demand(
@@ -37,6 +40,7 @@ export async function copyTable(catalog, job, location) {
   demand(!source.hasFineGrainedChanges, `${shown(from)} has fine-grained mutations, and cannot be copied.`);
   const key = destinationEncryptionConfiguration?.kmsKeyName;
   demand(!key?.includes("/cryptoKeyVersions/"), "A key is named without its version.");
+  await catalog.past.keep(to);
   await catalog.sql(`CREATE OR REPLACE TABLE ${quoteTable(to)} COPY ${quoteTable(from)}`);
   const { timePartitioning, rangePartitioning, clustering, expirationTime } = source.settings;
   const settings = {

@@ -20,6 +20,7 @@ import { descendantsOf } from "../../../googlesql/typed/rewrite.js";
 import * as changes from "../../../translate/statements/changes.js";
 import { isNeverTrue } from "../../../translate/traits.js";
 import type { Translation } from "../../../translate/translation.js";
+import type { RowChanges } from "../../warehouse.js";
 import type { LocalSession } from "../session.js";
 import { returnedRows, storedRows } from "../stored-values.js";
 import { define } from "./define.js";
@@ -71,7 +72,11 @@ async function carryOut(frame: Frame, effect: Effect, node: syntax.Node): Promis
     case "change":
       return { ...NO_ROWS, affectedRows: await changeRows(frame, effect) };
     case "truncate": {
-      const affectedRows = await session.changeRows(effect.table, (stored) => session.run(`DELETE FROM ${stored}`));
+      const affectedRows = await session.changeRows(effect.table, async (stored) => {
+        await session.keepForRollback(effect.table, "all");
+        return session.run(`DELETE FROM ${stored}`);
+      });
+      session.countChanges(effect.table, { added: 0, changed: 0, removed: affectedRows });
       return { ...NO_ROWS, affectedRows };
     }
     case "notApplied":
@@ -133,19 +138,21 @@ export function setVariable(frame: Frame, target: syntax.Identifier, held: Omit<
 }
 
 /** Gives the number of rows added. */
-function insertRows(frame: Frame, { table, columns, query }: InsertEffect): Promise<number> {
+async function insertRows(frame: Frame, { table, columns, query }: InsertEffect): Promise<number> {
   const { session } = frame.run;
-  return session.changeRows(table, (stored) =>
+  const added = await session.changeRows(table, (stored) =>
     placingFailure(
       frame,
       (within) => translate(within, query),
       (rows) => session.run(wrap(rows, (sql) => `INSERT INTO ${stored} ${storedRows(sql, columns)}`)),
     ),
   );
+  session.countChanges(table, { added, changed: 0, removed: 0 });
+  return added;
 }
 
-/** Works out the changes, and gives the number of rows that they add, update or delete. */
-async function stage(frame: Frame, effect: ChangeEffect, table: changes.StoredTable): Promise<number> {
+/** Works out the changes, and counts the rows that they add, update or delete. */
+async function stage(frame: Frame, effect: ChangeEffect, table: changes.StoredTable): Promise<RowChanges> {
   const { session } = frame.run;
   const rowNumber = effect.scan.columns.at(-1);
   const translated = (within: Frame): Translation =>
@@ -155,13 +162,13 @@ async function stage(frame: Frame, effect: ChangeEffect, table: changes.StoredTa
   await placingFailure(frame, translated, (query) =>
     session.run(wrap(query, (sql) => changes.stageChanges(storedRows(sql, changes.changeColumns(effect.columns))))),
   );
-  const counts = ["all", "repeated"].map((name) => ({ name, type: INT64 }));
-  const [all = 0, repeated = 0] = (await session.query(changes.COUNT_CHANGES, counts)).rows.flat().map(Number);
+  const counts = ["all", "repeated", "added", "removed"].map((name) => ({ name, type: INT64 }));
+  const [all = 0, repeated = 0, added = 0, removed = 0] = (await session.query(changes.COUNT_CHANGES, counts)).rows.flat().map(Number);
   if (repeated > 0 && effect.matchesOnce) {
     const hint = "Keep one source row for each key, such as with QUALIFY ROW_NUMBER() OVER (PARTITION BY ...) = 1.";
     throw failure("UPDATE/MERGE must match at most one source row for each target row", hint);
   }
-  return all - repeated;
+  return { added, changed: all - repeated - added - removed, removed };
 }
 
 /** Gives the number of rows affected, as BigQuery counts them: also those that were updated to what they were. */
@@ -171,9 +178,15 @@ export async function changeRows(frame: Frame, effect: ChangeEffect): Promise<nu
   let affected = 0;
   await session.changeRows(effect.table, async (sql) => {
     const table = { sql, columns: effect.scan.columns.slice(0, -1) };
-    affected = await stage(frame, effect, table);
-    const changed = affected - (storesRows && affected > 0 ? await session.run(changes.dropIdleChanges(table)) : 0);
-    if (changed > 0) await session.run(changes.removeChangedRows(table));
+    const staged = await stage(frame, effect, table);
+    affected = staged.added + staged.changed + staged.removed;
+    const idle = staged.changed > 0 ? await session.run(changes.dropIdleChanges(table)) : 0;
+    const changed = affected - idle;
+    session.countChanges(effect.table, { ...staged, changed: staged.changed - idle });
+    if (changed > staged.added) {
+      await session.keepForRollback(effect.table, "changed");
+      await session.run(changes.removeChangedRows(table));
+    }
     if (changed > 0 && storesRows) await session.run(changes.addChangedRows(table));
     await session.run(changes.DROP_CHANGES);
     return changed;

@@ -1,0 +1,55 @@
+import { shortName } from "../../base/table-name.js";
+import { counted, grouped } from "../../base/wording.js";
+import { formatMoment, printable } from "../../terminal/text.js";
+import { explain } from "../run/run-reasons.js";
+import { nameOf } from "../run/run-text.js";
+import type { Restored, Rollback } from "./index.js";
+
+const VERBS = { run: "builds", maybe: "may build", skip: "skips" };
+
+function rowsOf({ rowCount, rowCountBefore }: Restored): string {
+  if (rowCount === undefined) return "";
+  return ` It has ${counted(rowCount, "row")}${rowCountBefore === undefined ? "" : `, and had ${grouped(rowCountBefore)}`}.`;
+}
+
+export function formatRollback({ restored: [table, ...others], publishedAt, stale, next, notices }: Rollback): string[] {
+  const section = (title: string, lines: readonly string[]): string[] =>
+    lines.length > 0 ? ["", title, ...lines.map((line) => `  ${line}`)] : [];
+  const staleLines = stale.map(({ action, keepsRows }) =>
+    keepsRows
+      ? `${nameOf(action)}, which keeps its rows, so a run may not mend it: sqlxc rollback ${printable(action.target.name)}`
+      : nameOf(action),
+  );
+  const nextLines = [...next].map(
+    ([action, { outlook, reason }]) =>
+      `${VERBS[outlook]} ${nameOf(action)}${reason ? `, as ${printable(explain(reason))}` : ""}`,
+  );
+  return [
+    `Rolled back ${nameOf(table.action)} to before its publishing of ${formatMoment(publishedAt)} UTC.${rowsOf(table)}`,
+    ...others.map((errors) => `Rolled back ${nameOf(errors.action)} with it.${rowsOf(errors)}`),
+    ...notices.map(printable),
+    ...section("These were built from the rows that were taken back, and are now stale:", staleLines),
+    ...section("The next run:", nextLines),
+  ];
+}
+
+/** What `rollback --json` prints. */
+export function rollbackReport({ restored, publishedAt, stale, next, warnings, notices }: Rollback): object {
+  return {
+    ok: true,
+    publishedAt: new Date(publishedAt).toISOString(),
+    restored: restored.map(({ action, rowCount, rowCountBefore }) => ({
+      name: shortName(action.target),
+      rows: rowCount,
+      rowsBefore: rowCountBefore,
+    })),
+    stale: stale.map(({ action, keepsRows }) => ({ name: shortName(action.target), keepsRows })),
+    nextRun: [...next].map(([action, { outlook, reason }]) => ({
+      name: shortName(action.target),
+      outlook,
+      reason: reason && explain(reason),
+    })),
+    notices,
+    diagnostics: warnings,
+  };
+}

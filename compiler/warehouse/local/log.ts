@@ -1,0 +1,46 @@
+import { UserError } from "../../base/diagnostic.js";
+import { shortName } from "../../base/table-name.js";
+import { sameType, structOf } from "../../base/types.js";
+import type { Value } from "../../base/values.js";
+import { duckName } from "../../translate/translation.js";
+import type { Log } from "../warehouse.js";
+import { STORE_NAME } from "./entries.js";
+import { LocalSession } from "./session.js";
+import type { Store } from "./store.js";
+
+/** DuckDB writes the last rows of a table anew whenever one is added, so a longer log would slow every run. */
+const MOST_ELEMENTS = 20_000;
+
+/** Adds the row, and removes the oldest, in one commit. Nothing else may be running. */
+export async function appendToLog(store: Store, log: Log, row: readonly Value[]): Promise<void> {
+  const { columns, description } = log;
+  const table = store.qualify(log.table);
+  const physical = store.names.of(table);
+  // This ends an interrupt.
+  await store.engine.disconnect();
+  await store.prepareSchema(physical);
+  await store.engine.using(async (connection) => {
+    const session = new LocalSession(store, connection);
+    const found = session.find(table);
+    if (found && (found.kind !== "table" || !sameType(structOf(found.columns), structOf(columns)))) {
+      const message = `${shortName(table)} does not have the columns that sqlxc gave it. Drop it, or rename it.`;
+      throw new UserError({ code: "already-exists", message });
+    }
+    await session.state.atomically(async () => {
+      if (!found) await session.createTable({ table, kind: "table", columns, description });
+      await session.changeRows(table, async (sql) => {
+        if (found) await session.run(removeOldest(sql, log));
+        const types = columns.map(({ type }) => type);
+        await connection.appendRows({ ...physical, catalog: STORE_NAME }, types, [row]);
+        return 1;
+      });
+    });
+  });
+}
+
+function removeOldest(table: string, { timeColumn, listColumn, keptDays }: Log): string {
+  const [time, list] = [duckName(timeColumn), duckName(listColumn)];
+  const newer = `sum(len(${list})) OVER (ORDER BY ${time} DESC)`;
+  return `DELETE FROM ${table} WHERE epoch_ms(${time}) < ${Date.now() - keptDays * 86_400_000}
+    OR rowid IN (SELECT rowid FROM ${table} QUALIFY ${newer} > ${MOST_ELEMENTS})`;
+}

@@ -1,0 +1,174 @@
+import { afterEach, describe, expect, jest, test } from "@jest/globals";
+import { DuckDBInstance } from "@duckdb/node-api";
+import fc from "fast-check";
+import { actionIn } from "../support/project.js";
+import { ENGINES, projectOn } from "../support/engines.js";
+
+const DAY_MS = 86_400_000;
+const SOURCE = 'config { type: "declaration" }';
+const FROM_SOURCE = 'SELECT * FROM ${ref("source")}';
+const action = (type, query, config = "") => `config { type: "${type}", ${config} }\n${query}`;
+const codeOf = (work) => work.then(String, ({ diagnostics }) => diagnostics[0].code);
+const sorted = (rows) => rows.map((row) => JSON.stringify(row)).sort();
+
+afterEach(() => jest.restoreAllMocks());
+
+/** The DuckDB tables that hold rows for a rollback, and how many each has. */
+async function keptRows({ folder }) {
+  const instance = await DuckDBInstance.create(`${folder}/.sqlxc/warehouse.duckdb`, { access_mode: "READ_ONLY" });
+  const connection = await instance.connect();
+  const query = "SELECT table_name, estimated_size FROM duckdb_tables() WHERE table_name LIKE '%$previous'";
+  const rows = (await connection.runAndReadAll(query)).getRows();
+  connection.closeSync();
+  instance.closeSync();
+  return Object.fromEntries(rows.map(([name, size]) => [name, Number(size)]));
+}
+
+const KINDS = {
+  replaced: action("table", FROM_SOURCE),
+  appended: action("incremental", FROM_SOURCE),
+  merged: action("incremental", FROM_SOURCE, 'uniqueKey: ["id"], assertions: { nonNull: ["id"] }'),
+  // It removes stored rows, and then some of those that it has just added.
+  pruned: `${action("incremental", FROM_SOURCE)}
+    pre_operations { \${when(incremental(), \`DELETE \${self()} WHERE id < 2\`)} }
+    post_operations { DELETE \${self()} WHERE x > 1 }`,
+  shadowed: action("incremental", 'SELECT id, x AS rowid FROM ${ref("source")}', 'uniqueKey: ["id"]'),
+  daily: action("table", FROM_SOURCE, 'bigquery: { partitionBy: "day" }, partitionInputs: { source: "day" }'),
+  versions: action("snapshot", FROM_SOURCE, 'uniqueKey: ["id"], checkColumns: ["x"]'),
+};
+
+const sourceRows = fc.uniqueArray(fc.tuple(fc.nat(5), fc.constantFrom("0.0", "-0.0", "1.5", "2.5", "NULL")), {
+  selector: ([id]) => id,
+  minLength: 1,
+});
+
+describe.each(ENGINES)("on %s", (engine) => {
+  test("a rollback after any one publishing restores the exact rows, and the next run makes the same ones again", async () => {
+    const names = Object.keys(KINDS);
+    const shop = await projectOn(engine, { source: SOURCE, ...KINDS });
+    await shop.rows("CREATE SCHEMA IF NOT EXISTS analytics");
+    const everyRow = names.map((name) => `SELECT '${name}', FORMAT('%T', t) FROM analytics.${name} AS t`);
+    const contents = async () => sorted(await shop.rows(everyRow.join(" UNION ALL ")));
+    const timeless = (rows) => rows.filter((row) => !row.includes("versions"));
+    const fill = (rows) =>
+      shop.rows(`CREATE OR REPLACE TABLE analytics.source AS SELECT *, DATE '2024-01-01' + MOD(id, 3) AS day
+        FROM UNNEST(ARRAY<STRUCT<id INT64, x FLOAT64>>[${rows.map((row) => `(${row})`)}])`);
+    await fill([[0, "1.5"]]);
+    await shop.run();
+    for (const [round, rows] of fc.sample(sourceRows, engine === "local" ? 4 : 1).entries()) {
+      const before = await contents();
+      await fill(rows);
+      const { ok, actions } = await shop.run();
+      const after = await contents();
+      for (const { name, status } of actions) if (status === "built") await shop.rollBack(name);
+      expect({ round, ok, rows: await contents() }).toEqual({ round, ok: true, rows: before });
+      await shop.run();
+      expect(timeless(await contents())).toEqual(timeless(after));
+    }
+  });
+
+  test("it names what is stale, and once the SQL is reverted only that is built", async () => {
+    const good = action("table", "SELECT 1 AS n");
+    const shop = await projectOn(engine, {
+      t: good,
+      total: action("table", 'SELECT SUM(n) AS n FROM ${ref("t")}'),
+      ledger: action("incremental", 'SELECT n FROM ${ref("t")}', 'uniqueKey: ["n"]'),
+      spared: action("table", 'SELECT n FROM ${ref("t")}'),
+    });
+    await shop.run();
+    shop.write({ t: action("table", "SELECT 100 AS n, 'new' AS note") });
+    await shop.run({ actions: ["t", "total", "ledger"] });
+    expect(await shop.rollBack("t")).toMatchObject({
+      stale: expect.arrayContaining([
+        { name: "analytics.ledger", keepsRows: true },
+        { name: "analytics.total", keepsRows: false },
+      ]),
+      diagnostics: [{ message: expect.stringContaining("still has the SQL") }],
+    });
+    expect(await shop.rows("FROM analytics.t")).toEqual([["1"]]);
+    expect(await codeOf(shop.rollBack("t"))).toBe("cannot-roll-back");
+    shop.write({ t: good });
+    expect((await shop.rollBack("ledger")).nextRun).toEqual([{ name: "analytics.ledger", outlook: "skip" }]);
+    expect(await shop.statuses()).toEqual({ t: "unchanged", total: "built", ledger: "unchanged", spared: "unchanged" });
+  });
+
+  test("it refuses a first publishing, one that others have written after, and one over a week old", async () => {
+    const shop = await projectOn(engine, { t: action("table", "SELECT 1 AS n") });
+    await shop.run();
+    expect(await codeOf(shop.rollBack("t"))).toBe("cannot-roll-back");
+    await shop.run({ force: true });
+    const now = Date.now;
+    jest.spyOn(Date, "now").mockImplementation(() => now() + 7.01 * DAY_MS);
+    await expect(shop.rollBack("t")).rejects.toThrow(/kept for only 7 days/);
+    jest.restoreAllMocks();
+    if (engine === "local") expect(await keptRows(shop)).toEqual({});
+    await shop.run({ force: true });
+    await shop.rows("UPDATE analytics.t SET n = 2 WHERE TRUE");
+    expect([await codeOf(shop.rollBack("t")), await shop.rows("FROM analytics.t")]).toEqual(["written-since", [["2"]]]);
+    if (engine === "local") expect(await keptRows(shop)).toEqual({});
+  });
+
+  test("it undoes a change of type or of partitioning, and looks past new descriptions", async () => {
+    const query = (n) => `SELECT ${n} AS n, DATE '2024-01-01' AS day`;
+    const forms = [["table"], ["view"], ["view"], ["table"], ["table", 'bigquery: { partitionBy: "day" },']];
+    const shop = await projectOn(engine, {});
+    for (const [n, [type, config = ""]] of forms.entries()) {
+      shop.write({ t: action(type, query(n), config) });
+      await shop.run();
+      if (n === 0) continue;
+      shop.write({ t: action(type, query(n), `${config} description: "Numbers"`) });
+      await shop.run();
+      await shop.rollBack("t");
+      expect(await shop.rows("SELECT n FROM analytics.t")).toEqual([[String(n - 1)]]);
+      await shop.run();
+    }
+  });
+
+  test("it takes the error table along, and leaves a table protected", async () => {
+    const config = 'errors: { tolerance: "100%" }, rules: [{ name: "Odd", when: "MOD(n, 2) = 1", reason: "Test", owner: "Sales", setAside: true }],';
+    const shop = await projectOn(engine, { t: action("incremental", "SELECT n FROM UNNEST([1, 2]) AS n", config) });
+    await shop.run();
+    shop.write({ t: action("incremental", "SELECT n FROM UNNEST([3, 4]) AS n", `${config} protected: true`) });
+    await shop.run();
+    await shop.rollBack("t");
+    expect(await shop.rows("SELECT t.n, e.n FROM analytics.t, analytics.t_errors AS e")).toEqual([["2", "1"]]);
+    const provenance = await shop.open((warehouse) => warehouse.recall({ dataset: "analytics", name: "t" }));
+    expect(provenance).toMatchObject({ incremental: true, protected: true });
+  });
+
+  test("it undoes all the batches of a backfill", async () => {
+    const job = (n) =>
+      action(
+        "table",
+        `SELECT day, ${n} AS n FROM \${ref("source")}`,
+        'bigquery: { partitionBy: "day" }, partitionInputs: { source: "day" }',
+      );
+    const shop = await projectOn(engine, { source: SOURCE, t: job(1) });
+    await shop.rows(`CREATE SCHEMA IF NOT EXISTS analytics;
+      CREATE TABLE analytics.source AS SELECT day FROM UNNEST(GENERATE_DATE_ARRAY('2024-01-01', '2024-02-03')) AS day`);
+    await shop.run();
+    shop.write({ t: job(2) });
+    expect(actionIn(await shop.run(), "t").partitions).toHaveLength(34);
+    await shop.rollBack("t");
+    expect(await shop.rows("SELECT n, COUNT(DISTINCT day), COUNT(*) FROM analytics.t GROUP BY n")).toEqual([
+      ["1", "34", "34"],
+    ]);
+  });
+});
+
+test("locally only the rows that were replaced are kept, and the others are found though their gaps have closed", async () => {
+  const numbers = (from, to, x) => `SELECT id, ${x} AS x FROM UNNEST(GENERATE_ARRAY(${from}, ${to})) AS id`;
+  const merging = (query) => action("incremental", query, 'uniqueKey: ["id"]');
+  const shop = await projectOn("local", { t: merging(numbers(1, 300_000, 0)) });
+  const summary = () => shop.rows("SELECT COUNT(*), SUM(id), SUM(x) FROM analytics.t");
+  await shop.run();
+  shop.write({ t: merging(numbers(300_001, 300_005, 1)) });
+  await shop.run();
+  expect(await keptRows(shop)).toEqual({});
+  const before = await summary();
+  shop.write({ t: merging(`${numbers(50_001, 200_000, 2)} UNION ALL SELECT 0, 2`) });
+  await shop.run();
+  expect(await keptRows(shop)).toEqual({ t$previous: 150_000 });
+  await shop.rollBack("t");
+  expect([await summary(), await keptRows(shop)]).toEqual([before, {}]);
+});
