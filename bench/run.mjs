@@ -12,6 +12,7 @@ const BENCHMARKS = [
   "profile",
   "explore",
   "skipping",
+  "history",
   "crashes",
   "editor",
 ];

@@ -51,13 +51,21 @@ function retail() {
   });
 }
 
-function lateDay() {
+export const LATE_SALE = "INSERT shop.sales VALUES ('2023-06-01 12:00:00', 'p1', 5)";
+
+/** The daily chain's project, with its sales stored and nothing built. */
+export function dailyChain() {
   const seed = writeProject(DAILY_CHAIN);
   const sales = `CREATE TABLE shop.sales AS
     SELECT DATETIME_ADD(DATETIME '2023-01-01', INTERVAL DIV(i * ${DAYS} * 86400, ${SALES}) SECOND) AS sold_at,
       CONCAT('p', CAST(MOD(i, 200) AS STRING)) AS product, MOD(i, 97) AS price
     FROM UNNEST(GENERATE_ARRAY(0, ${SALES - 1})) AS i`;
   measure([SQLXC, "query", sales], { cwd: seed });
+  return seed;
+}
+
+function lateDay() {
+  const seed = dailyChain();
   let cwd;
   const { backfill, late } = inTurns(3, {
     backfill() {
@@ -65,7 +73,7 @@ function lateDay() {
       return run([], 4, { cwd });
     },
     late() {
-      measure([SQLXC, "query", "INSERT shop.sales VALUES ('2023-06-01 12:00:00', 'p1', 5)"], { cwd });
+      measure([SQLXC, "query", LATE_SALE], { cwd });
       return run([], 4, { cwd });
     },
   });
@@ -76,13 +84,17 @@ function lateDay() {
 }
 
 /** Each table reads the one at half its number. */
-function runTree(size) {
+export function treeOfTables(size) {
   const queryOf = (index) => (index === 0 ? "SELECT 1 AS n" : `SELECT n + 1 AS n FROM \${ref("t${index >> 1}")}`);
   const tables = Array.from({ length: size }, (_, index) => [
     `t${index}`,
     `config { type: "table" }\n${queryOf(index)}`,
   ]);
-  const cwd = writeProject(Object.fromEntries(tables));
+  return writeProject(Object.fromEntries(tables));
+}
+
+function runTree(size) {
+  const cwd = treeOfTables(size);
   return { first: run([], size, { cwd }), idle: run([], 0, { cwd }) };
 }
 

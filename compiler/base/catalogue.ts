@@ -253,8 +253,14 @@ export const CATALOGUE = {
     "cannot-rename": ["`renamedFrom` cannot be carried out.", "Do as the message says."],
     "possible-rename": ["A new table looks like one that the project no longer defines.", "Set `renamedFrom`."],
     "bad-range": ["`--from` and `--to` are not a range of times.", "Write them like `2025-01-31`, earlier first."],
-    "cannot-roll-back": ["What the table's last publishing replaced was not kept, or is gone.", "Mend the project, and run."],
-    "written-since": ["A table was changed after its last publishing, and a rollback would lose that.", "Mend it with SQL."],
+    "cannot-roll-back": [
+      "What the table's last publishing replaced was not kept, or is gone.",
+      "Mend the project, and run.",
+    ],
+    "written-since": [
+      "A table was changed after its last publishing, and a rollback would lose that.",
+      "Mend it with SQL.",
+    ],
     "not-invalidated": ["The marks of `invalidate` could not be stored.", "Run it again."],
     interrupted: ["The work was stopped. What was published stays.", "Run again to finish."],
   },

@@ -20,7 +20,8 @@ import { reportFailure, type FailureFlags } from "./on-failure.js";
 import { EXIT_FAILURE, printJson, printLines, setOutputStakes } from "./output.js";
 import type { ProjectFlags } from "./project-flags.js";
 
-export interface RunFlags extends ProjectFlags, EngineOptions, FailureFlags, Omit<PlanOptions, "projectFolder" | "settings"> {
+export interface RunFlags
+  extends ProjectFlags, EngineOptions, FailureFlags, Omit<PlanOptions, "projectFolder" | "settings"> {
   readonly runTests?: boolean;
   readonly show?: readonly string[];
   readonly concurrency?: number;

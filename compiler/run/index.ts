@@ -96,7 +96,15 @@ export async function runPlan(plan: RunPlan, warehouse: Warehouse, options: RunO
   }
   const actions = plan.steps.flatMap(({ action }) => results.get(action) ?? []);
   const { notices, ...bill } = await warehouse.settle();
-  return { id: runId, plan, actions, startedAt, ...bill, notices: [...plan.notices, ...notices], milliseconds: Date.now() - startedAt };
+  return {
+    id: runId,
+    plan,
+    actions,
+    startedAt,
+    ...bill,
+    notices: [...plan.notices, ...notices],
+    milliseconds: Date.now() - startedAt,
+  };
 }
 
 /** Rows that fail an assertion are an answer, not an error. Only work that can do no harm twice is tried again. */

@@ -75,8 +75,9 @@ test.each([
     return 60_000;
   };
   expect((await ended).status).toBe(status);
-  expect(shop.standIn.jobList.map(({ status }) => status.errorResult?.reason)).toEqual([undefined, "stopped"]);
-  expect(shop.catalog.entries()).toEqual([]);
+  const queries = shop.standIn.jobList.filter(({ configuration }) => configuration.query);
+  expect(queries.map(({ status }) => status.errorResult?.reason)).toEqual([undefined, "stopped"]);
+  expect(shop.catalog.entries().map(({ table, rowCount }) => [table.name, rowCount])).toEqual([["sqlxc_history", 1]]);
 });
 
 test("the job that a killed run left is ended before the next run starts its own", async () => {

@@ -85,5 +85,8 @@ test("--on-failure gets the JSON of a run that fails or cannot start, and of no 
 
   shop.write({ t: "config { type: " });
   await run();
-  expect(JSON.parse(readFileSync(file, "utf8"))).toMatchObject({ ok: false, diagnostics: [{ code: "unclosed-brace" }] });
+  expect(JSON.parse(readFileSync(file, "utf8"))).toMatchObject({
+    ok: false,
+    diagnostics: [{ code: "unclosed-brace" }],
+  });
 });

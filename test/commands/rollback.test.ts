@@ -125,7 +125,8 @@ describe.each(ENGINES)("on %s", (engine) => {
   });
 
   test("it takes the error table along, and leaves a table protected", async () => {
-    const config = 'errors: { tolerance: "100%" }, rules: [{ name: "Odd", when: "MOD(n, 2) = 1", reason: "Test", owner: "Sales", setAside: true }],';
+    const config =
+      'errors: { tolerance: "100%" }, rules: [{ name: "Odd", when: "MOD(n, 2) = 1", reason: "Test", owner: "Sales", setAside: true }],';
     const shop = await projectOn(engine, { t: action("incremental", "SELECT n FROM UNNEST([1, 2]) AS n", config) });
     await shop.run();
     shop.write({ t: action("incremental", "SELECT n FROM UNNEST([3, 4]) AS n", `${config} protected: true`) });

@@ -17,6 +17,7 @@ const NAMES_A_FILE = /`([\w./-]*\.\w+)`:$/;
 const NOT_RUN = /^<!-- not run: .+ -->$/;
 const MUST_FAIL = /^(.*\S) +# fails$/gm;
 const DURATION = /\b\d+(\.\d+)? m?s\b/g;
+const MOMENT = /\b\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(?= UTC\.| {2}[a-z\d])/g;
 
 export const readPage = (page: string): string => readFileSync(join(REPOSITORY, page), "utf8");
 
@@ -52,11 +53,11 @@ export function typeIn(folder: string, commands: string): string {
   return stdout + stderr;
 }
 
-/** Lines without what differs from run to run: durations, and the padding that lines them up. */
+/** Lines without what differs from run to run: durations, the times of runs, and the padding that lines them up. */
 function comparableLines(text: string): string[] {
   return text
     .split("\n")
-    .map((line) => line.replace(DURATION, "").replace(/\s+/g, " ").trim())
+    .map((line) => line.replace(MOMENT, "").replace(DURATION, "").replace(/\s+/g, " ").trim())
     .filter((line) => line !== "");
 }
 

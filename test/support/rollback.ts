@@ -8,5 +8,7 @@ import { withWarehouse } from "../../compiler/warehouse/index.js";
 export function rollBackIn(folder, table, options = {}) {
   const { graph, settings } = compileProject(diskFiles(folder), options);
   const request = { ...options, settings, projectFolder: folder, recovers: true };
-  return withWarehouse(request, async (warehouse) => rollbackReport(await rollBack(table, { graph, warehouse }, request)));
+  return withWarehouse(request, async (warehouse) =>
+    rollbackReport(await rollBack(table, { graph, warehouse }, request)),
+  );
 }

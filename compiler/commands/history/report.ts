@@ -45,7 +45,9 @@ function outcomeOf({ actions, unchanged }: PastRun): string {
 export function formatRuns(runs: readonly PastRun[], lastRun: LastRun | undefined): string[] {
   const wasIdle = lastRun?.actions.every(({ status }) => status === "unchanged");
   const isNewer = lastRun && wasIdle && lastRun.startedAt > (runs[0]?.startedAt ?? 0);
-  const idle = isNewer ? [`The last run from here, at ${formatMoment(lastRun.startedAt)} UTC, found nothing to do.`] : [];
+  const idle = isNewer
+    ? [`The last run from here, at ${formatMoment(lastRun.startedAt)} UTC, found nothing to do.`]
+    : [];
   if (runs.length === 0) return ["The history has no run yet.", ...idle];
   const columns: Column<PastRun>[] = [
     ["started (UTC)", ({ startedAt }) => formatMoment(startedAt)],
@@ -65,7 +67,17 @@ function whyOf({ reason, files = [] }: PastAction): string {
 }
 
 function storyOf(event: TableEvent): string {
-  const { partitions = [], rangeFrom, rangeTo, causes, audits, rules = [], rowsSetAside, failingRows, errorCode } = event;
+  const {
+    partitions = [],
+    rangeFrom,
+    rangeTo,
+    causes,
+    audits,
+    rules = [],
+    rowsSetAside,
+    failingRows,
+    errorCode,
+  } = event;
   const range = [rangeFrom ? `from ${rangeFrom}` : [], rangeTo ? `to ${rangeTo}` : []].flat().join(" ");
   const roots = some(causes.map((cause) => `${cause.name}: ${whyOf(cause)}`));
   const failing = ({ name, failingRows: rows = 0, errorCode: code }: PastAction): string =>
@@ -76,7 +88,9 @@ function storyOf(event: TableEvent): string {
     failingRows ? `found ${counted(failingRows, "row")}` : "",
     audits.length > 0 ? some(audits.map(failing)) : errorCode && `error ${errorCode}`,
     rowsSetAside ? `${grouped(rowsSetAside)} set aside` : "",
-    some(rules.filter(({ rowCount }) => rowCount > 0).map(({ name, rowCount }) => `rule ${name}: ${grouped(rowCount)}`)),
+    some(
+      rules.filter(({ rowCount }) => rowCount > 0).map(({ name, rowCount }) => `rule ${name}: ${grouped(rowCount)}`),
+    ),
   ]
     .filter(Boolean)
     .join("; ");

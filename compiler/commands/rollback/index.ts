@@ -71,7 +71,10 @@ export async function rollBack(
   return {
     restored,
     publishedAt,
-    stale: await staleAmong([...affected].filter((one) => one !== action && one !== errors), { last, next, warehouse }),
+    stale: await staleAmong(
+      [...affected].filter((one) => one !== action && one !== errors),
+      { last, next, warehouse },
+    ),
     next,
     warnings: [...repeatWarning(action, undone, last), ...problems],
     notices: [...notices, ...unlogged],
@@ -106,9 +109,12 @@ async function requireUndoable({ target }: Action, last: LastPublishing): Promis
   const [name, when] = [shortName(target), `${formatMoment(last.publishedAt)} UTC`];
   const refusal = (message: string): UserError =>
     new UserError({ code: "cannot-roll-back", message, hint: "Mend the project, and run." });
-  if (!last.previous) throw refusal(`${name} did not exist before its publishing of ${when}, so it has no earlier rows.`);
+  if (!last.previous)
+    throw refusal(`${name} did not exist before its publishing of ${when}, so it has no earlier rows.`);
   if (isTooOldToUndo(last.publishedAt))
-    throw refusal(`${name} was last published on ${when}, and what that replaced is kept for only ${ROLLBACK_DAYS} days.`);
+    throw refusal(
+      `${name} was last published on ${when}, and what that replaced is kept for only ${ROLLBACK_DAYS} days.`,
+    );
   if (!(await last.isOvertaken())) return;
   throw new UserError({
     code: "written-since",

@@ -5,14 +5,20 @@ import { explain } from "../run/run-reasons.js";
 import { nameOf } from "../run/run-text.js";
 import type { Restored, Rollback } from "./index.js";
 
-const VERBS = { run: "builds", maybe: "may build", skip: "skips" };
+const VERBS = { run: "builds", maybe: "may build", skip: "skips", substituted: "substitutes" };
 
 function rowsOf({ rowCount, rowCountBefore }: Restored): string {
   if (rowCount === undefined) return "";
   return ` It has ${counted(rowCount, "row")}${rowCountBefore === undefined ? "" : `, and had ${grouped(rowCountBefore)}`}.`;
 }
 
-export function formatRollback({ restored: [table, ...others], publishedAt, stale, next, notices }: Rollback): string[] {
+export function formatRollback({
+  restored: [table, ...others],
+  publishedAt,
+  stale,
+  next,
+  notices,
+}: Rollback): string[] {
   const section = (title: string, lines: readonly string[]): string[] =>
     lines.length > 0 ? ["", title, ...lines.map((line) => `  ${line}`)] : [];
   const staleLines = stale.map(({ action, keepsRows }) =>

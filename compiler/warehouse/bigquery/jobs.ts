@@ -202,7 +202,8 @@ export class Jobs {
     const billed = Number(job.statistics?.query?.totalBytesBilled ?? 0);
     this.bytesBilled += billed;
     if (owner) this.bytesByAction.set(shortName(owner), (this.bytesByAction.get(shortName(owner)) ?? 0) + billed);
-    if (job.statistics?.creationTime) this.creationTimes.set(job.jobReference?.jobId, Number(job.statistics.creationTime));
+    if (job.statistics?.creationTime)
+      this.creationTimes.set(job.jobReference?.jobId, Number(job.statistics.creationTime));
     this.principal = job.principal_subject ?? this.principal;
     return job;
   }

@@ -53,7 +53,12 @@ export function undoOf({ runId, before, earlier, after, begunAt, changedAt }: Ch
 }
 
 /** BigQuery also marks a table as modified when it gets a label or a policy tag, so then the rows themselves are asked. */
-export async function isOvertaken(service: Service, name: FullName, table: Table, record: TableRecord): Promise<boolean> {
+export async function isOvertaken(
+  service: Service,
+  name: FullName,
+  table: Table,
+  record: TableRecord,
+): Promise<boolean> {
   const version = versionOf(table);
   if (version === undefined || (record.knownAs ?? record.stamp) !== record.undo?.stamp) return true;
   if (version === record.stamp) return false;
@@ -78,7 +83,9 @@ export async function stagePast({ target, stage, session }: Staging, undo: Undo)
   stage.isMade = stage.buildsOnTable = true;
   const filling = undo.wasDropped
     ? service.jobs.run({ configuration: copyJob(past, stage.table, key), owner: table, isAtomic: true })
-    : session.perform(`CREATE TABLE ${quoteTable(stage.table)} CLONE ${quoteTable(table)} ${asOf(moment)} ${stage.options}`);
+    : session.perform(
+        `CREATE TABLE ${quoteTable(stage.table)} CLONE ${quoteTable(table)} ${asOf(moment)} ${stage.options}`,
+      );
   await filling.catch((error: unknown) => {
     const hint =
       "The dataset's time travel window may be shorter than seven days. A table that has or had row access policies takes the role BigQuery Admin.";
@@ -88,7 +95,11 @@ export async function stagePast({ target, stage, session }: Staging, undo: Undo)
   const staged = await service.tables.get(stage.table);
   if (Number(staged?.numRows) !== rowCount && undo.wasDropped) {
     const message = `BigQuery's copy of the earlier ${shortName(table)} does not have the ${counted(rowCount, "row")} that it had.`;
-    throw new UserError({ code: "cannot-roll-back", message, hint: "The table is as it was. Mend the project, and run." });
+    throw new UserError({
+      code: "cannot-roll-back",
+      message,
+      hint: "The table is as it was. Mend the project, and run.",
+    });
   }
   if (!isPartitioned || (staged && partitionColumnOf(staged))) return staged;
   throw new UserError({

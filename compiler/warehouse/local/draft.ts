@@ -6,7 +6,17 @@ import type { QueryWrite, WritePlan } from "../../lower/build-plan.js";
 import { renderPlan } from "../../lower/render.js";
 import type { LoadSource } from "../../model/action.js";
 import { duckName } from "../../translate/translation.js";
-import type { Draft, DraftPurpose, FailingRows, LoadedFile, Publication, PublishedTable, RowChanges, ScriptResult, StoredTable } from "../warehouse.js";
+import type {
+  Draft,
+  DraftPurpose,
+  FailingRows,
+  LoadedFile,
+  Publication,
+  PublishedTable,
+  RowChanges,
+  ScriptResult,
+  StoredTable,
+} from "../warehouse.js";
 import { physicalSql, type TableEntry } from "./entries.js";
 import { changesOnly } from "./in-place.js";
 import { PreviousRows } from "./previous.js";
@@ -110,9 +120,7 @@ export class LocalDraft implements Draft {
       description: description ?? drafted.description,
       notes,
     };
-    await session.state.atomically(() =>
-      session.state.write({ kind: "table", name: target.table, entry }, statements),
-    );
+    await session.state.atomically(() => session.state.write({ kind: "table", name: target.table, entry }, statements));
     if (session.state.inTransaction) await session.commit();
     this.ended = true;
     await session.connection.close();

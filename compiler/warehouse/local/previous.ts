@@ -89,7 +89,12 @@ export class PreviousRows {
 /** The entry that undoes the table's last publishing, and the statements that give it its rows. */
 export function restoring(
   published: TableEntry,
-  { undo, previous, provenance, home }: { undo: Undo; previous: TableEntry; provenance: Provenance; home: PhysicalName },
+  {
+    undo,
+    previous,
+    provenance,
+    home,
+  }: { undo: Undo; previous: TableEntry; provenance: Provenance; home: PhysicalName },
 ): { entry: TableEntry; statements: string[] } {
   const { physical: kept, leadingRows } = undo;
   const tagged = published.notes?.flatMap(({ path, policyTags }) => (policyTags?.length ? { path, policyTags } : []));

@@ -135,7 +135,11 @@ export class Jobs {
       const { proto } = this.standIn.asRefusal(error);
       resource.status = { state: "DONE", errorResult: proto, errors: [proto] };
     } finally {
-      resource.statistics = { ...resource.statistics, creationTime: job.creationTime, endTime: this.standIn.catalog.now() };
+      resource.statistics = {
+        ...resource.statistics,
+        creationTime: job.creationTime,
+        endTime: this.standIn.catalog.now(),
+      };
       this.running--;
     }
   }

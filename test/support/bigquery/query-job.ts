@@ -19,7 +19,9 @@ const DML = ["insert", "update", "delete", "merge"];
 
 function dmlJob({ project, dataset, name }, changes) {
   if (!changes) return [];
-  const [insertedRowCount, updatedRowCount, deletedRowCount] = [changes.added, changes.changed, changes.removed].map(String);
+  const [insertedRowCount, updatedRowCount, deletedRowCount] = [changes.added, changes.changed, changes.removed].map(
+    String,
+  );
   return {
     configuration: { query: { destinationTable: { projectId: project, datasetId: dataset, tableId: name } } },
     statistics: { query: { dmlStats: { insertedRowCount, updatedRowCount, deletedRowCount } } },

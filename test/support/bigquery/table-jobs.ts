@@ -3,6 +3,10 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { quoteTable } from "../../../compiler/base/table-name.js";
+import { structOf } from "../../../compiler/base/types.js";
+import { parseValue } from "../../../compiler/base/value-text.js";
+import { STORE_NAME } from "../../../compiler/warehouse/local/entries.js";
+import { LocalSession } from "../../../compiler/warehouse/local/session.js";
 import { shown } from "./catalog.js";
 import { encryptionWith, layoutText } from "./ddl.js";
 import { demand, Refusal, typeText } from "./wire.js";
@@ -77,6 +81,8 @@ export async function loadTable(catalog, job, bytes) {
   demand(!needsKey || destinationEncryptionConfiguration, "A load into an encrypted table must name its key.");
   demand(sourceFormat === "NEWLINE_DELIMITED_JSON", "The stand-in loads only JSON Lines.");
   demand(writeDisposition === "WRITE_APPEND" || numRows === "0", `Already Exists: Table ${shown(table)}`, "duplicate");
+  if (writeDisposition === "WRITE_APPEND" && /(^|_)sqlxc_(state|history)$/.test(table.name))
+    return appendRecords(catalog, table, bytes);
   const isGzipped = bytes[0] === 0x1f && bytes[1] === 0x8b;
   // Our reader wants to have seen each field once, so a row of NULLs comes first and is taken out again.
   const marker = JSON.stringify({
@@ -104,6 +110,40 @@ export async function loadTable(catalog, job, bytes) {
     await draft.discard();
     rmSync(folder, { recursive: true });
   }
+  catalog.touch(table, { isDml: true });
+  catalog.get(table).updates++;
+}
+
+function valueOf(json, type) {
+  if (type.kind === "ARRAY") return (json ?? []).map((element) => valueOf(element, type.element));
+  if (json === undefined) return null;
+  if (type.kind !== "STRUCT") return parseValue(String(json), type);
+  for (const key of Object.keys(json))
+    demand(
+      type.fields.some(({ name }) => name === key),
+      `No such field: ${key}.`,
+    );
+  return type.fields.map((field) => valueOf(json[field.name], field.type));
+}
+
+/** Nearly every run loads a record, of a few plain types. Reading it here is many times quicker. */
+async function appendRecords(catalog, table, bytes) {
+  const { columns, physical } = catalog.entry(table);
+  const rows = String(bytes)
+    .trim()
+    .split("\n")
+    .map((line) => valueOf(JSON.parse(line), structOf(columns)));
+  const { store } = catalog.engine;
+  await store.engine.using((connection) =>
+    new LocalSession(store, connection).changeRows(table, async () => {
+      await connection.appendRows(
+        { ...physical, catalog: STORE_NAME },
+        columns.map(({ type }) => type),
+        rows,
+      );
+      return rows.length;
+    }),
+  );
   catalog.touch(table, { isDml: true });
   catalog.get(table).updates++;
 }

@@ -35,9 +35,10 @@ test("a refusal is not resent, though the action may be retried on request", asy
   const shop = await onStandIn({ a: CHAIN.a });
   shop.standIn.faultFor = (request) => (isJob(request) ? "denied" : undefined);
   expect(await shop.problems()).toMatchObject([{ code: "bigquery-access-denied" }]);
-  expect(shop.standIn.requests.filter(isJob)).toHaveLength(1);
+  const queries = () => shop.standIn.requests.filter((request) => isJob(request) && request.body.configuration.query);
+  expect(queries()).toHaveLength(1);
   await shop.run({ actionRetryLimit: 2 });
-  expect(shop.standIn.requests.filter(isJob)).toHaveLength(4);
+  expect(queries()).toHaveLength(4);
 });
 
 test("missing ancestors stop the run before any job", async () => {

@@ -43,7 +43,7 @@ test("a run waits for a held table, and can be stopped meanwhile", async () => {
     const waits = someoneWaits(shop);
     waiting = shop.statuses();
     await waits;
-    expect(shop.standIn.jobList).toEqual([]);
+    expect(shop.standIn.jobList.filter(({ configuration }) => configuration.query)).toEqual([]);
   });
   expect([await waiting, locksOn(shop)]).toEqual([{ t: "built" }, []]);
 });

@@ -164,9 +164,10 @@ test("a table is not dropped if its grants could not be given back", async () =>
   expect([await shop.problems(), await shop.numbers()]).toMatchObject([[{ code: "bigquery-access-denied" }], [1]]);
 });
 
-test("a description that is too long costs no job", async () => {
+test("a description that is too long costs no query", async () => {
   const shop = await onStandIn({ t: action("table", row(1), 'columns: { n: "x".repeat(1025) }') });
-  expect([await shop.problems(), shop.standIn.jobList]).toMatchObject([[{ code: "bigquery-rejects" }], []]);
+  const ofHistory = { configuration: { load: { destinationTable: { tableId: "sqlxc_history" } } } };
+  expect([await shop.problems(), shop.standIn.jobList]).toMatchObject([[{ code: "bigquery-rejects" }], [ofHistory]]);
 });
 
 test("an Iceberg table is created with its connection and storage, and cannot be audited first", async () => {

@@ -64,7 +64,10 @@ test("rollback and the history work without billing", async () => {
 test.each([
   ["lost replies", { faultFor: (_, number) => (number % 3 === 0 ? "lost reply" : undefined) }],
   ["a kill once the rows are copied back", { killAfter: ({ body }) => body?.configuration?.copy }],
-  ["a kill once the past is staged", { killAfter: ({ body }) => /SYSTEM_TIME/.test(body?.configuration?.query?.query) }],
+  [
+    "a kill once the past is staged",
+    { killAfter: ({ body }) => /SYSTEM_TIME/.test(body?.configuration?.query?.query) },
+  ],
 ])("a rollback with %s loses and doubles no row", async (_, faults) => {
   expect((await rollBackWithFaults(scratchFolder(), faults)).problems).toEqual([]);
 });

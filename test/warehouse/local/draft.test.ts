@@ -77,7 +77,8 @@ test("a view becomes a table again, and publishing describes it", async () => {
     rowCount: 2,
     provenance: PUBLICATION.provenance,
   };
-  const published = await draft.publish(PUBLICATION);
+  const { changes, ...published } = await draft.publish(PUBLICATION);
+  expect(changes).toEqual({ added: 2, changed: 0, removed: 0 });
   expect(published).toEqual({ ...expected, version: expect.any(String), publishedVersion: published.version });
   expect(await warehouse.describe({ dataset: "d", name: "v" })).toEqual(published);
 });

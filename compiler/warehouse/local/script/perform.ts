@@ -163,7 +163,9 @@ async function stage(frame: Frame, effect: ChangeEffect, table: changes.StoredTa
     session.run(wrap(query, (sql) => changes.stageChanges(storedRows(sql, changes.changeColumns(effect.columns))))),
   );
   const counts = ["all", "repeated", "added", "removed"].map((name) => ({ name, type: INT64 }));
-  const [all = 0, repeated = 0, added = 0, removed = 0] = (await session.query(changes.COUNT_CHANGES, counts)).rows.flat().map(Number);
+  const [all = 0, repeated = 0, added = 0, removed = 0] = (await session.query(changes.COUNT_CHANGES, counts)).rows
+    .flat()
+    .map(Number);
   if (repeated > 0 && effect.matchesOnce) {
     const hint = "Keep one source row for each key, such as with QUALIFY ROW_NUMBER() OVER (PARTITION BY ...) = 1.";
     throw failure("UPDATE/MERGE must match at most one source row for each target row", hint);

@@ -1,0 +1,64 @@
+// What it costs a local run to keep the previous version of each table, and the history.
+import { join } from "node:path";
+import { inSeconds, inTurns, measure, report, REPOSITORY, scratchFolder, SHARED, SQLXC } from "./measure.mjs";
+import { dailyChain, LATE_SALE, treeOfTables } from "./skipping.mjs";
+
+const RETAIL = `--vars=dataDir=${join(SHARED, "data/online-retail")}`;
+
+/** Gives each side a place of its own from `prepare`, and times `round` on both in turn. */
+function compare(title, rounds, { prepare, round }) {
+  const sides = ["with", "without"].map((side) => {
+    const hook = ["--require", join(REPOSITORY, `bench/${side}-history.cjs`)];
+    const run = (args, cwd) => measure([...hook, SQLXC, "run", ...args], { cwd });
+    const place = prepare?.(run, side);
+    return [side, () => round(run, place)];
+  });
+  const times = inTurns(rounds, Object.fromEntries(sides));
+  report(`${title}, over one that keeps nothing`, times.with.seconds / times.without.seconds, {
+    atMost: 1.1,
+    detail: inSeconds(times.with, times.without),
+  });
+}
+
+const newRetail = () => [RETAIL, "--warehouse", join(scratchFolder(), "w.duckdb")];
+
+function retail() {
+  compare("a first retail run", 7, { round: (run) => run(newRetail()) });
+  const built = {};
+  const prepare = (run, side) => {
+    if (!built[side]) run((built[side] = newRetail()));
+    return built[side];
+  };
+  compare("a retail run that replaces all", 7, { prepare, round: (run, args) => run([...args, "--full-refresh"]) });
+  compare("retail with nothing new", 7, { prepare, round: (run, args) => run(args) });
+}
+
+function lateDay() {
+  compare("one late day", 7, {
+    prepare(run) {
+      const folder = dailyChain();
+      run([], folder);
+      return folder;
+    },
+    round(run, cwd) {
+      measure([SQLXC, "query", LATE_SALE], { cwd });
+      return run([], cwd);
+    },
+  });
+}
+
+function manyTables() {
+  const built = {};
+  const prepare = (run, side) => {
+    if (!built[side]) run([], (built[side] = treeOfTables(2000)));
+    return built[side];
+  };
+  compare("replacing 2,000 tables", 3, { prepare, round: (run, folder) => run(["--force"], folder) });
+  compare("2,000 tables with nothing new", 5, { prepare, round: (run, folder) => run([], folder) });
+}
+
+export default function history() {
+  retail();
+  lateDay();
+  manyTables();
+}
