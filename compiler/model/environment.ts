@@ -18,8 +18,8 @@ export interface Environment extends Location {
   readonly name?: string;
   /** Put before the names of sqlxc's own tables, where their dataset may be another environment's too. */
   readonly statePrefix?: string;
-  /** An environment that sqlxc.yaml puts on BigQuery under the same names, if it does not put this one there. */
-  readonly twinOnBigQuery?: string;
+  /** The environments with the same names as this one, which only another engine keeps apart from it. */
+  readonly twins?: readonly (Location & { readonly name: string })[];
   readonly deferTo?: DeferredEnvironment;
 }
 

@@ -65,8 +65,9 @@ export async function withWarehouse<T>(
 
 /** A flag or a variable must not move a local environment onto the tables of one that is on BigQuery. */
 function refuseTwin(request: WarehouseRequest): void {
-  const { name, twinOnBigQuery: twin } = request.settings.environment ?? {};
-  if (!twin || !capabilitiesOf(request).holdsProduction) return;
+  const { name, twins = [] } = request.settings.environment ?? {};
+  const twin = twins.find(({ engine }) => engine === "bigquery")?.name;
+  if (!twin || chooseEngine(request) !== "bigquery") return;
   throw new UserError({
     code: "environments-overlap",
     message: `On BigQuery, ${name} has the same datasets as ${twin}, and so would replace its tables.`,

@@ -1,5 +1,6 @@
 import { placeInSql, type Sql } from "../../base/sql.js";
-import { VALID_FROM, VALID_TO, type Action, type Body, type Storage, TableKey } from "../../model/action.js";
+import type { TableKey } from "../../model/action.js";
+import { VALID_FROM, VALID_TO, type Action, type Body, type Storage } from "../../model/action.js";
 import { findColumn } from "../../model/schema.js";
 import { loadSourceOf } from "../config/load-keys.js";
 import { partitioningOf } from "../config/partitioning.js";

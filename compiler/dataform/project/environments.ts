@@ -4,7 +4,7 @@
 import { UserError } from "../../base/diagnostic.js";
 import { didYouMean } from "../../base/validate.js";
 import { WORK_FOLDER } from "../../base/work-folder.js";
-import type { DeferredEnvironment, Environment, Location } from "../../model/environment.js";
+import type { DeferredEnvironment, Environment } from "../../model/environment.js";
 import type { ProjectFiles } from "./files.js";
 import { layered, readSettings, type Overrides, type Settings } from "./settings.js";
 import { readSqlxcSettings, SQLXC_SETTINGS_FILE, type EnvironmentSettings } from "./sqlxc-settings.js";
@@ -39,8 +39,7 @@ export function chooseSettings(files: ProjectFiles, options: EnvironmentOptions)
   const own = name === undefined ? {} : defined.named(name);
   const settings = layered(workflow, workflowPartOf(own), overrides);
   const isRenamed = NAMING_KEYS.some((key) => overrides[key]);
-  const environment =
-    name === undefined ? {} : { name, ...defined.storageOf(name), ...(isRenamed && { twinOnBigQuery: undefined }) };
+  const environment = name === undefined ? {} : { name, ...defined.storageOf(name), ...(isRenamed && { twins: [] }) };
   const otherName = options.deferTo ?? own.deferTo;
   if (otherName === undefined) return { settings, ...(Object.keys(environments).length > 0 && { environment }) };
 
@@ -80,11 +79,13 @@ class Environments {
   storageOf(name: string): Omit<Environment, "name" | "deferTo"> {
     const { engine, warehouse, tablePrefix, deferTo } = this.named(name);
     const twins = [...this.written].filter(([other]) => other !== name && this.namingOf(other) === this.namingOf(name));
-    const clashes = twins.some(([, twin]) => !twin.warehouse && twin.engine !== "bigquery" && twin.deferTo !== name);
+    const elsewhere = twins.filter(([, twin]) => twin.engine && twin.engine !== engine);
+    const mayShareEngine = (twin: EnvironmentSettings): boolean => !engine || !twin.engine || twin.engine === engine;
+    const clashes = twins.some(([, twin]) => !twin.warehouse && mayShareEngine(twin) && twin.deferTo !== name);
     return {
       engine,
       warehouse: warehouse ?? (clashes ? `${WORK_FOLDER}/env.${name}.duckdb` : undefined),
-      twinOnBigQuery: engine === "bigquery" ? undefined : twins.find(([, twin]) => twin.engine === "bigquery")?.[0],
+      twins: elsewhere.map(([other, twin]) => ({ name: other, engine: twin.engine })),
       statePrefix: tablePrefix || (twins.some(([other]) => other === deferTo) ? name : undefined),
     };
   }
