@@ -1,99 +1,29 @@
 #!/usr/bin/env node
 import { readFileSync } from "node:fs";
+import { SourceMap, type SourceMapPayload } from "node:module";
 import { join } from "node:path";
-import { Command, CommanderError } from "commander";
-import { UserError } from "../base/diagnostic.js";
-import { addCheckCommand } from "./check.js";
-import { addCiCommand } from "./ci.js";
-import { addCompileCommand } from "./compile.js";
-import { addDocsCommand } from "./docs.js";
-import { addExploreCommand } from "./explore.js";
-import { addExportCommand } from "./export.js";
-import { addFixturesCommand } from "./fixtures.js";
-import { addFormatCommand } from "./format.js";
-import { addHistoryCommand, addRollbackCommand } from "./history.js";
-import { addInitCommand } from "./init.js";
-import { addInvalidateCommand } from "./invalidate.js";
-import { addLsCommand } from "./ls.js";
-import { addLspCommand } from "./lsp.js";
-import { addMigrateCommand } from "./migrate.js";
-import { EXIT_FAILURE, EXIT_WRONG_CALL, printJsonFailure, watchOutput } from "./output.js";
-import { addProfileCommand } from "./profile.js";
-import { withPlainSwitches } from "./project-flags.js";
-import { addPullCommand } from "./pull.js";
-import { addQueryCommand } from "./query.js";
-import { addRenameCommand } from "./rename.js";
-import { addRulesCommand } from "./rules.js";
-import { addPlanCommand, addRunCommand } from "./run.js";
-import { addTestCommand } from "./test.js";
+import { Script } from "node:vm";
 
-// Each command's file only declares its flags. Its action imports what it needs, so that `compile` loads no engine.
-const COMMANDS: readonly ((program: Command) => void)[] = [
-  addInitCommand,
-  addCompileCommand,
-  addLsCommand,
-  addCheckCommand,
-  addFormatCommand,
-  addRenameCommand,
-  addTestCommand,
-  addPlanCommand,
-  addRunCommand,
-  addInvalidateCommand,
-  addHistoryCommand,
-  addRollbackCommand,
-  addMigrateCommand,
-  addQueryCommand,
-  addProfileCommand,
-  addExploreCommand,
-  addRulesCommand,
-  addDocsCommand,
-  addExportCommand,
-  addLspCommand,
-  addFixturesCommand,
-  addPullCommand,
-  addCiCommand,
-];
+// The command itself is program.ts. Loading its hundreds of modules would take half of a short run, so this file starts
+// the bundle that scripts/bundle.mjs makes of them, with the bytecode that V8 compiled at build time. Another version
+// of Node ignores that bytecode, and compiles the bundle as usual.
 
-/** Mistakes in the command line that show only once the work has begun. */
-const WRONG_CALLS = ["no-engine", "unknown-base", "unknown-environment"];
+const BUNDLE = join(__dirname, "bundle.js");
 
-async function main(): Promise<void> {
-  const { version } = JSON.parse(readFileSync(join(__dirname, "../../package.json"), "utf8")) as { version: string };
-  const program = new Command("sqlxc")
-    .description("Compiles a Dataform SQLX project, and runs it on this machine with BigQuery's answers.")
-    .version(version)
-    .exitOverride();
-  for (const addCommand of COMMANDS) addCommand(program);
-  const words = process.argv.slice(2);
-  try {
-    const advice = ADVICE_BY_COMMAND.get(words[0] ?? "");
-    if (advice) program.error(`error: unknown command '${words[0]}'\n${advice}`);
-    await program.parseAsync(withPlainSwitches(program, words), { from: "user" });
-  } catch (error) {
-    if (error instanceof CommanderError) {
-      process.exitCode = error.exitCode === 0 ? 0 : EXIT_WRONG_CALL;
-      return;
-    }
-    const { diagnostics } = asUserError(error);
-    if (program.commands.some((command) => command.getOptionValue("json"))) printJsonFailure(diagnostics);
-    const { printDiagnostics } = await import("../terminal/diagnostics.js");
-    printDiagnostics(diagnostics);
-    process.exitCode = diagnostics.some(({ code }) => WRONG_CALLS.includes(code)) ? EXIT_WRONG_CALL : EXIT_FAILURE;
-  }
+/** Points a bug's stack trace at the source. Node's own support would parse the source map on every start. */
+function mapStack(error: unknown): void {
+  if (!(error instanceof Error) || !error.stack) return;
+  const map = new SourceMap(JSON.parse(readFileSync(`${BUNDLE}.map`, "utf8")) as SourceMapPayload);
+  error.stack = error.stack.replace(/[^\s(]*bundle\.js:(\d+):(\d+)/g, (place, line: string, column: string) => {
+    const origin = map.findOrigin(Number(line), Number(column));
+    if (!("fileName" in origin)) return place;
+    return `${join(__dirname, origin.fileName)}:${origin.lineNumber}:${origin.columnNumber}`;
+  });
 }
 
-/** A refusal by the system, such as a full disk, is no bug of ours either. Anything else is, and keeps its stack. */
-function asUserError(error: unknown): UserError {
-  if (error instanceof UserError) return error;
-  if (error instanceof Error && "syscall" in error) return new UserError({ code: "system", message: error.message });
-  throw error;
-}
-
-/** What to do instead of a command that only Dataform has. */
-const ADVICE_BY_COMMAND = new Map([
-  ["install", "sqlxc needs no @dataform/core. If the project uses other packages, run npm install."],
-  ["init-creds", "A local run needs no credentials. For BigQuery, run gcloud auth application-default login."],
-]);
-
-watchOutput();
-void main();
+process.on("uncaughtExceptionMonitor", mapStack);
+const script = new Script(readFileSync(BUNDLE, "utf8"), {
+  filename: "bundle.js",
+  cachedData: readFileSync(`${BUNDLE}.cache`),
+});
+(script.runInThisContext() as (...surroundings: unknown[]) => void)(require, __dirname, BUNDLE);

@@ -3,9 +3,10 @@ import { dirname, join, relative, resolve, sep } from "node:path";
 import Handlebars from "handlebars";
 import { UserError } from "../base/diagnostic.js";
 import { writeWhole } from "../base/files.js";
+import { packagePath } from "../base/package.js";
 import { SETTINGS_FILES } from "../dataform/project/layout.js";
 
-const TEMPLATE_FOLDER = join(__dirname, "../../templates/starter");
+const TEMPLATE_FOLDER = packagePath("templates/starter");
 const IGNORE_FILE = ".gitignore";
 
 export interface Starter {
@@ -53,7 +54,7 @@ function refuseToOverwrite(folder: string, paths: readonly string[]): void {
   });
 }
 
-const TEMPLATE = join(__dirname, "../../templates/pull-request.yml");
+const TEMPLATE = packagePath("templates/pull-request.yml");
 const WORKFLOW_FILE = ".github/workflows/sqlxc.yml";
 const PACKAGE_FILE = ".github/sqlxc.tgz";
 

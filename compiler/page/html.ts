@@ -2,9 +2,10 @@ import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import Handlebars from "handlebars";
+import { packagePath } from "../base/package.js";
 import type { PageData } from "./page-data.js";
 
-const packaged = (path: string): string => readFileSync(join(__dirname, "../..", path), "utf8");
+const packaged = (path: string): string => readFileSync(packagePath(path), "utf8");
 
 const allowed = (inline: string): string => `'sha256-${createHash("sha256").update(inline).digest("base64")}'`;
 

@@ -1,7 +1,5 @@
 // A fingerprint is a hash of what an action says, by its tokens. Warehouses store these hashes, and they take in the names
 // of the action's members, so renaming one of those would make every stored table run again.
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { hashOf } from "../../base/hash.js";
 import { isSql } from "../../base/sql.js";
 import { tokenize } from "../../googlesql/syntax/index.js";
@@ -91,10 +89,6 @@ const isPlace = (key: string, value: unknown): boolean => key === "place" && typ
 // To change what a field means, raise the version.
 
 export const RECORD_VERSION = 1;
-
-export const SQLXC_VERSION = (
-  JSON.parse(readFileSync(join(__dirname, "../../../package.json"), "utf8")) as { version: string }
-).version;
 
 /** What a table was built from, or what an assertion passed on. */
 export interface BuildRecord {

@@ -5,6 +5,7 @@
 // An action is skipped only if running it is sure to change nothing. Whatever can't be told is a doubt, and an action
 // with a doubt runs. What can be learnt only from a table's new rows is decided afterwards, in increments.ts.
 import { isDeepStrictEqual } from "node:util";
+import { SQLXC_VERSION } from "../../base/package.js";
 import { isSameTable } from "../../base/table-name.js";
 import { partsOf, tableNameOf } from "../../googlesql/statements/names.js";
 import { parseScript } from "../../googlesql/syntax/index.js";
@@ -19,7 +20,7 @@ import { limitsRows } from "../contract.js";
 import { appendsAgain, isForced } from "../plan.js";
 import { lacksItsErrors } from "../quarantine/index.js";
 import { isRestated } from "../restate.js";
-import { fingerprintsOf, RECORD_VERSION, recordIn, SQLXC_VERSION, type BuildRecord } from "./fingerprint.js";
+import { fingerprintsOf, RECORD_VERSION, recordIn, type BuildRecord } from "./fingerprint.js";
 import { inputsOf, versionsOfFiles, type Input, type InputVersions } from "./inputs.js";
 import { appendsBlindly, contentsOf, isKeyless } from "./keyless.js";
 

@@ -1,0 +1,45 @@
+// Bundles the command into dist/cli/bundle.js, with a source map and V8's bytecode. compiler/cli/main.ts starts it.
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { setFlagsFromString } from "node:v8";
+import { Script } from "node:vm";
+import { build } from "esbuild-wasm";
+
+const OUT = "dist/cli/bundle.js";
+
+/** The libraries that most commands load. Any other stays in node_modules, and is loaded when it is first needed. */
+const BUNDLED = ["commander", "csv-parse", "fastest-levenshtein", "p-limit", "picocolors", "string-width", "yaml"];
+
+const { dependencies } = JSON.parse(readFileSync("package.json", "utf8"));
+const { metafile } = await build({
+  entryPoints: ["compiler/cli/program.ts"],
+  outfile: OUT,
+  bundle: true,
+  platform: "node",
+  target: "node20",
+  external: Object.keys(dependencies).filter((name) => !BUNDLED.includes(name)),
+  supported: { "dynamic-import": false },
+  banner: { js: '(function (require, __dirname, __filename) { "use strict";' },
+  footer: { js: "})" },
+  minifyWhitespace: true,
+  lineLimit: 200,
+  legalComments: "none",
+  sourcemap: "external",
+  sourcesContent: false,
+  metafile: true,
+  logLevel: "warning",
+});
+
+const libraries = new Set(
+  Object.keys(metafile.inputs).flatMap((path) => /.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []),
+);
+const licences = [...libraries].map((folder) => {
+  const file = readdirSync(folder).find((name) => /^licen[cs]e/i.test(name));
+  return `${folder.replace(/.*node_modules\//, "")}\n\n${readFileSync(`${folder}/${file}`, "utf8")}`;
+});
+writeFileSync(`${OUT}.LICENSES.txt`, licences.join("\n\n"));
+
+// V8 would otherwise compile each function only when it is first called, and so leave it out of the cache.
+setFlagsFromString("--no-lazy");
+const script = new Script(readFileSync(OUT, "utf8"), { filename: "bundle.js" });
+setFlagsFromString("--lazy");
+writeFileSync(`${OUT}.cache`, script.createCachedData());
