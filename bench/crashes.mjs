@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { statSync } from "node:fs";
+import { statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { isDeepStrictEqual } from "node:util";
@@ -9,7 +9,7 @@ import sqlxc from "../dist/index.js";
 import { report, SQLXC } from "./measure.mjs";
 import { writeProject } from "./project.mjs";
 
-// Each round adds a delivery of rows to every day of the source, cuts a run short, and looks at what is left.
+// Each round adds a delivery of rows to every day of the source, renames a table, cuts a run short, and looks at what is left.
 
 const DAYS = 40;
 const ROWS_A_DELIVERY = 2000;
@@ -20,16 +20,20 @@ const BYTES_A_BLOCK = 512;
 const STARTING_SHARE = 0.25;
 
 const NEW_ROWS = "${when(incremental(), `WHERE id > (SELECT MAX(id) FROM ${self()})`)}";
+const appended = (round) =>
+  `config { type: "incremental", name: "appended_${round}", renamedFrom: "appended_${round - 1}" }
+  SELECT * FROM \${ref("copied")} ${NEW_ROWS}`;
 const DEFINITIONS = {
   source: 'config { type: "declaration", schema: "shop" }',
   copied: 'config { type: "table", assertions: { uniqueKey: ["id"] } }\nSELECT * FROM ${ref("source")}',
-  appended: `config { type: "incremental" }\nSELECT * FROM \${ref("copied")} ${NEW_ROWS}`,
+  appended: appended(0),
+  versions: 'config { type: "snapshot", uniqueKey: ["id"], checkColumns: "all" }\nSELECT * FROM ${ref("copied")}',
   merged:
     'config { type: "incremental", uniqueKey: ["id"], assertions: { nonNull: ["day"] } }\nSELECT * FROM ${ref("copied")}',
   daily: `config { type: "table", bigquery: { partitionBy: "day" }, partitionInputs: { copied: "day" } }
     SELECT * FROM \${ref("copied")}`,
 };
-const TABLES = ["copied", "appended", "merged", "daily"];
+const TABLES = ["copied", "appended", "versions", "merged", "daily"];
 
 /** Park and Miller's generator, so that every run draws the same moments. */
 function seededRandom(seed) {
@@ -54,6 +58,7 @@ class Shop {
 
   deliver() {
     const first = this.deliveries++ * ROWS_A_DELIVERY;
+    writeFileSync(join(this.folder, "definitions/appended.sqlx"), appended(this.deliveries));
     return this.using((query) =>
       query(`CREATE TABLE IF NOT EXISTS shop.shop.source (id INT64, day DATE, delivery INT64);
         INSERT shop.shop.source SELECT id, DATE '2024-01-01' + MOD(id, ${DAYS}), ${this.deliveries}
@@ -70,7 +75,9 @@ class Shop {
       const present = (await query("SELECT table_name FROM shop.shop.INFORMATION_SCHEMA.TABLES")).flat();
       const ages = [];
       for (const name of TABLES) {
-        const found = present.includes(name) ? await byDay(`shop.${name}`) : [];
+        const [stored, other] = present.filter((table) => table.replace(/_\d+$/, "") === name);
+        assert.equal(other, undefined, `${name} is stored under two names`);
+        const found = stored ? await byDay(`shop.${stored}`) : [];
         const parts =
           name === "daily"
             ? fresh.map(

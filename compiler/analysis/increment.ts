@@ -9,6 +9,7 @@ import type { Catalog, CatalogTable } from "../googlesql/analysis/index.js";
 import { holdsUnknown } from "../googlesql/analysis/type-rules.js";
 import { analyseScript, type ScriptAnalysis } from "../googlesql/statements/script.js";
 import { withWrite, type IncrementPlan } from "../lower/build-plan.js";
+import { dueRenames, renamedColumns } from "../lower/rename.js";
 import { renderPlan } from "../lower/render.js";
 import {
   changeColumns,
@@ -20,6 +21,7 @@ import {
   type Columns,
 } from "../lower/schema-change.js";
 import { NEW_ROWS, scriptOf } from "../lower/script.js";
+import { columnRenamesOf } from "../model/action.js";
 import { diffColumns } from "../model/schema-diff.js";
 import { findColumn, nestedColumns } from "../model/schema.js";
 import type { CheckContext } from "./action.js";
@@ -68,7 +70,8 @@ export function checkAgainstStored(
   stored: readonly Field[],
   catalog: Catalog,
 ): readonly Diagnostic[] {
-  const { columns, errors } = analyseIncrement(plan, stored, catalog);
+  const renamed = renamedColumns(stored, dueRenames(stored, columnRenamesOf(plan.action)));
+  const { columns, errors } = analyseIncrement(plan, renamed, catalog);
   if (errors.length > 0) return storedTableIsBehind(plan, errors).diagnostics;
   return columns ? tryChange(plan, columns).problems : [];
 }

@@ -18,7 +18,7 @@ import type { Warehouse } from "../warehouse/warehouse.js";
 import { untilInterrupted } from "./interrupt.js";
 import { reportFailure, type FailureFlags } from "./on-failure.js";
 import { EXIT_FAILURE, printJson, printLines, setOutputStakes } from "./output.js";
-import type { ProjectFlags } from "./project-flags.js";
+import { compileOptionsOf, type ProjectFlags } from "./project-flags.js";
 
 export interface RunFlags
   extends ProjectFlags, EngineOptions, FailureFlags, Omit<PlanOptions, "projectFolder" | "settings"> {
@@ -41,7 +41,7 @@ export async function runOnce(compilation: Compilation, folder: string, flags: R
   const request = { ...options, readOnly: flags.dryRun, recovers: !flags.dryRun };
   await untilInterrupted(async (interrupted) => {
     const failure = await withWarehouse(request, async (warehouse) => {
-      const plan = await planRun(graph, warehouse, { ...options, madeUp });
+      const plan = await planRun(graph, warehouse, { ...options, madeUp, overrides: compileOptionsOf(flags).overrides });
       if (flags.dryRun) return void (await reportDryRun(plan, warehouse, flags));
       const report = await runAndReport(plan, warehouse, { ...options, interrupted });
       if (report.ok) return undefined;

@@ -84,6 +84,7 @@ function actionJson(action: Action): Json {
     disabled: action.disabled || undefined,
     actionDescriptor: descriptorJson(action),
     jitCode: action.jitCode,
+    renamedFrom: unlessEmpty(action.renamedFrom),
   };
   return Object.assign(json, kindJson(action));
 }

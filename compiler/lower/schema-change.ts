@@ -144,7 +144,7 @@ function waysForward(policy: SchemaPolicy, fresh: readonly ColumnAt[], refused: 
   if (!gone) return 'To add it and keep the stored rows, set onSchemaChange: "EXTEND".';
   const rename =
     renamed && gone.path.length === 1 && renamed.path.length === 1
-      ? ` If it was renamed, rename it in the table too: ALTER TABLE ${shortName(policy.target)} RENAME COLUMN ${listColumns([gone])} TO ${listColumns([renamed])}.`
+      ? ` If it was renamed, say so in the config: columns: { ${listColumns([renamed])}: { renamedFrom: "${listColumns([gone])}" } }.`
       : "";
   const how = policy.keepsHistory ? "use ALTER TABLE ... DROP COLUMN" : 'set onSchemaChange: "SYNCHRONIZE"';
   const drop = isInKey(policy, gone) ? "" : ` To drop it with its values, ${how}.`;
@@ -204,7 +204,8 @@ export function leftOutWarnings({ target }: SchemaPolicy, { leftOut }: ColumnCha
 export function droppedWarnings({ target }: SchemaPolicy, change: ColumnChange): Diagnostic[] {
   if (change.dropped.length === 0) return [];
   const message = `${shortName(target)} loses the ${columnsCalled(change.dropped)}, with all stored values, under onSchemaChange "SYNCHRONIZE".`;
-  return [{ code: "loses-columns", severity: "warning", message }];
+  const hint = change.added.length > 0 ? "If a column was renamed, give the new one renamedFrom." : undefined;
+  return [{ code: "loses-columns", severity: "warning", message, hint }];
 }
 
 /** "column a", or "columns a, b". */

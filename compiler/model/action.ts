@@ -16,7 +16,12 @@ export interface ColumnNote {
   readonly description?: string;
   readonly tags?: readonly string[];
   readonly policyTags?: readonly string[];
+  /** Its former names, the latest first. */
+  readonly renamedFrom?: readonly string[];
 }
+
+/** A column, or a field within one, that may still be stored under a former name. */
+export type ColumnRename = Required<Pick<ColumnNote, "path" | "renamedFrom">>;
 
 /** A decision that a table's SQL carries out. */
 export interface Rule {
@@ -86,6 +91,11 @@ interface ActionBase {
   /** The source of a function that Google's service calls for the SQL when the action runs. */
   readonly jitCode?: string;
   readonly rules?: readonly Rule[];
+  /**
+   * The table's former names in its dataset, the latest first, with the prefix applied. They are bare names, so that an
+   * action which is moved to a scratch dataset can never take a table from production.
+   */
+  readonly renamedFrom?: readonly string[];
   readonly charts?: readonly Chart[];
   /** Those to declare to the warehouse. */
   readonly keys?: readonly TableKey[];
@@ -210,6 +220,8 @@ export interface FieldConfig {
   readonly required?: boolean;
   /** Other names that the column may have in a file. */
   readonly headers?: readonly string[];
+  /** The former names of the column, and of the fields within it. */
+  readonly renames?: readonly ColumnRename[];
 }
 
 /** A load that appends knows by this column which files it has taken. */
@@ -397,6 +409,13 @@ export const writtenName = (action: Action): string => writtenTarget(action).nam
 export function fieldsOf(action: Action): readonly FieldConfig[] {
   if (action.kind === "load") return action.source.fields;
   return ("fields" in action && action.fields) || [];
+}
+
+/** The former names that the action's config gives its columns, those of outer ones first. */
+export function columnRenamesOf(action: Action): ColumnRename[] {
+  const noted = action.columns.flatMap(({ path, renamedFrom }) => (renamedFrom ? { path, renamedFrom } : []));
+  const declared = fieldsOf(action).flatMap(({ renames = [] }) => renames);
+  return [...declared, ...noted].toSorted((a, b) => a.path.length - b.path.length);
 }
 
 /** True for an action that leaves a table or a view under its own name. */

@@ -29,6 +29,7 @@ import {
   type RunListener,
   type RunResult,
 } from "./result.js";
+import { applyRenaming, findRenaming, formerTablesOf, renamingNote, strandedWarnings } from "./renames.js";
 import { runRoutine } from "./routine.js";
 import { schedule } from "./schedule.js";
 import { WarehouseState } from "./skipping/inputs.js";
@@ -127,9 +128,13 @@ async function runHoldingTables(step: Step, around: Surroundings, listener?: Run
     return await warehouse.hold(tablesToHold(step, plan.graph), work, (message) => listener?.waiting?.(message));
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
-    const others = actionsOf(step).filter((action) => action !== step.action);
-    return [await attempt(step.action, () => Promise.reject(error)), ...others.map((one) => blocked(one, step.action))];
+    return failedBeforeStarting(step, error);
   }
+}
+
+async function failedBeforeStarting(step: Step, error: UserError): Promise<ActionResult[]> {
+  const others = actionsOf(step).filter((action) => action !== step.action);
+  return [await attempt(step.action, () => Promise.reject(error)), ...others.map((one) => blocked(one, step.action))];
 }
 
 /** An assertion changes no table. An operation is held under its own name, so that it never runs twice at once. */
@@ -138,7 +143,8 @@ function tablesToHold(step: Step, graph: Graph): TableName[] {
   const { action } = step;
   // If an input changed between the look at it and the query, the next run would add the same rows again.
   const needsStillInputs = appendsBlindly(action);
-  return [...written, ...(needsStillInputs ? builtInputsOf(action, graph) : [])].map(({ target }) => target);
+  const held = [...written, ...(needsStillInputs ? builtInputsOf(action, graph) : [])];
+  return [...held.map(({ target }) => target), ...written.flatMap(formerTablesOf)];
 }
 
 /** What the action reads of the project's own making, also through views. */
@@ -160,9 +166,31 @@ async function runWithWarnings(step: Step, around: Surroundings, listener?: RunL
     if (warnings.length > 0) listener?.warned?.(action, warnings);
   };
   const context = { ...around, warn, state: new WarehouseState(around.warehouse) };
-  const results = await runOrSubstitute(step, context, () => runStep(step, context));
+  const results = await runOrSubstitute(step, context, () => renameAndRun(step, context));
   return results.map((result) =>
     isFailure(result) ? result : { ...result, diagnostics: [...warningsOf(result.action), ...result.diagnostics] },
+  );
+}
+
+/** First gives the step's stored tables and columns the names that the project now has for them. */
+async function renameAndRun(step: Step, context: StepContext): Promise<ActionResult[]> {
+  const { plan, warehouse, warn } = context;
+  const renamed = new Set<Action>();
+  try {
+    warn?.(step.action, await strandedWarnings(step.action, warehouse));
+    for (const action of actionsOf(step)) {
+      const renaming = await findRenaming(action, plan.graph, warehouse);
+      if (!renaming) continue;
+      await applyRenaming(renaming, warehouse);
+      warn?.(action, [renamingNote(renaming)]);
+      renamed.add(action);
+    }
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    return failedBeforeStarting(step, error);
+  }
+  return (await runStep(step, context)).map((result) =>
+    renamed.has(result.action) && !isFailure(result) ? { ...result, status: "built", reason: { code: "renamed" } } : result,
   );
 }
 

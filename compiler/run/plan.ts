@@ -4,7 +4,7 @@
 import { findRunOrder } from "../analysis/order/index.js";
 import { UserError, type Diagnostic } from "../base/diagnostic.js";
 import { fullName, shortName } from "../base/table-name.js";
-import type { Settings } from "../dataform/project/settings.js";
+import type { Overrides, Settings } from "../dataform/project/settings.js";
 import { checkRange, type TimeRange } from "../lower/periods.js";
 import {
   hasOutput,
@@ -26,6 +26,8 @@ import type { StoredRoutine, StoredTable, Warehouse } from "../warehouse/warehou
 import { DataFiles, findRealRows, mixingProblems, realRowsNotice } from "./data-files.js";
 import { deferInputs, refuseWritesThere, type DeferredInput } from "./deferral.js";
 import { findGuards } from "./guards.js";
+import { findForgotten, forgottenNotices } from "./leftovers.js";
+import { asRenamed, findRenamings, type Renamings } from "./renames.js";
 import { planRestating, type Restating } from "./restate.js";
 
 /** Why an action that was not selected runs all the same. */
@@ -62,6 +64,10 @@ export interface RunPlan extends Restating {
   /** What the run reads from the environment that this one defers to. */
   readonly deferred: readonly DeferredInput[];
   readonly failsOnWarnings: boolean;
+  /** What was still to be renamed when the run was planned. A step looks again, once it holds its tables. */
+  readonly renamings: Renamings;
+  /** The tables that earlier runs built, and that the project no longer defines. */
+  readonly forgotten: readonly StoredTable[];
   /** What the user should know of the run as a whole. */
   readonly notices: readonly string[];
   /** Set in the synthetic warehouse: the tables and functions that are made up. */
@@ -72,6 +78,8 @@ export interface PlanOptions extends Selection, TimeRange, EngineOptions {
   readonly projectFolder: string;
   /** Those that the warehouse was opened with. Without them, nothing is deferred. */
   readonly settings?: Settings;
+  /** Those of the settings that the command gave. */
+  readonly overrides?: Overrides;
   /** A run that warns of anything counts as failed. */
   readonly warnError?: boolean;
   /** Runs the selection even where nothing has changed. */
@@ -98,7 +106,8 @@ export async function planRun(compiled: Graph, warehouse: Warehouse, options: Pl
   const redirected = deferral && (await deferInputs({ graph: order.byReads, selected: wanted, warehouse, deferral }));
   const { byReads: graph, byEffects } = redirected ? findRunOrder(redirected.graph) : order;
   const selected = redirected?.selected ?? wanted;
-  const realRows = await findRealRows(upstreamOf(graph, selected), warehouse);
+  const renamings = await findRenamings(withErrorTables(upstreamOf(graph, selected), graph), graph, warehouse);
+  const realRows = await findRealRows(upstreamOf(graph, selected), asRenamed(warehouse, renamings));
   const dataFiles = new DataFiles(graph, options.projectFolder, realRows, warehouse.capabilities.readsFixtures);
   const needs = warehouse.capabilities.isBilled
     ? new Map<Action, Need>()
@@ -141,11 +150,13 @@ export async function planRun(compiled: Graph, warehouse: Warehouse, options: Pl
   const refreshed = namesOf(fullRefresh ? [...selected] : []);
   const appending = namesOf(options.appendAgain ? [...selected] : []);
   if (deferral) refuseWritesThere(actions, deferral);
-  await refuseWhatCannotRun({ graph, steps, dataFiles, refreshed }, warehouse);
+  await refuseWhatCannotRun({ graph, steps, dataFiles, refreshed, renamings }, warehouse);
   const notices = [...realRows.keys()].filter((load) => dataFiles.keepsRealRows(load)).map(realRowsNotice);
   const { madeUp } = options;
   if (madeUp) notices.push(syntheticNotice(madeUp));
   notices.push(...new Set(actions.flatMap(({ target }) => redirected?.leftOut.get(fullName(target)) ?? [])));
+  const forgotten = settings && !madeUp ? await findForgotten({ ...options, settings, graph: compiled }, actions, warehouse) : [];
+  notices.push(...forgottenNotices(forgotten));
   const hidesFailingRows = warehouse.capabilities.rowsArePrivate && !options.showFailingRows;
   return {
     graph: ordered,
@@ -157,6 +168,8 @@ export async function planRun(compiled: Graph, warehouse: Warehouse, options: Pl
     appending,
     range,
     ...restating,
+    renamings,
+    forgotten,
     hidesFailingRows,
     environment: settings?.environment && { ...settings.environment, deferTo: deferral?.other },
     deferred: redirected?.deferred ?? [],
@@ -178,6 +191,9 @@ export const appendsAgain = ({ target }: Action, plan: RunPlan): boolean => plan
 export function writerOf(action: Action, graph: Graph): Action | undefined {
   return action.kind === "table" && action.errorsOf ? graph.find(action.errorsOf) : undefined;
 }
+
+const withErrorTables = (actions: ReadonlySet<Action>, graph: Graph): Action[] =>
+  graph.actions.filter((action) => actions.has(writerOf(action, graph) ?? action));
 
 /** Each table's error table. To choose one of those is to choose its table instead. */
 function pairErrorTables(graph: Graph, chosen: Set<Action>): Map<Action, TableAction> {
@@ -224,14 +240,14 @@ async function findNeededAncestors(
 
 /** Stops a run that the engine could not see through, before it has changed or cost anything. */
 async function refuseWhatCannotRun(
-  plan: Pick<RunPlan, "graph" | "steps" | "dataFiles" | "refreshed">,
+  plan: Pick<RunPlan, "graph" | "steps" | "dataFiles" | "refreshed" | "renamings">,
   warehouse: Warehouse,
 ): Promise<void> {
   const { graph, steps } = plan;
   const actions = steps.flatMap(actionsOf);
   const { isBilled, holdsProduction } = warehouse.capabilities;
   const problems = [
-    ...(holdsProduction ? actions.flatMap(sampleProblem) : await mixingProblems(actions, plan, warehouse)),
+    ...(holdsProduction ? actions.flatMap(sampleProblem) : await mixingProblems(actions, plan, asRenamed(warehouse, plan.renamings))),
     ...actions.flatMap(fieldProblems),
     ...steps.flatMap((step) => stagingProblem(step, warehouse)),
   ];

@@ -45,6 +45,7 @@ export function confined(warehouse: Warehouse, scope: WriteScope): Warehouse {
   };
   return fence(warehouse, {
     sessionFor: (action) => fence(warehouse.sessionFor(action)),
+    rename: async (table, name, provenance) => warehouse.rename(own(table), own({ ...table, name }).name, provenance),
     publishRoutine: async (name, ...rest) => warehouse.publishRoutine(own(name), ...rest),
     draft: async (table, purpose) => fence(await warehouse.draft(own(table), purpose)),
     lastPublishing: async (table) => warehouse.lastPublishing(own(table)),

@@ -246,6 +246,8 @@ export interface Warehouse extends Session {
   /** For the statements of an action, which may have needs of its own, such as a reservation. */
   sessionFor(action: Action): Session;
   draft(table: TableName, purpose?: DraftPurpose): Promise<Draft>;
+  /** Gives a table a free name in its dataset, and this provenance. It keeps its rows and all that protects them. */
+  rename(table: TableName, name: string, provenance: Provenance | undefined): Promise<void>;
   /** Gives a routine that exists its provenance, and its description if there is one. */
   publishRoutine(name: TableName, kind: RoutineKind, publication: Omit<Publication, "columns">): Promise<void>;
   /** Writes a table's or a view's rows to a file, which appears whole or not at all. Gives the number of rows. */

@@ -15,9 +15,18 @@ import { fromConfig } from "../../lower/script.js";
 import { createDatasetSql } from "../../lower/source.js";
 import { buildsTable, isGrowing, type Action } from "../../model/action.js";
 import { selectActions, type Selection } from "../../model/select.js";
+import { findLeftovers, type Naming } from "../../run/leftovers.js";
+import {
+  applyRenaming,
+  asRenamed,
+  columnStatement,
+  describeRenaming,
+  findRenamings,
+  formerTablesOf,
+  type Renaming,
+} from "../../run/renames.js";
 import { annotateSource, missingDatasets, surveyDatasets, type NewDataset } from "../../run/source.js";
 import { usingDraft, type Warehouse } from "../../warehouse/warehouse.js";
-import { findLeftovers, type Naming } from "./leftovers.js";
 import { planChange, planCreation, type MigratableAction, type TableChange } from "./table-change.js";
 
 export interface MigrationOptions extends Selection, Pick<Naming, "overrides"> {
@@ -72,9 +81,12 @@ export async function planMigration(
   );
 
   const tables: TableChange[] = [];
+  const renamings = await findRenamings([...chosen].filter(isMigratable), graph, warehouse);
   for (const action of [...chosen].filter(isMigratable)) {
-    const change = await changeFor(action, warehouse);
-    if (change) tables.push(change);
+    const renaming = renamings.get(fullName(action.target));
+    const change = await changeFor(action, asRenamed(warehouse, renamings));
+    if (renaming) tables.push(afterRenaming(renaming, change ?? { action, ...NO_CHANGE }));
+    else if (change) tables.push(change);
   }
   const existing = new Set(
     datasets.flatMap(({ name: dataset, stored }) => stored?.tables.map((name) => fullName({ ...dataset, name })) ?? []),
@@ -85,7 +97,7 @@ export async function planMigration(
     drops,
     leftovers: leftovers.filter((table) => !named.includes(table)),
     unbuilt: [...chosen].filter(
-      (action) => buildsTable(action) && action.kind !== "source" && !existing.has(fullName(action.target)),
+      (action) => buildsTable(action) && action.kind !== "source" && !existing.has(fullName(action.target)) && !renamings.has(fullName(action.target)),
     ),
     refusals: [
       ...tables
@@ -94,6 +106,14 @@ export async function planMigration(
       ...drops.filter(({ table, isProtected }) => isProtected && !mayLose.includes(table)).map(dropRefusal),
     ],
   };
+}
+
+const NO_CHANGE = { method: "alter", changes: [], losses: [], statements: [] } as const;
+
+function afterRenaming(renaming: Renaming, change: TableChange): TableChange {
+  // This refuses a rename that cannot be made, before anything else is.
+  columnStatement(renaming);
+  return { ...change, renaming, changes: [...describeRenaming(renaming), ...change.changes] };
 }
 
 async function planDrop(table: TableName, warehouse: Warehouse): Promise<Drop> {
@@ -167,7 +187,7 @@ export async function withHeldMigration(
   work: (migration: Migration) => Promise<void>,
 ): Promise<void> {
   const tablesOf = ({ tables, drops }: Migration): TableName[] => [
-    ...tables.map(({ action }) => action.target),
+    ...tables.flatMap(({ action }) => [action.target, ...formerTablesOf(action)]),
     ...drops.map(({ table }) => table),
   ];
   let migration = await plan();
@@ -190,7 +210,11 @@ export async function applyMigration(migration: Migration, warehouse: Warehouse)
   for (const { name, location } of migration.datasets) {
     await warehouse.execute(sqlFromText(createDatasetSql(name, location)));
   }
-  for (const change of migration.tables) {
+  for (let change of migration.tables) {
+    if (change.renaming) {
+      await applyRenaming(change.renaming, warehouse);
+      change = { ...change, version: (await warehouse.describe(change.action.target))?.version };
+    }
     if (change.method === "rewrite") await rewrite(change, warehouse);
     else for (const statement of change.statements) await warehouse.execute(fromConfig(change.action, statement));
     if (change.action.kind === "source") await annotateSource(change.action, warehouse);

@@ -25,6 +25,7 @@ import {
   type Schema,
   type StoredSchema,
 } from "../../model/schema.js";
+import type { Renaming } from "../../run/renames.js";
 import type { Warehouse } from "../../warehouse/warehouse.js";
 
 /** A table whose rows no run could make again, so that a new schema must keep them. */
@@ -41,6 +42,8 @@ export interface TableChange {
   readonly statements: readonly string[];
   /** For a rewrite, the table's version before its rows were counted. */
   readonly version?: string;
+  /** This is carried out first. The statements are for the table as it is afterwards. */
+  readonly renaming?: Renaming;
 }
 
 const [STORED_ROW, NEW_ROW] = ["sqlxc_stored", "sqlxc_new"];

@@ -27,13 +27,7 @@ function storesHistory(action: Action): boolean {
   return growsByQuery(action) || action.kind === "source" || (action.kind === "load" && action.source.append === true);
 }
 
-function requireNoHistory(action: Action): void {
-  if (storesHistory(action))
-    refuse(`${writtenName(action)} stores rows that a run would not find under another name.`, action.place);
-}
-
 export function formerTableEdits(project: CheckedProject, action: Action, { from, to }: Names): FileEdit[] {
-  requireNoHistory(action);
   return storesHistory(action) ? addNames(configOf(project, action), { [RENAMED_FROM]: from }, to) : [];
 }
 
@@ -43,7 +37,6 @@ export function formerColumnEdits(
   located: readonly LocatedEdit[],
   { from, to }: Names,
 ): FileEdit[] {
-  requireNoHistory(action);
   const added = {
     ...(action.kind === "load" && { headers: from }),
     ...(storesHistory(action) && { [RENAMED_FROM]: from }),

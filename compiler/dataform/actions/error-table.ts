@@ -31,6 +31,7 @@ export function defineErrorTables(session: Session): void {
     errors.config({ type: "table", name, tags, disabled, description: `The rows that ${target.name} set aside.` });
     errors.options.columns = [...OWN_NOTES, ...(table.options.columns ?? [])];
     errors.options.reservation = table.options.reservation;
+    errors.options.renamedFrom = table.options.renamedFrom?.map((former) => `${former}_errors`);
     errors.errorsOf = table;
     Object.assign(errors.proto, {
       target: { ...target, name },

@@ -14,6 +14,7 @@ import { tableNameOf, type Names } from "./names.js";
 export function linkActions(evaluated: readonly (readonly [Builder, Details])[], names: Names): Action[] {
   const builders = evaluated.map(([builder]) => builder);
   const assertions = new AssertionFinder(builders, names);
+  const claimed = new Set<string>();
   return evaluated.map(([builder, details]) => {
     const { proto, options, site, session } = builder;
     const owner = (builder instanceof AssertionBuilder && builder.parent?.proto) || proto;
@@ -36,8 +37,36 @@ export function linkActions(evaluated: readonly (readonly [Builder, Details])[],
       metadata: options.metadata,
       charts: options.chart && chartsOf(builder),
       jitCode: builder.jitSource,
+      renamedFrom: options.renamedFrom && formerNamesOf(builder, names, claimed),
     };
     return Object.assign(shared, details);
+  });
+}
+
+/** A run takes the table of a former name, so nothing else may have a claim on it. `claimed` holds those taken so far. */
+function formerNamesOf(builder: Builder, names: Names, claimed: Set<string>): string[] {
+  const { target } = builder.proto;
+  // A view of the old name is made only once the table has left it.
+  const showsIt = ({ kind, proto }: Builder): boolean =>
+    kind === "view" && proto.dependencyTargets.some((reference) => names.findAll(reference).includes(builder));
+  const refuse = (message: string, hint: string): never[] => {
+    builder.report({ code: "cannot-rename", message, hint }, ["renamedFrom"]);
+    return [];
+  };
+  return [...new Set(builder.options.renamedFrom)].flatMap((written) => {
+    const name = written.startsWith(`${target.schema}.`) ? written.slice(`${target.schema}.`.length) : written;
+    if (name === target.name) return [];
+    if (!/^[^.`]+$/.test(name)) {
+      const hint = "To move a table from another dataset, copy it here first, with CREATE TABLE ... COPY.";
+      return refuse(`renamedFrom takes the name of a table in the same dataset, which "${written}" is not.`, hint);
+    }
+    const former = names.renamed({ ...target, name });
+    if (claimed.has(fullName(former)) || !names.findAll({ ...target, name }).every(showsIt)) {
+      const hint = "Only a view that refs this table may have its former name. If the rename is done, take renamedFrom out.";
+      return refuse(`${target.name} cannot be renamed from ${name}, as another action claims that table.`, hint);
+    }
+    claimed.add(fullName(former));
+    return former.name;
   });
 }
 

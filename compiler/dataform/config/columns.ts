@@ -5,6 +5,8 @@ export interface WrittenColumn {
   description?: string;
   columns?: WrittenColumns;
   displayName?: string;
+  /** Its former name, under which its values are stored. */
+  renamedFrom?: string | readonly string[];
   tags?: string | readonly string[];
   bigqueryPolicyTags?: string | readonly string[];
 }
@@ -69,5 +71,6 @@ function noteOf(path: readonly string[], column: Record<string, unknown>, at: Re
     description: read("description", text),
     tags: read("tags", texts),
     policyTags: read("bigqueryPolicyTags", texts),
+    renamedFrom: read("renamedFrom", texts),
   };
 }

@@ -139,6 +139,11 @@ export const CONFIG_KEYS = {
   },
   preOperations: { on: QUERIED, shape: texts, about: "Statements to run before the query." },
   postOperations: { on: QUERIED, shape: texts, about: "Statements to run after the query." },
+  renamedFrom: {
+    on: TABLE_TYPES,
+    shape: texts,
+    about: "The table's former name. A run renames the stored table, and keeps its rows.",
+  },
   materialized: { on: ["view"], shape: flag, about: "Makes a materialized view." },
   uniqueKey: {
     ...INCREMENTAL_ONLY,

@@ -12,6 +12,8 @@ export interface WrittenField {
   readonly fields?: WrittenFields;
   /** For a load: other names that the column may have in a file. */
   readonly headers?: string | readonly string[];
+  /** Its former name, under which its values are stored. */
+  readonly renamedFrom?: string | readonly string[];
 }
 
 export interface WrittenFields {
@@ -55,6 +57,7 @@ const FIELD = record({
   repeated: { shape: flag, about: "Makes an array of the type, or of the nested fields." },
   fields: { shape: declaredFields, about: "The fields of a nested record." },
   headers: { shape: texts, about: "Other names that the column may have in a file." },
+  renamedFrom: { shape: texts, about: "The column's former name, under which its values are stored." },
 });
 
 function readField(name: string, written: unknown, at: Reading): FieldConfig | undefined {
@@ -62,10 +65,15 @@ function readField(name: string, written: unknown, at: Reading): FieldConfig | u
   if (!isRecord(written) || (written.type === undefined) === (written.fields === undefined)) {
     return refuse(written, EXPECTED_FIELD, at);
   }
-  const { type, fields, repeated, ...details } = FIELD.read(written, at) ?? {};
+  const { type, fields, repeated, renamedFrom, ...details } = FIELD.read(written, at) ?? {};
   const element = type ?? (fields && structText(fields));
   if (element === undefined) return undefined;
-  return { name, type: repeated ? `ARRAY<${element}>` : element, ...details };
+  const within = (fields ?? []).flatMap(({ renames = [] }) => renames);
+  const renames = [
+    ...(renamedFrom ? [{ path: [name], renamedFrom }] : []),
+    ...within.map((rename) => ({ ...rename, path: [name, ...rename.path] })),
+  ];
+  return { name, type: repeated ? `ARRAY<${element}>` : element, ...details, ...(renames.length > 0 && { renames }) };
 }
 
 function structText(fields: readonly FieldConfig[]): string {

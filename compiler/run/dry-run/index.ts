@@ -5,13 +5,16 @@ import { UserError, type Diagnostic } from "../../base/diagnostic.js";
 import { fullName, shortName, type TableName } from "../../base/table-name.js";
 import { isPartitionedJob } from "../../lower/partitions.js";
 import { isHosted, isRoutine, type Action, type RoutineAction } from "../../model/action.js";
+import { declaredColumns, withoutRules } from "../../model/contract.js";
 import type { Warehouse } from "../../warehouse/warehouse.js";
 import { WarehouseCatalog } from "../catalog.js";
 import { comingColumns, type ColumnOutlook } from "../columns.js";
 import type { StepContext } from "../context.js";
 import { appendsFiles, keepsEarlierRows, keptRowsNotes, lossesOf } from "../kept-rows.js";
+import { suspectedRenames } from "../leftovers.js";
 import { chooseFiles } from "../new-files.js";
 import { actionsOf, writerOf, type RunPlan } from "../plan.js";
+import { asRenamed, columnStatement, renamingNote, strandedWarnings } from "../renames.js";
 import { problemsOf } from "../result.js";
 import { schedule } from "../schedule.js";
 import { decide, onlyDefines, readsNoRows, type Reason, type SkipDecision } from "../skipping/index.js";
@@ -47,7 +50,8 @@ export async function dryRun(plan: RunPlan, warehouse: Warehouse): Promise<DryRu
 }
 
 /** A dry run in which the engine validates no SQL. */
-export async function decideAll(plan: RunPlan, warehouse: Warehouse): Promise<DryRun> {
+export async function decideAll(plan: RunPlan, stored: Warehouse): Promise<DryRun> {
+  const warehouse = asRenamed(stored, plan.renamings);
   const walk = new DryRunWalk({ plan, warehouse, state: new WarehouseState(warehouse) });
   const planned = new Set(plan.steps.flatMap(actionsOf));
   await schedule(plan.graph, warehouse.capabilities.concurrency, (action) => walk.visit(action, planned.has(action)));
@@ -76,7 +80,7 @@ class DryRunWalk {
     const operation = isPlanned && mayChangeTables ? action : above;
     if (operation) this.operationAbove.set(action, operation);
     if (!isPlanned) return;
-    const result = await this.resultOf(action).catch((error: unknown): DryRunResult => {
+    const result = await this.withRenames(action).catch((error: unknown): DryRunResult => {
       if (!(error instanceof UserError)) throw error;
       const diagnostics = problemsOf(action, error);
       // Its readers should not be judged by columns that it may not keep.
@@ -84,6 +88,26 @@ class DryRunWalk {
       return { outlook: "run", diagnostics };
     });
     this.results.set(action, result);
+  }
+
+  /** The action's result, with the renames that come before it, or that its user may have meant. */
+  private async withRenames(action: Action): Promise<DryRunResult> {
+    const { plan, warehouse } = this.context;
+    const renaming = plan.renamings.get(fullName(action.target));
+    if (renaming) columnStatement(renaming);
+    const result = await this.resultOf(action);
+    const { warnings = [] } = result;
+    if (renaming) {
+      return { ...result, outlook: "run", reason: { code: "renamed" }, warnings: [renamingNote(renaming), ...warnings] };
+    }
+    const mayBeRenamed = result.reason?.code === "missing" && action.kind !== "view" && plan.forgotten.length > 0;
+    const columns = !mayBeRenamed
+      ? undefined
+      : action.kind === "source"
+        ? declaredColumns(action).map(withoutRules)
+        : await this.catalog.columnsOfBuild(action);
+    const more = [...suspectedRenames(action, columns, plan.forgotten), ...(await strandedWarnings(action, warehouse))];
+    return more.length > 0 ? { ...result, warnings: [...warnings, ...more] } : result;
   }
 
   private async resultOf(action: Action): Promise<DryRunResult> {

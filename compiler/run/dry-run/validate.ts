@@ -3,6 +3,7 @@
 
 import { UserError, type Diagnostic } from "../../base/diagnostic.js";
 import type { Sql } from "../../base/sql.js";
+import { fullName } from "../../base/table-name.js";
 import { sameType, structOf } from "../../base/types.js";
 import { parseScript } from "../../googlesql/syntax/index.js";
 import { bodyOf, hasQuery, operationsOf } from "../../lower/build-plan.js";
@@ -45,6 +46,7 @@ export async function withValidations(decided: DryRun, plan: RunPlan, warehouse:
   const validate = async (action: Action, stored: StoredTable | undefined): Promise<Validation | undefined> => {
     const script = scriptToCheck(action, stored, plan);
     if (!script) return undefined;
+    if (plan.renamings.has(fullName(action.target))) return { kind: "unchecked", waitsFor: action };
     const waitsFor = graph.dependenciesOf(action).find((parent) => reshaped.has(parent));
     if (waitsFor) return { kind: "unchecked", waitsFor };
     // A dry run makes no temporary table.

@@ -79,11 +79,13 @@ function essenceOf(value: unknown): unknown {
   if (typeof value !== "object" || value === null) return value;
   if (Array.isArray(value)) return value.map(essenceOf);
   if (isSql(value)) return tokenize(value.text).map(({ kind, key, text }) => (kind === "keyword" ? key : text));
-  const kept = Object.entries(value).filter(([key, member]) => member !== undefined && !isPlace(key, member));
+  const kept = Object.entries(value).filter(([key, member]) => member !== undefined && !isIdle(key, member));
   return Object.fromEntries(kept.toSorted(([a], [b]) => (a < b ? -1 : 1)).map(([key, one]) => [key, essenceOf(one)]));
 }
 
-const isPlace = (key: string, value: unknown): boolean => key === "place" && typeof value === "object";
+/** Neither where something is written nor what it was once called changes a row. A label may have any of these names. */
+const isIdle = (key: string, value: unknown): boolean =>
+  ["place", "renamedFrom", "renames"].includes(key) && typeof value === "object";
 
 // These types are stored with tables, as docs/contributing/stored-formats.md describes.
 // To change what a field means, raise the version.

@@ -14,6 +14,7 @@ import { growsByQuery, laterPlan } from "../../lower/index.js";
 import { isPartitionedJob } from "../../lower/partitions.js";
 import { scriptOf } from "../../lower/script.js";
 import { isRoutine, type Action, type AssertionAction, type RoutineAction } from "../../model/action.js";
+import { columnKey, flattenColumns } from "../../model/schema.js";
 import type { StoredRoutine, StoredTable } from "../../warehouse/warehouse.js";
 import type { StepContext } from "../context.js";
 import { limitsRows } from "../contract.js";
@@ -70,7 +71,7 @@ export const isSettling = ({ reason }: SkipDecision): boolean => reason?.code ==
 
 async function decideOnTable(action: Action, context: StepContext): Promise<SkipDecision> {
   const stored = await context.state.describe(action.target);
-  const record = recordIn(stored?.provenance);
+  const record = stored && recordOfTable(stored);
   const situation = await situationOf(action, record, context);
   const before = stored && isAsPublished(stored) ? record : undefined;
   const decision = { ...situation, before, ...(record && comparedWith(record, situation, before !== undefined)) };
@@ -83,6 +84,14 @@ async function decideOnTable(action: Action, context: StepContext): Promise<Skip
   const reason: Reason | undefined = isAltered ? { code: "altered" } : changeSince(record, situation, action);
   const wouldRepeat = stored.rowCount !== 0 && !record.isInvalidated && givesTheSameRows(record, situation.after);
   return { ...decision, reason, addsNothing: wouldRepeat && reason?.code !== "increment" };
+}
+
+/** Once a column is renamed or dropped, the hash of the last batch can be compared with no other. */
+function recordOfTable({ provenance, columns }: StoredTable): BuildRecord | undefined {
+  const record = recordIn(provenance);
+  if (!record?.batch) return record;
+  const names = new Set(flattenColumns(columns, "").map(columnKey));
+  return record.batch.columns.every((name) => names.has(name)) ? record : { ...record, batch: undefined };
 }
 
 function comparedWith(record: BuildRecord, { after, doubt }: Situation, isUntouched: boolean): Partial<SkipDecision> {

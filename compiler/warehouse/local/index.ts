@@ -124,6 +124,10 @@ export class LocalWarehouse implements Warehouse {
     if (entry) store.catalog.applyUnsaved({ kind: "table", name: entry.table, entry: { ...entry, provenance } });
   }
 
+  rename(table: TableName, name: string, provenance: Provenance | undefined): Promise<void> {
+    return this.inSession((session) => session.rename(table, { ...session.qualify(table), name }, provenance));
+  }
+
   describeSchema(table: TableName): Promise<StoredSchema | undefined> {
     return this.inSession((session) => storedSchemaOf(session, table));
   }

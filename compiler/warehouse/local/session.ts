@@ -215,8 +215,8 @@ export class LocalSession {
     });
   }
 
-  /** Moves a table to a name that is free. */
-  async rename(from: TableName, to: TableName): Promise<void> {
+  /** Moves a table to a name that is free. With a provenance, it stays as its last run published it. */
+  async rename(from: TableName, to: TableName, provenance?: TableEntry["provenance"]): Promise<void> {
     const entry = this.find(from);
     if (!entry) throw notFound(from);
     if (entry.kind === "table") await this.placeFor(this.qualify(to));
@@ -224,6 +224,8 @@ export class LocalSession {
       const renamed = { ...entry, table: to };
       if (entry.kind === "view") await this.createView(renamed);
       else await this.createTable(renamed, `FROM ${this.tableSql(from)}`);
+      const moved = provenance && this.find(to);
+      if (moved) await this.record({ ...moved, provenance, stamp: entry.stamp, publishedStamp: entry.publishedStamp });
       await this.drop(from);
     });
   }

@@ -104,7 +104,7 @@ describe("a column", () => {
       next: 'config { type: "test", dataset: "reader" }\ninput "orders" { SELECT 2 AS «amount UNION ALL SELECT 3 }\nSELECT 2 AS «amount',
     }));
 
-  test.skip.each([
+  test.each([
     ['⟦|, columns: { paid: { renamedFrom: "amount" } }⟧'],
     [', columns: { id: "Its key."⟦|, paid: { renamedFrom: "amount" }⟧ }'],
     [', columns: { «amount: ⟦"Net."|{ description: "Net.", renamedFrom: "amount" }⟧ }'],
@@ -201,7 +201,7 @@ describe("a model", () => {
     check(
       {
         orders: view("SELECT 1 AS id", `name: "other"`),
-        base: `config { type: "table", name: "${NAME}", assertions: { nonNull: ["id"] } }\nSELECT 1 AS id`,
+        base: `config { type: "incremental", name: "${NAME}", assertions: { nonNull: ["id"] }⟦|, renamedFrom: "orders"⟧ }\nSELECT 1 AS id`,
         a: view(
           `SELECT 'orders' AS orders FROM \${ref("analytics", "${NAME}")}, analytics.${NAME}`,
           'tags: ["orders"]',

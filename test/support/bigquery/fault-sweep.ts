@@ -4,19 +4,29 @@ import { run } from "../../../compiler/index.js";
 import { rollBackIn } from "../rollback.js";
 import { JOB_FAULTS, REQUEST_FAULTS, StandIn } from "./stand-in.js";
 
+const audited = (config) =>
+  `config { type: "incremental", assertions: { uniqueKey: ["n"] }, ${config} }\nSELECT n FROM \${ref("batch")}`;
+const snapshot = (key, config) =>
+  `config { type: "snapshot", uniqueKey: "${key}", checkColumns: "all", ${config} }\nSELECT n AS ${key} FROM \${ref("batch")}`;
+
 const PROJECT = {
   "workflow_settings.yaml":
     "defaultProject: shop\ndefaultDataset: d\ndefaultAssertionDataset: checks\ndefaultLocation: europe-west2\n",
   "definitions/batch.sqlx": 'config { type: "load", from: "batch.csv" }',
   // Both append whatever they are given, so a statement that ran twice would show.
   "definitions/plain.sqlx": 'config { type: "incremental" }\nSELECT n FROM ${ref("batch")}',
-  "definitions/audited.sqlx":
-    'config { type: "incremental", assertions: { uniqueKey: ["n"] } }\nSELECT n FROM ${ref("batch")}',
+  "definitions/audited.sqlx": audited('name: "former"'),
+  "definitions/past.sqlx": snapshot("n", ""),
   "definitions/bad.sqlx":
     'config { type: "table", assertions: { rowConditions: ["n < 4"] } }\nSELECT n FROM ${ref("batch")}',
 };
-const OLD = { batch: "1,2", plain: "1,2", audited: "1,2", bad: "1,2" };
-const NEW = { batch: "3,4", plain: "1,2,3,4", audited: "1,2,3,4", bad: "1,2" };
+/** The run under test also renames a table and a column. */
+const RENAMED = {
+  "definitions/audited.sqlx": audited('renamedFrom: "former"'),
+  "definitions/past.sqlx": snapshot("id", 'columns: { id: { renamedFrom: "n" } }'),
+};
+const OLD = { batch: "1,2", past: "1,2", plain: "1,2", audited: "1,2", bad: "1,2" };
+const NEW = { batch: "3,4", past: "1,2,3,4", plain: "1,2,3,4", audited: "1,2,3,4", bad: "1,2" };
 
 function write(folder, files) {
   for (const [path, text] of Object.entries(files)) {
@@ -25,8 +35,17 @@ function write(folder, files) {
   }
 }
 
+/** The table under whichever name it has just now. */
+function entryOf(catalog, name) {
+  const [own, former] = [name, "former"].map((one) => catalog.entry({ project: "shop", dataset: "d", name: one }));
+  return name === "audited" ? (own ?? former) : own;
+}
+
 async function contents({ catalog }) {
-  const lists = Object.keys(OLD).map((name) => `(SELECT STRING_AGG(CAST(n AS STRING) ORDER BY n) FROM shop.d.${name})`);
+  const lists = Object.keys(OLD).map((name) => {
+    const { table, columns } = entryOf(catalog, name);
+    return `(SELECT STRING_AGG(CAST(${columns[0].name} AS STRING) ORDER BY ${columns[0].name}) FROM shop.d.${table.name})`;
+  });
   const { rows } = await catalog.sql(`SELECT ${lists.join(", ")}`);
   return Object.keys(OLD).map((name, index) => [name, rows[0][index]]);
 }
@@ -38,7 +57,7 @@ async function withNewData(folder, work) {
   try {
     write(folder, { ...PROJECT, "batch.csv": "n\n1\n2\n" });
     await runOnce();
-    write(folder, { "batch.csv": "n\n3\n4\n\n" });
+    write(folder, { ...RENAMED, "batch.csv": "n\n3\n4\n\n" });
     standIn.requests = [];
     return await work(standIn, runOnce);
   } finally {
@@ -63,7 +82,7 @@ export function runWithFaults(folder, faultFor, { runs = 1 } = {}) {
     const built = actions.filter(({ status }) => status === "built").map(({ name }) => name.split(".")[1]);
     for (const [name, rows] of await standIn.inTurn(() => contents(standIn))) {
       if (rows !== (built.includes(name) ? NEW : OLD)[name]) problems.push(`${name} ended with ${rows}`);
-      if (standIn.catalog.resource({ project: "shop", dataset: "d", name }).expirationTime)
+      if (standIn.catalog.resource(entryOf(standIn.catalog, name).table).expirationTime)
         problems.push(`${name} expires`);
     }
     const locks = standIn.catalog.entries().filter(({ table }) => table.name.startsWith("sqlxc_lock"));

@@ -207,6 +207,7 @@ export class QueryJob {
     if (node.kind === "createSchema" || node.object === "SCHEMA")
       return succeeded ? this.recordDataset(node) : undefined;
     const table = this.nameOf(path);
+    if (node.kind === "alter" && succeeded) this.recordRenames(node, table);
     const entry = catalog.entry(table);
     if (!entry) return;
     const hasChanged = entry.stamp !== stamps.get(fullName(table));
@@ -243,6 +244,22 @@ export class QueryJob {
       catalog.touch(table, { isDml: true });
       const details = catalog.get(table);
       details.hasFineGrainedChanges ||= node.kind !== "insert" && details.hiddenOptions?.enable_fine_grained_mutations;
+    }
+  }
+
+  /** A renamed table keeps its settings, grants and policies, and a renamed column its description and tags. */
+  recordRenames({ actions }, table) {
+    const { details } = this.catalog;
+    const old = details.get(fullName(table));
+    for (const action of old ? actions : []) {
+      if (action.kind === "rename") {
+        const renamed = { ...table, name: action.to.parts.at(-1).name };
+        if (!this.catalog.entry(renamed)) continue;
+        details.delete(fullName(table));
+        details.set(fullName(renamed), { ...old, table: renamed });
+      } else if (action.change?.kind === "rename") {
+        old.notes = old.notes.map((note) => (note.name === action.name.name ? { ...note, name: action.change.to.name } : note));
+      }
     }
   }
 

@@ -21,6 +21,13 @@ export function checkStatements(job) {
     if (node.kind === "transaction")
       isInTransaction = /^begin/i.test(job.config.query.slice(node.range.start, node.range.end));
     demand(node.kind !== "assert" || !isInTransaction, "ASSERT is not supported in a transaction.", "invalidQuery");
+    for (const { name, change } of node.kind === "alter" ? node.actions : []) {
+      const altered = change?.kind === "rename" && catalog.find(job.nameOf(node.name));
+      if (!altered) continue;
+      const { timePartitioning, rangePartitioning, clustering } = altered.settings;
+      const layout = [timePartitioning?.field, rangePartitioning?.field, ...(clustering?.fields ?? [])];
+      demand(!layout.includes(name.name) && altered.rowPolicies.length === 0, "The column cannot be renamed.", "invalidQuery");
+    }
     const model = node.kind === "createTable" && node.model && catalog.find(job.nameOf(node.model.path));
     demand(!model?.hasFineGrainedChanges, "A table with fine-grained mutations cannot be cloned.", "invalidQuery");
   }

@@ -2,7 +2,7 @@ import { expect, test } from "@jest/globals";
 import { runWithFaults } from "../../support/bigquery/fault-sweep.js";
 import { scratchFolder } from "../../support/command.js";
 
-const ALL_BUILT = ["audited", "batch", "plain"];
+const ALL_BUILT = ["audited", "batch", "past", "plain"];
 
 /** Each request meets one of the faults when it is first sent. bench/faults.mjs tries each at each, one at a time. */
 function onFirstSend(faults) {

@@ -1,0 +1,114 @@
+// Finds the stored tables that the project does not define. `migrate` offers to drop them, and `run` and `plan` mention
+// those that sqlxc built.
+import type { Diagnostic } from "../base/diagnostic.js";
+import { fullName, shortName, type TableName } from "../base/table-name.js";
+import type { Field } from "../base/types.js";
+import type { Overrides, Settings } from "../dataform/project/settings.js";
+import { buildsTable, writtenTarget, type Action } from "../model/action.js";
+import type { Graph } from "../model/graph.js";
+import { followsNaming } from "../model/naming.js";
+import { diffColumns } from "../model/schema-diff.js";
+import type { StoredTable, Warehouse } from "../warehouse/warehouse.js";
+import { unlessRefused } from "./catalog.js";
+import { formerTablesOf } from "./renames.js";
+import { surveyDatasets, type ProjectDataset } from "./source.js";
+
+/** What an engine keeps for itself: state, and work under way. */
+const OWN_NAME = /^_?sqlxc_/;
+
+const MOST_NAMED = 5;
+
+/** Which copy of the project is meant. */
+export interface Naming {
+  readonly settings: Settings;
+  /** Those of the settings that the command gave. */
+  readonly overrides?: Overrides;
+}
+
+/** The tables in the project's datasets, or that it once published, that no action now names. */
+export async function findLeftovers(
+  { graph, ...naming }: Naming & { readonly graph: Graph },
+  datasets: readonly ProjectDataset[],
+  warehouse: Warehouse,
+): Promise<TableName[]> {
+  const inDatasets = datasets.flatMap(({ name: dataset, stored }) =>
+    (stored?.tables ?? []).map((name) => ({ ...dataset, name })),
+  );
+  const published = await warehouse.listPublished();
+  const tables = new Map([...inDatasets, ...published].map((table) => [fullName(table), table]));
+  const isOwn = ownershipIn(graph, naming, new Set(inDatasets.map(fullName)));
+  // A table that an action is about to take over is as good as defined.
+  const awaited = graph.actions.filter(({ target }) => !tables.has(fullName(target))).flatMap(formerTablesOf);
+  for (const table of awaited) tables.delete(fullName(table));
+  return [...tables.keys()]
+    .sort()
+    .flatMap((name) => tables.get(name) ?? [])
+    .filter((table) => !graph.find(table) && !OWN_NAME.test(table.name) && isOwn(table));
+}
+
+/** The leftovers that a run once built as tables or views. On a shared engine, only the datasets of `actions` are listed. */
+export async function findForgotten(
+  project: Naming & { readonly graph: Graph },
+  actions: readonly Action[],
+  warehouse: Warehouse,
+): Promise<StoredTable[]> {
+  const look = async (): Promise<StoredTable[]> => {
+    const datasets = await surveyDatasets(actions.filter(buildsTable), warehouse);
+    const found: StoredTable[] = [];
+    for (const table of await findLeftovers(project, datasets, warehouse)) {
+      // Only the provenance of an assertion does not say whether its rows can be built again.
+      const stored = (await warehouse.recall(table))?.incremental !== undefined && (await warehouse.describe(table));
+      if (stored) found.push(stored);
+    }
+    return found;
+  };
+  // An account may build tables in a dataset that it may not list.
+  return (await unlessRefused(look())) ?? [];
+}
+
+export function forgottenNotices(tables: readonly StoredTable[]): string[] {
+  if (tables.length === 0) return [];
+  const names = tables.slice(0, MOST_NAMED).map(({ table }) => shortName(table));
+  const more = tables.length > names.length ? ` and ${tables.length - names.length} more` : "";
+  return [
+    `Still stored, but no longer defined: ${names.join(", ")}${more}. To drop one, run sqlxc migrate --drop TABLE.`,
+  ];
+}
+
+/** For an action that has no table yet: a warning if a forgotten table beside it has just the columns that it will have. */
+export function suspectedRenames(
+  action: Action,
+  columns: readonly Field[] | undefined,
+  forgotten: readonly StoredTable[],
+): Diagnostic[] {
+  const { target } = action;
+  const prefixLength = target.name.length - writtenTarget(action).name.length;
+  return forgotten
+    .filter(({ kind, table }) => kind === "table" && table.dataset === target.dataset)
+    .filter((stored) => columns && diffColumns(stored.columns, columns).length === 0)
+    .map(({ table }) => ({
+      code: "possible-rename",
+      severity: "warning",
+      message: `${shortName(target)} starts from nothing, but has the columns of ${shortName(table)}, which the project no longer defines.`,
+      hint: `If it was renamed, keep its rows with renamedFrom: "${table.name.slice(prefixLength)}".`,
+    }));
+}
+
+/** A copy of the project for development sees production's tables as undefined, and must not offer to drop them. */
+function ownershipIn(
+  graph: Graph,
+  { settings, overrides = {} }: Naming,
+  inDatasets: ReadonlySet<string>,
+): (table: TableName) => boolean {
+  const { defaultDatabase, defaultSchema, assertionSchema, vars = {} } = overrides;
+  const isMoved =
+    Boolean(settings.environment || defaultDatabase || defaultSchema || assertionSchema) ||
+    Object.keys(vars).length > 0;
+  const inProduction = new Set(graph.actions.map((action) => fullName(writtenTarget(action))));
+  const names = new Set(graph.actions.map(({ target }) => target.name));
+  return (table) => {
+    // Where other settings have moved the actions, nothing says where they were. So a namesake may be production's.
+    const mayBeOriginal = isMoved && (!inDatasets.has(fullName(table)) || names.has(table.name));
+    return followsNaming(table, settings) && !inProduction.has(fullName(table)) && !mayBeOriginal;
+  };
+}
