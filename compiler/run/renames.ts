@@ -118,6 +118,11 @@ export function columnStatement({ action, schema, columns }: Renaming): { sql: S
   const inPlace = renameInPlace(action.target, schema, columns);
   if (inPlace) return { sql: fromConfig(action, inPlace), rewrites: false };
 
+  // A rewrite passes policy tags on by their columns' names, so a renamed column would lose its own.
+  if (schema.hasPolicyTags) {
+    const hint = "Keep the stored name, and give the new one in a view.";
+    refuse("BigQuery cannot do that in place, and a copy might lose the table's policy tags", hint);
+  }
   const wanted = renamedSchema(schema, columns);
   const differences = diffSchemas(wanted, schemaFrom(wanted.columns, action.storage));
   if (differences.some(({ kind }) => kind === "partitioning" || kind === "expiration")) {

@@ -103,7 +103,7 @@ describe.each(ENGINES)("on %s", (engine) => {
       { log: log("", "SELECT 1 AS id, 10 AS qty") },
       { log: log("", "SELECT 2 AS id, 20 AS quantity") },
     );
-    await shop.rows(/ALTER TABLE [^.]+\.[^.]+/.exec(said)[0]);
+    shop.write({ log: log(/columns: [^.]+/.exec(said)[0], "SELECT 2 AS id, 20 AS quantity") });
     await shop.run();
     expect(await shop.rows("SELECT quantity FROM analytics.log ORDER BY id")).toEqual([["10"], ["20"]]);
   });
