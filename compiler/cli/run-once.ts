@@ -41,7 +41,11 @@ export async function runOnce(compilation: Compilation, folder: string, flags: R
   const request = { ...options, readOnly: flags.dryRun, recovers: !flags.dryRun };
   await untilInterrupted(async (interrupted) => {
     const failure = await withWarehouse(request, async (warehouse) => {
-      const plan = await planRun(graph, warehouse, { ...options, madeUp, overrides: compileOptionsOf(flags).overrides });
+      const plan = await planRun(graph, warehouse, {
+        ...options,
+        madeUp,
+        overrides: compileOptionsOf(flags).overrides,
+      });
       if (flags.dryRun) return void (await reportDryRun(plan, warehouse, flags));
       const report = await runAndReport(plan, warehouse, { ...options, interrupted });
       if (report.ok) return undefined;

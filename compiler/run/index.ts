@@ -190,7 +190,9 @@ async function renameAndRun(step: Step, context: StepContext): Promise<ActionRes
     return failedBeforeStarting(step, error);
   }
   return (await runStep(step, context)).map((result) =>
-    renamed.has(result.action) && !isFailure(result) ? { ...result, status: "built", reason: { code: "renamed" } } : result,
+    renamed.has(result.action) && !isFailure(result)
+      ? { ...result, status: "built", reason: { code: "renamed" } }
+      : result,
   );
 }
 

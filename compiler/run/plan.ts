@@ -155,7 +155,8 @@ export async function planRun(compiled: Graph, warehouse: Warehouse, options: Pl
   const { madeUp } = options;
   if (madeUp) notices.push(syntheticNotice(madeUp));
   notices.push(...new Set(actions.flatMap(({ target }) => redirected?.leftOut.get(fullName(target)) ?? [])));
-  const forgotten = settings && !madeUp ? await findForgotten({ ...options, settings, graph: compiled }, actions, warehouse) : [];
+  const forgotten =
+    settings && !madeUp ? await findForgotten({ ...options, settings, graph: compiled }, actions, warehouse) : [];
   notices.push(...forgottenNotices(forgotten));
   const hidesFailingRows = warehouse.capabilities.rowsArePrivate && !options.showFailingRows;
   return {
@@ -247,7 +248,9 @@ async function refuseWhatCannotRun(
   const actions = steps.flatMap(actionsOf);
   const { isBilled, holdsProduction } = warehouse.capabilities;
   const problems = [
-    ...(holdsProduction ? actions.flatMap(sampleProblem) : await mixingProblems(actions, plan, asRenamed(warehouse, plan.renamings))),
+    ...(holdsProduction
+      ? actions.flatMap(sampleProblem)
+      : await mixingProblems(actions, plan, asRenamed(warehouse, plan.renamings))),
     ...actions.flatMap(fieldProblems),
     ...steps.flatMap((step) => stagingProblem(step, warehouse)),
   ];

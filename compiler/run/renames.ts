@@ -180,7 +180,8 @@ export function asRenamed(warehouse: Warehouse, renamings: Renamings): Warehouse
     ...reading(warehouse),
     sessionFor: (action) => overriding(warehouse.sessionFor(action), reading(warehouse.sessionFor(action))),
     describe,
-    recall: async (name) => (renamings.has(fullName(name)) ? (await describe(name))?.provenance : warehouse.recall(name)),
+    recall: async (name) =>
+      renamings.has(fullName(name)) ? (await describe(name))?.provenance : warehouse.recall(name),
     describeSchema: async (table) => {
       const renaming = renamings.get(fullName(table));
       return renaming ? renamedSchema(renaming.schema, renaming.columns) : warehouse.describeSchema(table);
@@ -195,5 +196,7 @@ function rowsOf({ stored, columns }: Renaming): string {
     const value = type === column.type ? quoteName(name) : `CAST(${quoteName(name)} AS ${typeSql(column.type)})`;
     return `${value} AS ${quoteName(column.name)}`;
   });
-  return columns.length === 0 ? quoteTable(stored.table) : `(SELECT ${values.join(", ")} FROM ${quoteTable(stored.table)})`;
+  return columns.length === 0
+    ? quoteTable(stored.table)
+    : `(SELECT ${values.join(", ")} FROM ${quoteTable(stored.table)})`;
 }

@@ -28,7 +28,9 @@ describe.each(ENGINES)("on %s", (engine) => {
     shop.write({ log: renamed, compatible: 'config { type: "view", name: "log" }\nSELECT * FROM ${ref("journal")}' });
     const foreseen = await planned(shop, { settings });
     expect([foreseen.ok, foreseen.notices]).toEqual([true, []]);
-    expect(wordsOf(actionIn(foreseen, "journal").warnings)).toContain("rename analytics.log to journal; rename the column id");
+    expect(wordsOf(actionIn(foreseen, "journal").warnings)).toContain(
+      "rename analytics.log to journal; rename the column id",
+    );
     expect(statusesOf(await shop.run())).toEqual({ inbox: "unchanged", journal: "built", log: "built" });
     expect(await listed(shop, "n", "log")).toBe("1 2");
     expect(actionIn(await shop.run(), "journal")).toMatchObject({ status: "unchanged", diagnostics: [] });
@@ -66,7 +68,8 @@ test("on the stand-in, a renamed table keeps its row access policies, and a rena
   const tagged = 'columns: { id: { bigqueryPolicyTags: ["secret"] } }';
   const shop = await projectOn("stand-in", { inbox: inbox(1), log: log(`uniqueKey: "id", ${tagged}`) });
   await shop.run();
-  const config = (name) => `name: "journal", renamedFrom: "log", uniqueKey: "${name}", columns: { ${name}: { renamedFrom: ["n", "id"] } }`;
+  const config = (name) =>
+    `name: "journal", renamedFrom: "log", uniqueKey: "${name}", columns: { ${name}: { renamedFrom: ["n", "id"] } }`;
   shop.write({ log: log(config("n"), "id AS n") });
   await shop.run();
   const table = (name) => ({ project: "shop", dataset: "analytics", name });
@@ -74,7 +77,9 @@ test("on the stand-in, a renamed table keeps its row access policies, and a rena
     { name: "n", policyTags: { names: ["secret"] } },
   ]);
 
-  await shop.rows("CREATE ROW ACCESS POLICY few ON analytics.journal GRANT TO ('user:a@example.com') FILTER USING (TRUE)");
+  await shop.rows(
+    "CREATE ROW ACCESS POLICY few ON analytics.journal GRANT TO ('user:a@example.com') FILTER USING (TRUE)",
+  );
   shop.write({ log: log(config("m"), "id AS m") });
   expect(wordsOf(actionIn(await shop.run(), "journal").diagnostics)).toContain("it has row access policies");
   shop.write({ log: log('name: "diary", renamedFrom: "journal", uniqueKey: "n"', "id AS n") });
@@ -88,9 +93,9 @@ test("on the stand-in, a rewrite that would lose a column's policy tag is refuse
   await shop.run();
   shop.write({ log: clustered("n", 'renamedFrom: "id"') });
   expect(actionIn(await shop.run(), "log").status).toBe("failed");
-  expect(shop.standIn.catalog.resource({ project: "shop", dataset: "analytics", name: "log" }).schema.fields).toMatchObject([
-    { name: "id", policyTags: { names: ["secret"] } },
-  ]);
+  expect(
+    shop.standIn.catalog.resource({ project: "shop", dataset: "analytics", name: "log" }).schema.fields,
+  ).toMatchObject([{ name: "id", policyTags: { names: ["secret"] } }]);
 });
 
 test("a load that appends keeps its rows, its error table and its memory of files", async () => {

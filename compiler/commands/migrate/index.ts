@@ -97,7 +97,11 @@ export async function planMigration(
     drops,
     leftovers: leftovers.filter((table) => !named.includes(table)),
     unbuilt: [...chosen].filter(
-      (action) => buildsTable(action) && action.kind !== "source" && !existing.has(fullName(action.target)) && !renamings.has(fullName(action.target)),
+      (action) =>
+        buildsTable(action) &&
+        action.kind !== "source" &&
+        !existing.has(fullName(action.target)) &&
+        !renamings.has(fullName(action.target)),
     ),
     refusals: [
       ...tables

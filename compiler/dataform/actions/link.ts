@@ -62,7 +62,8 @@ function formerNamesOf(builder: Builder, names: Names, claimed: Set<string>): st
     }
     const former = names.renamed({ ...target, name });
     if (claimed.has(fullName(former)) || !names.findAll({ ...target, name }).every(showsIt)) {
-      const hint = "Only a view that refs this table may have its former name. If the rename is done, take renamedFrom out.";
+      const hint =
+        "Only a view that refs this table may have its former name. If the rename is done, take renamedFrom out.";
       return refuse(`${target.name} cannot be renamed from ${name}, as another action claims that table.`, hint);
     }
     claimed.add(fullName(former));

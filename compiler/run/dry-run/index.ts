@@ -98,7 +98,12 @@ class DryRunWalk {
     const result = await this.resultOf(action);
     const { warnings = [] } = result;
     if (renaming) {
-      return { ...result, outlook: "run", reason: { code: "renamed" }, warnings: [renamingNote(renaming), ...warnings] };
+      return {
+        ...result,
+        outlook: "run",
+        reason: { code: "renamed" },
+        warnings: [renamingNote(renaming), ...warnings],
+      };
     }
     const mayBeRenamed = result.reason?.code === "missing" && action.kind !== "view" && plan.forgotten.length > 0;
     const columns = !mayBeRenamed

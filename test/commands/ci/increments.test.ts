@@ -24,6 +24,17 @@ describe.each(["local", "bigquery"])("on %s", (engine) => {
     expect(report.notes).toEqual([expect.stringContaining("fails on the table that the base built")]);
   });
 
+  test("a snapshot is compared with the clock stopped, and a column with renamedFrom passes", async () => {
+    const past = (value, config = "") => ({
+      past: `config { type: "snapshot", uniqueKey: "id", checkColumns: "all", ${config} }
+        SELECT id, IF(id = 1, ${value}, kwh) AS ${config ? "energy" : "kwh"} FROM ${READINGS}`,
+    });
+    const changed = await review(past("kwh"), past("0"));
+    expect([changed.ok, changed.notes, changed.tables[0].rows]).toMatchObject([true, [], { changed: 1, added: 0 }]);
+    const renamed = await review(past("kwh"), past("kwh", 'columns: { energy: { renamedFrom: "kwh" } }'));
+    expect([renamed.ok, renamed.notes]).toEqual([true, []]);
+  });
+
   test("values that only later runs give are compared, though the input has nothing new", async () => {
     const config = 'bigquery: { partitionBy: "day" }';
     const { ok, notes, tables } = await review(usage("kwh", config), usage(SCALED, config));

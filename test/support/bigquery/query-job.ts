@@ -258,7 +258,9 @@ export class QueryJob {
         details.delete(fullName(table));
         details.set(fullName(renamed), { ...old, table: renamed });
       } else if (action.change?.kind === "rename") {
-        old.notes = old.notes.map((note) => (note.name === action.name.name ? { ...note, name: action.change.to.name } : note));
+        old.notes = old.notes.map((note) =>
+          note.name === action.name.name ? { ...note, name: action.change.to.name } : note,
+        );
       }
     }
   }

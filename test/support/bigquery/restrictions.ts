@@ -26,7 +26,11 @@ export function checkStatements(job) {
       if (!altered) continue;
       const { timePartitioning, rangePartitioning, clustering } = altered.settings;
       const layout = [timePartitioning?.field, rangePartitioning?.field, ...(clustering?.fields ?? [])];
-      demand(!layout.includes(name.name) && altered.rowPolicies.length === 0, "The column cannot be renamed.", "invalidQuery");
+      demand(
+        !layout.includes(name.name) && altered.rowPolicies.length === 0,
+        "The column cannot be renamed.",
+        "invalidQuery",
+      );
     }
     const model = node.kind === "createTable" && node.model && catalog.find(job.nameOf(node.model.path));
     demand(!model?.hasFineGrainedChanges, "A table with fine-grained mutations cannot be cloned.", "invalidQuery");
