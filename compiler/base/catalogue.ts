@@ -338,6 +338,8 @@ export const CATALOGUE = {
   },
   "Other commands": {
     "not-built": ["The table is not built yet.", "Run the project first."],
+    "unknown-cte": ["The model has no WITH query of that name.", "Correct `--cte`."],
+    "no-audits": ["`show --rejected` was asked of a table with no audits.", "Leave the flag out."],
     "nothing-to-export": ["The selection holds no table or view.", "Widen it."],
     "failed-audit": ["An exported table failed an assertion in the last run.", "Mend it, run, and export again."],
     "left-from-before": [

@@ -74,13 +74,13 @@ export function placeInSql({ origins }: Sql, range: Range): Place | undefined {
 }
 
 export const isSql = (value: object): value is Sql => "text" in value && "origins" in value;
-export interface Edit {
+export interface Edit<Text = string> {
   readonly range: Range;
-  readonly text: string;
+  readonly text: Text;
 }
 
 /** The SQL with each range replaced. The rest still knows its way back to the user's files. */
-export function editSql(sql: Sql, edits: readonly { readonly range: Range; readonly text: Sql | string }[]): Sql {
+export function editSql(sql: Sql, edits: readonly Edit<Sql | string>[]): Sql {
   const pieces: (Sql | string)[] = [];
   let start = 0;
   for (const { range, text } of edits.toSorted((a, b) => a.range.start - b.range.start)) {

@@ -15,8 +15,8 @@ export function addExportCommand(program: Command): void {
     "export",
     "write tables as files for Power BI, Looker Studio, Excel or Tableau",
   )
-    .addOption(new Option("--format <format>", "the files' format").choices(["csv", "parquet"]).default("csv"))
-    .option("--out <dir>", "the folder to write them in", "exports")
+    .addOption(new Option("--format <format>", "the files' format").choices(["csv", "parquet", "duckdb"]).default("csv"))
+    .option("--out <dir>", "the folder to write them in; for duckdb, or a file that ends in .duckdb", "exports")
     .option("--json", "list the files as JSON");
   addEngineFlags(addSelectionFlags(addProjectFlags(command))).action(exportFrom);
 }
@@ -32,8 +32,12 @@ async function exportFrom(folder: string, flags: ExportFlags): Promise<void> {
       exportTables(graph, warehouse, { ...flags, lastRun: readLastRun(request) }),
     ),
   );
+  const lines = files.map(({ name, path, rows }) => {
+    const written = flags.format === "duckdb" ? `${name} in ${path}` : path;
+    return `wrote ${printable(written)}: ${counted(rows, "row")}`;
+  });
   if (flags.json) printJson({ files });
-  else printLines(files.map(({ path, rows }) => `wrote ${printable(path)}: ${counted(rows, "row")}`));
+  else printLines(lines);
   const warnings = files.flatMap(({ warning }) => warning ?? []);
   printDiagnostics(warnings);
   if (flags.warnError && warnings.length > 0) process.exitCode = EXIT_FAILURE;

@@ -23,6 +23,7 @@ import { addQueryCommand } from "./query.js";
 import { addRenameCommand } from "./rename.js";
 import { addRulesCommand } from "./rules.js";
 import { addPlanCommand, addRunCommand } from "./run.js";
+import { addShowCommand } from "./show.js";
 import { addTestCommand } from "./test.js";
 
 // Each command's file only declares its flags. Its action imports what it needs, so that `compile` loads no engine.
@@ -40,6 +41,7 @@ const COMMANDS: readonly ((program: Command) => void)[] = [
   addHistoryCommand,
   addRollbackCommand,
   addMigrateCommand,
+  addShowCommand,
   addQueryCommand,
   addProfileCommand,
   addExploreCommand,

@@ -6,10 +6,11 @@ import type { Graph } from "../model/graph.js";
 import { selectActions, type Selection } from "../model/select.js";
 import { findOutdated, type LastRun } from "../run/last-run.js";
 import type { Warehouse } from "../warehouse/warehouse.js";
+import { databaseFileIn, exportDatabase } from "./export-database.js";
 
 export interface ExportOptions extends Selection {
   readonly out: string;
-  readonly format: "csv" | "parquet";
+  readonly format: "csv" | "parquet" | "duckdb";
   readonly lastRun?: LastRun;
 }
 
@@ -21,7 +22,7 @@ export interface Exported {
   readonly warning?: Diagnostic;
 }
 
-/** Writes one file for each selected table and view. If one is not built yet, none is written. */
+/** Writes a file for each selected table and view, or one database of them all. If one is not built yet, none is written. */
 export async function exportTables(graph: Graph, warehouse: Warehouse, options: ExportOptions): Promise<Exported[]> {
   const { earlier = [], actions = [] } = options.lastRun ?? {};
   // A fixture's rows are no result of the project's.
@@ -34,13 +35,22 @@ export async function exportTables(graph: Graph, warehouse: Warehouse, options: 
   await requireBuilt(tables, warehouse);
   const fileNameOf = fileNamer(graph.actions.filter(buildsTable));
   const outdated = await findOutdated(tables, { graph, warehouse, lastRun: options.lastRun });
+  const { out, format } = options;
+  if (format === "duckdb") {
+    const path = databaseFileIn(out);
+    const all = graph.actions.filter(buildsTable).map(({ target }) => target);
+    const counts = await exportDatabase(path, { tables: tables.map(({ target }) => target), all }, warehouse);
+    return tables.map((table, index) => {
+      return { name: shortName(table.target), path, rows: counts[index] ?? 0, warning: outdated.get(table) };
+    });
+  }
   const exported: Exported[] = [];
   for (const table of tables) {
-    const path = join(options.out, `${fileNameOf(table)}.${options.format}`);
+    const path = join(out, `${fileNameOf(table)}.${format}`);
     exported.push({
       name: shortName(table.target),
       path,
-      rows: await warehouse.export(table.target, path, options.format),
+      rows: await warehouse.export(table.target, path, format),
       warning: outdated.get(table),
     });
   }

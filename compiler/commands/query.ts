@@ -1,25 +1,67 @@
-import { UserError, type Diagnostic } from "../base/diagnostic.js";
-import { placeInSql, sqlFromText, type Sql } from "../base/sql.js";
+import { isError, UserError, type Diagnostic } from "../base/diagnostic.js";
+import { placeInSql, type Sql } from "../base/sql.js";
 import { shortName } from "../base/table-name.js";
+import { compileProject, type CompileOptions } from "../dataform/compile.js";
+import { overlayFiles, type ProjectFiles } from "../dataform/project/files.js";
+import { outOfScopeWrites } from "../environment/relocation.js";
 import { effectsOf } from "../googlesql/statements/script-effects.js";
-import { parseScript } from "../googlesql/syntax/index.js";
+import { parseScript, tokenize } from "../googlesql/syntax/index.js";
 import type { Statement } from "../googlesql/syntax/tree/index.js";
+import { scriptOf } from "../lower/script.js";
 import { withWarehouse, type WarehouseRequest } from "../warehouse/index.js";
 import type { ScriptResult } from "../warehouse/warehouse.js";
 
-export function onlyReads(script: string): boolean {
-  return parseScript(sqlFromText(script)).tree.every(({ kind }) => kind === "query");
+const QUERY_FILE = "definitions/sqlxc_query.sqlx";
+
+/** Whether the text is SQLX. A `${` that stands only in strings or comments may well be data, and is left as it is. */
+export function hasPlaceholder(text: string): boolean {
+  const code = tokenize(text).filter(({ kind }) => kind !== "string" && kind !== "bytes");
+  return code.some((token) => token.text.includes("${") || text.startsWith("${", token.start));
+}
+
+/** Compiles the text as an operation of the project, so that `ref`, vars and includes mean what they do in its files. */
+export function compileQuery(text: string, files: ProjectFiles, options: CompileOptions): Sql {
+  const withQuery = overlayFiles(files, { [QUERY_FILE]: `${text}\nconfig { type: "operations" }` });
+  const { defined, diagnostics } = compileProject(withQuery, options);
+  const errors = diagnostics.filter(isError).map((error) => {
+    return error.place?.file === QUERY_FILE ? { ...error, place: { ...error.place, file: "query" } } : error;
+  });
+  if (errors.length > 0) throw new UserError(errors);
+  const own = defined.filter(({ place }) => place.file === QUERY_FILE);
+  const script = scriptOf(own.flatMap((action) => (action.kind === "operations" ? action.queries : [])));
+  const origins = script.origins.map((origin) => {
+    const isOwn = "file" in origin && origin.file.path === QUERY_FILE;
+    return isOwn ? { ...origin, file: { ...origin.file, path: "query" } } : origin;
+  });
+  return { ...script, origins };
+}
+
+export function onlyReads(script: Sql): boolean {
+  return parseScript(script).tree.every(({ kind }) => kind === "query");
 }
 
 /** Runs a script. One that only reads shares the local file with other readers. */
-export function runQuery(text: string, request: WarehouseRequest): Promise<ScriptResult> {
-  const script = sqlFromText(text);
-  const readOnly = onlyReads(text);
-  return withWarehouse({ ...request, readOnly }, (warehouse) =>
+export async function runQuery(script: Sql, request: WarehouseRequest): Promise<ScriptResult> {
+  if (request.readOnly) refuseWrites(script);
+  return withWarehouse({ ...request, readOnly: request.readOnly || onlyReads(script) }, (warehouse) =>
     warehouse.execute(script).catch((error: unknown) => {
       throw error instanceof UserError ? new UserError([...error.diagnostics, ...changesKept(script, error)]) : error;
     }),
   );
+}
+
+/** Before any of the script has run. What can't be parsed, or is known only when it runs, might write. */
+function refuseWrites(script: Sql): void {
+  const effects = effectsOf(script);
+  if (effects.syntaxErrors.length > 0) throw new UserError(effects.syntaxErrors);
+  const [write] = outOfScopeWrites(effects, () => false);
+  if (!write) return;
+  throw new UserError({
+    code: "read-only",
+    message: `With --read-only this is not run, as ${write.reason}.`,
+    hint: "Queries, variables, and temporary tables and functions are allowed.",
+    place: placeInSql(script, write.node.range),
+  });
 }
 
 /** Each statement commits by itself, so to run a failed script again could repeat what it did before it failed. */

@@ -1,7 +1,7 @@
 // The language server. A `Workspace` finds the `Project` of each open document, and a project turns its files and the
 // editor's unsaved text into a `Snapshot`: one compile, checked only as far as an answer needs. Every request is a
 // function of a snapshot and a cursor. The server has no analysis of its own, since it listens to the one that `check`
-// runs, so the two never disagree. It writes no file and opens no warehouse.
+// runs, so the two never disagree. It writes no file, and reads a warehouse only when it is asked for rows.
 
 import { setFlagsFromString } from "node:v8";
 import {
@@ -20,11 +20,11 @@ import {
   type WorkspaceEdit,
 } from "vscode-languageserver/node";
 import { UserError, type Diagnostic, type Site } from "../base/diagnostic.js";
-import { formatPlace } from "../base/source.js";
 import type { CompileOptions } from "../dataform/compile.js";
 import { isSqlx } from "../dataform/project/layout.js";
 import { readSqlxcSettings, SQLXC_SETTINGS_FILE, type SqlxcSettings } from "../dataform/project/sqlxc-settings.js";
 import { isScript } from "../dataform/sqlx/regions.js";
+import type { EngineOptions } from "../warehouse/engine.js";
 import { complete } from "./completion.js";
 import { toEditorDiagnostic } from "./diagnostics.js";
 import { fixesAt, type Fix } from "./fixes.js";
@@ -32,6 +32,7 @@ import { compiledSqlOf, hover } from "./hover.js";
 import { definitionsAt, referencesAt } from "./navigation.js";
 import { findSymbols, outlineOf } from "./outline.js";
 import { renameTargetAt } from "./rename.js";
+import { describe, rowLenses, rowsText, type RowsRequest } from "./rows.js";
 import { signatureHelp } from "./signatures.js";
 import type { Snapshot } from "./snapshot.js";
 import { cursorAt, lineRangeOf, type Cursor } from "./text.js";
@@ -48,6 +49,7 @@ const CAPABILITIES: ServerCapabilities = {
   workspaceSymbolProvider: true,
   signatureHelpProvider: { triggerCharacters: ["(", ","] },
   codeActionProvider: { codeActionKinds: [CodeActionKind.QuickFix, CodeActionKind.RefactorRewrite] },
+  codeLensProvider: {},
   renameProvider: { prepareProvider: true },
 };
 
@@ -62,7 +64,7 @@ function fail(message: string): never {
 const COLLECT_SOONER = "--heap-growing-percent=75";
 
 /** Speaks the Language Server Protocol on standard input and output, until the editor ends the process. */
-export function serve(options: CompileOptions): void {
+export function serve(options: CompileOptions, engine: EngineOptions): void {
   setFlagsFromString(COLLECT_SOONER);
   const connection = createConnection(process.stdin, process.stdout);
   const workspace = new Workspace(connection, options);
@@ -113,10 +115,7 @@ export function serve(options: CompileOptions): void {
       return { documentChanges: [...edited, { kind: "rename", oldUri, newUri }] };
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
-      const told = error.diagnostics.map(({ place, message, hint }) =>
-        [place && `${formatPlace(place)}:`, message, hint].filter(Boolean).join(" "),
-      );
-      return fail(told.join("\n"));
+      return fail(error.diagnostics.map(describe).join("\n"));
     }
   }
 
@@ -176,6 +175,14 @@ export function serve(options: CompileOptions): void {
   connection.onRequest("sqlxc/compiledSql", async ({ textDocument }: { textDocument: TextDocumentIdentifier }) => {
     const found = await workspace.find(textDocument.uri);
     return { sql: found ? compiledSqlOf(found.snapshot, found.path) : "-- This file is in no project.\n" };
+  });
+  connection.onCodeLens(async ({ textDocument: { uri } }) => {
+    const found = await workspace.find(uri);
+    return found && rowLenses(found.snapshot, found.path, uri);
+  });
+  connection.onRequest("sqlxc/rows", async (request: RowsRequest) => {
+    const found = await workspace.find(request.textDocument.uri);
+    return { text: found ? await rowsText(found, request, engine) : "This file is in no project." };
   });
   connection.listen();
 }

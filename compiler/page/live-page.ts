@@ -73,7 +73,7 @@ export class LivePage {
     if (state === this.read.state) return;
     const { facts } = this.read;
     try {
-      this.read = { state, facts: await readFacts(graph, request, facts), errors: [] };
+      this.read = { state, facts: await readFacts(graph, { ...request, givesWay: true }, facts), errors: [] };
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
       const errors = error.diagnostics;

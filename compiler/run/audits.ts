@@ -4,7 +4,7 @@ import { fullName, shortName } from "../base/table-name.js";
 import { NUMERIC_SCALE } from "../base/values.js";
 import { assertionQuery, renderRuleCounts } from "../lower/assertion.js";
 import { fromConfig, wholeTableIn } from "../lower/script.js";
-import type { Action, AssertionAction, Rule } from "../model/action.js";
+import { isRoutine, type Action, type AssertionAction, type Rule } from "../model/action.js";
 import type { Graph } from "../model/graph.js";
 import type { RuleCount } from "../warehouse/provenance.js";
 import type { Draft, Session, Warehouse } from "../warehouse/warehouse.js";
@@ -27,10 +27,14 @@ export function notPublished({ step, audits, stored }: Build): Outcome {
   return failedAudits(step.action, audits, stored ? ` The old ${stored.kind} stays.` : "");
 }
 
-export function failedAudits({ target }: Action, audits: readonly ActionResult[], consequence: string): Outcome {
+export function failedAudits(action: Action, audits: readonly ActionResult[], consequence: string): Outcome {
+  const { target } = action;
   const names = audits.filter(isFailure).map(({ action }) => action.target.name);
   const message = `${shortName(target)} was not published, as it failed ${names.join(" and ")}.${consequence}`;
-  return { status: "failed", diagnostics: [{ code: "audit-failed", severity: "error", message }] };
+  const hasRows = !isRoutine(action) && audits.some((audit) => isFailure(audit) && audit.failingRows);
+  const flags = action.onMadeUpRows ? " --synthetic" : "";
+  const hint = hasRows ? `See the rows with sqlxc show ${shortName(target)} --rejected${flags}.` : undefined;
+  return { status: "failed", diagnostics: [{ code: "audit-failed", severity: "error", message, hint }] };
 }
 
 /** With no new rows to hold back, the audits read what is published, and guard what depends on it. */

@@ -106,7 +106,7 @@ export async function storedIncrementalColumns(
   try {
     const file = warehouseFileOf(request);
     if (file === undefined || !existsSync(file)) return columns;
-    await withWarehouse({ ...request, readOnly: true }, async (warehouse) => {
+    await withWarehouse({ ...request, readOnly: true, givesWay: true }, async (warehouse) => {
       for (const { target } of actions) {
         const stored = await warehouse.describe(target);
         if (stored?.kind === "table") columns.set(fullName(target), stored.columns);

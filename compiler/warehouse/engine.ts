@@ -4,6 +4,9 @@ export { ENGINES, type Engine } from "../model/environment.js";
 
 export const CREDENTIALS_FILE = ".df-credentials.json";
 
+/** Previews are many, so where reading is billed, each has a limit even if the user has set none. */
+export const PREVIEW_BYTES_BILLED = 2 ** 30;
+
 /** How engines differ, so that no other code need ask which one it has. They are known before an engine is opened. */
 export interface Capabilities {
   /** What to call the warehouse in a sentence. */

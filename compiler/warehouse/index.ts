@@ -22,6 +22,7 @@ import {
   type EngineOptions,
 } from "./engine.js";
 import type { LocalWarehouse } from "./local/index.js";
+import { askingForTurn, givingWay, waitingForWriters } from "./local/turns.js";
 import type { Warehouse } from "./warehouse.js";
 
 export type { RemoteTable, RemoteTables } from "./bigquery/remote-tables.js";
@@ -35,6 +36,8 @@ export interface WarehouseRequest extends EngineOptions {
   readonly madeUpFolder?: string;
   /** Nothing is written, and a local file that doesn't exist is not created. */
   readonly readOnly?: boolean;
+  /** For a reader that must not keep a run out of a local file: it fails with `warehouse-in-use` as soon as one comes. */
+  readonly givesWay?: boolean;
   /** Interrupts the warehouse, so that no job is left running. */
   readonly signal?: AbortSignal;
   /** First finishes what killed runs left half done. */
@@ -48,12 +51,31 @@ export async function withWarehouse<T>(
 ): Promise<T> {
   if (!request.readOnly) refuseTwin(request);
   const deferral = await deferralOf(request);
+  const file = request.givesWay ? warehouseFileOf(request) : undefined;
+  if (file === undefined) return withOpened(request, deferral, work);
+  return givingWay([file, ...(deferral?.otherFile ? [deferral.otherFile] : [])], (wanted) => {
+    const signal = request.signal ? AbortSignal.any([request.signal, wanted]) : wanted;
+    return withOpened({ ...request, signal }, deferral, work);
+  });
+}
+
+/** For work that only reads. It waits for a short run to end, and starts again if it had to give way to one. */
+export function betweenRuns<T>(request: WarehouseRequest, work: (warehouse: Warehouse) => Promise<T>): Promise<T> {
+  return waitingForWriters(() => withWarehouse({ ...request, readOnly: true, givesWay: true }, work), request.signal);
+}
+
+async function withOpened<T>(
+  request: WarehouseRequest,
+  deferral: Deferral | undefined,
+  work: (warehouse: Warehouse) => Promise<T>,
+): Promise<T> {
   const boundary = request.readOnly ? undefined : deferral?.boundary();
   boundary?.requireApart();
   const opened = await open(request, deferral);
   const warehouse = boundary ? (await import("./fence.js")).confined(opened, boundary) : opened;
   const interrupt = (): void => warehouse.interrupt();
   request.signal?.addEventListener("abort", interrupt);
+  if (request.givesWay && request.signal?.aborted) interrupt();
   try {
     if (request.recovers) await warehouse.recover();
     return await work(warehouse);
@@ -131,9 +153,11 @@ async function openLocal(request: WarehouseRequest, deferral?: Deferral): Promis
   const file = readOnly && !existsSync(path) ? { path: ":memory:" } : { path, readOnly };
   const fixturesFolder = resolve(projectFolder, "fixtures");
   const madeUpFolder = request.synthetic ? syntheticPaths(resolve(projectFolder)).fixtures : request.madeUpFolder;
+  const openStore = (): ReturnType<typeof Store.open> =>
+    Store.open({ ...file, defaultProject: settings.defaultDatabase, fixturesFolder, madeUpFolder });
   // DuckDB starts on a thread of its own while the translator loads.
   const [store, { LocalWarehouse }] = await Promise.all([
-    Store.open({ ...file, defaultProject: settings.defaultDatabase, fixturesFolder, madeUpFolder }),
+    readOnly ? openStore() : askingForTurn(path, openStore, request.signal),
     import("./local/index.js"),
   ]);
   try {

@@ -250,6 +250,11 @@ export interface Warehouse extends Session {
   rename(table: TableName, name: string, provenance: Provenance | undefined): Promise<void>;
   /** Gives a routine that exists its provenance, and its description if there is one. */
   publishRoutine(name: TableName, kind: RoutineKind, publication: Omit<Publication, "columns">): Promise<void>;
+  /**
+   * Makes the rows of data files readable under a new name until it is closed, even if it is open for reading only. Gives
+   * nothing on an engine that would have to store them.
+   */
+  readFiles(files: readonly LoadedFile[], source: LoadSource): Promise<StoredTable | undefined>;
   /** Writes a table's or a view's rows to a file, which appears whole or not at all. Gives the number of rows. */
   export(table: TableName, path: string, format: "csv" | "parquet"): Promise<number>;
 

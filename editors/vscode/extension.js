@@ -2,6 +2,7 @@ const spawn = require("cross-spawn");
 const vscode = require("vscode");
 const { LanguageClient } = require("vscode-languageclient/node");
 const { registerPreview } = require("./preview.js");
+const { registerRows } = require("./rows.js");
 
 const DOCUMENTS = [
   { scheme: "file", language: "sqlx" },
@@ -42,9 +43,11 @@ async function activate(context) {
   let lastStart = Promise.resolve();
   // One at a time, as a client that is still starting cannot be stopped. It shows the user its own failure.
   const restart = () => (lastStart = lastStart.then(() => replaceClient(log)).catch((error) => log.error(error)));
+  const askServer = (method, parameters) => lastStart.then(() => client.sendRequest(method, parameters));
   context.subscriptions.push(
     log,
-    ...registerPreview((method, parameters) => lastStart.then(() => client.sendRequest(method, parameters))),
+    ...registerPreview(askServer),
+    ...registerRows(askServer),
     vscode.commands.registerCommand("sqlxc.restart", restart),
     vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration("sqlxc") && restart()),
   );

@@ -45,7 +45,10 @@ function editorWith(path, settings) {
   const ignore = () => undefined;
   const uri = { scheme: "file", path, toString: () => pathToFileURL(path).href };
   const vscode = {
-    EventEmitter: Object,
+    EventEmitter: class {
+ fire = ignore;
+ },
+ ProgressLocation: {},
     Uri: { from: (parts) => parts },
     ViewColumn: {},
     commands: { registerCommand: (name, handler) => handlers.set(name, handler) },
@@ -59,6 +62,7 @@ function editorWith(path, settings) {
       activeTextEditor: { document: { uri } },
       createOutputChannel: () => ({ error: ({ message }) => seen.errors.push(message) }),
       onDidChangeWindowState: ignore,
+      withProgress: (_, work) => work(),
       showTextDocument: async (shown) =>
         seen.shown.push(await handlers.get(shown.scheme).provideTextDocumentContent(shown)),
     },
@@ -92,10 +96,10 @@ test("the extension starts the server once a wrong command is mended, and shows 
   await extension.activate({ subscriptions: [] });
   settings.set("command", [process.execPath, COMMAND]);
   handlers.get("settings")({ affectsConfiguration: () => true });
-  await handlers.get("sqlxc.showCompiledSql")().finally(extension.deactivate);
+  await handlers.get("sqlxc.showCompiledSql")().then(handlers.get("sqlxc.showRows")).finally(extension.deactivate);
 
   expect(seen).toEqual({
     errors: [expect.stringContaining("could not be started (ENOENT). Install sqlxc, or set sqlxc.command.")],
-    shown: [expect.stringContaining("SELECT 2 AS two")],
+    shown: [expect.stringContaining("SELECT 2 AS two"), expect.stringMatching(/two[^]*2[^]*1 row/)],
   });
 });

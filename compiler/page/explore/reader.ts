@@ -14,11 +14,10 @@ import { parseQuery } from "../../googlesql/syntax/index.js";
 import { findFiles } from "../../load/find-files.js";
 import { buildsTable, type Action, type LoadAction } from "../../model/action.js";
 import { deferInputs } from "../../run/deferral.js";
+import { PREVIEW_BYTES_BILLED } from "../../warehouse/engine.js";
 import { deferralOf, warehouseFileOf, withWarehouse, type WarehouseRequest } from "../../warehouse/index.js";
 import type { ScriptResult, Session, Warehouse } from "../../warehouse/warehouse.js";
 
-/** Clicks are many, so where reading is billed, each query has a limit even if the user has set none. */
-const DEFAULT_BYTES_BILLED = 2 ** 30;
 const REMEMBERED_ANSWERS = 400;
 
 export type Queries = Pick<Session, "execute">;
@@ -100,8 +99,8 @@ export class Reader {
 
   async read<T>(inputs: Inputs, signal: AbortSignal | undefined, work: (rows: Looking) => Promise<T>): Promise<T> {
     const { compilation, tables, prefersFiles } = inputs;
-    const { maxBytesBilled = DEFAULT_BYTES_BILLED } = this.request;
-    const request = { ...this.request, settings: compilation.settings, readOnly: true, maxBytesBilled, signal };
+    const { maxBytesBilled = PREVIEW_BYTES_BILLED } = this.request;
+    const request = { ...this.request, settings: compilation.settings, readOnly: true, givesWay: true, maxBytesBilled, signal };
     let opened: Lease | undefined;
     const warehouse = (): Promise<Warehouse> => (opened ??= lease(request)).warehouse;
     this.file = warehouseFileOf(request);

@@ -168,6 +168,10 @@ export class BigQueryWarehouse extends BigQuerySession implements warehouse.Ware
     return obstacleInAction(action, audits, { table: this.service.qualify(action.target), defaultProject });
   }
 
+  async readFiles(): Promise<undefined> {
+    return undefined;
+  }
+
   export(table: TableName, path: string, format: "csv" | "parquet"): Promise<number> {
     return exportTable(this.service, this.service.qualify(table), { path, format });
   }

@@ -9,7 +9,7 @@ import type { Sql } from "../../base/sql.js";
 import type { TableName } from "../../base/table-name.js";
 import type { Value } from "../../base/values.js";
 import type { CatalogFunction } from "../../googlesql/analysis/catalog.js";
-import type { Action, RoutineKind } from "../../model/action.js";
+import type { Action, LoadSource, RoutineKind } from "../../model/action.js";
 import type { DatasetName, StoredDataset, StoredSchema } from "../../model/schema.js";
 import { CAPABILITIES } from "../engine.js";
 import type { Provenance } from "../provenance.js";
@@ -19,6 +19,7 @@ import type {
   Estimate,
   FailingRows,
   LastPublishing,
+  LoadedFile,
   Log,
   Publication,
   ScriptResult,
@@ -37,7 +38,7 @@ import { appendToLog } from "./log.js";
 import { restoring } from "./previous.js";
 import { execute } from "./script/index.js";
 import { LocalSession } from "./session.js";
-import { runAssertion, storeQuery } from "./store-rows.js";
+import { holdFiles, runAssertion, storeQuery } from "./store-rows.js";
 import { Store, type LocalOptions } from "./store.js";
 import { digestRows, digestsIn, StandIns } from "./versions.js";
 
@@ -183,6 +184,10 @@ export class LocalWarehouse implements Warehouse {
 
   appendToLog(log: Log, row: readonly Value[]): Promise<void> {
     return appendToLog(this.store, log, row);
+  }
+
+  readFiles(files: readonly LoadedFile[], source: LoadSource): Promise<StoredTable> {
+    return this.inSession(async ({ connection }) => storedTableOf(await holdFiles(this.store, connection, files, source)));
   }
 
   export(table: TableName, path: string, format: "csv" | "parquet"): Promise<number> {

@@ -1,12 +1,16 @@
+import { randomUUID } from "node:crypto";
 import type { Sql } from "../../base/sql.js";
 import type { TableName } from "../../base/table-name.js";
 import { INT64, sameType, structOf, type Field } from "../../base/types.js";
 import { wrap, type Connection } from "../../duckdb/connection.js";
-import { FAILING_ROWS_SHOWN, type FailingRows } from "../warehouse.js";
-import { STORE_NAME, type PhysicalName, type TableDefinition } from "./entries.js";
+import type { LoadSource } from "../../model/action.js";
+import { FAILING_ROWS_SHOWN, type FailingRows, type LoadedFile } from "../warehouse.js";
+import { keyOf } from "./catalog.js";
+import { physicalSql, STORE_NAME, type PhysicalName, type TableDefinition, type TableEntry } from "./entries.js";
 import { atPlaceOf, prepareQuery } from "./prepare-query.js";
 import { LocalSession, newEntry } from "./session.js";
 import type { Store } from "./store.js";
+import { storedRows } from "./stored-values.js";
 
 /** Makes a table in `store` of what a query gives in `session`, which may be another warehouse's. */
 export async function storeQuery(
@@ -58,6 +62,24 @@ export function copyAcross(
   const types = source.columns.map(({ type }) => type);
   const table = { ...to.physical, catalog: STORE_NAME };
   return from.stream({ ...source, types }, (chunk) => to.connection.append(table, chunk));
+}
+
+/** Reads data files into the engine's memory, as a table that sessions find by name and that the file never hears of. */
+export async function holdFiles(
+  store: Store,
+  connection: Connection,
+  files: readonly LoadedFile[],
+  source: LoadSource,
+): Promise<TableEntry> {
+  const table = store.qualify({ dataset: "_sqlxc_files", name: randomUUID() });
+  const physical = { database: "memory", schema: "main", name: table.name };
+  const { readFiles } = await import("../../load/index.js");
+  return readFiles(connection, { files, source, projectFolder: store.projectFolder }, async ({ columns, query }) => {
+    const create = wrap(query, (sql) => `CREATE OR REPLACE TABLE ${physicalSql(physical)} AS ${storedRows(sql, columns)}`);
+    const entry = { ...newEntry({ table, kind: "table", columns }, table), physical, rowCount: await connection.run(create) };
+    store.catalog.borrowed.set(keyOf("table", table), { kind: "table", name: table, entry });
+    return entry;
+  });
 }
 
 let assertionsFailed = 0;
