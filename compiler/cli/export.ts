@@ -15,7 +15,9 @@ export function addExportCommand(program: Command): void {
     "export",
     "write tables as files for Power BI, Looker Studio, Excel or Tableau",
   )
-    .addOption(new Option("--format <format>", "the files' format").choices(["csv", "parquet", "duckdb"]).default("csv"))
+    .addOption(
+      new Option("--format <format>", "the files' format").choices(["csv", "parquet", "duckdb"]).default("csv"),
+    )
     .option("--out <dir>", "the folder to write them in; for duckdb, or a file that ends in .duckdb", "exports")
     .option("--json", "list the files as JSON");
   addEngineFlags(addSelectionFlags(addProjectFlags(command))).action(exportFrom);

@@ -36,7 +36,9 @@ export async function exportDatabase(
       const schema = `exported.${duckName(table.dataset)}`;
       const name = `${schema}.${duckName(names.get(fullName(table)) ?? table.name)}`;
       await connection.run(`CREATE SCHEMA IF NOT EXISTS ${schema}`);
-      await connection.run(`CREATE TABLE ${name} AS FROM read_parquet(${duckString(parquet)}, hive_partitioning = false)`);
+      await connection.run(
+        `CREATE TABLE ${name} AS FROM read_parquet(${duckString(parquet)}, hive_partitioning = false)`,
+      );
     }
     await connection.run("CHECKPOINT exported; DETACH exported");
   };

@@ -29,7 +29,8 @@ async function shopOn(engine, files) {
     const rows = rowObjects(preview).map((row) => Object.values(row).join(" "));
     return { ...preview, rows, sorted: rows.toSorted() };
   }
-  const isBuilt = async (name) => Boolean(await shop.open((one) => one.describe(findShown(compile().graph, name).target)));
+  const isBuilt = async (name) =>
+    Boolean(await shop.open((one) => one.describe(findShown(compile().graph, name).target)));
   return { ...shop, compile, request, shown, isBuilt };
 }
 
@@ -100,7 +101,10 @@ describe.each(ENGINES)("on the %s engine", (engine) => {
         `SELECT @partition_start AS day, SUM(n) AS n FROM ${SALES}`,
         ', bigquery: { partitionBy: "day" }, partitionInputs: { sales: { column: "day", before: 2 } }',
       ),
-      small: table(`SELECT id, n FROM ${SALES}`, ', errors: { tolerance: 5 }, rules: [{ name: "big", reason: "A typo.", owner: "sales", when: "n > 10", setAside: true }]'),
+      small: table(
+        `SELECT id, n FROM ${SALES}`,
+        ', errors: { tolerance: 5 }, rules: [{ name: "big", reason: "A typo.", owner: "sales", when: "n > 10", setAside: true }]',
+      ),
       versions: `config { type: "snapshot", uniqueKey: ["id"], checkColumns: "all" }\nSELECT id FROM ${SALES}`,
     });
     const days = ["2024-03-01 10", "2024-03-02 10", "2024-03-03 30"];
@@ -135,20 +139,28 @@ describe.each(ENGINES)("on the %s engine", (engine) => {
     for (const write of [`DELETE ${SALES} WHERE TRUE`, "EXECUTE IMMEDIATE 'DROP TABLE analytics.sales'"]) {
       await expect(query(`SELECT 1; ${write}`)).rejects.toThrow("With --read-only this is not run");
     }
-    expect([`FROM ${SALES}`, "FROM `${x}.t`", "SELECT '${x}' -- ${y}"].map(hasPlaceholder)).toEqual([true, true, false]);
+    expect([`FROM ${SALES}`, "FROM `${x}.t`", "SELECT '${x}' -- ${y}"].map(hasPlaceholder)).toEqual([
+      true,
+      true,
+      false,
+    ]);
   });
 
   test("export writes one DuckDB file, with views as tables", async () => {
     const shop = await shopOn(engine, { total: `config { type: "view" }\nSELECT SUM(n) AS n FROM ${SALES}` });
     await shop.run();
     const exportTo = (out) =>
-      shop.open((warehouse) => exportTables(shop.compile().graph, warehouse, { out, format: "duckdb" }), { readOnly: true });
+      shop.open((warehouse) => exportTables(shop.compile().graph, warehouse, { out, format: "duckdb" }), {
+        readOnly: true,
+      });
     const out = join(shop.folder, "out");
     await exportTo(out);
     await exportTo(out);
     expect(readdirSync(out)).toEqual(["export.duckdb"]);
     const database = await DuckDBInstance.create(join(out, "export.duckdb"), { access_mode: "READ_ONLY" });
-    const read = await (await database.connect()).runAndReadAll("SELECT n, (SELECT count(*) FROM duckdb_tables()) FROM analytics.total");
+    const read = await (
+      await database.connect()
+    ).runAndReadAll("SELECT n, (SELECT count(*) FROM duckdb_tables()) FROM analytics.total");
     expect(read.getRows()).toEqual([[30n, 2n]]);
     database.closeSync();
     const other = join(shop.folder, engine === "local" ? ".sqlxc/warehouse.duckdb" : "notes.duckdb");

@@ -46,9 +46,9 @@ function editorWith(path, settings) {
   const uri = { scheme: "file", path, toString: () => pathToFileURL(path).href };
   const vscode = {
     EventEmitter: class {
- fire = ignore;
- },
- ProgressLocation: {},
+      fire = ignore;
+    },
+    ProgressLocation: {},
     Uri: { from: (parts) => parts },
     ViewColumn: {},
     commands: { registerCommand: (name, handler) => handlers.set(name, handler) },

@@ -75,7 +75,9 @@ export async function show(
   const preview = (where: WarehouseRequest): Promise<Preview> =>
     betweenRuns(where, async (warehouse) => {
       const deferral = await deferralOf(where);
-      const here = deferral ? await deferInputs({ graph, selected: new Set([action]), warehouse, deferral }) : { graph };
+      const here = deferral
+        ? await deferInputs({ graph, selected: new Set([action]), warehouse, deferral })
+        : { graph };
       const around = { graph: here.graph, warehouse, projectFolder, defaultProject: settings.defaultDatabase };
       return previewIn(new PreviewScript(around, computeMissing), here.graph.find(action.target) ?? action, options);
     });
@@ -118,7 +120,12 @@ function conditionFrom(where: string): Sql {
   return condition;
 }
 
-async function shownIn(script: PreviewScript, action: Action, options: ShowOptions, remarks: string[]): Promise<NewRows> {
+async function shownIn(
+  script: PreviewScript,
+  action: Action,
+  options: ShowOptions,
+  remarks: string[],
+): Promise<NewRows> {
   const { graph, warehouse } = script.around;
   // A snapshot's later runs have no query of the versions that they store.
   const grows = growsByQuery(action) && !keepsHistory(action) && !options.fullRefresh;
@@ -132,7 +139,12 @@ async function shownIn(script: PreviewScript, action: Action, options: ShowOptio
   return chosen.job ? everyRowOf(await storeRows(action, { ...chosen, after: [] }, script, options), action) : chosen;
 }
 
-async function rejectedIn(script: PreviewScript, action: Action, options: ShowOptions, remarks: string[]): Promise<NewRows> {
+async function rejectedIn(
+  script: PreviewScript,
+  action: Action,
+  options: ShowOptions,
+  remarks: string[],
+): Promise<NewRows> {
   const { graph, warehouse } = script.around;
   const table = action.kind === "assertion" ? findAudits(graph).get(action) : action;
   if (!table || auditsOf(table, graph).length === 0) {

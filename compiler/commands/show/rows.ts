@@ -113,7 +113,8 @@ async function standInWithoutQuery(action: Action, script: PreviewScript): Promi
       return name;
     }
   }
-  const hasFixture = (await warehouse.standInVersion(action.target)) ?? (await warehouse.describeFunction(action.target));
+  const hasFixture =
+    (await warehouse.standInVersion(action.target)) ?? (await warehouse.describeFunction(action.target));
   if (hasFixture) return undefined;
   if (action.kind !== "source") throw cannotCompute(action.target, "only a run can tell what it holds");
   const columns = tableDefinition(declaredColumns(action).map(withoutRules), {});

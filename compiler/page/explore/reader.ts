@@ -100,7 +100,14 @@ export class Reader {
   async read<T>(inputs: Inputs, signal: AbortSignal | undefined, work: (rows: Looking) => Promise<T>): Promise<T> {
     const { compilation, tables, prefersFiles } = inputs;
     const { maxBytesBilled = PREVIEW_BYTES_BILLED } = this.request;
-    const request = { ...this.request, settings: compilation.settings, readOnly: true, givesWay: true, maxBytesBilled, signal };
+    const request = {
+      ...this.request,
+      settings: compilation.settings,
+      readOnly: true,
+      givesWay: true,
+      maxBytesBilled,
+      signal,
+    };
     let opened: Lease | undefined;
     const warehouse = (): Promise<Warehouse> => (opened ??= lease(request)).warehouse;
     this.file = warehouseFileOf(request);

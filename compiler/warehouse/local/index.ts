@@ -187,7 +187,9 @@ export class LocalWarehouse implements Warehouse {
   }
 
   readFiles(files: readonly LoadedFile[], source: LoadSource): Promise<StoredTable> {
-    return this.inSession(async ({ connection }) => storedTableOf(await holdFiles(this.store, connection, files, source)));
+    return this.inSession(async ({ connection }) =>
+      storedTableOf(await holdFiles(this.store, connection, files, source)),
+    );
   }
 
   export(table: TableName, path: string, format: "csv" | "parquet"): Promise<number> {

@@ -75,8 +75,15 @@ export async function holdFiles(
   const physical = { database: "memory", schema: "main", name: table.name };
   const { readFiles } = await import("../../load/index.js");
   return readFiles(connection, { files, source, projectFolder: store.projectFolder }, async ({ columns, query }) => {
-    const create = wrap(query, (sql) => `CREATE OR REPLACE TABLE ${physicalSql(physical)} AS ${storedRows(sql, columns)}`);
-    const entry = { ...newEntry({ table, kind: "table", columns }, table), physical, rowCount: await connection.run(create) };
+    const create = wrap(
+      query,
+      (sql) => `CREATE OR REPLACE TABLE ${physicalSql(physical)} AS ${storedRows(sql, columns)}`,
+    );
+    const entry = {
+      ...newEntry({ table, kind: "table", columns }, table),
+      physical,
+      rowCount: await connection.run(create),
+    };
     store.catalog.borrowed.set(keyOf("table", table), { kind: "table", name: table, entry });
     return entry;
   });
