@@ -1,5 +1,6 @@
 import { describe, expect, test } from "@jest/globals";
 import { applyMigration, planMigration } from "../../compiler/commands/migrate/index.js";
+import { rollBack } from "../../compiler/commands/rollback/index.js";
 import { compileProject } from "../../compiler/dataform/compile.js";
 import { diskFiles } from "../../compiler/dataform/project/disk.js";
 import { ENGINES, projectOn } from "../support/engines.js";
@@ -47,6 +48,10 @@ describe.each(ENGINES)("on %s", (engine) => {
     expect(await listed(shop, "FORMAT('%t', (n, parts[0].width, valid_to IS NULL))", "past")).toBe(
       "(1, 10, false) (2, 20, true)",
     );
+    // A rollback undoes the new versions, and leaves the new names.
+    const { graph, settings } = compileProject(diskFiles(shop.folder), shop.options);
+    await shop.open((warehouse) => rollBack("past", { graph, warehouse }, { settings, projectFolder: shop.folder }));
+    expect(await listed(shop, "FORMAT('%t', (n, parts[0].width, valid_to))", "past")).toBe("(1, 10, NULL)");
   });
 
   test("migrate renames a source and its column, and makes the other changes too", async () => {
