@@ -8,7 +8,6 @@ import type { Compilation } from "../dataform/compile.js";
 import { selectActions } from "../model/select.js";
 import { dryRun } from "../run/dry-run/index.js";
 import { runPlan } from "../run/index.js";
-import { recordRun } from "../run/last-run.js";
 import { planRun, type PlanOptions, type RunPlan } from "../run/plan.js";
 import type { GraphToRun } from "../run/synthetic.js";
 import { printDiagnostics } from "../terminal/diagnostics.js";
