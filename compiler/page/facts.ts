@@ -11,8 +11,9 @@ import { findOutdated, readLastRun, type LastRun, type RecordedAction } from "..
 import { columnNames } from "../terminal/rows.js";
 import { withWarehouse, type WarehouseRequest } from "../warehouse/index.js";
 import type { StoredTable, Warehouse } from "../warehouse/warehouse.js";
+import { readHistory } from "./history.js";
 import { quotesNoCell } from "./outcome.js";
-import type { ChartData, PageProfile, PageRows, Reading } from "./page-data.js";
+import type { ChartData, PageHistory, PageProfile, PageRows, Reading } from "./page-data.js";
 import { cellOf, readChart, readProfile } from "./read-cells.js";
 import { ScanBudget } from "./scan-budget.js";
 
@@ -40,6 +41,7 @@ export interface ActionFacts {
 
 export interface Facts {
   readonly lastRun?: LastRun;
+  readonly history?: PageHistory;
   /** By full name. */
   readonly actions: ReadonlyMap<string, ActionFacts>;
   /** By the state of the rows that each was taken from, for the next reading to use again. */
@@ -63,7 +65,7 @@ export function readFacts(graph: Graph, request: WarehouseRequest & FactOptions,
         outdated: outdated.get(action)?.message,
       });
     }
-    return { lastRun, actions, profiles: reader.profiles };
+    return { lastRun, history: await readHistory(warehouse, request.settings), actions, profiles: reader.profiles };
   });
 }
 

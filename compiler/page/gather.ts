@@ -51,6 +51,7 @@ export async function gatherPage(compilation: Compilation, facts: Facts, request
     charts: pageCharts(project),
     rules: await pageRules(project),
     run: pageRun(project, facts),
+    history: facts.history,
   };
   return showValues ? page : withoutMachinePaths(page, compilation, projectFolder);
 }

@@ -163,6 +163,26 @@ export interface PageRun {
   readonly actions: readonly number[];
 }
 
+/** What one past run did, to one table or to all. */
+export interface PagePast {
+  readonly startedAt: number;
+  readonly milliseconds: number;
+  readonly status: string;
+  readonly reason?: string;
+  readonly rowCount?: number;
+  readonly rowsAdded?: number;
+  readonly rowsChanged?: number;
+  readonly rowsRemoved?: number;
+  readonly bytesBilled?: number;
+}
+
+/** The oldest run comes first. */
+export interface PageHistory {
+  readonly runs: readonly PagePast[];
+  /** By `dataset.table`. */
+  readonly tables: Readonly<Record<string, readonly PagePast[]>>;
+}
+
 export interface PageData {
   readonly title: string;
   /** What the facts were read from, as a sentence would name it. */
@@ -176,6 +196,7 @@ export interface PageData {
   readonly charts: readonly PageChart[];
   readonly rules: readonly PageRule[];
   readonly run?: PageRun;
+  readonly history?: PageHistory;
   /** Set on a served page, which reloads once the server has another version. */
   readonly live?: { readonly version: string; readonly problems: readonly string[] };
 }

@@ -41,6 +41,18 @@ describeInChromium("the page in a browser", () => {
     expect(await textsOf(page, ".line .readout strong")).toEqual(["November 2011"]);
   });
 
+  test("a table's history is charted, and says why it ran", async () => {
+    const shop = project({ t: table("SELECT 1 AS n") });
+    await shop.run();
+    shop.write({ t: table("SELECT n FROM UNNEST([1, 2, 3]) AS n") });
+    await shop.run();
+    const page = await open((await pageOf(shop.folder)).path, "action/analytics.t/history");
+    await page.locator(".line .area").focus();
+    await press(page, "End");
+    expect(await textsOf(page, ".line .readout b")).toEqual(["3"]);
+    expect(await textsOf(page, "tbody td:last-child")).toEqual(["its SQL changed", "it does not exist yet"]);
+  });
+
   test("search finds names first, then columns and statuses, all by keyboard", async () => {
     const page = await open(retail);
     async function found(query) {

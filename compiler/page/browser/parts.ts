@@ -12,6 +12,7 @@ const SIGNS: Readonly<Record<string, string>> = {
   warned: "!",
   failed: "✕",
   blocked: "–",
+  "rolled back": "↺",
 };
 
 export const stateMark = (state: string): HTMLElement =>

@@ -20,7 +20,7 @@ function chartCard(chart: PageChart): HTMLElement {
   return made;
 }
 
-function drawing(chart: PageChart, data: ChartData): Child {
+export function drawing(chart: PageChart, data: ChartData): Child {
   if (chart.type === "figure") return figures(chart, data);
   const { rows, total } = data;
   const keys = chart.series.map(({ label }, index) => html("span", {}, swatch(index), label));

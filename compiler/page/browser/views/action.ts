@@ -17,6 +17,7 @@ import {
 } from "../project.js";
 import { actionAddress, graphAddress } from "../routes.js";
 import { columnsTab } from "./columns.js";
+import { historyOf, pastOf } from "./history.js";
 import { lineageTab } from "./lineage.js";
 import { rulesOf, rulesTab } from "./rules.js";
 import { sqlTab } from "./sql.js";
@@ -35,6 +36,7 @@ function tabsOf(action: PageAction): Tab[] {
   const sql = { key: "sql", title: "SQL", draw: sqlTab };
   if (!action.makesTable) return [sql];
   const charts = project.charts.filter((chart) => actionAt(chart.action) === action);
+  const past = pastOf(action);
   return [
     { key: "columns", title: "Columns", count: action.columns.length, draw: columnsTab },
     { key: "lineage", title: "Lineage", draw: lineageTab },
@@ -42,6 +44,7 @@ function tabsOf(action: PageAction): Tab[] {
     { key: "assertions", title: "Assertions", count: assertionsOf(action).length, draw: assertionsTab },
     { key: "rules", title: "Rules", count: rulesOf(action).length, draw: rulesTab },
     ...(charts.length > 0 ? [{ key: "charts", title: "Charts", draw: () => chartCards(charts) }] : []),
+    ...(past.length > 0 ? [{ key: "history", title: "History", count: past.length, draw: () => historyOf(past) }] : []),
   ];
 }
 

@@ -4,13 +4,16 @@ import { html, type Child } from "../dom.js";
 import { counted, duration, moment } from "../format.js";
 import { heading, longList, note, stateMark } from "../parts.js";
 import { actionAt, project } from "../project.js";
+import { historyOf } from "./history.js";
 
 const BYTES_PER_GIB = 2 ** 30;
 const AXIS_SHARES = [0, 0.5, 1];
 
 export function runView(): Child {
   const { run } = project;
-  if (!run) return [heading("Last run"), note("There is no record of a run. sqlxc run leaves one.")];
+  const past = project.history?.runs ?? [];
+  const history = past.length > 0 && historyOf(past);
+  if (!run) return [heading("Last run"), note("There is no record of a run. sqlxc run leaves one."), history];
   const actions = run.actions.flatMap((position) => actionAt(position) ?? []);
   const inOrder = actions.toSorted((a, b) => (a.outcome?.startedAt ?? 0) - (b.outcome?.startedAt ?? 0));
   const billed = run.bytesBilled === undefined ? "" : ` · ${(run.bytesBilled / BYTES_PER_GIB).toFixed(2)} GiB billed`;
@@ -29,6 +32,7 @@ export function runView(): Child {
       longList(inOrder, (action) => stepOf(action, run)),
     ),
     earlier > 0 && note(`This run left out ${counted(earlier, "action")}, whose statuses are from earlier runs.`),
+    history,
   ];
 }
 
