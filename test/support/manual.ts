@@ -61,10 +61,10 @@ function comparableLines(text: string): string[] {
     .filter((line) => line !== "");
 }
 
-/** Follows a tutorial or a guide from an empty folder, and throws at the first step that does not go as it says. */
-export function follow(markdown: string): void {
+/** Follows a tutorial or a guide from an empty folder or from `start`, and throws at the first step that does not go as it says. */
+export function follow(markdown: string, start = scratchFolder()): void {
   const lastFolderFile = join(scratchFolder(), "folder");
-  let folder = scratchFolder();
+  let folder = start;
   let output = "";
   let hasRun = false;
 

@@ -1,0 +1,6 @@
+defaultEnvironment: dev
+environments:
+  prod:
+  dev:
+    datasetSuffix: ${user}
+    deferTo: prod

@@ -1,0 +1,4 @@
+defaultProject: example-project
+defaultDataset: shop
+defaultAssertionDataset: shop_checks
+defaultLocation: EU
