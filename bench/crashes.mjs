@@ -112,23 +112,41 @@ async function rounds(count, cutShort) {
   return unfinished;
 }
 
+/** Runs a command, and kills it after so long if that is given. Gives how long it ran. */
+async function runFor(milliseconds, args) {
+  const child = spawn(process.execPath, [SQLXC, ...args], { stdio: "ignore" });
+  const closed = once(child, "close");
+  const startedAt = performance.now();
+  const timer = milliseconds && setTimeout(() => child.kill("SIGKILL"), milliseconds);
+  await closed;
+  clearTimeout(timer);
+  return performance.now() - startedAt;
+}
+
+const momentIn = (whole, random) => whole * (STARTING_SHARE + random() * (1 - STARTING_SHARE));
+
 /** Kills runs at random moments. */
 export async function killRuns(count) {
   const random = seededRandom(20091201);
-  async function runFor(milliseconds, folder) {
-    const child = spawn(process.execPath, [SQLXC, "run", folder], { stdio: ["ignore", "pipe", "inherit"] });
-    const closed = once(child, "close");
-    const startedAt = performance.now();
-    const timer = milliseconds && setTimeout(() => child.kill("SIGKILL"), milliseconds);
-    child.stdout.resume();
-    await closed;
-    clearTimeout(timer);
-    return performance.now() - startedAt;
-  }
   const sample = new Shop();
   await sample.deliver();
-  const whole = await runFor(0, sample.folder);
-  return rounds(count, ({ folder }) => runFor(whole * (STARTING_SHARE + random() * (1 - STARTING_SHARE)), folder));
+  const whole = await runFor(0, ["run", sample.folder]);
+  return rounds(count, ({ folder }) => runFor(momentIn(whole, random), ["run", folder]));
+}
+
+/**
+ * Kills rollbacks at random moments, and gives how many took effect. A project's first round has nothing to roll back.
+ * Its second is left to end, and is timed.
+ */
+export function killRollbacks(count) {
+  const random = seededRandom(20101201);
+  let whole;
+  return rounds(count, async ({ folder, deliveries }) => {
+    await sqlxc.run(folder);
+    const args = ["rollback", folder, TABLES[deliveries % TABLES.length]];
+    if (deliveries === 2) whole = await runFor(0, args);
+    else if (deliveries > 2) await runFor(momentIn(whole, random), args);
+  });
 }
 
 /** A limit on the size of files stands in for a full disk: past it, every write fails. */
@@ -152,5 +170,6 @@ export function fillDisks(count) {
 export default async function crashes() {
   const detail = "each table was old or new, and the next run ended right";
   report("of 100 killed runs, those cut short", await killRuns(100), { atLeast: 25, detail });
+  report("of 40 rounds of killed rollbacks, those that took effect", await killRollbacks(40), { atLeast: 4, detail });
   report("of 30 runs with little disk, those cut short", await fillDisks(30), { atLeast: 5, detail });
 }

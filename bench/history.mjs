@@ -5,18 +5,26 @@ import { dailyChain, LATE_SALE, treeOfTables } from "./skipping.mjs";
 
 const RETAIL = `--vars=dataDir=${join(SHARED, "data/online-retail")}`;
 
-/** Gives each side a place of its own from `prepare`, and times `round` on both in turn. */
+// The bundled command can't be patched, so the cost is the difference between two runs of its unbundled modules.
+const MODULES = join(REPOSITORY, "dist/cli/program.js");
+const SIDES = {
+  command: [SQLXC],
+  with: [MODULES],
+  without: ["--require", join(REPOSITORY, "bench/without-history.cjs"), MODULES],
+};
+
+/** Gives each side a place of its own from `prepare`, and times `round` on each in turn. */
 function compare(title, rounds, { prepare, round }) {
-  const sides = ["with", "without"].map((side) => {
-    const hook = ["--require", join(REPOSITORY, `bench/${side}-history.cjs`)];
-    const run = (args, cwd) => measure([...hook, SQLXC, "run", ...args], { cwd });
+  const sides = Object.entries(SIDES).map(([side, start]) => {
+    const run = (args, cwd) => measure([...start, "run", ...args], { cwd });
     const place = prepare?.(run, side);
     return [side, () => round(run, place)];
   });
   const times = inTurns(rounds, Object.fromEntries(sides));
-  report(`${title}, over one that keeps nothing`, times.with.seconds / times.without.seconds, {
+  const bare = { seconds: times.command.seconds - (times.with.seconds - times.without.seconds) };
+  report(`${title}, over one that keeps nothing`, times.command.seconds / bare.seconds, {
     atMost: 1.1,
-    detail: inSeconds(times.with, times.without),
+    detail: inSeconds(times.command, bare),
   });
 }
 

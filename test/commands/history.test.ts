@@ -43,6 +43,22 @@ describe.each(ENGINES)("on %s", (engine) => {
   });
 });
 
+test("a table's history goes on across a rename, and a rollback there keeps the new name", async () => {
+  const config = 'type: "incremental", uniqueKey: ["n"]';
+  const shop = await projectOn("local", { t: `config { ${config} }\nSELECT 1 AS n` });
+  await shop.run();
+  shop.write({ t: `config { ${config}, name: "u", renamedFrom: "t" }\nSELECT 2 AS n` });
+  await shop.run();
+  await shop.rollBack("u");
+  expect(await shop.rows("FROM analytics.u")).toEqual([["1"]]);
+  const { runs } = JSON.parse((await shop.sqlxc(["history", "u", "--json"])).stdout);
+  expect(runs.map(({ name, status }) => `${name} ${status}`)).toEqual([
+    "analytics.u rolled back",
+    "analytics.u built",
+    "analytics.t built",
+  ]);
+});
+
 test("the local history drops its oldest runs", async () => {
   const shop = await projectOn("local", { t: 'config { type: "table" }\nSELECT 1 AS n' });
   const count = async () => (await shop.rows("SELECT COUNT(*) FROM analytics.sqlxc_history"))[0][0];

@@ -8,11 +8,16 @@ import { REPOSITORY } from "../support/shared.js";
 
 test("the week goes as its page says, and each developer builds only what they selected", async () => {
   const folder = scratchFolder();
-  cpSync(join(REPOSITORY, "examples/team-week"), folder, { recursive: true, filter: (path) => !path.endsWith(".sqlxc") });
+  cpSync(join(REPOSITORY, "examples/team-week"), folder, {
+    recursive: true,
+    filter: (path) => !path.endsWith(".sqlxc"),
+  });
   follow(readPage("examples/team-week/README.md"), folder);
 
   const tablesIn = async (dataset) =>
-    (await rowsIn(folder, `SELECT table_name FROM \`example-project\`.${dataset}.INFORMATION_SCHEMA.TABLES ORDER BY 1`)).flat();
+    (
+      await rowsIn(folder, `SELECT table_name FROM \`example-project\`.${dataset}.INFORMATION_SCHEMA.TABLES ORDER BY 1`)
+    ).flat();
   expect(await tablesIn("shop_dev1")).toEqual(["revenue_by_city", "sqlxc_history"]);
   expect(await tablesIn("shop_dev2")).toEqual(["revenue_by_city", "sales", "sqlxc_history"]);
   expect(await tablesIn("shop")).not.toContain("sales");

@@ -16,6 +16,10 @@ test("a killed run leaves each table old or new, and the next run ends right", (
   expect(() => roundsCutShort("killRuns(2)")).not.toThrow();
 });
 
+test("so does a killed rollback", () => {
+  expect(roundsCutShort("killRollbacks(3)")).toBeGreaterThan(0);
+});
+
 test("so does a run that cannot write any more", () => {
   expect(roundsCutShort("fillDisks(2)")).toBeGreaterThan(0);
 });

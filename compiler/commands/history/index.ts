@@ -9,6 +9,7 @@ import { isBounded, periodsIn, type TimeRange } from "../../lower/periods.js";
 import type { Action } from "../../model/action.js";
 import { upstreamOf, type Graph } from "../../model/graph.js";
 import { selectOne } from "../../model/select.js";
+import { formerTablesOf } from "../../run/renames.js";
 import type { Warehouse } from "../../warehouse/warehouse.js";
 import { explain } from "../run/run-reasons.js";
 import { historyTable, pastRunIn, RUN_COLUMNS, type PastAction, type PastRun } from "./log.js";
@@ -37,7 +38,7 @@ ORDER BY started_at DESC ${isBounded(request) ? "" : `LIMIT ${request.limit}`}`;
   return (await warehouse.execute(sqlFromText(text))).rows.map(pastRunIn);
 }
 
-/** A table that the project no longer defines is found by its name alone. */
+/** It takes in the table's former names. A table that the project no longer defines is found by its name alone. */
 export async function readTableHistory(
   written: string,
   { graph, warehouse }: { graph: Graph; warehouse: Warehouse },
@@ -50,13 +51,15 @@ export async function readTableHistory(
     if (!(error instanceof UserError) || error.diagnostics[0]?.code !== "unknown-action") throw error;
     unknown = error;
   }
-  const ending = `.${table ? shortName(table.target) : written}`;
-  const runs = await readRuns(warehouse, request, `ENDS_WITH('.' || action.name, ${quoteString(ending)})`);
+  const names = table ? [table.target, ...formerTablesOf(table)].map(shortName) : [written];
+  const endings = names.map((name) => `.${name}`);
+  const conditions = endings.map((ending) => `ENDS_WITH('.' || action.name, ${quoteString(ending)})`);
+  const runs = await readRuns(warehouse, request, conditions.join(" OR "));
   if (unknown && runs.length === 0) throw unknown;
 
   const upstream = [...upstreamOf(graph, table ? [table] : [])].filter((one) => one !== table);
   const events = runs.flatMap(({ runId, command, rangeFrom, rangeTo, actions }) => {
-    const own = actions.filter(({ name }) => `.${name}`.endsWith(ending));
+    const own = actions.filter(({ name }) => endings.some((ending) => `.${name}`.endsWith(ending)));
     return own.map((action) => ({
       ...action,
       runId,
@@ -75,7 +78,11 @@ function causesAmong(actions: readonly PastAction[], upstream: readonly Action[]
   const inputs = upstream.filter(
     ({ kind, target }) => kind === "view" || built.some(({ name }) => name === shortName(target)),
   );
-  const passedOn = new Set(inputs.map(({ target }) => explain({ code: "input", name: fullName(target) })));
+  const passedOn = new Set(
+    inputs
+      .flatMap(({ target }) => [fullName(target), shortName(target)])
+      .map((name) => explain({ code: "input", name })),
+  );
   const names = new Set(inputs.map(({ target }) => shortName(target)));
   const all = built.filter(({ name, type }) => names.has(name) && type !== "assertion");
   return all.filter(({ reason = "" }) => !passedOn.has(reason));

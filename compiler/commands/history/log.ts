@@ -4,6 +4,7 @@
 
 import { isError, UserError } from "../../base/diagnostic.js";
 import { shortName, type TableName } from "../../base/table-name.js";
+import { MICROS_PER_MILLISECOND } from "../../base/temporal/calendar.js";
 import { arrayOf, BOOL, INT64, STRING, structOf, TIMESTAMP, type SqlType } from "../../base/types.js";
 import type { Value } from "../../base/values.js";
 import type { Settings } from "../../dataform/project/settings.js";
@@ -12,6 +13,7 @@ import { applyNaming, withPrefix } from "../../model/naming.js";
 import { ruleNameIn } from "../../run/audits.js";
 import { recordRun } from "../../run/last-run.js";
 import { hasSucceeded, type ActionResult, type RunResult } from "../../run/result.js";
+import type { Reason } from "../../run/skipping/index.js";
 import type { WarehouseRequest } from "../../warehouse/index.js";
 import type { Log, Warehouse } from "../../warehouse/warehouse.js";
 import { explain } from "../run/run-reasons.js";
@@ -19,7 +21,6 @@ import { explain } from "../run/run-reasons.js";
 /** Long enough to compare a month with the same one of last year. */
 const KEPT_DAYS = 400;
 const MOST_FILES = 100;
-const MICROS_A_MILLISECOND = 1000n;
 
 /** What became of an action. Times are milliseconds since 1970. */
 export interface PastAction {
@@ -59,6 +60,11 @@ export interface PastRun {
   /** How many actions were skipped. They are not among `actions`. */
   readonly unchanged: number;
   readonly actions: readonly PastAction[];
+}
+
+export function totalOf(run: PastRun, key: "rowsAdded" | "rowsChanged" | "rowsRemoved"): number | undefined {
+  const counts = run.actions.flatMap((action) => action[key] ?? []);
+  return counts.length > 0 ? counts.reduce((sum, count) => sum + count) : undefined;
 }
 
 const columnsOf = <T>(types: Record<keyof T & string, SqlType>): { name: string; type: SqlType }[] =>
@@ -107,7 +113,7 @@ function toValue(plain: unknown, type: SqlType): Value {
   if (type.kind === "STRUCT")
     return type.fields.map((field) => toValue((plain as Record<string, unknown>)[keyOf(field.name)], field.type));
   if (typeof plain !== "number") return plain as string | boolean;
-  return BigInt(Math.round(plain)) * (type.kind === "TIMESTAMP" ? MICROS_A_MILLISECOND : 1n);
+  return BigInt(Math.round(plain)) * (type.kind === "TIMESTAMP" ? MICROS_PER_MILLISECOND : 1n);
 }
 
 function fromValue(value: Value, type: SqlType): unknown {
@@ -118,7 +124,7 @@ function fromValue(value: Value, type: SqlType): unknown {
     const members = type.fields.map((field, index) => [keyOf(field.name), fromValue(items[index] ?? null, field.type)]);
     return Object.fromEntries(members);
   }
-  return typeof value === "bigint" ? Number(value / (type.kind === "TIMESTAMP" ? MICROS_A_MILLISECOND : 1n)) : value;
+  return typeof value === "bigint" ? Number(value / (type.kind === "TIMESTAMP" ? MICROS_PER_MILLISECOND : 1n)) : value;
 }
 
 export const pastRunIn = (row: readonly Value[]): PastRun => fromValue(row, structOf(RUN_COLUMNS)) as PastRun;
@@ -171,6 +177,11 @@ export async function keepRecords(ran: RunResult, warehouse: Warehouse, request:
   return { ...result, notices: [...result.notices, ...(await addToHistory(run, warehouse, request.settings))] };
 }
 
+function withoutProject(reason: Reason, { project }: TableName): Reason {
+  const isInProject = reason.code === "input" && reason.name.startsWith(`${project}.`);
+  return isInProject ? { ...reason, name: reason.name.slice(`${project}.`.length) } : reason;
+}
+
 async function pastActionOf(result: ActionResult, run: RunResult, warehouse: Warehouse): Promise<PastAction> {
   const { action, status, startedAt, milliseconds, reason, rowCount, changes, partitions, files, audited } = result;
   const name = shortName(action.target);
@@ -182,7 +193,7 @@ async function pastActionOf(result: ActionResult, run: RunResult, warehouse: War
     status,
     startedAt,
     milliseconds,
-    reason: reason && explain(reason),
+    reason: reason && explain(withoutProject(reason, action.target)),
     rowCount,
     rowsAdded: changes?.added,
     rowsChanged: changes?.changed,

@@ -5,7 +5,7 @@ import { formatDuration, formatMoment } from "../../terminal/text.js";
 import { formatPartitions } from "../run/run-reasons.js";
 import { formatBytes } from "../run/validations.js";
 import type { TableEvent } from "./index.js";
-import type { PastAction, PastRun } from "./log.js";
+import { totalOf, type PastAction, type PastRun } from "./log.js";
 
 const NAMES_SHOWN = 3;
 
@@ -29,10 +29,6 @@ function some(names: readonly string[]): string {
 const billed = ({ bytesBilled }: PastRun | PastAction): string | undefined =>
   bytesBilled === undefined ? undefined : formatBytes(bytesBilled);
 
-function total(run: PastRun, key: "rowsAdded" | "rowsChanged" | "rowsRemoved"): number {
-  return run.actions.reduce((sum, action) => sum + (action[key] ?? 0), 0);
-}
-
 function outcomeOf({ actions, unchanged }: PastRun): string {
   const statuses = [...new Set(actions.map(({ status }) => status))];
   const parts = statuses.map((status) => {
@@ -52,9 +48,9 @@ export function formatRuns(runs: readonly PastRun[], lastRun: LastRun | undefine
   const columns: Column<PastRun>[] = [
     ["started (UTC)", ({ startedAt }) => formatMoment(startedAt)],
     ["took", ({ milliseconds }) => formatDuration(milliseconds)],
-    ["added", (run) => total(run, "rowsAdded")],
-    ["changed", (run) => total(run, "rowsChanged")],
-    ["removed", (run) => total(run, "rowsRemoved")],
+    ["added", (run) => totalOf(run, "rowsAdded")],
+    ["changed", (run) => totalOf(run, "rowsChanged")],
+    ["removed", (run) => totalOf(run, "rowsRemoved")],
     ["billed", billed],
     ["actions", outcomeOf],
   ];

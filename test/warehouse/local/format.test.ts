@@ -4,6 +4,7 @@ import { gunzipSync, gzipSync } from "node:zlib";
 import { expect, test } from "@jest/globals";
 import { prepareFolder } from "../../../compiler/base/work-folder.js";
 import { actionIn, project } from "../../support/project.js";
+import { rollBackIn } from "../../support/rollback.js";
 
 // Every release must open this file, so it is never made again. A later format gets a sample of its own, which
 // WRITE_FORMAT_SAMPLE=1 writes. The rows are made up.
@@ -73,4 +74,15 @@ test("a warehouse of format 1 opens whole, and a run goes on from it", async () 
   expect(actionIn(report, "orders").status).toBe("built");
   expect(actionIn(report, "events").diagnostics[0].code).toBe("would-lose-rows");
   expect(await shop.rows(`SELECT ${contents("analytics.log")}`)).toEqual([['{"id":1} {"id":2}']]);
+});
+
+test("what a run replaces in a warehouse of format 1 can be rolled back", async () => {
+  const shop = project({ ...FILES, "orders.csv": "id,day\n9,2024-01-03\n" });
+  prepareFolder(join(shop.folder, ".sqlxc"));
+  writeFileSync(fileOf(shop), gunzipSync(readFileSync(SAMPLE)));
+  const ids = async () => (await shop.rows("SELECT id FROM analytics.log ORDER BY id")).flat();
+  await shop.run({ actions: ["orders", "log"] });
+  expect(await ids()).toEqual(["1", "2", "9"]);
+  await rollBackIn(shop.folder, "log");
+  expect(await ids()).toEqual(["1", "2"]);
 });

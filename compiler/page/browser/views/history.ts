@@ -32,7 +32,12 @@ export const pastOf = ({ dataset, name }: PageAction): readonly PagePast[] =>
 
 const isKnown = ({ of }: Measure, runs: readonly PagePast[]): boolean => runs.some((past) => of(past) !== undefined);
 
-function chartOf(title: string, type: PageChart["type"], measures: readonly Measure[], runs: readonly PagePast[]): Child {
+function chartOf(
+  title: string,
+  type: PageChart["type"],
+  measures: readonly Measure[],
+  runs: readonly PagePast[],
+): Child {
   if (!measures.some((measure) => isKnown(measure, runs))) return false;
   const rows = runs.map((past) => ({
     label: moment(past.startedAt),
@@ -68,5 +73,8 @@ export function historyOf(runs: readonly PagePast[]): Child {
     chartOf("Time of each run", "bar", [TIME], runs),
     chartOf("Bytes billed for each run", "bar", [BILLED], runs),
   ];
-  return [runs.length > 1 && html("div", "charts", charts), card("History", undefined, grid(columns, runs.toReversed().map(lineOf)))];
+  return [
+    runs.length > 1 && html("div", "charts", charts),
+    card("History", undefined, grid(columns, runs.toReversed().map(lineOf))),
+  ];
 }
