@@ -2,8 +2,11 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "@jest/globals";
 import { findModel, openProject, planRename, withChanges } from "../../../compiler/commands/rename/index.js";
+import { writeRename } from "../../../compiler/commands/rename/write.js";
+import { diskFiles } from "../../../compiler/dataform/project/disk.js";
 import { memoryFiles } from "../../../compiler/dataform/project/files.js";
 import { scratchProject, SETTINGS, sqlxc } from "../../support/command.js";
+import { project } from "../../support/project.js";
 
 // In these files, « marks each `amount` that must become `paid`, and ⟦old|new⟧ any other edit. Nothing else may change.
 const before = (text) => text.replaceAll("«", "").replace(/⟦([^|]*)\|([^⟧]*)⟧/g, "$1");
@@ -21,11 +24,11 @@ const filesOf = (files, spell) =>
   );
 
 async function rename(files, what = {}, to = "paid") {
-  const project = await openProject(
+  const opened = await openProject(
     memoryFiles({ "workflow_settings.yaml": SETTINGS, ...filesOf({ ...OTHERS, ...files }, before) }),
   );
-  const renamed = { kind: "column", name: "amount", action: findModel(project, "orders"), ...what };
-  return withChanges(project.files, await planRename(project, renamed, to));
+  const renamed = { kind: "column", name: "amount", action: findModel(opened, "orders"), ...what };
+  return withChanges(opened.files, await planRename(opened, renamed, to));
 }
 
 async function check(files, what?, to?) {
@@ -242,4 +245,25 @@ test("the command shows its edits, and keeps each file as it was saved", () => {
   expect(sqlxc(folder, ["rename", "orders", "--to", "sales"]).status).toBe(0);
   expect([read("sales"), read("reader")]).toEqual([after(ORDERS), after(reader)]);
   expect(existsSync(join(folder, "definitions/orders.sqlx"))).toBe(false);
+});
+
+test("an incremental table keeps its rows when it and its column are renamed", async () => {
+  const { folder, write, statuses, rows } = project({
+    orders: 'config { type: "table" }\nSELECT 1 AS id, 10 AS amount',
+    ledger: `config { type: "incremental", uniqueKey: ["id"] }\nSELECT id, amount FROM ${O}`,
+  });
+  await statuses({});
+  for (const [model, what, to] of [
+    ["orders", { kind: "column", name: "amount" }, "paid"],
+    ["ledger", { kind: "model" }, "book"],
+  ] as const) {
+    const opened = await openProject(diskFiles(folder));
+    writeRename(opened.files, await planRename(opened, { ...what, action: findModel(opened, model) }, to));
+  }
+  write({ orders: 'config { type: "table" }\nSELECT 2 AS id, 20 AS paid' });
+  await statuses({});
+  expect(await rows("SELECT * FROM analytics.book ORDER BY paid")).toEqual([
+    ["1", "10"],
+    ["2", "20"],
+  ]);
 });
