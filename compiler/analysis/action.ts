@@ -22,6 +22,7 @@ import { fieldProblems } from "../model/contract.js";
 import type { Products } from "./catalog.js";
 import { chartProblems, underContract } from "./declared.js";
 import { checkAgainstStored, checkIncrement } from "./increment.js";
+import { lintDescriptions, lintScript, type LintWarning } from "./lint/index.js";
 import type { Sources } from "./sources.js";
 import { inUsersWords } from "./wording.js";
 
@@ -43,6 +44,8 @@ export interface ActionCheck {
   readonly rowSources?: readonly RowSource[];
   /** A note tells of something that could not be checked. */
   readonly diagnostics: readonly Diagnostic[];
+  /** Present when `lint` was asked for. `Checker.diagnosticsWith` gives those that stand. */
+  readonly lint?: readonly LintWarning[];
   /** The tables that it reads, and of which no column is known. */
   readonly undescribed: readonly TableName[];
   readonly products: Products;
@@ -50,6 +53,8 @@ export interface ActionCheck {
 
 export interface CheckOptions {
   readonly lineage?: boolean;
+  /** Also looks for SQL that is valid and probably wrong. */
+  readonly lint?: boolean;
   /** Checks disabled actions too, and lets their readers see their columns. */
   readonly includeDisabled?: boolean;
   /** The columns that incremental tables have now, by full name. */
@@ -88,7 +93,8 @@ export function checkAction(action: Action, context: CheckContext): ActionCheck 
   const { table } = load;
   const diagnostics = [...load.diagnostics, ...limitProblems(action), ...chartProblems(action, table)];
   const products = { tables: [table], functions: [] };
-  return { ...NOTHING, ...columnsOf(table), action, status: statusOf(diagnostics, false), diagnostics, products };
+  const lint = context.lint ? lintDescriptions(action, table) : undefined;
+  return { ...NOTHING, ...columnsOf(table), action, status: statusOf(diagnostics, false), diagnostics, products, lint };
 }
 
 /** Adds what is wrong with the conditions of the action's rules. The catalog holds the table that it makes. */
@@ -139,6 +145,9 @@ function checkScripts(action: Action, context: CheckContext): ActionCheck {
   const effects = first.steps.map(({ effect }) => effect);
   const lineage = context.lineage ? scriptLineage(effects, action.target) : undefined;
   const { columns, hasMoreColumns } = columnsOf(promised);
+  // Errors come first, and a half-written query would set off warnings that mean nothing.
+  const isLinted = context.lint && action.kind !== "test" && !diagnostics.some(isError);
+  const statements = first.steps.map(({ node }) => node);
   return {
     action,
     status: statusOf(diagnostics, !inputs.every(isFullyKnown)),
@@ -147,6 +156,7 @@ function checkScripts(action: Action, context: CheckContext): ActionCheck {
       : columns,
     hasMoreColumns,
     rowSources: lineage?.rows,
+    lint: isLinted ? [...lintScript(action, script, statements, first.catalog), ...lintDescriptions(action, promised)] : undefined,
     diagnostics,
     undescribed: inputs.filter((input) => !input.columns).map(({ table }) => table),
     products: { tables: tables.map((table) => (table === own && promised) || table), functions: first.functions },

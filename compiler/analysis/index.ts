@@ -13,6 +13,7 @@ import type { Action } from "../model/action.js";
 import type { Graph } from "../model/graph.js";
 import { checkAction, withRulesChecked, type ActionCheck, type CheckContext, type CheckOptions } from "./action.js";
 import { FixtureCatalog, ProjectCatalog } from "./catalog.js";
+import { withStandingWarnings, type LintSettings } from "./lint/index.js";
 import type { CheckMemory } from "./memory.js";
 import { missingRefWarnings } from "./order/index.js";
 import type { Sources } from "./sources.js";
@@ -26,6 +27,7 @@ export interface CompiledProject {
   readonly graph: Graph;
   readonly settings: { readonly defaultDatabase?: string };
   readonly diagnostics: readonly Diagnostic[];
+  readonly lint?: LintSettings;
   /** The files whose code threw, so that some of their SQL is missing. */
   readonly interrupted?: ReadonlySet<string>;
 }
@@ -81,13 +83,13 @@ export class Checker {
 
   /** Those of compiling, of the fixtures and of these checks, sorted by file and position. */
   diagnosticsWith(checks: readonly ActionCheck[]): Diagnostic[] {
-    const { diagnostics: compileDiagnostics, interrupted = [] } = this.compilation;
+    const { diagnostics: compileDiagnostics, interrupted = [], graph, lint: settings } = this.compilation;
     // The SQL of a file that did not compile is not what its author meant.
     const brokenFiles = new Set([
       ...interrupted,
       ...compileDiagnostics.filter(isError).map(({ place }) => place?.file),
     ]);
-    const found = checks.flatMap(({ action, diagnostics }) => (brokenFiles.has(action.place.file) ? [] : diagnostics));
+    const found = checks.flatMap((check) => (brokenFiles.has(check.action.place.file) ? [] : withStandingWarnings(check, graph, settings)));
     return sortDiagnostics(distinctDiagnostics([...compileDiagnostics, ...this.sources.diagnostics, ...found]));
   }
 

@@ -4,6 +4,22 @@
 /** What the code means, then what to do about it. */
 type Entry = readonly [meaning: string, remedy: string];
 
+/** The warnings of analysis/lint, each of which can be switched off. */
+export const LINT_RULES = {
+  "null-comparison": ["A value is compared with NULL by `=` or `!=`, which is never true.", "Write `IS NULL` or `IS NOT NULL`."],
+  "not-in-nullable": ["`NOT IN` reads values that may hold a NULL, and is then never true.", "Filter out NULL, or use `NOT EXISTS`."],
+  "left-join-undone": ["A `WHERE` drops the unmatched rows that a `LEFT JOIN` kept.", "Move the condition to `ON`, or write `JOIN`."],
+  "join-without-condition": ["No condition links the two sides of a join.", "Add one, or write `CROSS JOIN`."],
+  "unused-cte": ["Nothing reads a `WITH` query.", "Remove it, or read it."],
+  "unknown-described-column": ["`columns` describes a column that the table lacks.", "Correct the name, or remove it."],
+  "window-across-partitions": [
+    "A window in a partitioned job is not kept to one partition, yet sees no others.",
+    "Add the partition's column to `PARTITION BY`, or build the table whole.",
+  ],
+} as const satisfies Record<string, Entry>;
+
+export type LintCode = keyof typeof LINT_RULES;
+
 export const CATALOGUE = {
   "Settings and project files": {
     "no-project": [
@@ -147,6 +163,7 @@ export const CATALOGUE = {
     "wildcard-view": ["A wildcard matches a view.", "Use a longer prefix."],
     "transaction-failed": ["A transaction cannot commit after an error.", "Roll it back."],
   },
+  "SQL that is probably wrong": LINT_RULES,
   "Data files": {
     "no-files": ["A load's `from` matches no file.", "Correct the path."],
     "unreadable-file": ["The file cannot be read to its end.", "Check its permissions, or copy it again."],

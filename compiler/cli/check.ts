@@ -29,7 +29,7 @@ async function check(folder: string, flags: CheckFlags): Promise<void> {
   const wanted = isNarrowing(flags) ? new Set(selectActions(graph, flags)) : undefined;
   const stored = await storedIncrementalColumns(graph, { settings, projectFolder: resolve(folder) });
   const sources = await readSources(graph, folder);
-  const checked = new Checker(compilation, sources).checkAll({ lineage: flags.json, stored }, wanted);
+  const checked = new Checker(compilation, sources).checkAll({ lineage: flags.json, lint: true, stored }, wanted);
   const inferred = withInference(checked, { compilation, sources }, flags.json);
 
   const result = flags.warnError ? { ...inferred, diagnostics: warningsAsErrors(inferred.diagnostics) } : inferred;

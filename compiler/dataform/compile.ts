@@ -7,6 +7,7 @@ import { evaluateProject, type Evaluated, type EvaluateOptions } from "./evaluat
 import { chooseSettings, type ChosenSettings, type EnvironmentOptions } from "./project/environments.js";
 import type { ProjectFiles } from "./project/files.js";
 import type { Settings } from "./project/settings.js";
+import { readSqlxcSettings, type SqlxcSettings } from "./project/sqlxc-settings.js";
 
 // This folder turns a Dataform project into the model. project/ finds the files and reads the settings, sqlx/ splits
 // each file, sandbox/ runs its JavaScript, config/ checks each config, and actions/ holds the API that defines actions.
@@ -26,13 +27,15 @@ export interface Compilation {
   readonly jitData: Readonly<Record<string, unknown>>;
   /** Sorted by file and position. */
   readonly diagnostics: readonly Diagnostic[];
+  /** @internal The warnings that sqlxc.yaml switches on or off. */
+  readonly lint?: SqlxcSettings["lint"];
   /** @internal The files whose code threw, so that some of their SQL is missing. */
   readonly interrupted?: ReadonlySet<string>;
 }
 
 /** Whatever is wrong with the project comes back as diagnostics, all at once. */
 export function compileProject(files: ProjectFiles, options: CompileOptions = {}): Compilation {
-  const { actions, settings, jitData, diagnostics, interrupted } = evaluate(files, options);
+  const { actions, settings, jitData, diagnostics, interrupted, lint } = evaluate(files, options);
   const { graph, diagnostics: graphDiagnostics } = buildGraph(actions);
   return {
     settings,
@@ -40,14 +43,15 @@ export function compileProject(files: ProjectFiles, options: CompileOptions = {}
     defined: actions,
     jitData,
     interrupted,
+    lint,
     diagnostics: sortDiagnostics([...diagnostics, ...graphDiagnostics]),
   };
 }
 
-function evaluate(files: ProjectFiles, options: CompileOptions): Evaluated {
+function evaluate(files: ProjectFiles, options: CompileOptions): Evaluated & Pick<Compilation, "lint"> {
   try {
     const chosen = chooseSettings(files, options);
-    const evaluated = evaluateProject(files, chosen.settings, options);
+    const evaluated = { ...evaluateProject(files, chosen.settings, options), lint: readSqlxcSettings(files).lint };
     const environment = environmentOf(chosen, files, options, () => evaluated.actions);
     const settings = { ...evaluated.settings, ...(environment && { environment }) };
     if (!options.warnError) return { ...evaluated, settings };

@@ -83,7 +83,7 @@ export class Snapshot {
   /** Checks one more action. False once all are checked. */
   private checkNext(): boolean {
     const action = this.order[this.checks.length];
-    if (action) this.checks.push(this.tools.checker.check(action, OPTIONS));
+    if (action) this.checks.push(this.tools.checker.check(action, { ...OPTIONS, lint: true }));
     return action !== undefined;
   }
 

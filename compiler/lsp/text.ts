@@ -46,6 +46,6 @@ export function lineRangeOfPlace({ line = 1, column = 1, length = 0 }: Partial<P
 }
 
 export function siteOfPlace(file: SourceFile, place: Place): Site {
-  const { start, end } = lineRangeOfPlace(place);
-  return { file, range: { start: cursorAt(file, start).offset, end: cursorAt(file, end).offset } };
+  const start = cursorAt(file, lineRangeOfPlace(place).start).offset;
+  return { file, range: { start, end: start + (place.length ?? 0) } };
 }

@@ -1,6 +1,7 @@
 // sqlxc's own settings. They are kept out of workflow_settings.yaml, where Dataform would reject them. To add one, give
 // it an entry in SQLXC_KEYS: it is then checked, typed, suggested for typos and described in the editor.
 
+import { LINT_RULES, type LintCode } from "../../base/catalogue.js";
 import { diagnosticAt, isError, siteOfKey, startOf, UserError, type Diagnostic } from "../../base/diagnostic.js";
 import {
   didYouMean,
@@ -39,6 +40,12 @@ const FORMAT_KEYS = {
   width: { shape: lineWidth, about: "The longest line; 100 for SQL and 120 for JavaScript if not set." },
 } as const satisfies Keys;
 
+const LINT_LEVEL = oneOf("warn", "off");
+
+const LINT_KEYS = Object.fromEntries(
+  Object.entries(LINT_RULES).map(([code, [about]]) => [code, { shape: LINT_LEVEL, about }]),
+) as Record<LintCode, { shape: typeof LINT_LEVEL; about: string }>;
+
 const ENVIRONMENT_KEYS = {
   ...SETTINGS_KEYS,
   engine: { shape: oneOf(...ENGINES), about: "Where the environment's tables are built." },
@@ -58,6 +65,7 @@ export const SQLXC_KEYS = {
   },
   defaultEnvironment: { shape: text, about: "The environment of a command that names none." },
   format: { shape: record(FORMAT_KEYS), about: "How sqlxc format lays out the project's files." },
+  lint: { shape: record(LINT_KEYS), about: "Which warnings of probably wrong SQL are switched off." },
 } as const satisfies Keys;
 
 export type FormatSettings = Readonly<ReadKeys<typeof FORMAT_KEYS>>;
