@@ -45,7 +45,7 @@ export async function chooseFiles(action: LoadAction, build: FileContext): Promi
   if (!source.append) return { files: plan.dataFiles.filesOf(action), replaced: [], notes: [], losses: [] };
   const joins = startsAnew(action, plan) ? undefined : stored;
   const named = plan.dataFiles.filesOf(action);
-  const found = await withDigests(named.length > 0 || joins ? named : findFiles(source, plan.projectFolder), build);
+  const found = await withDigests(named.length > 0 || joins ? named : findFiles(source, plan.projectFolder), plan.projectFolder, build.signal);
   const inTable = stored && (joins || showsItsFiles(action, stored)) ? await filesIn(stored, action, build) : [];
   const taken = joins ? inTable : [];
 
@@ -91,16 +91,16 @@ function lostFiles({ target }: LoadAction, files: readonly Stored[], areReplaced
 
 const unpackedName = (name: string): string => name.replace(/\.gz$/, "");
 
-async function withDigests(
+export async function withDigests(
   files: readonly LoadedFile[],
-  build: FileContext,
+  projectFolder: string,
+  signal: AbortSignal = new AbortController().signal,
 ): Promise<(Taken & { file: LoadedFile })[]> {
-  const { projectFolder } = build.plan;
   const { bytesOf, inspectFile } = await import("../load/input-file.js");
   const digested = [];
   for (const file of files) {
     const hash = createHash("sha256");
-    const input = await inspectFile(file, projectFolder, build.signal ?? new AbortController().signal);
+    const input = await inspectFile(file, projectFolder, signal);
     for await (const bytes of bytesOf(input)) hash.update(bytes);
     digested.push({ file, name: shownPath(file.path, projectFolder), digest: hash.digest("hex") });
   }

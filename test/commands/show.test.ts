@@ -120,7 +120,8 @@ describe.each(ENGINES)("on the %s engine", (engine) => {
   test("a load's files are read, though no run has loaded them", async () => {
     const shop = await shopOn(engine, {
       "data/prices.csv": "id,price\n1,5\n2,x\n",
-      prices: `config { type: "load", from: "data/prices.csv", fields: { id: "INT64", price: "INT64" }, errors: { tolerance: 5 } }`,
+      "data/prices_again.csv": "id,price\n1,5\n2,x\n",
+      prices: `config { type: "load", from: "data/*.csv", append: true, fields: { id: "INT64", price: "INT64" }, errors: { tolerance: 5 } }`,
       dear: table(`SELECT id, n * price AS total FROM ${SALES} JOIN \${ref("prices")} USING (id)`),
     });
     expect((await shop.shown("dear")).rows).toEqual(["1 50"]);

@@ -21,7 +21,8 @@ import type { Action, LoadAction, OperationAction, Partitioning } from "../../mo
 import { declaredColumns, withoutRules } from "../../model/contract.js";
 import { hasErrorTable, judgedRows, keptRows, originalOf, setAsideRows } from "../../model/quarantine.js";
 import { findColumn } from "../../model/schema.js";
-import type { StoredTable } from "../../warehouse/warehouse.js";
+import { withDigests } from "../../run/new-files.js";
+import type { LoadedFile, StoredTable } from "../../warehouse/warehouse.js";
 import { cannotCompute, parsed, type PreviewScript, type StandIn } from "./script.js";
 
 /** A query, and the statements that must run before it in the same script. Neither is prepared yet. */
@@ -65,13 +66,24 @@ async function rowsOfFiles(action: LoadAction, script: PreviewScript): Promise<S
   const { warehouse, projectFolder } = script.around;
   const { source, rules = [] } = action;
   const read = { ...source, keepsOriginals: hasErrorTable(action) };
-  const loaded = await warehouse.readFiles(findFiles(source, projectFolder), read);
+  const loaded = await warehouse.readFiles(await filesOf(action, projectFolder), read);
   if (!loaded) throw cannotCompute(action.target, `files reach ${warehouse.capabilities.title} only through a run`);
   script.readsSample ||= source.sample === true;
   const rows = fromConfig(action, `SELECT * FROM ${quoteTable(loaded.table)}`);
   if (!read.keepsOriginals) return rows;
   const originals = loaded.columns.map(({ name }) => originalOf(name)).filter((one) => findColumn(loaded.columns, one));
   return keptRows(judgedRows(rows, rules, true), rules, originals);
+}
+
+/** A load that appends takes each file's contents once, and marks its rows with their digest. */
+async function filesOf({ source }: LoadAction, projectFolder: string): Promise<readonly LoadedFile[]> {
+  const files = findFiles(source, projectFolder);
+  if (!source.append) return files;
+  const distinct = new Map<string, LoadedFile>();
+  for (const { file, digest } of await withDigests(files, projectFolder)) {
+    if (!distinct.has(digest)) distinct.set(digest, { ...file, digest });
+  }
+  return [...distinct.values()];
 }
 
 /** The statement that defines the operation's output, if no other changes it, and the statements before that one. */
