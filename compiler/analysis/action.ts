@@ -156,7 +156,9 @@ function checkScripts(action: Action, context: CheckContext): ActionCheck {
       : columns,
     hasMoreColumns,
     rowSources: lineage?.rows,
-    lint: isLinted ? [...lintScript(action, script, statements, first.catalog), ...lintDescriptions(action, promised)] : undefined,
+    lint: isLinted
+      ? [...lintScript(action, script, statements, first.catalog), ...lintDescriptions(action, promised)]
+      : undefined,
     diagnostics,
     undescribed: inputs.filter((input) => !input.columns).map(({ table }) => table),
     products: { tables: tables.map((table) => (table === own && promised) || table), functions: first.functions },

@@ -89,7 +89,9 @@ export class Checker {
       ...interrupted,
       ...compileDiagnostics.filter(isError).map(({ place }) => place?.file),
     ]);
-    const found = checks.flatMap((check) => (brokenFiles.has(check.action.place.file) ? [] : withStandingWarnings(check, graph, settings)));
+    const found = checks.flatMap((check) =>
+      brokenFiles.has(check.action.place.file) ? [] : withStandingWarnings(check, graph, settings),
+    );
     return sortDiagnostics(distinctDiagnostics([...compileDiagnostics, ...this.sources.diagnostics, ...found]));
   }
 

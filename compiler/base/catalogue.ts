@@ -6,9 +6,18 @@ type Entry = readonly [meaning: string, remedy: string];
 
 /** The warnings of analysis/lint, each of which can be switched off. */
 export const LINT_RULES = {
-  "null-comparison": ["A value is compared with NULL by `=` or `!=`, which is never true.", "Write `IS NULL` or `IS NOT NULL`."],
-  "not-in-nullable": ["`NOT IN` reads values that may hold a NULL, and is then never true.", "Filter out NULL, or use `NOT EXISTS`."],
-  "left-join-undone": ["A `WHERE` drops the unmatched rows that a `LEFT JOIN` kept.", "Move the condition to `ON`, or write `JOIN`."],
+  "null-comparison": [
+    "A value is compared with NULL by `=` or `!=`, which is never true.",
+    "Write `IS NULL` or `IS NOT NULL`.",
+  ],
+  "not-in-nullable": [
+    "`NOT IN` reads values that may hold a NULL, and is then never true.",
+    "Filter out NULL, or use `NOT EXISTS`.",
+  ],
+  "left-join-undone": [
+    "A `WHERE` drops the unmatched rows that a `LEFT JOIN` kept.",
+    "Move the condition to `ON`, or write `JOIN`.",
+  ],
   "join-without-condition": ["No condition links the two sides of a join.", "Add one, or write `CROSS JOIN`."],
   "unused-cte": ["Nothing reads a `WITH` query.", "Remove it, or read it."],
   "unknown-described-column": ["`columns` describes a column that the table lacks.", "Correct the name, or remove it."],

@@ -45,7 +45,11 @@ export async function chooseFiles(action: LoadAction, build: FileContext): Promi
   if (!source.append) return { files: plan.dataFiles.filesOf(action), replaced: [], notes: [], losses: [] };
   const joins = startsAnew(action, plan) ? undefined : stored;
   const named = plan.dataFiles.filesOf(action);
-  const found = await withDigests(named.length > 0 || joins ? named : findFiles(source, plan.projectFolder), plan.projectFolder, build.signal);
+  const found = await withDigests(
+    named.length > 0 || joins ? named : findFiles(source, plan.projectFolder),
+    plan.projectFolder,
+    build.signal,
+  );
   const inTable = stored && (joins || showsItsFiles(action, stored)) ? await filesIn(stored, action, build) : [];
   const taken = joins ? inTable : [];
 

@@ -22,7 +22,11 @@ const codesOf = (...given: Parameters<typeof warningsOf>) => warningsOf(...given
 const LEFT = "SELECT id FROM ORDERS AS o LEFT JOIN BUYERS AS b USING (buyer) WHERE";
 const CASES = {
   "null-comparison": [
-    ["SELECT id FROM ORDERS WHERE buyer = NULL", "SELECT NULL <> id AS x FROM ORDERS", "SELECT CASE id WHEN NULL THEN 1 END AS x FROM ORDERS"],
+    [
+      "SELECT id FROM ORDERS WHERE buyer = NULL",
+      "SELECT NULL <> id AS x FROM ORDERS",
+      "SELECT CASE id WHEN NULL THEN 1 END AS x FROM ORDERS",
+    ],
     ["SELECT id FROM ORDERS WHERE buyer IS NULL", "FROM ORDERS |> SET id = NULL"],
   ],
   "not-in-nullable": [
@@ -54,7 +58,10 @@ const CASES = {
     ],
   ],
   "join-without-condition": [
-    ["SELECT id FROM ORDERS, BUYERS WHERE total > 0", "SELECT id FROM ORDERS AS o JOIN BUYERS AS b ON o.buyer = o.buyer"],
+    [
+      "SELECT id FROM ORDERS, BUYERS WHERE total > 0",
+      "SELECT id FROM ORDERS AS o JOIN BUYERS AS b ON o.buyer = o.buyer",
+    ],
     [
       "SELECT id FROM ORDERS AS o, BUYERS AS b WHERE o.buyer = b.buyer",
       "SELECT id FROM ORDERS CROSS JOIN BUYERS",
@@ -114,6 +121,10 @@ test.each([
 ])("the fix mends %j", (sql, mended) => {
   const text = fileOf(sql);
   const [{ place, text: replacement }] = warningsOf(sql)[0]!.fix!.edits as any;
-  const start = text.split("\n").slice(0, place.line - 1).join("\n").length + place.column;
+  const start =
+    text
+      .split("\n")
+      .slice(0, place.line - 1)
+      .join("\n").length + place.column;
   expect(text.slice(0, start) + replacement + text.slice(start + place.length)).toBe(fileOf(mended));
 });

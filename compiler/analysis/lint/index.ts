@@ -88,7 +88,10 @@ export function lintDescriptions(action: Action, table: CatalogTable | undefined
   });
 }
 
-function firstMissing(path: readonly string[], columns: readonly Field[]): { depth: number; among: readonly Field[] } | undefined {
+function firstMissing(
+  path: readonly string[],
+  columns: readonly Field[],
+): { depth: number; among: readonly Field[] } | undefined {
   let among = columns;
   for (const [depth, name] of path.flatMap((part) => part.split(".")).entries()) {
     const type = findColumn(among, name)?.type;
@@ -136,6 +139,8 @@ function isRequired({ table, column }: NonNullable<Finding["unlessRequired"]>, g
   if (fieldsOf(action).some(({ name, required }) => required && fold(name) === column)) return true;
   return graph
     .dependentsOf(action)
-    .flatMap((one) => (one.kind === "assertion" && !one.related && !one.tolerance ? nodesIn(parseQuery(one.query).tree) : []))
+    .flatMap((one) =>
+      one.kind === "assertion" && !one.related && !one.tolerance ? nodesIn(parseQuery(one.query).tree) : [],
+    )
     .some((node) => node.kind === "is" && node.operand.kind === "name" && lastName(node.operand) === column);
 }

@@ -76,7 +76,12 @@ export function joinsWithoutCondition(subject: Subject): Finding[] {
       return own.length > 1 && !own.every(isRight) && !own.every(isLeft);
     };
     const conditions = [...filters, ...steps.flatMap((one) => conjunctsOf(one.on))];
-    if (conditions.some((condition) => mayLink(condition) && (step.form === "comma" || !isOfOtherStep(condition, joining)))) return [];
+    if (
+      conditions.some(
+        (condition) => mayLink(condition) && (step.form === "comma" || !isOfOtherStep(condition, joining)),
+      )
+    )
+      return [];
     const mayBeOneRow = (item: syntax.FromItem): boolean => mayHaveOneRow(item, subject);
     if (mayBeOneRow(right) || left.every(mayBeOneRow)) return [];
     const message = `No condition links ${aliasOf(right) ?? "this subquery"} to the tables before it, so every row is paired with every row.`;

@@ -60,13 +60,18 @@ function nullableSource(value: syntax.Expression, select: syntax.Select, subject
   const steps = from.kind === "join" ? from.steps : [];
   const conditions = [where, having, ...steps.map(({ form, on }) => (form === "inner" ? on : undefined))];
   if (conditions.some((one) => one && rejectsNull(one, (name) => lastName(name) === column))) return undefined;
-  if (steps.some(({ form, using }) => form === "inner" && using?.some(({ name }) => fold(name) === column))) return undefined;
+  if (steps.some(({ form, using }) => form === "inner" && using?.some(({ name }) => fold(name) === column)))
+    return undefined;
 
   const items = from.kind === "join" ? [from.first, ...steps.map(({ right }) => right)] : [from];
-  const item = items.length === 1 && value.parts.length === 1 ? from : items.find((one) => belongsTo(value, one, subject));
+  const item =
+    items.length === 1 && value.parts.length === 1 ? from : items.find((one) => belongsTo(value, one, subject));
   if (!item || (value.parts.length === 1 && aliasOf(item) === column)) return undefined;
   const query = queryBehind(item, subject);
-  if (!query) return item.kind === "table" && item.path.parts.length > 1 ? { table: tableNameOf(partsOf(item.path)), column } : undefined;
+  if (!query)
+    return item.kind === "table" && item.path.parts.length > 1
+      ? { table: tableNameOf(partsOf(item.path)), column }
+      : undefined;
   const inner = selectOf(query);
   if (!inner) return undefined;
   const copied = itemNamed(inner, column)?.value ?? { ...value, parts: value.parts.slice(-1) };

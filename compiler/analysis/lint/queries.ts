@@ -18,7 +18,8 @@ export function unusedCtes(subject: Subject): Finding[] {
     clause.queries.flatMap((entry): Finding[] => {
       const { name, range } = entry.name;
       const isOutside = (at: number): boolean => at >= entry.range.end || (clause.recursive && at < entry.range.start);
-      if (reads.some((read) => read.name === fold(name) && isOutside(read.at)) || isInPlaceholder(name, subject)) return [];
+      if (reads.some((read) => read.name === fold(name) && isOutside(read.at)) || isInPlaceholder(name, subject))
+        return [];
       const fix = { title: `Remove ${name}`, edits: [removal(entry, clause, subject)] };
       const hint = "Remove it, or read it where you meant to.";
       return [{ code: "unused-cte", message: `Nothing reads the CTE ${name}.`, hint, range, fix }];

@@ -77,7 +77,9 @@ export function rejectsNull(condition: syntax.Expression, isNull: (name: syntax.
     return condition.operator === "AND" ? condition.operands.some(rejects) : condition.operands.every(rejects);
   }
   if (condition.kind !== "is") return givesNull(condition);
-  return condition.negated === (condition.test === "NULL" || condition.test === "UNKNOWN") && givesNull(condition.operand);
+  return (
+    condition.negated === (condition.test === "NULL" || condition.test === "UNKNOWN") && givesNull(condition.operand)
+  );
 }
 
 const isNegatedSet = (node: syntax.Expression): boolean =>

@@ -57,7 +57,10 @@ export async function reviewProject(projectFolder: string, options: ReviewOption
   if (!compiles) return { ...about, ...NO_FINDINGS, ...NO_CHANGES, diagnostics: head.diagnostics };
 
   const sources = await readSources(head.graph, head.folder);
-  const check = withInference(new Checker(head, sources).checkAll({ lineage: true, lint: true }), { compilation: head, sources });
+  const check = withInference(new Checker(head, sources).checkAll({ lineage: true, lint: true }), {
+    compilation: head,
+    sources,
+  });
   const { holdsProduction, readsFixtures } = CAPABILITIES[engine];
   const within = holdsProduction ? unableToWrite : undefined;
   const tests = await runUnitTests(head, { ...options, engine, projectFolder: head.folder, within });
