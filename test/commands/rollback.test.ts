@@ -1,6 +1,11 @@
+import { cpSync, existsSync } from "node:fs";
 import { afterEach, describe, expect, jest, test } from "@jest/globals";
 import { DuckDBInstance } from "@duckdb/node-api";
 import fc from "fast-check";
+import { compileProject } from "../../compiler/dataform/compile.js";
+import { diskFiles } from "../../compiler/dataform/project/disk.js";
+import { runPlan } from "../../compiler/run/index.js";
+import { planRun } from "../../compiler/run/plan.js";
 import { actionIn } from "../support/project.js";
 import { ENGINES, projectOn } from "../support/engines.js";
 
@@ -155,6 +160,26 @@ describe.each(ENGINES)("on %s", (engine) => {
       ["1", "34", "34"],
     ]);
   });
+});
+
+test("locally, what a killed run had published can be rolled back", async () => {
+  const files = (n) => ({
+    replaced: action("table", `SELECT 1 AS id, ${n} AS n`),
+    merged: action("incremental", `SELECT id, ${n} AS n FROM UNNEST([1, ${n} * 10]) AS id`, 'uniqueKey: ["id"]'),
+  });
+  const [shop, killed] = [await projectOn("local", files(1)), await projectOn("local", files(2))];
+  await shop.run();
+  shop.write(files(2));
+  await shop.open(async (warehouse) => {
+    const { graph } = compileProject(diskFiles(shop.folder));
+    await runPlan(await planRun(graph, warehouse, { projectFolder: shop.folder }), warehouse, {});
+    // A kill would leave just this: the changes in the log, and not yet in the file.
+    cpSync(`${shop.folder}/.sqlxc`, `${killed.folder}/.sqlxc`, { recursive: true });
+  });
+  expect(existsSync(`${killed.folder}/.sqlxc/warehouse.duckdb.wal`)).toBe(true);
+  for (const name of ["replaced", "merged"]) await killed.rollBack(name);
+  const rows = await killed.rows("FROM analytics.replaced |> UNION ALL (FROM analytics.merged) |> ORDER BY id");
+  expect(rows.map(String)).toEqual(["1,1", "1,1", "10,1"]);
 });
 
 test("locally only the rows that were replaced are kept, and the others are found though their gaps have closed", async () => {

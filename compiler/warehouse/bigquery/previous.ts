@@ -8,7 +8,9 @@ import { counted } from "../../base/wording.js";
 import { everyPartition } from "../../lower/script.js";
 import { reportedVersion, versionOf } from "./describe.js";
 import { failedFor, withHint } from "./errors.js";
+import { keyOf, wouldLose } from "./properties.js";
 import { canBecome, copyJob } from "./publish-rows.js";
+import { stageOptions } from "./redirect.js";
 import { partitionColumnOf, type FullName, type Table } from "./resources.js";
 import type { Service } from "./service.js";
 import { BigQuerySession } from "./session.js";
@@ -80,11 +82,13 @@ export async function stagePast({ target, stage, session }: Staging, undo: Undo)
   const { service, table, key } = target;
   const { asOf: moment = 0, rowCount = 0, isPartitioned } = undo.previous ?? {};
   const past = { ...table, name: `${table.name}@${moment}` };
+  // A clone has the key that its table had.
+  const expiry = stageOptions({ expiresAt: stage.expiresAt }).join();
   stage.isMade = stage.buildsOnTable = true;
   const filling = undo.wasDropped
     ? service.jobs.run({ configuration: copyJob(past, stage.table, key), owner: table, isAtomic: true })
     : session.perform(
-        `CREATE TABLE ${quoteTable(stage.table)} CLONE ${quoteTable(table)} ${asOf(moment)} ${stage.options}`,
+        `CREATE TABLE ${quoteTable(stage.table)} CLONE ${quoteTable(table)} ${asOf(moment)} OPTIONS (${expiry})`,
       );
   await filling.catch((error: unknown) => {
     const hint =
@@ -93,6 +97,7 @@ export async function stagePast({ target, stage, session }: Staging, undo: Undo)
   });
   await stage.protect(session);
   const staged = await service.tables.get(stage.table);
+  if (key && (keyOf(staged) ?? key) !== key) throw wouldLose(table, ["encryption key"]);
   if (Number(staged?.numRows) !== rowCount && undo.wasDropped) {
     const message = `BigQuery's copy of the earlier ${shortName(table)} does not have the ${counted(rowCount, "row")} that it had.`;
     throw new UserError({
