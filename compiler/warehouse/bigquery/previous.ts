@@ -6,6 +6,7 @@ import { UserError } from "../../base/diagnostic.js";
 import { quoteTable, shortName } from "../../base/table-name.js";
 import { counted } from "../../base/wording.js";
 import { everyPartition } from "../../lower/script.js";
+import type { SelectFrom } from "../warehouse.js";
 import { reportedVersion, versionOf } from "./describe.js";
 import { failedFor, withHint } from "./errors.js";
 import { keyOf, wouldLose } from "./properties.js";
@@ -69,7 +70,7 @@ export async function isOvertaken(
   const column = table.requirePartitionFilter && partitionColumnOf(table);
   const hashOf = async (when: string): Promise<string> => {
     const from = `${quoteTable(name)} AS sqlxc_row ${when}${column ? ` WHERE ${everyPartition(column)}` : ""}`;
-    const select = (list: string) => ({ text: `SELECT ${list} FROM ${from}`, origins: [] });
+    const select: SelectFrom = (list) => ({ text: `SELECT ${list} FROM ${from}`, origins: [] });
     return [...(await new BigQuerySession(service).digests.ofGroups(select, "0")).values()].join();
   };
   return (await hashOf("")) !== (await hashOf(asOf(Number(modified))));
