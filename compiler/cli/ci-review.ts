@@ -26,6 +26,7 @@ export interface CiFlags extends ProjectFlags, Omit<EngineOptions, "warehouse"> 
   readonly annotations?: boolean;
   readonly showRows?: boolean;
   readonly hideRows?: boolean;
+  readonly copySecuredRows?: boolean;
 }
 
 /** A long build should show signs of life. */

@@ -13,7 +13,8 @@ export function addCiCommand(program: Command): void {
     .option("--markdown <file>", "write a summary in Markdown")
     .option("--junit <file>", "write the results as JUnit XML")
     .option("--annotations", "print GitHub's annotations, on standard error")
-    .option("--show-rows", "show examples and failing rows even from BigQuery")
+    .option("--show-rows", "show totals, examples, failing rows and errors' values even from BigQuery")
+    .option("--copy-secured-rows", "on BigQuery, build even from tables with policy tags or row access policies")
     .addOption(new Option("--hide-rows", "show no rows even from the local engine").conflicts("showRows"))
     .option("--json", "print the result as JSON")
     .addOption(engineOption());

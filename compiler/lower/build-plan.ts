@@ -86,6 +86,8 @@ export interface Merge extends FromQuery {
   /** The user's conditions, which narrow the stored rows that may match. The first overrides the second. */
   readonly updatePartitionFilter?: string;
   readonly predicates: readonly string[];
+  /** The stored rows that fail those conditions are always searched for the new keys, not only when a new row fails them. */
+  readonly readsWholeTable?: boolean;
 }
 
 /** Ends the current version of each row that has changed, and adds its new one. */

@@ -30,6 +30,7 @@ import { assertNone, keyCheck, keyColumns, lowerTable, storageClauses } from "./
 export const DESTINATION = "DATAFORM_DEST";
 export const SOURCE = "DATAFORM_SOURCE";
 const ROW = "sqlxc_row";
+const INGESTION_TIMES = ["_partitiontime", "_partitiondate"];
 /** Stands for the table's columns until they are known, where only the shape of the SQL matters. */
 export const SAMPLE_COLUMNS: readonly Field[] = [{ name: "any_column", type: INT64 }];
 
@@ -48,11 +49,12 @@ function lowerIncrement(action: IncrementalAction, options: LowerOptions): Incre
   const rows = { table, storage, query, change: keepColumns(SAMPLE_COLUMNS) };
   const on = action.strategy === "INSERT_OVERWRITE" ? "partition" : keyOf(action, options);
   const deletion = { deletesWhere: action.deleteMissingWhere, mayDeleteAll: options.mayLoseRows };
+  const narrowing = { updatePartitionFilter, predicates: incrementalPredicates, readsWholeTable: options.readsAreFree };
   return {
     action,
     before: incrementalBody.preOperations,
     write: on
-      ? { kind: "merge", ...rows, on, updatePartitionFilter, predicates: incrementalPredicates, ...deletion }
+      ? { kind: "merge", ...rows, on, ...narrowing, ...deletion }
       : { kind: "append", ...rows },
     after: incrementalBody.postOperations,
     schemaPolicy: action,
@@ -118,7 +120,7 @@ export function incrementStatements(write: Append | Merge, action: Action): Stat
       ...alterColumns(write).map((statement) => fromConfig(action, statement)),
     ],
     store: {
-      statement: store(NEW_ROWS, [...emptinessChecks(write), ...keyChecks(write)]),
+      statement: store(NEW_ROWS, [...emptinessChecks(write), ...keyChecks(write), ...filterChecks(write)]),
       reads: tableNameOf([NEW_ROWS]),
       temporary: { query: `SELECT * FROM ${NEW_ROWS}`, storeFrom: store },
     },
@@ -185,6 +187,43 @@ function keyChecks(write: Append | Merge): string[] {
   ];
 }
 
+/**
+ * A stored row that fails the user's filter is not replaced, so its new version would be stored beside it. Looking for
+ * one reads the partitions that the filter is there to spare. Where that is billed, it is done only if a new row fails
+ * the filter too, as a late one does.
+ */
+function filterChecks(write: Append | Merge): string[] {
+  if (write.kind === "append" || !write.on) return [];
+  const filter = userFilters(write).join(" AND ");
+  if (!filter) return [];
+  const { on, storage } = write;
+  const stored = `${quoteTable(write.table)} AS ${DESTINATION}`;
+  const option = write.updatePartitionFilter ? "updatePartitionFilter" : "incrementalPredicates";
+  const refusal = (what: string): string =>
+    `${what} of ${shortName(write.table)} that ${option} leaves out, so it would be stored twice. Widen ${option}, or leave such rows out of the query.`;
+  const fails = `(${filter}) IS NOT TRUE`;
+  const ifAny = (lateRows: string, check: string): string =>
+    `IF EXISTS (SELECT 1 FROM ${lateRows}) THEN\n${check};\nEND IF`;
+  // New rows have no pseudo-columns to put to the filter.
+  const judgesNewRows = !tokenize(filter).some((token) => INGESTION_TIMES.includes(nameIn(token)));
+
+  if (on === "partition") {
+    const late = `${NEW_ROWS} AS ${DESTINATION} WHERE ${fails}`;
+    const partition = `TO_JSON_STRING(${storage.partitionBy ?? "NULL"})`;
+    const conditions = [fails, `${partition} IN (SELECT ${partition} FROM ${late})`, ...requiredFilters(storage)];
+    const query = `SELECT 1 FROM ${stored} WHERE ${conditions.join(" AND ")}`;
+    return judgesNewRows ? [ifAny(late, assertNone(query, refusal("A new row falls in a partition")))] : [];
+  }
+  const withTwins = `JOIN ${NEW_ROWS} AS ${SOURCE} ON ${sameKey(on).join(" AND ")}`;
+  const key = keyColumns(on).map((column) => `${SOURCE}.${column}`);
+  const check = assertNone(
+    `SELECT 1 FROM ${stored} ${[withTwins, ...requiredFilters(storage)].join(" AND ")}\n  GROUP BY ${key.join(", ")} HAVING COUNTIF(${filter}) = 0`,
+    refusal(`A new row has the uniqueKey (${on.columns.join(", ")}) of a row`),
+  );
+  if (write.readsWholeTable) return [check];
+  return judgesNewRows ? [ifAny(`${NEW_ROWS} AS ${DESTINATION} ${withTwins} WHERE ${fails}`, check)] : [];
+}
+
 /** `rows` names the table that holds the new rows. */
 function storeStatement(write: Append | Merge, rows: string): string {
   const { table, change } = write;
@@ -219,18 +258,25 @@ export function columnList(columns: readonly Field[], prefix = ""): string {
 }
 
 function keyMatch(write: Merge, key: UniqueKey): string {
+  return [...sameKey(key), ...storedRowFilters(write)].join("\n  AND ");
+}
+
+function sameKey(key: UniqueKey): string[] {
   // IS NOT DISTINCT FROM would say the same, but BigQuery then fails on tables that require a partition filter.
-  const sameKey = keyColumns(key).map((column) => {
+  return keyColumns(key).map((column) => {
     const [stored, given] = [`${DESTINATION}.${column}`, `${SOURCE}.${column}`];
     return `(${stored} = ${given} OR (${stored} IS NULL AND ${given} IS NULL))`;
   });
-  return [...sameKey, ...storedRowFilters(write)].join("\n  AND ");
 }
 
 /** The conditions that narrow which stored rows the new ones may replace. */
-function storedRowFilters({ updatePartitionFilter, predicates, storage, change }: Merge): string[] {
+function storedRowFilters(write: Merge): string[] {
+  return [...userFilters(write), ...requiredFilters(write.storage)];
+}
+
+function userFilters({ updatePartitionFilter, predicates, change }: Merge): string[] {
   const filters = updatePartitionFilter ? [aboutStoredRows(updatePartitionFilter, change.columns)] : predicates;
-  return [...filters.map((filter) => `(${filter}\n)`), ...requiredFilters(storage)];
+  return filters.map((filter) => `(${filter}\n)`);
 }
 
 function requiredFilters(storage: Storage): string[] {

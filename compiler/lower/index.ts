@@ -21,6 +21,8 @@ import { lowerSource } from "./source.js";
 import { lowerTable, lowerView } from "./table.js";
 
 export interface LowerOptions {
+  /** A check may read a whole table, as nobody is billed for that. */
+  readonly readsAreFree?: boolean;
   /** The table exists and keeps its rows. This matters only to a table that grows by its query. */
   readonly adds?: boolean;
   /** The query gives the rows that are set aside too, each with its reason. */

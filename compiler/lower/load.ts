@@ -20,7 +20,7 @@ export interface Addition {
   readonly stored: readonly Field[];
   /** The digests of the files whose rows are deleted first. */
   readonly replaced: readonly string[];
-  /** Leaves out rows that the table has already, but for this column. */
+  /** Leaves out rows that the table has already, copy for copy, but for this column. */
   readonly onceBut?: string;
 }
 
@@ -35,15 +35,25 @@ export function lowerAddition(action: Action, addition: Addition): WritePlan<App
     ...(additions.length > 0 ? [`ALTER TABLE ${quoteTable(table)} ${additions.join(", ")}`] : []),
     ...(replaced.length > 0 ? [deleteFiles(action, replaced)] : []),
   ];
-  const identity = rowIdentity(columns.map(({ name }) => name).filter((name) => name !== onceBut));
+  const compared = columns.map(({ name }) => name).filter((name) => name !== onceBut);
   const query = wrapQuery(
     fromConfig(action, `SELECT ${columnList(columns)} FROM (\n`),
     addition.query,
     `\n) AS ${NEW_ROWS}`,
-    onceBut ? `\nWHERE ${identity} NOT IN (SELECT ${identity} FROM ${quoteTable(table)} AS sqlxc_stored_rows)` : "",
+    onceBut ? onlyRowsNotIn(table, compared) : "",
   );
   const write = { kind: "append", table, storage: {}, query, change: keepColumns(columns), heldIn } as const;
   return { ...planOf(action, write), before: before.map((statement) => fromConfig(action, statement)) };
+}
+
+/** What follows a FROM clause to keep only the rows that the table lacks, copy for copy, in these columns. */
+export function onlyRowsNotIn(table: TableName, columns: readonly string[]): string {
+  const identity = rowIdentity(columns);
+  return `
+LEFT JOIN (SELECT ${identity} AS sqlxc_identity, COUNT(*) AS sqlxc_copies FROM ${quoteTable(table)} AS sqlxc_stored_rows GROUP BY 1)
+  ON ${identity} = sqlxc_identity
+WHERE TRUE
+QUALIFY ROW_NUMBER() OVER (PARTITION BY ${identity}) > IFNULL(sqlxc_copies, 0)`;
 }
 
 function deleteFiles(action: Action, digests: readonly string[]): string {

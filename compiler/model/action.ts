@@ -5,6 +5,7 @@
 // Actions are never changed once they are compiled, so later stages may cache by them. Stored fingerprints hash the
 // names of an action's members: to rename one makes existing tables look changed (test/run/fingerprints.test.ts).
 
+import type { Diagnostic } from "../base/diagnostic.js";
 import type { Place } from "../base/source.js";
 import type { Sql } from "../base/sql.js";
 import type { TableName } from "../base/table-name.js";
@@ -101,6 +102,8 @@ interface ActionBase {
   readonly keys?: readonly TableKey[];
   /** Set for a run in which made-up rows reach it. A check of its rows that fails then only warns. */
   readonly onMadeUpRows?: boolean;
+  /** The warnings for the vars that are not set, and became the text `undefined` in it. A run refuses such an action. */
+  readonly unsetVars?: readonly Diagnostic[];
 }
 
 /** How BigQuery stores a table. */

@@ -252,10 +252,20 @@ async function refuseWhatCannotRun(
       ? actions.flatMap(sampleProblem)
       : await mixingProblems(actions, plan, asRenamed(warehouse, plan.renamings))),
     ...actions.flatMap(fieldProblems),
+    ...actions.flatMap(unsetVarProblems),
     ...steps.flatMap((step) => stagingProblem(step, warehouse)),
   ];
   if (problems.length === 0 && isBilled) problems.push(...(await missingParents(actions, graph, warehouse)));
   if (problems.length > 0) throw new UserError(problems);
+}
+
+/** Made-up rows are there to try a project before it is set up, so they may have the word. */
+function unsetVarProblems({ unsetVars = [], onMadeUpRows, target }: Action): Diagnostic[] {
+  return (onMadeUpRows ? [] : unsetVars).map((warning) => ({
+    ...warning,
+    severity: "error",
+    message: `${shortName(target)} cannot run. ${warning.message}`,
+  }));
 }
 
 function sampleProblem(action: Action): Diagnostic[] {

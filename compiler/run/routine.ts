@@ -1,8 +1,12 @@
-// No engine has a draft of a routine. So a new definition is audited in place, before any of its callers is built, and
-// the old one is put back if it fails.
+// No engine has a draft of a routine. So a new definition is first audited under another name, which nobody calls. Its
+// audits then run once more under its own, as they may also reach it through a view or another routine, and the old
+// definition is put back if they fail there.
 
+import { rewriteAction } from "../analysis/order/action-sql.js";
 import { UserError } from "../base/diagnostic.js";
-import { quoteTable, shortName } from "../base/table-name.js";
+import type { Sql } from "../base/sql.js";
+import { fullName, quoteTable, shortName, type TableName } from "../base/table-name.js";
+import { redirectNames } from "../environment/index.js";
 import { lower } from "../lower/index.js";
 import { renderPlan } from "../lower/render.js";
 import { fromConfig } from "../lower/script.js";
@@ -36,6 +40,11 @@ async function update(
   const { reason, routine: before, after } = await decide(action, context);
   if (!reason) return { status: "unchanged" };
   const session = warehouse.sessionFor(action);
+  const tried = reason.code === "notes" ? [] : await auditOnStage(action, audits, context);
+  if (tried.some(isFailure)) {
+    audited.push(...tried);
+    return failedAudits(action, audited, before ? ` The old ${kind} stays.` : "");
+  }
   if (reason.code !== "notes") context.onSql?.(action, renderPlan(lower(action)));
   const diagnostics = reason.code === "notes" ? [] : await runScripts(action.queries, session);
   const stored = await warehouse.describeRoutine(target, kind);
@@ -61,4 +70,34 @@ async function update(
   for (const [index, audit] of audits.entries())
     if (audited[index]?.status === "passed") await rememberPass(audit, now);
   return { status: "built", reason, diagnostics };
+}
+
+/** Defines the routine under a name of its own, runs the audits on that, and drops it. */
+async function auditOnStage(
+  action: RoutineAction,
+  audits: readonly AssertionAction[],
+  context: StepContext,
+): Promise<ActionResult[]> {
+  if (audits.length === 0) return [];
+  const { warehouse } = context;
+  const { target, routine: kind } = action;
+  const stage = { ...target, name: `sqlxc_stage_${target.name}` };
+  const homeOf = (name: TableName): TableName | undefined =>
+    fullName({ ...name, project: name.project ?? target.project }) === fullName(target) ? stage : undefined;
+  const staging = { edits: (sql: Sql) => redirectNames(sql, homeOf) };
+  const session = warehouse.sessionFor(action);
+  const drop = fromConfig(action, `DROP ${kind.toUpperCase()} IF EXISTS ${quoteTable(stage)}`);
+  const results: ActionResult[] = [];
+  try {
+    // A run that was killed may have left one.
+    await runScripts([drop, ...rewriteAction(action, staging).queries], session);
+    const now = { ...context, state: new WarehouseState(warehouse) };
+    for (const audit of audits) {
+      const result = await checkDraft(rewriteAction(audit, staging), warehouse.sessionFor(audit), now);
+      results.push({ ...result, action: audit });
+    }
+    return results;
+  } finally {
+    await session.execute(drop);
+  }
 }

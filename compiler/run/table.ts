@@ -38,7 +38,8 @@ export async function runTable(step: Step, context: StepContext): Promise<Action
     await announceLosses(action, context);
     // A check that shows values fails by ERROR, which unlike a plain ASSERT ends the script even on made-up rows.
     const showsValues = !plan.hidesFailingRows && !action.onMadeUpRows;
-    const options = { adds: addsRows(action, stored, plan), showsValues, audits: step.audits };
+    const readsAreFree = !context.warehouse.capabilities.isBilled;
+    const options = { adds: addsRows(action, stored, plan), showsValues, readsAreFree, audits: step.audits };
     const lowered = lower(action, { ...options, ...restatingOptions(action, plan) });
     const outcome = await decideAndBuild({ ...context, step, stored, lowered, audits, changes });
     const notes = outcome.status === "built" ? keptRowsNotes(action, stored, plan) : [];
@@ -71,6 +72,7 @@ function buildWhole(decision: SkipDecision, build: Build): Promise<Outcome> {
     if (restates(build))
       return writeAuditPublish({ plan, record: recordAfterRestating(decision, build), quarantine }, build);
     const rows = await chooseRows(plan, decision, build);
+    if (rows.areAllNew) await quarantine?.takeAllAsNew();
     if (!rows.changesNothing || !decision.before) return writeAuditPublish({ ...rows, decision, quarantine }, build);
     return { ...(await keepRows(build, decision.before, rows.record)), diagnostics: rows.notes };
   });

@@ -30,6 +30,8 @@ export interface Provenance {
   readonly protected?: boolean;
   /** Some of those rows came from other SQL than the latest run's. */
   readonly hasOlderRows?: boolean;
+  /** A script that could not be staged changed the table and then failed, and no run has published it since. */
+  readonly hasHalfRun?: boolean;
   /** For a source, a hash of the descriptions and policy tags that it was last given. */
   readonly sourceNotes?: string;
   /** Its config had a primary or a foreign key, so the keys that it has in the warehouse are sqlxc's to take away. */

@@ -28,3 +28,10 @@ test.each([
   expect(found).toEqual(expected);
   expect(diagnostics.filter(({ severity }) => severity !== "warning")).toEqual([]);
 });
+
+test("a run refuses an action that would publish the word, and only such a one", async () => {
+  const shop = project({ v: view(`SELECT '\${${VARS}.region}' AS c`), other: view("SELECT 1 AS n") });
+  await expect(shop.run()).rejects.toThrow("analytics.v cannot run. The var region is not set");
+  expect(await shop.statuses({ actions: ["other"] })).toEqual({ other: "built" });
+  expect((await shop.run({ overrides: { vars: { region: "undefined" } } })).ok).toBe(true);
+});

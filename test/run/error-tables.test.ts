@@ -116,6 +116,24 @@ describe.each(ENGINES)("on %s", (engine) => {
   });
 });
 
+test.each([
+  ["a keyless table's next delivery", "", "[2, -1]"],
+  ["more copies than were caught before", 'uniqueKey: ["qty"],', "[1, -1, -1]"],
+])("a bad row that equals an earlier one is recorded and counted: %s", async (_, key, next) => {
+  const raw = (quantities) => ({ raw: `config { type: "table" } SELECT qty FROM UNNEST(${quantities}) AS qty` });
+  const sales = (tolerance) => ({
+    sales: `config { type: "incremental", ${key} errors: { tolerance: ${tolerance} }, rules: [${NEGATIVE}] }
+      SELECT qty FROM \${ref("raw")}`,
+  });
+  const shop = project({ ...raw("[1, -1]"), ...sales(1) });
+  await shop.run();
+  shop.write({ ...raw(next), ...sales(0) });
+  expect(actionIn(await shop.run(), "sales").diagnostics).toMatchObject([{ code: "too-many-errors" }]);
+  shop.write(sales(1));
+  expect([(await shop.run()).ok, (await shop.run({ force: true })).ok]).toEqual([true, true]);
+  expect(await shop.rows("SELECT qty FROM analytics.sales_errors")).toEqual([["-1"], ["-1"]]);
+});
+
 test("on BigQuery, no value of a protected column is left unprotected", async () => {
   const tag = "projects/p/locations/eu/taxonomies/1/policyTags/2";
   const columns = `columns: { qty: { bigqueryPolicyTags: ["${tag}"] } }`;

@@ -1,5 +1,6 @@
 import { expect, test } from "@jest/globals";
 import { sqlxc } from "../support/command.js";
+import { projectOn } from "../support/engines.js";
 import { actionIn, project } from "../support/project.js";
 
 /** Runs an incremental table on each query in turn. Gives the last run's report of it, and its rows. */
@@ -62,16 +63,37 @@ test("audits see the merged rows, and a failed one undoes a pre-operation's DELE
 });
 
 test.each(["day >= '2025-01-02'", "DATE(day) >= DATE_SUB(DATE '2025-01-03', INTERVAL 1 DAY) OR day IS NULL -- recent"])(
-  "updatePartitionFilter %s narrows the stored rows that can match",
+  "a key whose stored row fails the updatePartitionFilter %s is refused, and others merge",
   async (filter) => {
     const config = `uniqueKey: ["v"], bigquery: { partitionBy: "day", updatePartitionFilter: ${JSON.stringify(filter)} }`;
     const batches = [
       days("('2025-01-01', 'a')", "('2025-01-02', 'b')"),
       days("('2025-01-03', 'a')", "('2025-01-03', 'b')"),
     ];
-    expect((await afterRuns(config, batches)).rows).toEqual(["2025-01-01 a", "2025-01-03 a", "2025-01-03 b"]);
+    expect(await afterRuns(config, batches)).toEqual({
+      status: "failed",
+      problem: expect.stringContaining("would be stored twice. Widen updatePartitionFilter"),
+      rows: ["2025-01-01 a", "2025-01-02 b"],
+    });
+    const others = [batches[0], days("('2025-01-03', 'b')", "('2024-01-01', 'c')")];
+    expect((await afterRuns(config, others)).rows).toEqual(["2024-01-01 c", "2025-01-01 a", "2025-01-03 b"]);
   },
 );
+
+test.each([
+  ["a merge", `uniqueKey: ["v"]`],
+  ["an overwrite", `incrementalStrategy: "INSERT_OVERWRITE"`],
+])("on BigQuery, %s stores no late row twice", async (_, how) => {
+  const config = `${how}, incrementalPredicates: ["DATAFORM_DEST.day >= '2025-01-02'"], bigquery: { partitionBy: "day" }`;
+  const log = (...pairs) => ({ log: `config { type: "incremental", ${config} }\n${days(...pairs)}` });
+  const shop = await projectOn("stand-in", log("('2025-01-01', 'a')"));
+  await shop.run();
+  shop.write(log("('2025-01-02', 'b')", "('2024-06-01', 'c')"));
+  expect(await shop.statuses()).toEqual({ log: "built" });
+  shop.write(log("('2025-01-01', 'a')", "('2025-01-03', 'd')"));
+  expect(actionIn(await shop.run(), "log").diagnostics[0].message).toContain("would be stored twice");
+  expect((await shop.rows("SELECT v FROM analytics.log ORDER BY v")).join()).toBe("a,b,c");
+});
 
 test("insert-overwrite replaces the partitions of the new rows, the NULL one too", async () => {
   const config = 'incrementalStrategy: "INSERT_OVERWRITE", bigquery: { partitionBy: "DATE_TRUNC(day, MONTH)" }';

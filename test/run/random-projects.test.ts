@@ -134,7 +134,7 @@ function freshContents({ definitions, fee, log, statements }) {
   return withSource(statements, async (empty) => contentsAfter(await run(graph, empty), empty));
 }
 
-/** Runs the project, and holds the log to its model: a batch is appended whole, unless it repeats the last. */
+/** Runs the project, and holds the log to its model: a batch is appended whole, unless it repeats the last or holds the whole log. */
 async function runWorld(world, options = {}) {
   const { warehouse, log, logged } = world;
   const results = await run(graphOf(world), warehouse, options);
@@ -146,7 +146,10 @@ async function runWorld(world, options = {}) {
   const repeats = String(batch) === String(logged.batch);
   // After an edit or an empty batch, rows that the log has already may be taken for old or for new.
   const isUnclear = repeats ? logged.wasEmpty : log !== logged.by && batch.every((row) => withheld.includes(row));
+  const copiesIn = (list, row) => list.filter((one) => one === row).length;
+  const outgrows = batch.length > withheld.length && withheld.every((row) => copiesIn(batch, row) >= copiesIn(withheld, row));
   if (options.appendAgain) expect(rows).toEqual(appended);
+  else if (outgrows) expect(rows).toEqual(batch);
   else if (isUnclear) expect([withheld, appended]).toContainEqual(rows);
   else expect(rows).toEqual(repeats ? withheld : appended);
   const wasEmpty = batch.length === 0;

@@ -42,6 +42,13 @@ describe.each(ENGINES)("on %s", (engine) => {
     expect(await shop.after({ inbox: inbox("1, 2, 1") })).toBe("1,1,1,1,2,2,3");
   });
 
+  test("a batch that holds the whole table again adds only its other rows", async () => {
+    const shop = await started(engine, {});
+    expect(await shop.after({ inbox: inbox("1, 2, 2, 3") })).toBe("1,2,2,3");
+    expect(shop.said()).toContain("Withheld 2 rows, as the query gave the whole table again, and added the other 2.");
+    expect(await shop.after({}, FORCE)).toBe("1,2,2,3");
+  });
+
   test("a repeated batch gives back only the rows that were deleted", async () => {
     const shop = await started(engine, { inbox: inbox("1, 1, 2, 2"), log: log(ALL, 'assertions: { nonNull: ["n"] }') });
     await shop.rows("DELETE analytics.log WHERE TRUE; INSERT analytics.log VALUES (1), (9)");
@@ -74,7 +81,7 @@ test("an edit, an invalidation and a protected table's full refresh add nothing;
   expect(await shop.after()).toBe("1,1,1,2,2,2");
 });
 
-test("a batch with more rows, fewer rows or more copies than the last is new", async () => {
+test("a batch that has only some of the table's rows is new", async () => {
   const shop = await started("local", {});
   expect(await shop.after({ inbox: inbox("2") })).toBe("1,2,2");
   expect(await shop.after({ inbox: inbox("2, 2") })).toBe("1,2,2,2,2");

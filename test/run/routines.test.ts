@@ -101,3 +101,16 @@ test.each([
 ])("the output of %s is known without running it", (sql, kind) => {
   expect(compiled(project({ it: routine(sql) }).folder).graph.actions[0]).toMatchObject({ routine: kind });
 });
+
+test("a definition that fails its audit never has the routine's name", async () => {
+  const audit = 'config { type: "assertion" }\nSELECT 1 AS wrong FROM UNNEST([1]) WHERE ${ref("fee")}(0) != 5';
+  const shop = await projectOn("stand-in", { fee: fee(5), audit });
+  await shop.run();
+  const defined = [];
+  shop.standIn.faultFor = ({ body }) =>
+    void defined.push(...(/CREATE OR REPLACE FUNCTION (`.*?`)/.exec(body?.configuration?.query?.query)?.slice(1) ?? []));
+  shop.write({ fee: fee(7) });
+  expect(await shop.statuses()).toEqual({ fee: "failed", audit: "failed" });
+  expect(defined).toEqual(["`shop.analytics.sqlxc_stage_fee`"]);
+  await expect(shop.rows("SELECT analytics.sqlxc_stage_fee(0)")).rejects.toThrow();
+});

@@ -18,6 +18,7 @@ import { overriding } from "../../warehouse/fence.js";
 import { capabilitiesOf, withScratchSpace, type Branch, type ScratchProject } from "../../warehouse/index.js";
 import type { Warehouse } from "../../warehouse/warehouse.js";
 import { makeUpForReview, type MadeUpForReview } from "./made-up.js";
+import { refuseSecuredRows, withoutValues } from "./privacy.js";
 import type { Findings } from "./result.js";
 import { withClockAt, type Scope, type Side } from "./scope/index.js";
 import { downstreamNames, type Links } from "./scope/links.js";
@@ -26,6 +27,7 @@ export interface BuildRequest extends Omit<EngineOptions, "warehouse"> {
   readonly scope: Scope;
   readonly scratchFolder: string;
   readonly showRows: boolean;
+  readonly copySecuredRows?: boolean;
   readonly signal?: AbortSignal;
   readonly listener?: RunListener;
 }
@@ -81,7 +83,9 @@ export async function withCiEnvironment(
     madeUpFolder: madeUp?.folder,
   });
   const { outcome, notices } = await withScratchSpace({ ...request, ...projectOf(scope.head) }, async (space) => {
-    const shared = await buildShared((await space.main()).warehouse, request, madeUp);
+    const { warehouse } = await space.main();
+    if (warehouse.capabilities.holdsProduction && !request.copySecuredRows) await refuseSecuredRows(scope, warehouse);
+    const shared = await buildShared(warehouse, request, madeUp);
     const inBranch = (side: Side, branch: Branch): SideEnvironment =>
       sideEnvironment(side, branch, { request, shared, madeUp });
     const forked = async (side: Side): Promise<SideEnvironment> => inBranch(side, await space.fork(projectOf(side)));
@@ -189,6 +193,7 @@ async function runPart(part: Part, { scope, showRows, signal }: BuildRequest): P
       ...result,
       action: original(result.action),
       blockedBy: result.blockedBy && original(result.blockedBy),
+      diagnostics: showRows ? result.diagnostics : result.diagnostics.map(withoutValues),
       failingRows: result.failingRows && { ...result.failingRows, ...(!showRows && { rows: [] }) },
     }));
     results.push(...named);

@@ -27,6 +27,7 @@ import { keysOf, type Builds, type TableChange } from "./compare/index.js";
 import { countOf } from "./compare/rows.js";
 import type { BuiltTable, SideEnvironment } from "./environment.js";
 import type { Findings } from "./result.js";
+import { messageOf } from "./privacy.js";
 
 type Tried = Pick<Findings, "results" | "tables" | "notes">;
 
@@ -84,7 +85,7 @@ async function tryOne(
     return { ...trial, notes: [...notes, ...(trial?.notes ?? [])] };
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
-    return { notes: [...notes, `The next run of ${name} could not be tried on the base's table: ${error.message}`] };
+    return { notes: [...notes, `The next run of ${name} could not be tried on the base's table: ${messageOf(error, builds.showRows)}`] };
   }
 }
 

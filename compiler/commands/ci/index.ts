@@ -31,6 +31,8 @@ export interface ReviewOptions extends CompileOptions, Omit<EngineOptions, "ware
   readonly base: string;
   /** Whether examples and failing rows are fetched. Without it, only on the local engine. */
   readonly showRows?: boolean;
+  /** Lets rows that have policy tags or row access policies into the scratch dataset. */
+  readonly copySecuredRows?: boolean;
   readonly listener?: RunListener;
   readonly signal?: AbortSignal;
 }

@@ -1,4 +1,4 @@
-import type { Site } from "../../base/diagnostic.js";
+import type { Diagnostic, Site } from "../../base/diagnostic.js";
 import { placeOf } from "../../base/source.js";
 import type { Sql } from "../../base/sql.js";
 import { didYouMean } from "../../base/validate.js";
@@ -44,15 +44,16 @@ export class UnsetVars {
     Object.setPrototypeOf(vars, new Proxy({}, { get }));
   }
 
-  /** Ends the watch. */
-  report(actions: readonly Action[]): void {
+  /** Ends the watch, and gives the actions with the warnings that are about them. */
+  report(actions: readonly Action[]): Action[] {
     Object.setPrototypeOf(this.vars, Object.prototype);
-    if (this.reads.size === 0) return;
-    for (const action of actions) {
-      for (const written of undefinedIn(action)) {
-        for (const read of this.causesOf(written, action)) this.warn(read);
-      }
-    }
+    if (this.reads.size === 0) return [...actions];
+    return actions.map((action) => {
+      const reads = new Set(undefinedIn(action).flatMap((written) => this.causesOf(written, action)));
+      const unsetVars = [...reads].map((read) => this.warningOf(read));
+      for (const warning of unsetVars) this.problems.add(warning);
+      return reads.size > 0 ? { ...action, unsetVars } : action;
+    });
   }
 
   private note(name: string, within: Site | undefined): void {
@@ -85,14 +86,14 @@ export class UnsetVars {
     return didYouMean(name, Object.keys(this.vars));
   }
 
-  private warn({ name, site }: Read): void {
-    this.problems.add({
+  private warningOf({ name, site }: Read): Diagnostic {
+    return {
       code: "unset-var",
       severity: "warning",
       message: `The var ${name} is not set, so the text "undefined" is written into the SQL or a config.`,
       hint: this.suggestionFor(name) ?? `Set it under vars in the settings, or pass --vars=${name}=VALUE.`,
       place: placeOf(site.file, site.range),
-    });
+    };
   }
 }
 

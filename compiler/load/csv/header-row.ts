@@ -7,6 +7,7 @@ import type { Place } from "../../base/source.js";
 import { matchesOf } from "../headers.js";
 import { showValue, type Job } from "../reader.js";
 import { filledCells, isBlank, isFigure, kindOf, kindOfColumn } from "./cells.js";
+import { looksLikeName } from "./column-names.js";
 
 type Row = readonly string[];
 
@@ -110,6 +111,30 @@ export function valueInHeader(header: Row, below: readonly Row[]): string | unde
   }
   return value;
 }
+
+/**
+ * The first cell of a row of words and years, such as `Ada,London` or `Rent,2000`, if nothing in it marks a header:
+ * neither a name, nor years at even steps, nor its coming again further down.
+ */
+export function valueAmongWords(header: Row, below: readonly Row[]): string | undefined {
+  const rows = below.filter((row) => row.length >= header.length && !isEmpty(row));
+  if (rows.some((row) => header.every((cell, at) => cell === row[at]))) return undefined;
+  const years = header.filter(isYear).map(Number);
+  const [step = 0, ...steps] = years.slice(1).map((year, at) => year - (years[at] ?? 0));
+  const areYearsInStep = step !== 0 && Math.abs(step) <= LONGEST_STEP && steps.every((other) => other === step);
+  if (areYearsInStep || (rows.length === 0 && years.length === 0)) return undefined;
+  const isName = (cell: string, column: number): boolean => {
+    const values = filledCells(rows.map((row) => row[column] ?? ""));
+    const kind = kindOfColumn(values);
+    if (isYear(cell)) return kind !== "number" && kind !== "empty";
+    const isUnlikeValues = isFigure(kind) || (values.length > 0 && values.every((value) => patternOf(value)));
+    return isUnlikeValues || looksLikeName(cell, values);
+  };
+  return header.some(isName) ? undefined : header[0];
+}
+
+/** Years that name columns are at most a decade apart. */
+const LONGEST_STEP = 10;
 
 const isOften = (name: string, cells: Row): boolean => cells.filter((cell) => cell === name).length > 1;
 

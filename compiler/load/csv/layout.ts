@@ -1,5 +1,6 @@
 import { parse } from "csv-parse/sync";
 import { UserError } from "../../base/diagnostic.js";
+import { matchesOf } from "../headers.js";
 import type { InputFile, Job } from "../reader.js";
 import { filledCells } from "./cells.js";
 import { escapeIn, linesOf, parserOptions, type Dialect } from "./dialect.js";
@@ -11,6 +12,7 @@ import {
   rowNamingFields,
   tableInTitles,
   tableWidth,
+  valueAmongWords,
   valueInHeader,
 } from "./header-row.js";
 
@@ -79,7 +81,12 @@ export function layoutOf(head: string, file: InputFile, job: Job): Layout {
 
   const place = { file: file.shown, line: firstLine };
   const isKnownHeader = options.header === true || options.skipRows === 0 || named === index;
-  const value = isKnownHeader ? undefined : valueInHeader(header, rows.slice(index + 1, index + ROWS_EXAMINED));
+  const below = rows.slice(index + 1, index + ROWS_EXAMINED);
+  // A fixture has no key with which to vouch for its header, and the SQL that reads it names its columns.
+  const isInDoubt = !job.isFixture && !fields.some((field) => matchesOf(field, header).length > 0);
+  const value = isKnownHeader
+    ? undefined
+    : (valueInHeader(header, below) ?? (isInDoubt ? valueAmongWords(header, below) : undefined));
   if (value !== undefined) throw dataAsHeader(job, value, place);
   if (named !== index && holdsTable(rows.slice(0, index))) throw tableInTitles(job, place);
   return { ...dialect, header, hasHeader, firstLine };

@@ -37,6 +37,14 @@ const NOTE_WORDING = new RegExp(
   ].join("|"),
   "iu",
 );
+/** Words of a remark on the table. They count only in a last row that holds nothing else. */
+const REMARK_WORDING = new RegExp(
+  String.raw`\b(confidential|provisional|preliminary|unaudited|draft|estimated?s?|approx\w*|rounded|revised|internal use|` +
+    String.raw`(in|ex)cl(\.|ud\w+)?|subject to|as (of|at)|vat|figures|prices|amounts|values|data|report|disclaimer|` +
+    String.raw`rights reserved|thank you|please|see|do not|are|were|checked|approved|in (thousands|millions|euros|usd|eur|gbp)|` +
+    String.raw`vertraulich|vorläufig|angaben|confidentiel|provisoire|confidencial)\b|^\s*(n\.?b\b|[(\[].*[)\]]\s*$)|\s\p{L}{5,}[.!]\s*$`,
+  "iu",
+);
 const PLAIN_TOTAL = /^\s*((grand )?total|sum)/i;
 const SUBTOTAL = /^\s*(sub|grand)[ -]?totals?:?\s*$/i;
 const GROUP_TOTAL = /\S[ -]+(sub)?totals?:?\s*$/i;
@@ -61,6 +69,8 @@ export class RowJudge {
   private fewestFilled = Infinity;
   private mostWords = 0;
   private hasGaps = false;
+  /** Every label so far is a code, such as `R-101`. */
+  private hasOnlyCodes = true;
   private hasUnlabelledData = false;
   /** Rows have been passed over, so any numbers may be their sums. */
   hasMissedRows = false;
@@ -98,6 +108,7 @@ export class RowJudge {
     this.group.add(numbers);
     this.hasGaps ||= isSetApart && this.hasData;
     this.hasUnlabelledData ||= this.hasData && !isFilled(cells[this.labelColumn]);
+    this.hasOnlyCodes &&= kindOf(cells[this.labelColumn] ?? "") === "code";
     this.dataRows++;
     this.fewestFilled = Math.min(this.fewestFilled, cells.filter(isFilled).length);
     this.mostWords = Math.max(this.mostWords, wordsIn(cells[this.labelColumn] ?? ""));
@@ -222,8 +233,9 @@ export class RowJudge {
     if (!isSparse || filled > 2 || kindOf(label) !== "words") return false;
     const words = wordsIn(label);
     const isInLowerCase = (label.match(/\s\p{Ll}/gu) ?? []).length * 2 >= words;
-    if (filled === 1)
-      return standsApart || (isInLowerCase && words >= Math.max(SHORTEST_SENTENCE, this.mostWords * 2 + 1));
+    const isSentence = isInLowerCase && words >= Math.max(SHORTEST_SENTENCE, this.mostWords * 2 + 1);
+    const isAmongCodes = this.hasOnlyCodes && this.dataRows > 1;
+    if (filled === 1) return standsApart || isSentence || isAmongCodes || REMARK_WORDING.test(label);
     const hasMisfit = this.figureColumns.some(
       (at) => isFilled(cells[at]) && kindOf(cells[at] ?? "") !== this.kinds[at],
     );

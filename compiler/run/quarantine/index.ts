@@ -36,6 +36,8 @@ export interface Quarantine {
   /** What a load read, and what its user should know of that. */
   readonly files?: readonly LoadedFile[];
   readonly diagnostics: readonly Diagnostic[];
+  /** A bad row then counts, and is recorded, even if the error table has an equal one. Fails if there are too many. */
+  takeAllAsNew(): Promise<void>;
   /** Publishes the error table. That comes before the table itself, so that a run which is cut short loses no row. */
   publishErrors(): Promise<Pick<Provenance, "tally" | "rules">>;
 }
@@ -55,15 +57,23 @@ export async function withQuarantine<T>(
   let refusal: UserError | undefined;
   try {
     const tallied = sorting && (await takeTally(sorting, incoming, build));
-    refusal = sorting && tallied && (await overTolerance(sorting, tallied.tally, { incoming, build }));
-    if (refusal) throw refusal;
+    let areAllNew = false;
+    const checkTolerance = async (): Promise<void> => {
+      refusal = sorting && tallied && (await overTolerance(sorting, tallied.tally, { incoming, build, areAllNew }));
+      if (refusal) throw refusal;
+    };
+    await checkTolerance();
     return await work({
       plan: action.kind === "load" ? keptOfFiles(action, incoming, batch) : keptOfQuery(action, incoming, build),
       files: batch?.files,
       diagnostics: [...(batch?.notes ?? []), ...incoming.warnings],
+      takeAllAsNew() {
+        areAllNew = true;
+        return checkTolerance();
+      },
       async publishErrors() {
         if (!sorting || !tallied) return {};
-        const { version } = await publishErrors(sorting, { incoming, batch }, build);
+        const { version } = await publishErrors(sorting, { incoming, batch, areAllNew }, build);
         return { rules: tallied.rules, tally: { ...tallied.tally, errorsStamp: version } };
       },
     });
@@ -99,7 +109,7 @@ const OWN_COLUMNS: readonly Field[] = [
 /** The error table grows when its table does, and is otherwise replaced. */
 async function publishErrors(
   action: QuarantiningAction,
-  { incoming, batch }: { readonly incoming: Incoming; readonly batch: NewFiles | undefined },
+  { incoming, batch, areAllNew }: { readonly incoming: Incoming; readonly batch?: NewFiles; readonly areAllNew: boolean },
   build: Build,
 ): Promise<StoredTable> {
   const { warehouse, plan, step, state } = build;
@@ -122,7 +132,7 @@ async function publishErrors(
           columns,
           stored: stored.columns,
           replaced: batch?.replaced ?? [],
-          onceBut: CAUGHT_COLUMN,
+          onceBut: areAllNew ? undefined : CAUGHT_COLUMN,
         })
       : replaceTable(errors, { table, storage: {}, query });
 

@@ -1,11 +1,12 @@
 // The tally says what became of a table's new rows: each is kept, set aside, or removed as a duplicate. Nothing is
 // published if the counts do not add up, or if more rows are set aside than the table's tolerance allows.
 import { UserError } from "../../base/diagnostic.js";
-import { quoteTable, shortName } from "../../base/table-name.js";
+import { shortName } from "../../base/table-name.js";
 import { grouped } from "../../base/wording.js";
 import { wrapQuery } from "../../googlesql/syntax/wrap-query.js";
 import { isIncrement } from "../../lower/build-plan.js";
-import { fromConfig, rowIdentity } from "../../lower/script.js";
+import { onlyRowsNotIn } from "../../lower/load.js";
+import { fromConfig } from "../../lower/script.js";
 import type { QuarantiningAction, Rule } from "../../model/action.js";
 import {
   errorTableOf,
@@ -102,13 +103,15 @@ const REASONS_SHOWN = 5;
 export async function overTolerance(
   action: QuarantiningAction,
   tally: Tally,
-  { incoming, build }: { readonly incoming: Incoming; readonly build: Build },
+  { incoming, build, areAllNew }: { readonly incoming: Incoming; readonly build: Build; readonly areAllNew: boolean },
 ): Promise<UserError | undefined> {
   const { rows, percent } = action.errors.tolerance;
   const isWithin = (known: number): boolean =>
     BigInt(tally.setAside - known - rows) * BigInt(100 * BILLION) <=
     BigInt(tally.rowsIn - known) * BigInt(Math.round(percent * BILLION));
-  if (isWithin(0) || isWithin(await countKnownErrors(action, incoming, build))) return undefined;
+  if (isWithin(0)) return undefined;
+  const unknown = areAllNew ? undefined : await countUnknownErrors(action, incoming, build);
+  if (unknown !== undefined && isWithin(tally.setAside - unknown)) return undefined;
 
   const { rowsIn, setAside, reasons } = tally;
   const causes = reasons.slice(0, REASONS_SHOWN).map((one) => `${one.reason} (${grouped(one.rows)})`);
@@ -122,15 +125,14 @@ export async function overTolerance(
 }
 
 /** An incremental query that asks for what its table lacks gives the rows that were set aside again, on every run. */
-async function countKnownErrors(action: QuarantiningAction, incoming: Incoming, build: Build): Promise<number> {
-  if (!isIncrement(build.lowered)) return 0;
+async function countUnknownErrors(action: QuarantiningAction, incoming: Incoming, build: Build): Promise<number | undefined> {
+  if (!isIncrement(build.lowered)) return undefined;
   const table = errorTableOf(action.target);
   const stored = await build.warehouse.describe(table);
   const names = [REASON_COLUMN, ...incoming.dataColumns.map(({ name }) => name)];
-  if (!names.every((name) => stored?.columns.some((column) => column.name === name))) return 0;
-  const identity = rowIdentity(names);
-  const query = `SELECT COUNT(*) FROM (${incoming.rows}) AS sqlxc_new_rows
-WHERE ${REASON_COLUMN} IS NOT NULL AND ${identity} IN (SELECT ${identity} FROM ${quoteTable(table)} AS sqlxc_stored_rows)`;
+  if (!names.every((name) => stored?.columns.some((column) => column.name === name))) return undefined;
+  const setAside = `SELECT * FROM (${incoming.rows}) WHERE ${REASON_COLUMN} IS NOT NULL`;
+  const query = `SELECT COUNT(*) FROM (SELECT 1 FROM (${setAside}) AS sqlxc_new_rows${onlyRowsNotIn(table, names)})`;
   const { rows } = await build.warehouse.sessionFor(action).execute(fromConfig(action, query));
   return Number(rows[0]?.[0]);
 }

@@ -33,6 +33,7 @@ const IDLE_KEYS = [
   "protected",
   "addsNamedColumns",
   "severity",
+  "unsetVars",
 ];
 
 const fingerprintsByAction = new WeakMap<Action, Fingerprints>();

@@ -1,6 +1,7 @@
 // A table that grows may have to run, and still get no new row. Only its new rows can show that, so these checks follow
 // the skip decision. They keep a table that nothing has changed from being published again, with all that is downstream.
-import type { Diagnostic } from "../../base/diagnostic.js";
+import { UserError, type Diagnostic } from "../../base/diagnostic.js";
+import { shortName } from "../../base/table-name.js";
 import { isIncrement, withWrite, type IncrementPlan, type WritePlan } from "../../lower/build-plan.js";
 import { withNoNewRows } from "../../lower/incremental.js";
 import { laterPlan } from "../../lower/index.js";
@@ -9,10 +10,11 @@ import { wholeTableIn } from "../../lower/script.js";
 import type { Draft } from "../../warehouse/warehouse.js";
 import { findColumnChange } from "../columns.js";
 import type { Build } from "../context.js";
+import { appendsAgain } from "../plan.js";
 import { notice } from "../result.js";
 import { incrementDiffers, recordIn, type BuildRecord } from "./fingerprint.js";
 import { isSettling, type SkipDecision } from "./index.js";
-import { batchInTable, comparesBatches, decideOnBatch, digestOf, isKeyless } from "./keyless.js";
+import { appendsBlindly, batchInTable, comparesBatches, decideOnBatch, digestOf, isKeyless } from "./keyless.js";
 
 const NOTHING_ADDED = "No rows were added, as its SQL and its inputs are the same. --append-again appends them again.";
 
@@ -24,6 +26,8 @@ export interface ChosenRows {
   readonly notes: readonly Diagnostic[];
   /** There is no need to write at all. */
   readonly changesNothing?: boolean;
+  /** None of the query's rows was read by an earlier run, even if it equals one that was. */
+  readonly areAllNew?: boolean;
 }
 
 /** Leaves out of the plan any rows that would only repeat those of the last run. It changes nothing. */
@@ -41,17 +45,31 @@ export async function chooseRows(plan: WritePlan, decision: SkipDecision, build:
       notes: [],
     };
   }
+  const isHalfDone = stored.provenance?.hasHalfRun && appendsBlindly(plan.action);
+  if (isHalfDone && !appendsAgain(plan.action, build.plan)) throw halfRun(plan);
   if (addsNothing) {
     const record = { ...after, awaitsIncrement: recordIn(stored.provenance)?.awaitsIncrement };
     return { plan: withNoNewRows(plan), record, notes: [notice(NOTHING_ADDED)] };
   }
   const chosen = comparesBatches(plan.action) ? await decideOnBatch(plan, stored, { decision, build }) : undefined;
+  const isAppendedWhole = appendsBlindly(plan.action) && (!chosen || chosen.plan === plan);
+  const hasNews = chosen?.rowsToAdd !== 0 || decision.reason?.code === "input";
+  const isDelivery = hasNews && !decision.hasSameInputs && !decision.givesSameRows;
   return {
+    areAllNew: isAppendedWhole && (isDelivery || !chosen || appendsAgain(plan.action, build.plan)),
     plan: chosen?.plan ?? plan,
     record: { ...after, awaitsIncrement: usesItself && chosen?.rowsToAdd !== 0, batch: chosen?.batch },
     notes: chosen?.diagnostics ?? [],
     changesNothing: isSettling(decision) && chosen?.rowsToAdd === 0 && chosen.hasSameColumns,
   };
+}
+
+function halfRun({ action }: WritePlan): UserError {
+  return new UserError({
+    code: "half-run",
+    message: `The script of ${shortName(action.target)} failed after it had changed the table, so running it again could add the same rows twice.`,
+    hint: "Delete the rows that it added, and run with --append-again. Or run with --full-refresh.",
+  });
 }
 
 /** The rows of a keyless table that was just built from nothing are its first batch. */

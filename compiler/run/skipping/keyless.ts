@@ -1,7 +1,7 @@
 // A keyless incremental table appends all that its query gives, so a run for any reason but new data would double it.
 // Each run therefore records a hash of the batch that it stores, and the next compares its own batch before it writes.
-// A batch that repeats the last adds only those rows that the table no longer has. Any other batch is appended whole:
-// without a key, a row that equals an older one may well be a new event.
+// A batch that repeats the last, or that holds the whole table again, adds only those rows that the table lacks. Any
+// other batch is appended whole: without a key, a row that equals an older one may well be a new event.
 
 import { UserError, type Diagnostic } from "../../base/diagnostic.js";
 import { hashOf } from "../../base/hash.js";
@@ -96,6 +96,8 @@ export async function decideOnBatch(
   const missing = Number(counts[isSettling(decision) ? 1 : 0]);
   if (missing === batch.rows) return whole;
   if (isRepeat || (mayBeRepeat && missing === 0)) return repeated(missing);
+  const known = batch.rows - Number(counts[0]);
+  if (known === stored.rowCount && known < batch.rows) return { ...repeated(batch.rows - known), diagnostics: [grown(known, batch.rows)] };
   return { ...whole, diagnostics: [overlapping(batch.rows - missing, batch.rows)] };
 }
 
@@ -121,6 +123,14 @@ function withheld(rows: number, restored: number): Diagnostic {
       ? `Withheld ${counted(rows, "row")}, which the last run stored already.`
       : `Withheld ${counted(rows, "row")}, which the last run stored already, and added ${grouped(restored)} that the table no longer had.`;
   return { code: "batch-withheld", severity: "note", message: `${outcome} --append-again appends the whole batch.` };
+}
+
+function grown(rows: number, outOf: number): Diagnostic {
+  return {
+    code: "batch-withheld",
+    severity: "note",
+    message: `Withheld ${counted(rows, "row")}, as the query gave the whole table again, and added the other ${grouped(outOf - rows)}. --append-again appends the whole batch.`,
+  };
 }
 
 function overlapping(rows: number, outOf: number): Diagnostic {

@@ -39,7 +39,9 @@ export class Attempts {
     const { provenance } = attempt;
     // The job may have copied over the table, which breaks the materialized views on it.
     const copiedAt = record ? Date.now() : earlier.copiedAt;
-    state.put(name, { ...(record && provenance ? { ...record, provenance } : earlier), copiedAt });
+    const hasHalfRun = provenance && !record && table && failedAfterChange(job, table, attempt);
+    const kept = hasHalfRun ? { ...earlier, provenance: { ...earlier.provenance, incremental: true, hasHalfRun } } : earlier;
+    state.put(name, { ...(record && provenance ? { ...record, provenance } : kept), copiedAt });
     if (!record) return;
     const caveat = "Statements that follow its publishing, such as grants, may not have run.";
     service.notices.add(`A run was cut short while it published ${shortName(name)}, which has its new rows. ${caveat}`);
@@ -65,6 +67,11 @@ export class Attempts {
     await tables.delete(stage);
     return !found;
   }
+}
+
+/** A script that fails keeps what its earlier statements did. */
+function failedAfterChange(job: Job | undefined, table: Table, { stampBefore, isUnstaged }: Attempt): boolean {
+  return isUnstaged === true && job?.status?.errorResult !== undefined && versionOf(table) !== stampBefore;
 }
 
 /** Undefined if the job left the table as it was. It has no stamp if someone has changed the table since. */

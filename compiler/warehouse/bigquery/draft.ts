@@ -59,6 +59,8 @@ export class BigQueryDraft implements Draft {
   /** All that was done to the stage since it was cloned, as long as it can be done again. */
   private changes?: Sql[];
   private isInPlace = false;
+  /** It is changed in place by a script that does more after its first change. */
+  private isUnstaged?: true;
   private hasEnded = false;
   /** It makes the table anew. If not, `writes` has the jobs that changed its rows. */
   private isReplacement = false;
@@ -108,7 +110,7 @@ export class BigQueryDraft implements Draft {
     if (needsCopy && this.target.published) await stage.copyFrom(this.target.published, this.session);
     stage.buildsOnTable ||= !stage.isMade && outline.statements.some((one) => one.writes && readsTable(one));
     stage.isMade ||= outline.statements.some(({ writes }) => writes);
-    const needsProtection = outline.creations.length > 0 && isProtected(this.target);
+    const needsProtection = outline.creations.length > 0 && (isProtected(this.target) || stage.getsRowPolicies);
     const work = needsProtection
       ? createProtected(turned, { stage, target: this.target, session: this.session })
       : this.session.execute(turned);
@@ -236,7 +238,7 @@ export class BigQueryDraft implements Draft {
     this.firstChange ??= job;
     if (!this.intent && !replacement) return;
     const stampBefore = published && versionOf(published);
-    await this.attempts.begin({ table, job, stampBefore, provenance: this.intent, replacement });
+    await this.attempts.begin({ table, job, stampBefore, provenance: this.intent, replacement, isUnstaged: this.isUnstaged });
   };
 
   /** Has the script save what its changes depend on, if they can all be made again. */
@@ -253,6 +255,7 @@ export class BigQueryDraft implements Draft {
   private executeInPlace(outline: Outline): Promise<ScriptResult> {
     const writes = outline.statements.some((statement) => statement.writes);
     this.isInPlace ||= writes;
+    if (writes && !isSafeInPlace(outline, this.target)) this.isUnstaged = true;
     // Grants run apart, or a script that failed in one would be taken to have added no rows.
     const { script, grants } = this.intent ? withoutClosingGrants(outline) : { script: outline.sql, grants: [] };
     this.deferred.push(...grants);
@@ -295,7 +298,10 @@ export class BigQueryDraft implements Draft {
     if (!stage?.isMade) return undefined;
     const staged = await this.requireOutput(stage.table);
     if (stage.isUnchangedCopy(staged)) return undefined;
-    if (staged.type === "TABLE") return publishRows({ target, stage, staged, session, notes, changes, announce });
+    if (staged.type === "TABLE") {
+      await stage.liftOwnPolicy(session);
+      return publishRows({ target, stage, staged, session, notes, changes, announce });
+    }
     // A view has nothing to copy: it is defined again, under its own name.
     const script = scriptOf(this.viewDefinition);
     const options = { isAtomic: this.viewDefinition.length === 1, mustFinish: true };

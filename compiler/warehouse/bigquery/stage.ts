@@ -1,9 +1,11 @@
 import { randomBytes } from "node:crypto";
 import { UserError } from "../../base/diagnostic.js";
-import { editSql, excerpt, joinSql, type Sql } from "../../base/sql.js";
+import type { Place } from "../../base/source.js";
+import { editSql, excerpt, joinSql, placeInSql, type Sql } from "../../base/sql.js";
 import { fullName, quoteString, quoteTable, shortName } from "../../base/table-name.js";
 import { nameEdit } from "../../environment/index.js";
 import { tokenize } from "../../googlesql/syntax/index.js";
+import type { Statement } from "../../googlesql/syntax/tree/index.js";
 import { wrapQuery } from "../../googlesql/syntax/wrap-query.js";
 import { scriptOf } from "../../lower/script.js";
 import type { ScriptResult } from "../warehouse.js";
@@ -34,6 +36,8 @@ export interface Staging {
 export class Stage {
   /** A statement that creates the stage was sent, so it may exist and must be removed. */
   isMade = false;
+  /** A script has created it. */
+  hasRun = false;
   /** The stage started as a copy of the published table. */
   isCopy = false;
   /** Its rows come from those of the published table, as a copy's do. */
@@ -44,12 +48,15 @@ export class Stage {
   copiedAt?: number;
 
   private versionAsCopied?: string;
+  private hasOwnPolicy = false;
   private readonly companions: FullName[] = [];
 
   private constructor(
     private readonly target: Target,
     readonly table: FullName,
     readonly expiresAt: number,
+    /** The script gives the table row access policies, which may be its first. */
+    readonly getsRowPolicies: boolean,
   ) {}
 
   /** Only names the stage. Beside its table it has the same readers, unless the table is hidden from some in part. */
@@ -59,7 +66,7 @@ export class Stage {
     const expiresAt = Date.now() + LIFETIME_MS;
     const name = `sqlxc_stage_${expiresAt}_${randomBytes(4).toString("hex")}_${table.name.slice(0, LONGEST_NAME_PART)}`;
     await sweep(service, home);
-    return new Stage(target, { project: home.project, dataset: home.dataset, name }, expiresAt);
+    return new Stage(target, { project: home.project, dataset: home.dataset, name }, expiresAt, getsRowPolicies);
   }
 
   /** A clone is free until it differs, and has the table's policy tags and row access policies. */
@@ -117,8 +124,9 @@ export class Stage {
   /** Roles that are granted on the whole project reach into any dataset, so the stage needs protection of its own. */
   async protect(session: BigQuerySession): Promise<void> {
     const { service, hasRowPolicies } = this.target;
-    if (!isProtected(this.target)) return;
-    if (!(await this.guard(this.table)) || !hasRowPolicies || this.isCopy) return;
+    const needsPolicy = hasRowPolicies ? !this.isCopy : this.getsRowPolicies;
+    if (!isProtected(this.target) && !needsPolicy) return;
+    if (!(await this.guard(this.table)) || !needsPolicy) return;
     // BigQuery reveals the signed-in account only in a job.
     if (!service.jobs.principal) await session.perform("SELECT 1");
     const { principal } = service.jobs;
@@ -127,6 +135,13 @@ export class Stage {
     await session.perform(`CREATE OR REPLACE ROW ACCESS POLICY sqlxc_only ON ${quoteTable(this.table)} ${grant}`, {
       mustFinish: true,
     });
+    this.hasOwnPolicy = true;
+  }
+
+  /** A table that has no policy yet is published by a copy, which would take the stage's policy along. */
+  async liftOwnPolicy(session: BigQuerySession): Promise<void> {
+    if (this.hasOwnPolicy && !this.target.hasRowPolicies)
+      await session.perform(`DROP ALL ROW ACCESS POLICIES ON ${quoteTable(this.table)}`);
   }
 
   async remove(): Promise<void> {
@@ -182,27 +197,56 @@ interface TwoSteps {
 
 /** Runs a script that creates the stage, so that its rows are never there without their protection. */
 export async function createProtected(script: Sql, { target, stage, session }: Staging): Promise<ScriptResult> {
-  const steps = emptyFirst(outlineScript(script, { ...target, table: stage.table }), stage);
+  const outline = outlineScript(script, { ...target, table: stage.table });
+  const steps = emptyFirst(outline, stage);
+  const exposing = steps ? undefined : outline.creations.find((node) => exposesRows(node, outline, stage));
+  if (exposing) throw wouldExpose(target, placeInSql(script, exposing.range));
+  stage.hasRun = true;
   if (!steps) return session.execute(script).finally(() => stage.protect(session));
   for (const step of steps.create) await session.execute(step);
   await stage.protect(session);
   return session.execute(steps.fill);
 }
 
+/** Whether the statement makes the stage anew, and it or a later one gives it rows. */
+function exposesRows(node: Outline["creations"][number], { statements }: Outline, stage: Stage): boolean {
+  if (node.kind !== "createTable" || (node.ifExists === "keep" && (stage.isCopy || stage.hasRun))) return false;
+  const isFilledLater = statements.some((one) => one.writes && one.node.range.start > node.range.start && isDml(one.node));
+  return node.query !== undefined || isFilledLater;
+}
+
+function wouldExpose({ table }: Target, place: Place | undefined): UserError {
+  return new UserError({
+    code: "would-leak-rows",
+    message: `${shortName(table)} is secured, and this script would stage its rows before they can be protected.`,
+    hint: "Create the table once, from a query, outside any block. Move other definitions that come before it to an operation of their own.",
+    place,
+  });
+}
+
+const DML: readonly Statement["kind"][] = ["insert", "update", "delete", "merge", "truncate"];
+const isDml = ({ kind }: Statement): boolean => DML.includes(kind);
+
+/** Running it once more changes nothing. */
+function isRepeatable(node: Statement): boolean {
+  if (node.kind === "set" || node.kind === "assert" || temporaryNamesBy(node).length > 0) return true;
+  if (!("ifExists" in node)) return false;
+  return node.ifExists === "keep" || (node.ifExists === "replace" && node.kind !== "createTable");
+}
+
 /**
  * No statement gives a new table both rows and protection, so a script that creates the stage is split for the
- * protection to come between. Undefined if an earlier statement has a lasting effect, which must not come twice.
+ * protection to come between. Earlier DML has no bearing on the columns, so it runs only with the rows. Undefined if
+ * any other earlier statement must not come twice.
  */
 function emptyFirst({ sql, statements, creations }: Outline, stage: Stage): TwoSteps | undefined {
   const [creation, ...others] = creations;
   if (creation?.kind !== "createTable" || !creation.query || others.length > 0) return undefined;
   // The rows would join those of a table that is there already.
-  if (creation.ifExists === "keep") return undefined;
+  if (creation.ifExists === "keep" && (stage.isCopy || stage.hasRun)) return undefined;
   const position = statements.findIndex(({ node }) => node === creation);
-  const leavesNoTrace = statements
-    .slice(0, position)
-    .every(({ node }) => node.kind === "set" || node.kind === "assert" || temporaryNamesBy(node).length > 0);
-  if (position < 0 || !leavesNoTrace) return undefined;
+  const earlier = statements.slice(0, position);
+  if (position < 0 || !earlier.every(({ node, writes }) => !writes && (isRepeatable(node) || isDml(node)))) return undefined;
 
   // What the script reads of the stage is gone once that is created anew, so it reads a copy.
   const tokens = tokenize(sql.text);
@@ -223,9 +267,11 @@ function emptyFirst({ sql, statements, creations }: Outline, stage: Stage): TwoS
     return editSql(excerpt(sql, { start: from, end: to }), edits);
   };
   const rows = wrapQuery("SELECT * FROM (\n", part(queryStart, end), "\n)");
-  const emptied = joinSql([part(0, queryStart), " ", rows, " LIMIT 0"]);
+  // An ASSERT may be about what the DML does.
+  const needed = earlier.map(({ node }) => node).filter((node) => !isDml(node) && node.kind !== "assert");
+  const emptied = joinSql([part(start, queryStart), " ", rows, " LIMIT 0"]);
   return {
-    create: [...(copy ? [{ text: copying, origins: [] }] : []), scriptOf([emptied])],
+    create: [...(copy ? [{ text: copying, origins: [] }] : []), scriptOf([...needed.map(({ range }) => part(range.start, range.end)), emptied])],
     fill: joinSql([part(0, start), `INSERT INTO ${table} `, rows, part(end, sql.text.length)]),
   };
 }

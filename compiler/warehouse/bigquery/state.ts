@@ -30,6 +30,8 @@ const CONFLICT_RETRIES = 3;
 
 /** A change to a table that was begun, and is not known to have ended. */
 export interface Attempt {
+  /** The job is a script that can fail after it has changed the table. */
+  readonly isUnstaged?: boolean;
   readonly table: FullName;
   readonly job: JobReference;
   readonly stampBefore?: string;

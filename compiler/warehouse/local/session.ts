@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { UserError } from "../../base/diagnostic.js";
 import { fullName, shortName, type TableName } from "../../base/table-name.js";
-import { INT64, type Field } from "../../base/types.js";
+import { sameType, INT64, type Field } from "../../base/types.js";
 import { wrap, type Connection, type Statement } from "../../duckdb/connection.js";
 import type { Catalog } from "../../googlesql/analysis/catalog.js";
 import type { DatasetName } from "../../model/schema.js";
@@ -203,7 +203,12 @@ export class LocalSession {
       const { physical } = entry;
       if (select && physical)
         await this.run(wrap(select(), (sql) => createSql(physical, storedRows(sql, definition.columns))));
-      await this.record({ ...entry, ...definitionOf(definition), table, stamp: randomUUID() });
+      // To drop, rename or convert a column changes the rows, where to add one does not.
+      const keepsValues = entry.columns.every(({ name, type }) =>
+        definition.columns.some((column) => column.name === name && sameType(column.type, type)),
+      );
+      const fixture = entry.fixture && { ...entry.fixture, hasOwnRows: entry.fixture.hasOwnRows || !keepsValues };
+      await this.record({ ...entry, ...definitionOf(definition), table, stamp: randomUUID(), fixture });
     });
   }
 

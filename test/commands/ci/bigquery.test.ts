@@ -37,10 +37,23 @@ test("only what changed is built, from production's rows, which stay private and
   const report = await shop.report();
   expect(shop.state()).toBe(before);
   expect(namesOf(report.actions)).toEqual(["analytics_kept_assertions_rowConditions", "kept", "total"]);
-  expect(byName(report.tables).total.totals).toEqual([{ column: "n", before: "1", after: "13", change: "12" }]);
+  expect(byName(report.tables).total).toMatchObject({ differs: true, totals: [] });
   expect(report.ok).toBe(false);
   expect(JSON.stringify(report)).not.toMatch(/private\d/);
-  expect(JSON.stringify(await shop.report({ showRows: true }))).toMatch(/private7[^]*private2/);
+  const shown = await shop.report({ showRows: true });
+  expect(JSON.stringify(shown)).toMatch(/private7[^]*private2/);
+  expect(byName(shown.tables).total.totals).toEqual([{ column: "n", before: "1", after: "13", change: "12" }]);
+});
+
+test("secured rows are not copied unasked, even through a view, and an error quotes no value", async () => {
+  const shop = await production({ numbers: table("SELECT CAST(who AS INT64) AS n FROM analytics.outside") });
+  await shop.rows("CREATE VIEW analytics.outside AS SELECT who FROM shop.analytics.source");
+  const source = shop.standIn.catalog.get({ project: "shop", dataset: "analytics", name: "source" });
+  source.rowPolicies = [{ name: "few", members: [] }];
+  await expect(shop.report()).rejects.toThrow("would copy rows of analytics.source");
+  const report = JSON.stringify(await shop.report({ copySecuredRows: true }));
+  expect(report).toContain("only --show-rows shows it");
+  expect(report).not.toMatch(/private\d/);
 });
 
 test("statements that would write elsewhere are left out and listed, and the rest runs", async () => {
@@ -128,7 +141,7 @@ test("a changed function is defined in the review's dataset, and production keep
   const shop = await folderOn("stand-in", folder);
   await shop.run();
   writeFiles(folder, { "definitions/rate.sqlx": rate(3) });
-  const report = await reportOf(folder, shop.options);
+  const report = await reportOf(folder, { ...shop.options, showRows: true });
   expect(byName(report.tables).paid.totals).toEqual([{ column: "n", before: "10", after: "15", change: "5" }]);
   expect([report.ok, await shop.rows("SELECT analytics.rate(1)")]).toEqual([true, [["2"]]]);
 });

@@ -68,3 +68,15 @@ test("a backfill goes on after the last batch that a killed run published", asyn
   const { actions } = await shop.run();
   expect([actions.at(-1).partitions, await shop.numbers()]).toEqual([["2024-02-02", "2024-02-03"], Array(34).fill(1)]);
 });
+
+test("a script that cannot be staged, and fails after adding rows, does not add them again unasked", async () => {
+  const ending = (sql) => action("incremental", `${row(2)}\npost_operations { EXECUTE IMMEDIATE "${sql}" }`);
+  const shop = await onStandIn({ t: action("incremental", row(1)) });
+  await shop.run();
+  shop.write({ t: ending("SELECT ERROR('no')") });
+  expect([(await shop.run()).ok, await shop.numbers()]).toEqual([false, [1, 2]]);
+  shop.write({ t: ending("SELECT 1") });
+  expect([await shop.problems(), await shop.numbers()]).toMatchObject([[{ code: "half-run" }], [1, 2]]);
+  await shop.rows("DELETE analytics.t WHERE n = 2");
+  expect([await shop.problems({ appendAgain: true }), await shop.numbers()]).toEqual([[], [1, 2]]);
+});

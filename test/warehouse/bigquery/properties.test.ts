@@ -265,3 +265,22 @@ test("a proxy's error page is reported with its status", async () => {
   shop.standIn.faultFor = () => "proxy page";
   await expect(shop.rows("SELECT 1")).rejects.toThrow(/HTTP 407 Proxy Authentication Required/);
 });
+
+test("a stage has its tags before its rows, also after a pre-operation's DML, or the script is refused", async () => {
+  const after = (statement) =>
+    action("table", `pre_operations { ${statement} }\n${row(2)}`, 'columns: { email: { bigqueryPolicyTags: ["tag"] } }');
+  const shop = await built();
+  await shop.rows("CREATE TABLE analytics.log (n INT64)");
+  const seen = watchStages(shop, ({ schema }) => schema.fields[2].policyTags?.names);
+  shop.write({ t: after("DECLARE one DEFAULT 1; INSERT analytics.log VALUES (one)") });
+  expect([await shop.problems(), await shop.rows("FROM analytics.log")]).toEqual([[], [["1"]]]);
+  shop.write({ t: after("ALTER TABLE analytics.log ADD COLUMN m INT64") });
+  expect([await shop.problems(), seen()]).toMatchObject([[{ code: "would-leak-rows" }], [["tag"]]]);
+});
+
+test("the rows that fail an audit are hidden, though their table was only about to get its first policy", async () => {
+  const policy = 'CREATE ROW ACCESS POLICY few ON ${self()} GRANT TO ("user:a@example.com") FILTER USING (n < 5)';
+  const shop = await onStandIn({ t: action("table", `${row(-1)}\npost_operations { ${policy} }`, POSITIVE) });
+  await shop.run();
+  expect(shop.stages().map((stage) => shop.catalog.get(stage).rowPolicies)).toMatchObject([[{ name: "sqlxc_only" }]]);
+});

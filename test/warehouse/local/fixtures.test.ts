@@ -95,6 +95,16 @@ test.each([
   }
 });
 
+test.each(["RENAME COLUMN m TO k", "DROP COLUMN m", "ALTER COLUMN m SET DATA TYPE NUMERIC"])(
+  "an edit does not undo %s in silence",
+  async (change) => {
+    const { warehouse, edit } = await withFixtures({ "raw/t.csv": "n,m\n1,2\n" });
+    await run(warehouse, `ALTER TABLE raw.t ${change}`);
+    edit({ "raw/t.csv": "n,m\n10,20\n" });
+    expect(await diagnosticOf(run(warehouse, "FROM raw.t"))).toMatchObject({ code: "stale-fixture" });
+  },
+);
+
 test("a run skips no reader of a stored copy whose file has changed", async () => {
   const { statuses, rows, write } = await projectOn("local", {
     "fixtures/raw/t.csv": "n\n1\n",

@@ -33,7 +33,9 @@ export async function compareData(comparison: Comparison, environment: CiEnviron
   const { before, after, again, showRows } = comparison;
   const old = before && (await measure(before, environment.warehouse));
   const measured = after && (await measure(after, environment.warehouse));
-  const figures = { rowsBefore: old?.rowCount, rowsAfter: measured?.rowCount, totals: totalsOf(old, measured) };
+  // The total of a few rows gives their values away.
+  const totals = showRows ? totalsOf(old, measured) : [];
+  const figures = { rowsBefore: old?.rowCount, rowsAfter: measured?.rowCount, totals };
   if (!before || !after || !old || !measured) return { ...figures, varyingColumns: [], hasVaryingRows: false };
 
   const areLoneRows = old.rowCount === 1 && measured.rowCount === 1;

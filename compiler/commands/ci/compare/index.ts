@@ -8,6 +8,7 @@ import { fullName, shortName, type TableName } from "../../../base/table-name.js
 import { buildsTable, type Action } from "../../../model/action.js";
 import { CAUGHT_COLUMN } from "../../../model/quarantine.js";
 import { isFailure, type ActionResult } from "../../../run/result.js";
+import { messageOf } from "../privacy.js";
 import type { BuiltTable, CiEnvironment, SideEnvironment } from "../environment.js";
 import type { Side } from "../scope/index.js";
 import { compareColumns, type ColumnChange, type ColumnFacts } from "./columns.js";
@@ -86,7 +87,7 @@ async function compareTable(
     return { ...change, columns, data: await compareData(comparison, builds.environment) };
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
-    return { ...change, obstacle: `reading them failed (${error.message.replace(/\.$/, "")})` };
+    return { ...change, obstacle: `reading them failed (${messageOf(error, showRows).replace(/\.$/, "")})` };
   }
 }
 
