@@ -21,6 +21,12 @@ const COMMON_NAMES = new Set(
   имя название город страна`.split(/\s+/),
 );
 
+/** These make a column's name of whatever comes before them. */
+const ENDINGS = ["name", "id", "key", "code", "type", "category", "status", "description", "number", "date", "address"];
+
+const isCommonName = (word: string): boolean =>
+  [word, word.replace(/s$/, ""), word.replace(/ies$/, "y")].some((form) => COMMON_NAMES.has(form));
+
 /** Begins as the name of a person, a place or a product does. */
 const isCapitalised = (cell: string): boolean => /^\s*\p{Lu}/u.test(cell);
 const isInCapitals = (cell: string): boolean => !/\p{Ll}/u.test(cell);
@@ -29,12 +35,10 @@ function hasCommonName(cell: string): boolean {
   const words = cell
     .replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2")
     .toLowerCase()
-    .split(/\P{L}+/u);
-  // New York is a value, and Last name has another such word.
-  const telling = words.length > 1 ? words.filter((word) => word !== "new") : words;
-  return telling.some((word) =>
-    [word, word.replace(/s$/, ""), word.replace(/ies$/, "y")].some((form) => COMMON_NAMES.has(form)),
-  );
+    .split(/\P{L}+/u)
+    .filter(Boolean);
+  // United States and Sales Manager are values, where Ship Code and Job Title are names.
+  return words.every(isCommonName) || ENDINGS.includes(words.at(-1) ?? "");
 }
 
 /** Whether a cell of the first row shows itself to be a name, by its words or by being written unlike the values below it. */

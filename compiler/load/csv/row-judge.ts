@@ -39,16 +39,16 @@ const NOTE_WORDING = new RegExp(
 );
 /** Words of a remark on the table. They count only in a last row that holds nothing else. */
 const REMARK_WORDING = new RegExp(
-  String.raw`\b(confidential|provisional|preliminary|unaudited|draft|estimated?s?|approx\w*|rounded|revised|internal use|` +
-    String.raw`(in|ex)cl(\.|ud\w+)?|subject to|as (of|at)|vat|figures|prices|amounts|values|data|report|disclaimer|` +
-    String.raw`rights reserved|thank you|please|see|do not|are|were|checked|approved|in (thousands|millions|euros|usd|eur|gbp)|` +
+  String.raw`\b(confidential|provisional|preliminary|unaudited|estimated?s?|approx\w*|rounded|revised|internal use|` +
+    String.raw`(in|ex)cl(\.|ud\w+)?|subject to|as (of|at)|vat|figures|prices|amounts|disclaimer|` +
+    String.raw`rights reserved|thank you|please|do not|are|were|(checked|approved) by|in (thousands|millions|euros|usd|eur|gbp)|` +
     String.raw`vertraulich|vorläufig|angaben|confidentiel|provisoire|confidencial)\b|^\s*(n\.?b\b|[(\[].*[)\]]\s*$)|\s\p{L}{5,}[.!]\s*$`,
   "iu",
 );
 const PLAIN_TOTAL = /^\s*((grand )?total|sum)/i;
 const SUBTOTAL = /^\s*(sub|grand)[ -]?totals?:?\s*$/i;
 const GROUP_TOTAL = /\S[ -]+(sub)?totals?:?\s*$/i;
-const SHORTEST_SENTENCE = 4;
+const SHORTEST_SENTENCE = 3;
 
 /** Reports fill the cells that a total has no value for with dashes. */
 const isFilled = (cell: string | undefined): boolean => cell !== undefined && /[^\s–—-]/.test(cell);
