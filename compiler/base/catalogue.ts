@@ -259,7 +259,10 @@ export const CATALOGUE = {
       "New rows repeat what the last run stored, and were not appended.",
       "To append them, use `--append-again`.",
     ],
-    "half-run": ["A script failed after it had changed its table.", "Delete the rows that it added, and use `--append-again`."],
+    "half-run": [
+      "A script failed after it had changed its table.",
+      "Delete the rows that it added, and use `--append-again`.",
+    ],
     "batch-overlaps": ["Some appended rows were in the table already.", "Give it a `uniqueKey`, or filter its query."],
     "too-many-errors": [
       "More rows would be set aside than the tolerance allows.",

@@ -143,7 +143,9 @@ class Evaluation {
         builder.report({ code: "defined-too-late", severity: "warning", message, hint: "Define it in a .js file." });
       }
     }
-    const actions = this.unsetVars.report(linkDeclarations(linkErrorTables(linkRelatedTables(linkActions(evaluated, names)))));
+    const actions = this.unsetVars.report(
+      linkDeclarations(linkErrorTables(linkRelatedTables(linkActions(evaluated, names)))),
+    );
     const { diagnostics, interrupted } = this.problems;
     return { actions, settings: { ...session.projectConfig }, jitData, diagnostics, interrupted };
   }

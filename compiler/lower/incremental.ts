@@ -53,9 +53,7 @@ function lowerIncrement(action: IncrementalAction, options: LowerOptions): Incre
   return {
     action,
     before: incrementalBody.preOperations,
-    write: on
-      ? { kind: "merge", ...rows, on, ...narrowing, ...deletion }
-      : { kind: "append", ...rows },
+    write: on ? { kind: "merge", ...rows, on, ...narrowing, ...deletion } : { kind: "append", ...rows },
     after: incrementalBody.postOperations,
     schemaPolicy: action,
   };

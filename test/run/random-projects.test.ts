@@ -147,7 +147,8 @@ async function runWorld(world, options = {}) {
   // After an edit or an empty batch, rows that the log has already may be taken for old or for new.
   const isUnclear = repeats ? logged.wasEmpty : log !== logged.by && batch.every((row) => withheld.includes(row));
   const copiesIn = (list, row) => list.filter((one) => one === row).length;
-  const outgrows = batch.length > withheld.length && withheld.every((row) => copiesIn(batch, row) >= copiesIn(withheld, row));
+  const outgrows =
+    batch.length > withheld.length && withheld.every((row) => copiesIn(batch, row) >= copiesIn(withheld, row));
   if (options.appendAgain) expect(rows).toEqual(appended);
   else if (outgrows) expect(rows).toEqual(batch);
   else if (isUnclear) expect([withheld, appended]).toContainEqual(rows);

@@ -108,7 +108,9 @@ test("a definition that fails its audit never has the routine's name", async () 
   await shop.run();
   const defined = [];
   shop.standIn.faultFor = ({ body }) =>
-    void defined.push(...(/CREATE OR REPLACE FUNCTION (`.*?`)/.exec(body?.configuration?.query?.query)?.slice(1) ?? []));
+    void defined.push(
+      ...(/CREATE OR REPLACE FUNCTION (`.*?`)/.exec(body?.configuration?.query?.query)?.slice(1) ?? []),
+    );
   shop.write({ fee: fee(7) });
   expect(await shop.statuses()).toEqual({ fee: "failed", audit: "failed" });
   expect(defined).toEqual(["`shop.analytics.sqlxc_stage_fee`"]);

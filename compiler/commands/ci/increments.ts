@@ -85,7 +85,12 @@ async function tryOne(
     return { ...trial, notes: [...notes, ...(trial?.notes ?? [])] };
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
-    return { notes: [...notes, `The next run of ${name} could not be tried on the base's table: ${messageOf(error, builds.showRows)}`] };
+    return {
+      notes: [
+        ...notes,
+        `The next run of ${name} could not be tried on the base's table: ${messageOf(error, builds.showRows)}`,
+      ],
+    };
   }
 }
 

@@ -16,7 +16,8 @@ export async function refuseSecuredRows({ head, base }: Scope, warehouse: Wareho
   const secured = new Set(tagged.map(({ target }) => shortName(target)));
   const seen = new Set<string>();
   const visit = async (table: TableName): Promise<void> => {
-    if (seen.has(fullName(table)) || table.name.endsWith("*") || /\bINFORMATION_SCHEMA\b/i.test(fullName(table))) return;
+    if (seen.has(fullName(table)) || table.name.endsWith("*") || /\bINFORMATION_SCHEMA\b/i.test(fullName(table)))
+      return;
     seen.add(fullName(table));
     const schema = await warehouse.describeSchema(table).catch(unlessForbidden);
     if (schema?.hasPolicyTags || schema?.hasRowPolicies) secured.add(shortName(table));
@@ -41,12 +42,20 @@ function unlessForbidden(error: unknown): undefined {
 }
 
 /** The errors that an engine may raise over one row, and word with its values. */
-const ABOUT_VALUES: readonly string[] = ["query-failed", "bigquery-invalid-query", "bigquery-invalid", "bigquery-error"];
+const ABOUT_VALUES: readonly string[] = [
+  "query-failed",
+  "bigquery-invalid-query",
+  "bigquery-invalid",
+  "bigquery-error",
+];
 
 /** The same problem at the same place, without the engine's own words. */
 export function withoutValues(problem: Diagnostic): Diagnostic {
   if (!ABOUT_VALUES.includes(problem.code)) return problem;
-  return { ...problem, message: "The SQL failed. The engine's message may quote a value, so only --show-rows shows it." };
+  return {
+    ...problem,
+    message: "The SQL failed. The engine's message may quote a value, so only --show-rows shows it.",
+  };
 }
 
 export function messageOf({ diagnostics }: UserError, showRows: boolean): string {

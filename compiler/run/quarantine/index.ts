@@ -109,7 +109,11 @@ const OWN_COLUMNS: readonly Field[] = [
 /** The error table grows when its table does, and is otherwise replaced. */
 async function publishErrors(
   action: QuarantiningAction,
-  { incoming, batch, areAllNew }: { readonly incoming: Incoming; readonly batch?: NewFiles; readonly areAllNew: boolean },
+  {
+    incoming,
+    batch,
+    areAllNew,
+  }: { readonly incoming: Incoming; readonly batch?: NewFiles; readonly areAllNew: boolean },
   build: Build,
 ): Promise<StoredTable> {
   const { warehouse, plan, step, state } = build;

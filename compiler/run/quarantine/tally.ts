@@ -125,7 +125,11 @@ export async function overTolerance(
 }
 
 /** An incremental query that asks for what its table lacks gives the rows that were set aside again, on every run. */
-async function countUnknownErrors(action: QuarantiningAction, incoming: Incoming, build: Build): Promise<number | undefined> {
+async function countUnknownErrors(
+  action: QuarantiningAction,
+  incoming: Incoming,
+  build: Build,
+): Promise<number | undefined> {
   if (!isIncrement(build.lowered)) return undefined;
   const table = errorTableOf(action.target);
   const stored = await build.warehouse.describe(table);

@@ -97,7 +97,8 @@ export async function decideOnBatch(
   if (missing === batch.rows) return whole;
   if (isRepeat || (mayBeRepeat && missing === 0)) return repeated(missing);
   const known = batch.rows - Number(counts[0]);
-  if (known === stored.rowCount && known < batch.rows) return { ...repeated(batch.rows - known), diagnostics: [grown(known, batch.rows)] };
+  if (known === stored.rowCount && known < batch.rows)
+    return { ...repeated(batch.rows - known), diagnostics: [grown(known, batch.rows)] };
   return { ...whole, diagnostics: [overlapping(batch.rows - missing, batch.rows)] };
 }
 

@@ -40,7 +40,9 @@ export class Attempts {
     // The job may have copied over the table, which breaks the materialized views on it.
     const copiedAt = record ? Date.now() : earlier.copiedAt;
     const hasHalfRun = provenance && !record && table && failedAfterChange(job, table, attempt);
-    const kept = hasHalfRun ? { ...earlier, provenance: { ...earlier.provenance, incremental: true, hasHalfRun } } : earlier;
+    const kept = hasHalfRun
+      ? { ...earlier, provenance: { ...earlier.provenance, incremental: true, hasHalfRun } }
+      : earlier;
     state.put(name, { ...(record && provenance ? { ...record, provenance } : kept), copiedAt });
     if (!record) return;
     const caveat = "Statements that follow its publishing, such as grants, may not have run.";

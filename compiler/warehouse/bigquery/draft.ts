@@ -238,7 +238,14 @@ export class BigQueryDraft implements Draft {
     this.firstChange ??= job;
     if (!this.intent && !replacement) return;
     const stampBefore = published && versionOf(published);
-    await this.attempts.begin({ table, job, stampBefore, provenance: this.intent, replacement, isUnstaged: this.isUnstaged });
+    await this.attempts.begin({
+      table,
+      job,
+      stampBefore,
+      provenance: this.intent,
+      replacement,
+      isUnstaged: this.isUnstaged,
+    });
   };
 
   /** Has the script save what its changes depend on, if they can all be made again. */

@@ -211,7 +211,9 @@ export async function createProtected(script: Sql, { target, stage, session }: S
 /** Whether the statement makes the stage anew, and it or a later one gives it rows. */
 function exposesRows(node: Outline["creations"][number], { statements }: Outline, stage: Stage): boolean {
   if (node.kind !== "createTable" || (node.ifExists === "keep" && (stage.isCopy || stage.hasRun))) return false;
-  const isFilledLater = statements.some((one) => one.writes && one.node.range.start > node.range.start && isDml(one.node));
+  const isFilledLater = statements.some(
+    (one) => one.writes && one.node.range.start > node.range.start && isDml(one.node),
+  );
   return node.query !== undefined || isFilledLater;
 }
 
@@ -246,7 +248,8 @@ function emptyFirst({ sql, statements, creations }: Outline, stage: Stage): TwoS
   if (creation.ifExists === "keep" && (stage.isCopy || stage.hasRun)) return undefined;
   const position = statements.findIndex(({ node }) => node === creation);
   const earlier = statements.slice(0, position);
-  if (position < 0 || !earlier.every(({ node, writes }) => !writes && (isRepeatable(node) || isDml(node)))) return undefined;
+  if (position < 0 || !earlier.every(({ node, writes }) => !writes && (isRepeatable(node) || isDml(node))))
+    return undefined;
 
   // What the script reads of the stage is gone once that is created anew, so it reads a copy.
   const tokens = tokenize(sql.text);
@@ -271,7 +274,10 @@ function emptyFirst({ sql, statements, creations }: Outline, stage: Stage): TwoS
   const needed = earlier.map(({ node }) => node).filter((node) => !isDml(node) && node.kind !== "assert");
   const emptied = joinSql([part(start, queryStart), " ", rows, " LIMIT 0"]);
   return {
-    create: [...(copy ? [{ text: copying, origins: [] }] : []), scriptOf([...needed.map(({ range }) => part(range.start, range.end)), emptied])],
+    create: [
+      ...(copy ? [{ text: copying, origins: [] }] : []),
+      scriptOf([...needed.map(({ range }) => part(range.start, range.end)), emptied]),
+    ],
     fill: joinSql([part(0, start), `INSERT INTO ${table} `, rows, part(end, sql.text.length)]),
   };
 }

@@ -268,7 +268,11 @@ test("a proxy's error page is reported with its status", async () => {
 
 test("a stage has its tags before its rows, also after a pre-operation's DML, or the script is refused", async () => {
   const after = (statement) =>
-    action("table", `pre_operations { ${statement} }\n${row(2)}`, 'columns: { email: { bigqueryPolicyTags: ["tag"] } }');
+    action(
+      "table",
+      `pre_operations { ${statement} }\n${row(2)}`,
+      'columns: { email: { bigqueryPolicyTags: ["tag"] } }',
+    );
   const shop = await built();
   await shop.rows("CREATE TABLE analytics.log (n INT64)");
   const seen = watchStages(shop, ({ schema }) => schema.fields[2].policyTags?.names);
