@@ -167,6 +167,8 @@ export interface Draft extends Session {
   write(plan: WritePlan<QueryWrite>): Promise<ScriptResult>;
   /** Replaces the draft's rows with those of the files, and gives any warnings about how they were read. */
   load(files: readonly LoadedFile[], source: LoadSource): Promise<readonly Diagnostic[]>;
+  /** True if it is known, without a look at any row, that the draft still is the published table. */
+  isUntouched(): boolean;
   /** If nothing was written, it changes only the descriptions and the provenance. */
   publish(publication: Publication): Promise<PublishedTable>;
   /** Forgets the draft, but not the failing rows of its assertions. Does nothing after `publish`. */

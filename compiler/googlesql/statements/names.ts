@@ -13,7 +13,8 @@ export function tableNameOf(path: readonly string[]): TableName {
   const project = path.slice(0, -2).join(".");
   const given = path.at(-2) ?? SESSION_DATASET;
   const dataset = given.toUpperCase() === SESSION_DATASET ? SESSION_DATASET : given;
-  return { ...(project && { project }), dataset, name: path.at(-1) ?? "" };
+  const name = path.at(-1) ?? "";
+  return project ? { project, dataset, name } : { dataset, name };
 }
 
 export function isTemporary({ dataset }: TableName): boolean {

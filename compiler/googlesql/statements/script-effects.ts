@@ -10,7 +10,7 @@ import type { Sql } from "../../base/sql.js";
 import type { TableName } from "../../base/table-name.js";
 import { FUNCTIONS } from "../functions/index.js";
 import { parseExpression, parseScript, type Parsed } from "../syntax/index.js";
-import { nodesIn, tableMentions, type TableMention } from "../syntax/table-mentions.js";
+import { nodesIn, tableMentionsAmong, type TableMention } from "../syntax/table-mentions.js";
 import type * as syntax from "../syntax/tree/index.js";
 import { isTemporary, partsOf, tableNameOf } from "./names.js";
 
@@ -81,7 +81,7 @@ export function effectsOf(source: Sql | Tree): ScriptEffects {
   return {
     syntaxErrors: diagnostics,
     statements,
-    mentions: lasting(tableMentions(tree), aliasesIn(nodes)),
+    mentions: lasting(tableMentionsAmong(nodes), aliasesIn(nodes)),
     routines: lasting(routines),
     changes,
     opaque: statements.filter(isOpaque),
@@ -103,7 +103,8 @@ export function runsHiddenSql({ syntaxErrors, opaque }: ScriptEffects): boolean 
   return syntaxErrors.length > 0 || opaque.some(({ kind }) => kind === "execute" || kind === "call");
 }
 
-function withNested(statement: syntax.Statement): syntax.Statement[] {
+/** The statement, and those within it at every depth. */
+export function withNested(statement: syntax.Statement): syntax.Statement[] {
   return [statement, ...statementsWithin(statement).flatMap(withNested)];
 }
 

@@ -13,22 +13,32 @@ export interface TableMention {
 
 type AnyNode = Statement | Expression | FromItem | TableOperator;
 
+const NO_NODE: Partial<AnyNode> = {};
+
 /** Every node within `root`, itself included, outer ones first. */
 export function nodesIn(root: Node | readonly Node[]): AnyNode[] {
   const parts: object[] = [root];
+  const nodes: AnyNode[] = [];
   for (const part of parts) {
-    for (const member of Object.values(part) as unknown[]) {
-      if (typeof member === "object" && member !== null && !ArrayBuffer.isView(member)) parts.push(member);
+    const isList = Array.isArray(part);
+    const { kind, range } = isList ? NO_NODE : (part as Partial<AnyNode>);
+    if (kind) nodes.push(part as AnyNode);
+    // Half of a tree's objects are ranges, and a large project has every tree searched on every run.
+    for (const member of (isList ? part : Object.values(part)) as unknown[]) {
+      if (typeof member === "object" && member && member !== range && !ArrayBuffer.isView(member)) parts.push(member);
     }
   }
-  return parts.filter((part): part is AnyNode => "kind" in part);
+  return nodes;
 }
 
 /** In the order of the text. */
 export function tableMentions(root: Node | readonly Node[]): TableMention[] {
-  return nodesIn(root)
-    .flatMap(mentionsBy)
-    .sort((a, b) => a.path.range.start - b.path.range.start);
+  return tableMentionsAmong(nodesIn(root));
+}
+
+/** The same, for nodes that `nodesIn` has listed already. */
+export function tableMentionsAmong(nodes: readonly AnyNode[]): TableMention[] {
+  return nodes.flatMap(mentionsBy).sort((a, b) => a.path.range.start - b.path.range.start);
 }
 
 function mention(path: Path, use: TableMention["use"], details: Partial<TableMention> = {}): TableMention {

@@ -95,6 +95,7 @@ export async function findsNothingNew(decision: SkipDecision, build: Build): Pro
 export async function changedNoRow(draft: Draft, decision: SkipDecision, build: Build): Promise<boolean> {
   const { step, plan, warehouse } = build;
   if (!isSettling(decision) || warehouse.capabilities.isBilled) return false;
+  if (draft.isUntouched()) return true;
   const table = wholeTableIn(plan.graph, step.action.target);
   return (await digestOf(table, step.action, draft)) === (await digestOf(table, step.action, warehouse));
 }

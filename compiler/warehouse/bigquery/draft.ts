@@ -86,6 +86,11 @@ export class BigQueryDraft implements Draft {
     this.intent = provenance;
   }
 
+  /** Only a query could tell. */
+  isUntouched(): boolean {
+    return false;
+  }
+
   write(plan: WritePlan<QueryWrite>): Promise<ScriptResult> {
     return this.run(renderWithStore(plan));
   }

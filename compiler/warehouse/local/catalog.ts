@@ -22,6 +22,8 @@ export class StoredCatalog {
   private readonly projects = new Map<string, Set<string | undefined>>();
   /** In memory, but not yet in the file. */
   private readonly unsaved = new Map<string, CatalogChange>();
+  /** The keys that may have a row in the file, even if only in an open transaction. */
+  private readonly written = new Set<string>();
   /** Those of another environment's file (borrowed.ts). They are found by name, but are in no list. */
   readonly borrowed = new Map<string, CatalogChange>();
 
@@ -32,6 +34,7 @@ export class StoredCatalog {
       const entry = JSON.parse(String(json)) as TableEntry | ObjectEntry;
       catalog.apply({ kind, name: "table" in entry ? entry.table : entry.name, entry } as CatalogChange);
     }
+    for (const key of catalog.entries.keys()) catalog.written.add(key);
     return catalog;
   }
 
@@ -84,19 +87,24 @@ export class StoredCatalog {
   }
 
   async save(connection: Connection): Promise<void> {
-    if (this.unsaved.size > 0) await connection.run(`BEGIN; ${catalogSql([...this.unsaved.values()])}; COMMIT`);
+    if (this.unsaved.size > 0) await connection.run(`BEGIN; ${this.sqlFor([...this.unsaved.values()])}; COMMIT`);
     this.unsaved.clear();
   }
-}
 
-/** The statements that write changes to the file. */
-function catalogSql(changes: readonly CatalogChange[]): string {
-  const keys = changes.map(({ kind, name }) => duckString(keyOf(kind, name)));
-  const rows = changes
-    .filter(({ entry }) => entry)
-    .map(({ kind, name, entry }) => `(${[kind, fullName(name), JSON.stringify(entry)].map(duckString).join(", ")})`);
-  const remove = `DELETE FROM ${CATALOG_TABLE} WHERE kind || ' ' || name IN (${keys.join(", ")})`;
-  return rows.length > 0 ? `${remove}; INSERT INTO ${CATALOG_TABLE} VALUES ${rows.join(", ")}` : remove;
+  /** The statements that write changes to the file. A new entry is spared the search through all the others. */
+  sqlFor(changes: readonly CatalogChange[]): string {
+    const oldKeys: string[] = [];
+    const rows: string[] = [];
+    for (const { kind, name, entry } of changes) {
+      const key = keyOf(kind, name);
+      if (!entry || this.written.has(key)) oldKeys.push(duckString(key));
+      if (entry) rows.push(`(${[kind, fullName(name), JSON.stringify(entry)].map(duckString).join(", ")})`);
+      this.written.add(key);
+    }
+    const remove = `DELETE FROM ${CATALOG_TABLE} WHERE kind || ' ' || name IN (${oldKeys.join(", ")})`;
+    const add = `INSERT INTO ${CATALOG_TABLE} VALUES ${rows.join(", ")}`;
+    return [...(oldKeys.length > 0 ? [remove] : []), ...(rows.length > 0 ? [add] : [])].join("; ");
+  }
 }
 
 type Changes = Map<string, CatalogChange>;
@@ -151,7 +159,7 @@ export class CatalogState {
   /** Writes a change to the file's catalog, in the open transaction, after the statements that it describes. */
   async write(change: CatalogChange, statements: readonly string[] = []): Promise<void> {
     this.store.checkWritable();
-    await this.connection.run([...statements, catalogSql([change])].join(";\n"));
+    await this.connection.run([...statements, this.store.catalog.sqlFor([change])].join(";\n"));
     this.transaction?.changes.set(keyOf(change.kind, change.name), change);
   }
 

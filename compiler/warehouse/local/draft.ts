@@ -84,6 +84,10 @@ export class LocalDraft implements Draft {
     return runAssertion(this.store, this.session, name, query);
   }
 
+  isUntouched(): boolean {
+    return this.session.find(this.target.table) === this.store.catalog.table(this.target.table);
+  }
+
   /** Rows and provenance are committed together, so there is nothing to record beforehand. */
   recordIntent(): void {}
 
@@ -131,6 +135,7 @@ export class LocalDraft implements Draft {
     if (this.ended) return;
     this.ended = true;
     await this.session.connection.close();
+    if (!this.target.isUsed) return;
     // After an interrupt this fails. What it leaves, the next opening clears.
     const drop = `DROP TABLE IF EXISTS ${physicalSql(this.target.physical)}`;
     await this.store.engine.using((connection) => connection.run(drop)).catch(() => {});
@@ -142,6 +147,7 @@ export class LocalDraft implements Draft {
     const changed = session.find(target.table);
     if (!changed || session.state.hasFailed) return;
     if (changed.physical?.name === target.physical.name) return session.commit();
+    target.isUsed = true;
     await store.engine.using(async (connection) => {
       await connection.run(`CREATE OR REPLACE TABLE ${physicalSql(target.physical)} AS ${noRows(changed.columns)}`);
       const source = {

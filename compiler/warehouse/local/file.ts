@@ -18,6 +18,9 @@ const FORMAT_VERSION = 1n;
 /** DuckDB's own format. BI tools' drivers can read this one, and it is as quick to write as the latest. */
 const STORAGE_VERSION = "v1.4.0";
 
+/** Every table takes at least one block, so with DuckDB's 256 KiB a project of small tables would fill gigabytes. */
+const BLOCK_BYTES = 32_768;
+
 const MAGIC = { offset: 8, text: "DUCK" };
 
 /** DuckDB's lock is the process's, so it does not stop this process from opening a file twice. */
@@ -102,7 +105,7 @@ async function attach(connection: Connection, path: string, how: { file?: string
     ? "READ_ONLY"
     : existsSync(how.file ?? "")
       ? "READ_WRITE"
-      : `STORAGE_VERSION '${STORAGE_VERSION}'`;
+      : `STORAGE_VERSION '${STORAGE_VERSION}', BLOCK_SIZE ${BLOCK_BYTES}`;
   const source = how.file ? `${duckString(how.file)} AS ${STORE} (TYPE duckdb, ${mode})` : `'${IN_MEMORY}' AS ${STORE}`;
   try {
     await connection.run(`ATTACH ${source}`);

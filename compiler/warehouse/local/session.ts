@@ -30,6 +30,8 @@ export interface DraftTarget {
   readonly physical: PhysicalName;
   /** Absent if the publishing need not be undone. */
   readonly previous?: PreviousRows;
+  /** Set before anything is written to `physical`. Until then there is nothing to drop, as for most views. */
+  isUsed?: boolean;
 }
 
 /**
@@ -157,6 +159,7 @@ export class LocalSession {
   /** Creates a view, or replaces whatever has its name. */
   async createView(definition: TableDefinition): Promise<void> {
     const table = this.qualify(definition.table);
+    if (this.isDrafted(table) && !this.draft?.isUsed) return this.record(newEntry(definition, table));
     await this.state.atomically(async () => {
       await this.dropRows(table);
       await this.record(newEntry(definition, table));
@@ -313,7 +316,9 @@ export class LocalSession {
     if (table.dataset === SESSION_DATASET) {
       return this.find(table)?.physical ?? { schema: TEMPORARY_SCHEMA, name: `t${++this.temporaryTables}` };
     }
-    const physical = this.draft && this.isDrafted(table) ? this.draft.physical : this.store.names.of(table);
+    const draft = this.isDrafted(table) ? this.draft : undefined;
+    if (draft) draft.isUsed = true;
+    const physical = draft?.physical ?? this.store.names.of(table);
     await this.store.prepareSchema(physical);
     return physical;
   }

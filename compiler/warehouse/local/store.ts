@@ -82,11 +82,8 @@ export class Store {
 
   /** The name with its project filled in. */
   qualify(name: TableName, kind: EntryKind = "table"): TableName {
-    const inProject = (project?: string): TableName => ({
-      ...(project && { project }),
-      dataset: name.dataset,
-      name: name.name,
-    });
+    const inProject = (project?: string): TableName =>
+      project ? { project, dataset: name.dataset, name: name.name } : { dataset: name.dataset, name: name.name };
     if (name.dataset === SESSION_DATASET) return inProject(undefined);
     if (name.project) return inProject(name.project);
     const { defaultProject } = this.options;

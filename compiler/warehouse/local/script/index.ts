@@ -11,7 +11,8 @@ import { branchChoice, conditionOf } from "../../../googlesql/statements/control
 import { analyseQueryStatement } from "../../../googlesql/statements/statement.js";
 import { readScript } from "../../../googlesql/statements/structure.js";
 import { partsOf, tableNameOf } from "../../../googlesql/statements/names.js";
-import { nodesIn, tableMentions } from "../../../googlesql/syntax/table-mentions.js";
+import { withNested } from "../../../googlesql/statements/script-effects.js";
+import { tableMentions } from "../../../googlesql/syntax/table-mentions.js";
 import type * as syntax from "../../../googlesql/syntax/tree/index.js";
 import type { ScriptResult } from "../../warehouse.js";
 import type { LocalSession } from "../session.js";
@@ -37,7 +38,7 @@ async function runFrame(frame: Frame): Promise<void> {
   const { tree, diagnostics } = readScript(frame.sql);
   if (diagnostics.length > 0) throw new UserError(diagnostics);
   // A transaction would not see a dataset that came to exist after it began, as when it first changes a fixture.
-  if (nodesIn(tree).some(({ kind }) => kind === "transaction")) {
+  if (tree.flatMap(withNested).some(({ kind }) => kind === "transaction")) {
     const changed = tableMentions(tree).filter(({ use }) => use === "change");
     await frame.run.session.prepareToChange(changed.map(({ path }) => tableNameOf(partsOf(path))));
   }
