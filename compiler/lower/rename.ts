@@ -3,7 +3,7 @@
 import { quoteName, quoteTable, type TableName } from "../base/table-name.js";
 import { arrayOf, structOf } from "../base/types.js";
 import type { ColumnRename, Storage } from "../model/action.js";
-import { columnKey, findColumn, nestedColumns, type Column, type Schema } from "../model/schema.js";
+import { columnKey, findColumn, nestedColumns, type Column, type Schema, type StoredSchema } from "../model/schema.js";
 import { everyPartition } from "./script.js";
 import { tableDefinition } from "./source.js";
 
@@ -55,10 +55,11 @@ export function renamedSchema<S extends Schema>(schema: S, renames: readonly Due
   return { ...schema, columns, partitioning, clusterBy: schema.clusterBy.map(now) };
 }
 
-/** Undefined where BigQuery's ALTER TABLE cannot do it: within a struct, or to a column that lays the table out. */
-export function renameInPlace(table: TableName, stored: Schema, renames: readonly DueRename[]): string | undefined {
-  const layout = [stored.partitioning?.column ?? "", ...stored.clusterBy].map((name) => ({ name }));
-  if (renames.some(({ path, from }) => path.length > 1 || findColumn(layout, from))) return undefined;
+/** Undefined where BigQuery's ALTER TABLE cannot do it: within a struct, or to a column of a key or of the layout. */
+export function renameInPlace(table: TableName, stored: StoredSchema, renames: readonly DueRename[]): string | undefined {
+  const { partitioning, clusterBy, keyColumns = [] } = stored;
+  const fixed = [partitioning?.column ?? "", ...clusterBy, ...keyColumns].map((name) => ({ name }));
+  if (renames.some(({ path, from }) => path.length > 1 || findColumn(fixed, from))) return undefined;
   const clauses = renames.map(({ path, from }) => `RENAME COLUMN ${quoteName(from)} TO ${quoteName(path.join("."))}`);
   return `ALTER TABLE ${quoteTable(table)} ${clauses.join(", ")}`;
 }

@@ -27,6 +27,8 @@ export interface StoredSchema extends Schema {
   /** We may not see all of its rows, and replacing it would lift the policies. */
   readonly hasRowPolicies?: boolean;
   readonly hasPolicyTags?: boolean;
+  /** The columns of the primary and foreign keys that are declared to the engine, if there are any. */
+  readonly keyColumns?: readonly string[];
 }
 
 export type DatasetName = Omit<TableName, "name">;

@@ -28,7 +28,9 @@ export function reportedVersion(table: Table, record: TableRecord | undefined): 
 export function storedTableOf(name: TableName, table: Table, record: TableRecord | undefined): StoredTable {
   const isView = table.type === "VIEW" || table.type === "MATERIALIZED_VIEW";
   // A table that change data capture fills takes in its changes late, and nothing is promised of when that shows.
-  const mayLag = !isView && table.maxStaleness !== undefined && !record?.provenance;
+  // Nothing marks such a table, but it must have a primary key.
+  const mayBeCaptured = table.maxStaleness !== undefined || table.tableConstraints?.primaryKey !== undefined;
+  const mayLag = !isView && mayBeCaptured && !record?.provenance;
   return {
     table: name,
     kind: isView ? "view" : "table",
@@ -55,8 +57,15 @@ export async function storedSchemaOf(service: Service, name: FullName): Promise<
     partitionExpirationDays: Number(timePartitioning?.expirationMs) / MILLISECONDS_A_DAY || undefined,
     requirePartitionFilter: table.requirePartitionFilter ?? false,
     hasRowPolicies: await hasRowPolicies(service, name, table),
+    keyColumns: keyColumnsOf(table),
     hasPolicyTags: guardsIn(fields).length > 0,
   };
+}
+
+function keyColumnsOf({ tableConstraints: { primaryKey, foreignKeys = [] } = {} }: Table): string[] | undefined {
+  const references = foreignKeys.flatMap(({ columnReferences = [] }) => columnReferences);
+  const columns = [...(primaryKey?.columns ?? []), ...references.flatMap((one) => one.referencingColumn ?? [])];
+  return columns.length > 0 ? columns : undefined;
 }
 
 function rulesOf({ mode, maxLength, precision, scale, fields }: FieldSchema): ColumnRules {

@@ -7,7 +7,7 @@
 // locked from before a run looks at it until its record in `sqlxc_state` is written (locks.ts, state.ts). A change that
 // must not be made twice is recorded before it starts, so the next run can learn how it ended (attempts.ts).
 
-import { quoteName, quoteTable, type TableName } from "../../base/table-name.js";
+import type { TableName } from "../../base/table-name.js";
 import type { Value } from "../../base/values.js";
 import type { CatalogFunction } from "../../googlesql/analysis/catalog.js";
 import type { Action, AssertionAction, RoutineKind } from "../../model/action.js";
@@ -17,7 +17,7 @@ import { CAPABILITIES } from "../engine.js";
 import type { WarehouseRequest } from "../index.js";
 import type { Provenance } from "../provenance.js";
 import type * as warehouse from "../warehouse.js";
-import { datasetOf, storedSchemaOf, storedTableOf, versionOf } from "./describe.js";
+import { datasetOf, storedSchemaOf, storedTableOf } from "./describe.js";
 import { exportTable } from "./download.js";
 import { BigQueryDraft } from "./draft.js";
 import { Locks } from "./locks.js";
@@ -25,6 +25,7 @@ import { obstacleInAction } from "./obstacles.js";
 import { appendToLog } from "./own-tables.js";
 import { allowingForUpkeep, partitionVersions } from "./partitions.js";
 import { isOvertaken } from "./previous.js";
+import { renameTable } from "./rename.js";
 import { describeFunction, Routines } from "./routines.js";
 import { connect, type Service } from "./service.js";
 import { BigQuerySession } from "./session.js";
@@ -88,18 +89,9 @@ export class BigQueryWarehouse extends BigQuerySession implements warehouse.Ware
     this.state.put(full, { ...(await this.state.get(full)), provenance });
   }
 
-  /** The record goes first, so that a run which is cut short never leaves the table without it. */
-  async rename(table: TableName, name: string, provenance: Provenance | undefined): Promise<void> {
+  rename(table: TableName, name: string, provenance: Provenance | undefined): Promise<void> {
     const { service, state } = this;
-    const [from, to] = [service.qualify(table), service.qualify({ ...table, name })];
-    const [before, record] = await Promise.all([this.describe(from), state.get(from)]);
-    state.put(to, { provenance });
-    await state.write();
-    await this.perform(`ALTER TABLE ${quoteTable(from)} RENAME TO ${quoteName(name)}`, { mustFinish: true });
-    const moved = await service.tables.get(to);
-    const isAsPublished = moved && before?.version !== undefined && before.version === before.publishedVersion;
-    if (isAsPublished) state.put(to, { provenance, stamp: versionOf(moved), partitions: record?.partitions });
-    state.put(from, {});
+    return renameTable({ service, state }, service.qualify(table), { name, provenance });
   }
 
   async listPublished(): Promise<TableName[]> {

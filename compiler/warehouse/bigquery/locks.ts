@@ -144,6 +144,8 @@ export class Locks {
 
 const LEASE_MS = 120_000;
 const RENEW_EVERY_MS = 30_000;
+/** A lock this young has nearly all of its lease left, so nobody can have replaced it. */
+const FRESH_MS = 5000;
 const DELETE_RETRIES = 3;
 /** BigQuery takes a table without columns, but not every emulator does. */
 const SCHEMA = { fields: [{ name: "unused", type: "STRING" }] };
@@ -160,6 +162,7 @@ class Lock {
   private readonly description: string;
   private renewal?: NodeJS.Timeout;
   private leaseEnd = 0;
+  private acquiredAt = 0;
   private mayBeOurs = false;
 
   constructor(
@@ -176,6 +179,7 @@ class Lock {
     found ??= await this.create(this.table);
     if (found && Number(found.expirationTime) < Date.now()) found = await this.replaceExpired(found);
     this.mayBeOurs = found?.description === this.description;
+    if (this.mayBeOurs) this.acquiredAt = Number(found?.expirationTime) - LEASE_MS;
     if (this.mayBeOurs) this.renewal = setInterval(() => void this.renew(), RENEW_EVERY_MS).unref();
     else this.holder = HOLDER.exec(found?.description ?? "")?.groups?.holder ?? this.holder ?? "an unknown process";
     return this.mayBeOurs;
@@ -206,11 +210,17 @@ class Lock {
     return this.create(this.table);
   }
 
-  /** A deletion that was simply sent again could hit the next holder's lock, so each attempt looks first. */
+  /**
+   * A deletion that was simply sent again could hit the next holder's lock, so each attempt looks first. Only the first
+   * attempt on a lock that we took a moment ago need not, which spares a request for each table that is skipped.
+   */
   private async deleteIf(description: string | undefined): Promise<void> {
+    const isFresh = description === this.description && Date.now() - this.acquiredAt < FRESH_MS;
     for (let retry = 0; ; retry++) {
-      const found = await this.service.tables.get(this.table);
-      if (!found || found.description !== description) return;
+      if (retry > 0 || !isFresh) {
+        const found = await this.service.tables.get(this.table);
+        if (!found || found.description !== description) return;
+      }
       try {
         await this.service.api
           .sendOnce({ method: "DELETE", path: tablePath(this.table) })

@@ -19,7 +19,7 @@ import {
 } from "./resources.js";
 import type { Staging } from "./stage.js";
 import { finalExpiry, giveFinalExpiry, partitionLifetime, patchFor, settingsOf } from "./table-settings.js";
-import { wouldLoseRowPolicies } from "./target.js";
+import { allRowsOf, wouldLoseRowPolicies } from "./target.js";
 
 export interface Publishing extends Staging {
   /** The stage, as BigQuery has it now. */
@@ -83,14 +83,33 @@ async function copyOver(publishing: Publishing, configuration: JobConfiguration)
   const { target, stage, staged } = publishing;
   const { clustering, requirePartitionFilter } = settingsOf(staged, undefined);
   const lastSeen = await makeReady(publishing, { clustering, requirePartitionFilter });
-  const announce = withLastLook(publishing, lastSeen);
-  await target.service.jobs
-    .run({ configuration, owner: target.table, isAtomic: true, announce })
-    .catch((error: unknown) => {
-      const hint =
-        "If BigQuery cannot copy the changed clone, as may be after DROP COLUMN, run once with --publish-first.";
-      throw stage.isCopy && failedFor(error, "invalid") ? withHint(error, hint) : error;
-    });
+  const request = { owner: target.table, isAtomic: true, announce: withLastLook(publishing, lastSeen) };
+  try {
+    await target.service.jobs.run({ ...request, configuration });
+  } catch (error) {
+    if (!stage.isCopy || !failedFor(error, "invalid")) throw error;
+    const copy = { ...configuration.copy, sourceTable: referenceTo(await rewriteStage(publishing)) };
+    await target.service.jobs.run({ ...request, configuration: { ...configuration, copy } });
+  }
+}
+
+/** BigQuery may refuse to copy a table from which a column was dropped. It does copy a new table with the same rows. */
+async function rewriteStage({ target, stage, staged, session }: Publishing): Promise<FullName> {
+  const { tables } = target.service;
+  const ready = (await tables.get(stage.table)) ?? staged;
+  const { schema, timePartitioning, rangePartitioning, clustering, requirePartitionFilter, tableConstraints } = ready;
+  const rewritten = stage.addCompanion();
+  const layout = { timePartitioning, rangePartitioning, clustering, requirePartitionFilter, tableConstraints };
+  await stage.createEmpty(rewritten, schema?.fields ?? [], layout);
+  await stage.guard(rewritten);
+  const arrival = timePartitioning && !timePartitioning.field ? ["_PARTITIONTIME"] : [];
+  const names = [...arrival, ...columnsOf(schema?.fields).map(({ name }) => quoteName(name))].join(", ");
+  await session.perform(
+    `INSERT INTO ${quoteTable(rewritten)} (${names}) SELECT ${names} FROM ${allRowsOf(stage.table, ready)}`,
+  );
+  // A copy may carry its source's expiry along.
+  await tables.patch(rewritten, { expirationTime: ready.expirationTime ?? null });
+  return rewritten;
 }
 
 /**

@@ -109,7 +109,9 @@ export class BigQuerySession implements Session {
   async start(script: Sql, options: Pick<JobRequest, "isAtomic" | "mustFinish" | "announce">): Promise<Job> {
     const sql = withAssertsAsQueries(script);
     try {
-      return await this.service.jobs.run({ ...options, sql, owner: this.owner, configuration: this.queryJob(sql) });
+      const job = await this.service.jobs.run({ ...options, sql, owner: this.owner, configuration: this.queryJob(sql) });
+      this.noteIfOverLimit(job);
+      return job;
     } finally {
       this.service.tables.forgetRecent();
     }
@@ -132,6 +134,14 @@ export class BigQuerySession implements Session {
     if (!this.action) return {};
     const name = this.action.target.name.toLowerCase().replace(/[^a-z\d_-]/g, "_");
     return { sqlxc_action: name.slice(0, LABEL_LENGTH) };
+  }
+
+  /** Google does not say whether the limit holds for a script as a whole. */
+  private noteIfOverLimit({ statistics }: Job): void {
+    const { options, notices } = this.service;
+    if (Number(statistics?.query?.totalBytesBilled ?? 0) <= (options.maxBytesBilled ?? Infinity)) return;
+    const script = this.owner ? `A script of ${shortName(this.owner)}` : "A script";
+    notices.add(`${script} billed more than --max-bytes-billed, which BigQuery applied to each of its statements.`);
   }
 
   private async read(query: Sql): Promise<Rows> {

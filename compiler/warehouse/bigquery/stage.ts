@@ -100,9 +100,10 @@ export class Stage {
   }
 
   /** Creates the stage or a companion, with no rows. */
-  async createEmpty(table: FullName, fields: FieldSchema[]): Promise<void> {
+  async createEmpty(table: FullName, fields: FieldSchema[], layout: Table = {}): Promise<void> {
     const { service, key } = this.target;
     await service.tables.create(table, {
+      ...layout,
       schema: { fields },
       expirationTime: String(this.expiresAt),
       ...(key && { encryptionConfiguration: { kmsKeyName: key } }),

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { QueryJob } from "./query-job.js";
+import { logging } from "./statement-log.js";
 import { copyTable, loadTable } from "./table-jobs.js";
 import { demand, Refusal, wirePage, wireSchema } from "./wire.js";
 
@@ -41,7 +42,10 @@ export class Jobs {
       principal_subject: "user:runner@example.com",
     };
     if (configuration.dryRun) {
-      const statistics = await this.standIn.inTurn(() => new QueryJob(this.standIn.catalog, resource).dryRun());
+      const statistics = await this.standIn.inTurn(() => {
+        const query = new QueryJob(this.standIn.catalog, resource);
+        return logging(query, () => query.dryRun());
+      });
       return { ...resource, statistics, status: { state: "DONE" } };
     }
     demand(!this.byId.has(jobReference.jobId), `Already Exists: Job ${project}:${jobReference.jobId}`, "duplicate");
@@ -149,7 +153,9 @@ export class Jobs {
     const { copy, load } = resource.configuration;
     try {
       if (copy) return await copyTable(catalog, copy, resource.jobReference.location);
-      return await (load ? loadTable(catalog, load, upload) : new QueryJob(catalog, resource).run());
+      if (load) return await loadTable(catalog, load, upload);
+      const query = new QueryJob(catalog, resource);
+      return await logging(query, () => query.run());
     } finally {
       await this.standIn.afterJob?.(resource);
     }

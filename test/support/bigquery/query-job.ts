@@ -232,6 +232,7 @@ export class QueryJob {
     } else if (node.kind === "alter" && succeeded && catalog.find(table)) {
       const options = node.actions.flatMap((action) => (action.kind === "setOptions" ? action.options : []));
       catalog.patch(table, await settingsFrom(options, this.config.query, catalog));
+      catalog.get(table).hasDroppedColumn ||= node.actions.some(({ change }) => change?.kind === "drop");
       catalog.get(table).hiddenOptions = { ...catalog.get(table).hiddenOptions, ...unpatchable(options) };
     } else if (node.kind === "service" && succeeded) {
       recordAccess(node.construct, this.config.query.slice(node.range.start, node.range.end), catalog.get(table));
@@ -256,7 +257,11 @@ export class QueryJob {
         const renamed = { ...table, name: action.to.parts.at(-1).name };
         if (!this.catalog.entry(renamed)) continue;
         details.delete(fullName(table));
-        details.set(fullName(renamed), { ...old, table: renamed });
+        // The dataset's default expiry counts from the old table's creation.
+        const { defaultTableExpirationMs: lifetime } = this.catalog.dataset(table);
+        const expirationTime = lifetime && String(Number(old.settings.creationTime) + Number(lifetime));
+        const settings = { ...old.settings, ...(expirationTime && { expirationTime }) };
+        details.set(fullName(renamed), { ...old, settings, table: renamed });
       } else if (action.change?.kind === "rename") {
         old.notes = old.notes.map((note) =>
           note.name === action.name.name ? { ...note, name: action.change.to.name } : note,

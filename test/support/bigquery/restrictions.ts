@@ -21,7 +21,10 @@ export function checkStatements(job) {
     if (node.kind === "transaction")
       isInTransaction = /^begin/i.test(job.config.query.slice(node.range.start, node.range.end));
     demand(node.kind !== "assert" || !isInTransaction, "ASSERT is not supported in a transaction.", "invalidQuery");
-    for (const { name, change } of node.kind === "alter" ? node.actions : []) {
+    for (const { kind, name, change } of node.kind === "alter" ? node.actions : []) {
+      const { primaryKey } = catalog.find(job.nameOf(node.name))?.settings.tableConstraints ?? {};
+      const isKeyed = kind === "rename" || (change?.kind === "rename" && primaryKey?.columns.includes(name.name));
+      demand(!primaryKey || !isKeyed, "Neither a primary key nor its table can be renamed.", "invalidQuery");
       const altered = change?.kind === "rename" && catalog.find(job.nameOf(node.name));
       if (!altered) continue;
       const { timePartitioning, rangePartitioning, clustering } = altered.settings;

@@ -108,6 +108,18 @@ const CATALOG_ROUTES = {
     return policies.length > 0 ? { rowAccessPolicies: policies } : {};
   },
 
+  /** The rows stay in the buffer, where no query here sees them. */
+  [`POST ${TABLE}/insertAll`]({ catalog }, table, { body }) {
+    catalog.demandBilling("Streaming insert is not allowed in the free tier.");
+    catalog.get(table).settings.streamingBuffer = { estimatedRows: String(body.rows.length) };
+    return { kind: "bigquery#tableDataInsertAllResponse" };
+  },
+
+  [`POST ${TABLE}:testIamPermissions`]({ catalog }, table, { body: { permissions } }) {
+    catalog.get(table);
+    return { permissions };
+  },
+
   [`POST ${TABLE}:getIamPolicy`]({ catalog }, table) {
     const { grants } = catalog.get(table);
     return { etag: "ACAB", bindings: grants.length > 0 ? grants : undefined };

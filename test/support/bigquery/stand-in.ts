@@ -42,6 +42,8 @@ export class StandIn {
   answersDone = (number) => number % 2 === 0;
   /** Awaited after each job, before anything else happens. It may look at the tables with `catalog.sql`. */
   afterJob;
+  /** Given a request and a function that answers it, gives the reply. With this, a test plays a BigQuery that differs. */
+  intercept = (_, answer) => answer();
   catalog;
   jobs = new Jobs(this);
   host;
@@ -115,7 +117,7 @@ export class StandIn {
       if (fault === "proxy page")
         return void response.writeHead(407, { "Content-Type": "text/html" }).end("<h1>No</h1>");
       if (fault in REFUSALS) throw REFUSALS[fault]();
-      if (fault !== "reset") reply = await route(this, { ...request, fault });
+      if (fault !== "reset") reply = await this.intercept(request, () => route(this, { ...request, fault }));
     } catch (error) {
       if (incoming.errored) return;
       const refusal = this.asRefusal(error);

@@ -42,6 +42,7 @@ export async function copyTable(catalog, job, location) {
     "Incompatible table partitioning specification.",
   );
   demand(!source.hasFineGrainedChanges, `${shown(from)} has fine-grained mutations, and cannot be copied.`);
+  demand(!source.hasDroppedColumn, `${shown(from)} has a dropped column, and cannot be copied.`);
   const key = destinationEncryptionConfiguration?.kmsKeyName;
   demand(!key?.includes("/cryptoKeyVersions/"), "A key is named without its version.");
   await catalog.past.keep(to);
