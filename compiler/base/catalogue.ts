@@ -367,6 +367,7 @@ export const CATALOGUE = {
     "unknown-base": ["The base names no commit.", "Fetch it, or correct `--base`."],
   },
   "Other commands": {
+    "unknown-check": ["`doctor --only` names no check.", "List the checks with `doctor --dry-run`."],
     "not-built": ["The table is not built yet.", "Run the project first."],
     "unknown-cte": ["The model has no WITH query of that name.", "Correct `--cte`."],
     "no-audits": ["`show --rejected` was asked of a table with no audits.", "Leave the flag out."],

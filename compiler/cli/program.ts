@@ -5,6 +5,7 @@ import { addCheckCommand } from "./check.js";
 import { addCiCommand } from "./ci.js";
 import { addCompileCommand } from "./compile.js";
 import { addDocsCommand } from "./docs.js";
+import { addDoctorCommand } from "./doctor.js";
 import { addExploreCommand } from "./explore.js";
 import { addExportCommand } from "./export.js";
 import { addFixturesCommand } from "./fixtures.js";
@@ -52,10 +53,11 @@ const COMMANDS: readonly ((program: Command) => void)[] = [
   addFixturesCommand,
   addPullCommand,
   addCiCommand,
+  addDoctorCommand,
 ];
 
 /** Mistakes in the command line that show only once the work has begun. */
-const WRONG_CALLS = ["no-engine", "unknown-base", "unknown-environment"];
+const WRONG_CALLS = ["no-engine", "unknown-base", "unknown-check", "unknown-environment"];
 
 async function main(): Promise<void> {
   const program = new Command("sqlxc")

@@ -243,12 +243,17 @@ WHEN NOT MATCHED THEN INSERT (${names}) VALUES (${columnList(change.columns, `${
   }
   // BigQuery prunes partitions by a variable, but not by a subquery. Rows with no partition value are a partition too.
   const partition = write.storage.partitionBy ?? "NULL";
-  const isReplaced = `(${partition} IN UNNEST(sqlxc_partitions) OR (sqlxc_has_null AND ${columnIn(partition) ?? partition} IS NULL))`;
+  const isReplaced = isReplacedPartition(partition);
   return `BEGIN
 DECLARE sqlxc_partitions DEFAULT ARRAY(SELECT DISTINCT ${partition} FROM ${rows} WHERE ${partition} IS NOT NULL);
 DECLARE sqlxc_has_null DEFAULT EXISTS(SELECT 1 FROM ${rows} WHERE ${partition} IS NULL);
 ${merge("FALSE", `WHEN NOT MATCHED BY SOURCE AND ${[isReplaced, ...storedRowFilters(write)].join(" AND ")} THEN DELETE`)};
 END`;
+}
+
+/** Whether a stored row lies in one of the partitions that the script's two variables name. */
+export function isReplacedPartition(partition: string): string {
+  return `(${partition} IN UNNEST(sqlxc_partitions) OR (sqlxc_has_null AND ${columnIn(partition) ?? partition} IS NULL))`;
 }
 
 export function columnList(columns: readonly Field[], prefix = ""): string {

@@ -13,6 +13,7 @@ import type { Settings } from "../dataform/project/settings.js";
 import type { Deferral } from "../environment/deferral.js";
 import type { ScratchDataset } from "../environment/index.js";
 import type { RemoteTables } from "./bigquery/remote-tables.js";
+import type { Checkup, CheckupOptions } from "./checkup.js";
 import {
   CAPABILITIES,
   CREDENTIALS_FILE,
@@ -134,6 +135,16 @@ export async function withScratchSpace<T>(
     }
     case "bigquery":
       return (await import("./bigquery/scratch-space.js")).withScratchDataset(request, work);
+  }
+}
+
+/** What the engine offers to `sqlxc doctor`. It connects to nothing until its space is asked for. */
+export async function checkupOf(request: WarehouseRequest & CheckupOptions): Promise<Checkup> {
+  switch (chooseEngine(request)) {
+    case "local":
+      return (await import("./local/checkup.js")).LOCAL_CHECKUP;
+    case "bigquery":
+      return (await import("./bigquery/checkup/index.js")).bigQueryCheckup(request);
   }
 }
 

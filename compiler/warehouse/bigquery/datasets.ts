@@ -8,7 +8,7 @@ import { datasetPath, type Dataset, type FullName } from "./resources.js";
 type DatasetName = Omit<FullName, "name">;
 
 export const PRIVATE_SUFFIX = "_sqlxc_private";
-export const SCRATCH_NAME = new RegExp(`^sqlxc_ci_(?<expiresAt>\\d{13})_[\\da-f]{8}(?:${PRIVATE_SUFFIX})?$`);
+export const SCRATCH_NAME = new RegExp(`^sqlxc_(?:ci|doctor)_(?<expiresAt>\\d{13})_[\\da-f]{8}(?:${PRIVATE_SUFFIX})?$`);
 
 export const isScratch = ({ dataset }: DatasetName): boolean => SCRATCH_NAME.test(dataset);
 

@@ -90,7 +90,10 @@ export function wouldLoseRowPolicies({ table }: Target, change: string): UserErr
 export async function hasRowPolicies(service: Service, name: FullName, table: Table | undefined): Promise<boolean> {
   if (table?.type !== "TABLE") return false;
   const listed = await service.tables.listsRowPolicies(name).catch(unless(STATUS.forbidden));
-  if (listed !== undefined) return listed;
+  return listed ?? queryShowsRowPolicies(service, name, table);
+}
+
+export async function queryShowsRowPolicies(service: Service, name: FullName, table: Table): Promise<boolean> {
   const column = table.requirePartitionFilter && partitionColumnOf(table);
   const text = `SELECT 1 FROM ${quoteTable(name)}${column ? ` WHERE ${column} IS NULL` : ""} LIMIT 1`;
   try {

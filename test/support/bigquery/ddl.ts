@@ -21,6 +21,7 @@ export function layoutText({ timePartitioning, rangePartitioning, clustering }) 
 const SETTINGS = {
   description: (description) => ({ description }),
   friendly_name: (friendlyName) => ({ friendlyName }),
+  default_rounding_mode: (defaultRoundingMode) => ({ defaultRoundingMode }),
   labels: (pairs) => ({ labels: Object.fromEntries(pairs) }),
   expiration_timestamp: (micros) => ({ expirationTime: micros && String(micros / 1000n) }),
   tags: (pairs) => ({ resourceTags: Object.fromEntries(pairs) }),

@@ -1,6 +1,7 @@
 import { quoteName, quoteString, quoteTable } from "../../../compiler/base/table-name.js";
 import { partsOf } from "../../../compiler/googlesql/statements/names.js";
 import { tableMentions } from "../../../compiler/googlesql/syntax/table-mentions.js";
+import { everyPartition } from "../../../compiler/lower/script.js";
 
 const ID_FORMATS = { HOUR: "%Y%m%d%H", DAY: "%Y%m%d", MONTH: "%Y%m", YEAR: "%Y" };
 const ROW = "STRUCT<table_name STRING, partition_id STRING, total_rows INT64, last_modified_time TIMESTAMP>";
@@ -29,7 +30,7 @@ async function partitionsOf(catalog, table) {
   const id = `FORMAT_TIMESTAMP('${ID_FORMATS[timePartitioning.type]}', TIMESTAMP(${quoteName(timePartitioning.field)}))`;
   const digest = "SUM(CAST(FARM_FINGERPRINT(TO_JSON_STRING(each_row)) AS BIGNUMERIC))";
   const { rows } = await catalog.sql(
-    `SELECT IFNULL(${id}, '__NULL__'), COUNT(*), ${digest} FROM ${quoteTable(table)} AS each_row GROUP BY 1`,
+    `SELECT IFNULL(${id}, '__NULL__'), COUNT(*), ${digest} FROM ${quoteTable(table)} AS each_row WHERE ${everyPartition(quoteName(timePartitioning.field))} GROUP BY 1`,
   );
   const seen = (details.partitionTimes ??= {});
   return rows.map(([partition, count, contents]) => {

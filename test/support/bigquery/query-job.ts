@@ -224,7 +224,7 @@ export class QueryJob {
       const inherited = { ...settings, futureSetting: undefined, futureReport: undefined };
       catalog.register(
         table,
-        { ...inherited, ...layoutOf(node), ...encryption },
+        { ...inherited, ...layoutOf(node), ...encryption, ...(node.collation && { defaultCollation: node.collation }) },
         { notes, rowPolicies, hiddenOptions },
       );
       catalog.get(table).updates--;

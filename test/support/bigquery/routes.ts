@@ -111,8 +111,15 @@ const CATALOG_ROUTES = {
   /** The rows stay in the buffer, where no query here sees them. */
   [`POST ${TABLE}/insertAll`]({ catalog }, table, { body }) {
     catalog.demandBilling("Streaming insert is not allowed in the free tier.");
-    catalog.get(table).settings.streamingBuffer = { estimatedRows: String(body.rows.length) };
-    return { kind: "bigquery#tableDataInsertAllResponse" };
+    const integers = catalog.resource(table).schema.fields.filter(({ type }) => type === "INTEGER");
+    const insertErrors = body.rows.flatMap(({ json }, index) => {
+      const errors = integers
+        .filter(({ name }) => !Number.isInteger(Number(json[name] ?? 0)))
+        .map(({ name }) => ({ reason: "invalid", location: name, debugInfo: "", message: "It is no integer." }));
+      return errors.length > 0 ? { index, errors } : [];
+    });
+    catalog.get(table).settings.streamingBuffer = { estimatedRows: String(body.rows.length - insertErrors.length) };
+    return { kind: "bigquery#tableDataInsertAllResponse", ...(insertErrors.length > 0 && { insertErrors }) };
   },
 
   [`POST ${TABLE}:testIamPermissions`]({ catalog }, table, { body: { permissions } }) {

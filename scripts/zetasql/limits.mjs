@@ -1,0 +1,14 @@
+// What this ZetaSQL, of August 2023, cannot judge. Each entry gives the cause, then a pattern for ZetaSQL's message, and
+// perhaps one for the SQL. Keep them narrow, as a statement that matches is never counted as an error. Add one only for
+// what BigQuery's documentation shows to be right.
+const LIMITS = [
+  ["pipe syntax is newer", /^Syntax error/, /\|>|^\s*FROM\b/],
+  ["GROUP BY ALL is newer", /^Syntax error: Unexpected keyword ALL/, /GROUP BY ALL/i],
+];
+
+/** The cause, or undefined if ZetaSQL's objection stands. */
+export function limitOf({ message, sql, followsUnjudged }) {
+  const [cause] = LIMITS.find(([, ofMessage, ofSql = /^/]) => ofMessage.test(message) && ofSql.test(sql)) ?? [];
+  if (cause || !followsUnjudged) return cause;
+  return /not found|Unrecognized name/.test(message) ? "it uses what an unjudged statement makes" : undefined;
+}
