@@ -73,6 +73,7 @@ const line = (count, words) => console.log(`${String(count).padStart(6)} ${words
 line(having("accepted").length, "accepted");
 line(having("refused by both").length, "rejected, as they were by the stand-in");
 const causes = having("not judged").map(({ cause }) => cause);
-for (const cause of new Set(causes.toSorted())) line(causes.filter((one) => one === cause).length, `not judged: ${cause}`);
+for (const cause of new Set(causes.toSorted()))
+  line(causes.filter((one) => one === cause).length, `not judged: ${cause}`);
 line(having("rejected").length, "rejected, though the stand-in took them");
 if (having("rejected").length > 0) process.exitCode = 1;

@@ -13,7 +13,11 @@ interface DoctorFlags extends ProjectFlags, Omit<EngineOptions, "warehouse">, Ch
 }
 
 export function addDoctorCommand(program: Command): void {
-  const command = projectCommand(program, "doctor", "try credentials, roles and each way of publishing, in a scratch dataset")
+  const command = projectCommand(
+    program,
+    "doctor",
+    "try credentials, roles and each way of publishing, in a scratch dataset",
+  )
     .option("--dry-run", "say what it would cost and list the checks, without connecting")
     .option("--only <checks...>", "only these checks, or the sections access, publishing and questions", parseList)
     .option("--policy-tag <name>", "also publish a table with this policy tag")
@@ -34,7 +38,9 @@ async function doctor(folder: string, flags: DoctorFlags, signal: AbortSignal): 
   const { announcement } = checkup;
   const checks = chooseChecks(checkup, flags.only);
   if (flags.dryRun) {
-    return flags.json ? printJson({ ok: true, announcement, checks }) : printLines([...announcement, ...formatChecks(checks)]);
+    return flags.json
+      ? printJson({ ok: true, announcement, checks })
+      : printLines([...announcement, ...formatChecks(checks)]);
   }
 
   // Standard output holds the report alone, so that it can be saved and passed on.

@@ -56,7 +56,11 @@ export function renamedSchema<S extends Schema>(schema: S, renames: readonly Due
 }
 
 /** Undefined where BigQuery's ALTER TABLE cannot do it: within a struct, or to a column of a key or of the layout. */
-export function renameInPlace(table: TableName, stored: StoredSchema, renames: readonly DueRename[]): string | undefined {
+export function renameInPlace(
+  table: TableName,
+  stored: StoredSchema,
+  renames: readonly DueRename[],
+): string | undefined {
   const { partitioning, clusterBy, keyColumns = [] } = stored;
   const fixed = [partitioning?.column ?? "", ...clusterBy, ...keyColumns].map((name) => ({ name }));
   if (renames.some(({ path, from }) => path.length > 1 || findColumn(fixed, from))) return undefined;

@@ -20,7 +20,7 @@ const PARTITION_TIME = [pseudoColumn("_PARTITIONTIME", "TIMESTAMP"), pseudoColum
 /** The views of INFORMATION_SCHEMA that sqlxc itself reads, with the columns that Google documents for them. */
 const METADATA = {
   PARTITIONS: { table_name: "STRING", partition_id: "STRING", total_rows: "INT64", last_modified_time: "TIMESTAMP" },
-  TABLE_OPTIONS: { table_name: "STRING", option_name: "STRING", option_type: "STRING", option_value: "STRING" },
+  TABLES: { table_name: "STRING", table_type: "STRING", is_change_history_enabled: "STRING" },
 };
 
 /** What BigQuery knows in every statement, and ZetaSQL must be told. */
@@ -29,7 +29,10 @@ export const ANALYZER_OPTIONS = {
   systemVariables: [
     { namePath: ["row_count"], type: scalar("INT64") },
     { namePath: ["error", "message"], type: scalar("STRING") },
-    ...["project_id", "dataset_id", "time_zone", "query_label"].map((name) => ({ namePath: [name], type: scalar("STRING") })),
+    ...["project_id", "dataset_id", "time_zone", "query_label"].map((name) => ({
+      namePath: [name],
+      type: scalar("STRING"),
+    })),
   ],
 };
 
@@ -71,7 +74,10 @@ export class Catalog {
 
   /** A temporary name has one part. */
   fullName(path) {
-    const parts = path.join(".").replace(/^_SESSION\./i, "").split(".");
+    const parts = path
+      .join(".")
+      .replace(/^_SESSION\./i, "")
+      .split(".");
     return (parts.length === 2 ? [this.project, ...parts] : parts).join(".");
   }
 

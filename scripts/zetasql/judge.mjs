@@ -28,7 +28,12 @@ export async function judgeScript(job, zetaSql) {
     const message = error.details;
     const followsUnjudged = verdicts.some(({ outcome }) => outcome === "not judged");
     const cause = limitOf({ message, sql, followsUnjudged });
-    verdicts.push({ outcome: cause ? "not judged" : job.refusal ? "refused by both" : "rejected", cause, message, sql });
+    verdicts.push({
+      outcome: cause ? "not judged" : job.refusal ? "refused by both" : "rejected",
+      cause,
+      message,
+      sql,
+    });
   }
 
   async function analyse(sql) {
@@ -43,7 +48,8 @@ export async function judgeScript(job, zetaSql) {
     if (node.variableList) {
       const value = node.defaultValue ? textOf(node.defaultValue) : "NULL";
       const type = await typeOf(node.type ? `CAST((${value}\n) AS ${textOf(node.type)})` : value);
-      for (const name of type ? node.variableList.identifierList : []) catalog.variables.set(name.idString.toLowerCase(), type);
+      for (const name of type ? node.variableList.identifierList : [])
+        catalog.variables.set(name.idString.toLowerCase(), type);
       return;
     }
     if (node.variable && node.query) {
@@ -51,8 +57,13 @@ export async function judgeScript(job, zetaSql) {
       if (query) catalog.variables.set(node.variable.idString.toLowerCase(), structOf(outputOf(query)));
     }
     if (node.condition) await typeOf(`IF((${textOf(node.condition)}\n), 1, 0)`);
-    for (const part of [node.expression, node.structExpression, node.message, node.sql]) if (part) await typeOf(textOf(part));
-    const clauses = [node.elseifClauses?.elseifClauses, node.whenThenClauses?.whenThenClauses, node.handlerList?.exceptionHandlerList];
+    for (const part of [node.expression, node.structExpression, node.message, node.sql])
+      if (part) await typeOf(textOf(part));
+    const clauses = [
+      node.elseifClauses?.elseifClauses,
+      node.whenThenClauses?.whenThenClauses,
+      node.handlerList?.exceptionHandlerList,
+    ];
     for (const list of [node.statementListNode, node.statementList, node.thenList, node.body]) await walk(list);
     for (const clause of clauses.flatMap((list) => list ?? [])) await walkControl(unwrap(clause));
     await walk(node.elseList);
@@ -106,12 +117,18 @@ function alter(action, name, catalog) {
   const { tables } = catalog;
   const columns = tables.get(name) ?? [];
   const isNamed = (wanted) => (column) => column.name.toLowerCase() === wanted.toLowerCase();
-  const change = (wanted, changes) => columns.map((column) => (isNamed(wanted)(column) ? { ...column, ...changes } : column));
+  const change = (wanted, changes) =>
+    columns.map((column) => (isNamed(wanted)(column) ? { ...column, ...changes } : column));
   if (/AddColumn/.test(action.kind)) {
     const { name: added, type } = action.columnDefinition;
     if (!columns.some(isNamed(added))) tables.set(name, [...columns, { name: added, type }]);
-  } else if (/DropColumn/.test(action.kind)) tables.set(name, columns.filter((one) => !isNamed(action.name)(one)));
+  } else if (/DropColumn/.test(action.kind))
+    tables.set(
+      name,
+      columns.filter((one) => !isNamed(action.name)(one)),
+    );
   else if (/RenameColumn/.test(action.kind)) tables.set(name, change(action.name, { name: action.newName }));
   else if (/SetDataType/.test(action.kind)) tables.set(name, change(action.column, { type: action.updatedType }));
-  else if (/RenameTo/.test(action.kind)) tables.set(name.replace(/[^.]+$/, action.newPath.at(-1).split(".").at(-1)), columns);
+  else if (/RenameTo/.test(action.kind))
+    tables.set(name.replace(/[^.]+$/, action.newPath.at(-1).split(".").at(-1)), columns);
 }

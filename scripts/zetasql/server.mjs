@@ -47,7 +47,8 @@ export async function withZetaSql(work) {
   const load = createRequire(join(HOME, "package.json"));
   const { ZetaSQLClient } = load(PACKAGE);
   // BigQuery lacks the old syntax, with which a row access policy must name its grantees.
-  const oldPolicies = load(`${PACKAGE}/lib/types/zetasql/LanguageFeature`).LanguageFeature.FEATURE_ALLOW_LEGACY_ROW_ACCESS_POLICY_SYNTAX;
+  const oldPolicies = load(`${PACKAGE}/lib/types/zetasql/LanguageFeature`).LanguageFeature
+    .FEATURE_ALLOW_LEGACY_ROW_ACCESS_POLICY_SYNTAX;
   const binary = `remote_server${process.arch === "arm64" ? "_arm" : ""}${process.platform === "darwin" ? "" : ".so"}`;
   const port = await freePort();
   const server = spawn(join(HOME, "node_modules", PACKAGE, "lib/zetasql", binary), [LOOPBACK, String(port)], {
@@ -62,7 +63,10 @@ export async function withZetaSql(work) {
     if (!(await client.testConnection())) throw new Error("ZetaSQL's server did not start.");
     const { enabledLanguageFeatures } = await client.getLanguageOptions({ maximumFeatures: true });
     const languageOptions = {
-      enabledLanguageFeatures: [...enabledLanguageFeatures.filter((feature) => feature !== oldPolicies), ...MORE_FEATURES],
+      enabledLanguageFeatures: [
+        ...enabledLanguageFeatures.filter((feature) => feature !== oldPolicies),
+        ...MORE_FEATURES,
+      ],
       productMode: "PRODUCT_EXTERNAL",
       supportedStatementKinds: [],
       reservedKeywords: ["QUALIFY"],

@@ -30,10 +30,12 @@ const amendingJobs = (pattern, amend) => async (_, answer) => {
 };
 
 /** One that refuses each job for which `isRefused` holds. */
-const refusingJobs = (isRefused, reason, message = "No.") => (request, answer) => {
-  if (request.body?.configuration && isRefused(request.body)) throw new Refusal(reason, message);
-  return answer();
-};
+const refusingJobs =
+  (isRefused, reason, message = "No.") =>
+  (request, answer) => {
+    if (request.body?.configuration && isRefused(request.body)) throw new Refusal(reason, message);
+    return answer();
+  };
 
 /** One that runs other SQL than it is sent. */
 const rewritingJobs = (from, to) => (request, answer) => {
@@ -47,7 +49,6 @@ test("every way of publishing works, each question is asked, and the user's data
   const [datasets, { requests }] = [shop.datasets(), shop.standIn];
   requests.length = 0;
   const report = await shop.doctor(undefined, { policyTag: POLICY_TAG });
-  if (process.env.SHOW) process.stderr.write(formatReport(report).join("\n") + "\nqueries " + shop.standIn.jobList.filter(sqlOf).length + "\n");
   expect(report.checks.filter(({ section, status }) => section !== "questions" && status !== "ok")).toEqual([]);
   expect(report.verdicts).toMatchObject({
     "policies-show": "ok: yes",
@@ -65,11 +66,14 @@ test("every way of publishing works, each question is asked, and the user's data
     "copy-after-drop": "ok: no",
     "copy-changes-partitions": "ok: yes",
   });
-  expect([report.ok, report.notices, shop.datasets()]).toEqual([true, [], datasets]);
+  expect([report.ok, shop.datasets()]).toEqual([true, datasets]);
+  expect(report.notices).toEqual([expect.stringMatching(/^The bytes billed leave out/)]);
   expect(formatReport(report).join("\n")).not.toMatch(/shop|example\.com|taxonomies/);
 
   const ofUser = requests.filter(({ path, body }) => JSON.stringify([path, body]).includes("analytics"));
-  expect(ofUser.filter(({ method, path }) => !path.endsWith("Permissions") && (method !== "GET" || path.endsWith("/data")))).toEqual([]);
+  expect(
+    ofUser.filter(({ method, path }) => !path.endsWith("Permissions") && (method !== "GET" || path.endsWith("/data"))),
+  ).toEqual([]);
   // The cost that it announces.
   const queries = requests.map(({ body }) => body).filter(sqlOf);
   expect(queries.length).toBeLessThan(250);
@@ -89,7 +93,11 @@ test("in the sandbox it says what needs billing, and fails nothing", async () =>
 
 test.each([
   ["policies-show", "failed: no", amendingJobs(/LIMIT 1/, (job) => (job.statistics = { totalBytesProcessed: "0" }))],
-  ["overwrite-prunes", "ok: yes", amendingJobs(/IN UNNEST/, (job) => (job.statistics.query.totalBytesProcessed = "16"))],
+  [
+    "overwrite-prunes",
+    "ok: yes",
+    amendingJobs(/IN UNNEST/, (job) => (job.statistics.query.totalBytesProcessed = "16")),
+  ],
   ["streaming-shows", "warning: no", ({ path }, answer) => (path.endsWith("/insertAll") ? {} : answer())],
   ["script-limit", "ok: yes", refusingJobs((job) => /\+ 3/.test(sqlOf(job)), "bytesBilledLimitExceeded")],
   ["script-limit", "warning: no", amendingJobs(/\+ 3/, (job) => (job.statistics.query.totalBytesBilled = "31457280"))],
@@ -99,6 +107,11 @@ test.each([
   ["fine-grained-clone", "ok: yes", rewritingJobs(/OPTIONS \(enable.*?\)/, "")],
   ["copy-keeps-index", "ok: no", rewritingJobs(/INDEX words/, "INDEX IF NOT EXISTS words")],
   ["copy-keeps-index", "failed", rewritingJobs(/INDEX IF NOT EXISTS/, "INDEX")],
+  [
+    "copy-carries-options",
+    "ok: yes",
+    rewritingJobs(/DEFAULT COLLATE .*? OPTIONS \(.*?\)/, "OPTIONS (enable_change_history = TRUE)"),
+  ],
   ["copy-carries-options", "failed: no", rewritingJobs(/enable_change_history = TRUE/, "friendly_name = 'none'")],
   ["copy-keeps-views", "warning: no", refusingJobs((job) => /^SELECT SUM/.test(sqlOf(job)), "invalid")],
   ["copy-ignores-expiry", "ok: yes", rewritingJobs(/20, require_partition_filter = TRUE/, "30")],
@@ -106,7 +119,11 @@ test.each([
   ["copy-after-drop", "unknown", refusingJobs((job) => job.configuration.copy, "quotaExceeded")],
   ["copy-changes-partitions", "ok: no", rewritingJobs(/UNIX_MICROS\(last_modified_time\)/, "1")],
   ["replace", "failed", rewritingJobs(/\[12, 13\]/, "[12]")],
-  ["list-jobs", "warning", ({ query }, answer) => (query.stateFilter ? Promise.reject(new Refusal("accessDenied", "No.")) : answer())],
+  [
+    "list-jobs",
+    "warning",
+    ({ query }, answer) => (query.stateFilter ? Promise.reject(new Refusal("accessDenied", "No.")) : answer()),
+  ],
 ])("on a BigQuery that differs, %s is %j", async (id, verdict, intercept) => {
   const shop = await doctorOn();
   shop.standIn.intercept = intercept;
@@ -128,14 +145,22 @@ test("an account that may run no job fails the first check, in words that name n
   const message = "Access Denied: Project shop: ann@example.com lacks bigquery.jobs.create in projects/123456789012.";
   shop.standIn.intercept = refusingJobs(() => true, "accessDenied", message);
   const report = await shop.doctor();
-  expect(report.checks[0].detail).toBe("BigQuery: Access Denied: Project PROJECT: ACCOUNT lacks bigquery.jobs.create in RESOURCE.");
-  expect([report.ok, idsWith(report, "not tried").length, shop.datasets()]).toEqual([false, report.checks.length - 1, []]);
+  expect(report.checks[0].detail).toBe(
+    "BigQuery: Access Denied: Project PROJECT: ACCOUNT lacks bigquery.jobs.create in RESOURCE.",
+  );
+  expect([report.ok, idsWith(report, "not tried").length, shop.datasets()]).toEqual([
+    false,
+    report.checks.length - 1,
+    [],
+  ]);
 });
 
 test("a dataset that cannot be deleted is named", async () => {
   const shop = await doctorOn();
   shop.standIn.faultFor = ({ query }) => (query.deleteContents ? "denied" : undefined);
-  expect((await shop.doctor(["sign-in"])).notices).toEqual([expect.stringMatching(/^The dataset sqlxc_doctor_\w+ is left/)]);
+  expect((await shop.doctor(["sign-in"])).notices).toEqual([
+    expect.stringMatching(/^The dataset sqlxc_doctor_\w+ is left/),
+  ]);
 });
 
 test("the command says what it will cost first, and after Ctrl-C it cancels its jobs and deletes both datasets", async () => {

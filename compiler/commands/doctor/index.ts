@@ -42,10 +42,16 @@ export function chooseChecks(checkup: Checkup, only?: readonly string[]): Check[
     const hint = nearest ? `Did you mean ${nearest}?` : "To list the checks, add --dry-run and leave out --only.";
     throw new UserError({ code: "unknown-check", message: `There is no check called "${name}".`, hint });
   }
-  return all.filter((check) => !only || check === checkup.checks[0] || only.includes(check.id) || only.includes(check.section));
+  return all.filter(
+    (check) => !only || check === checkup.checks[0] || only.includes(check.id) || only.includes(check.section),
+  );
 }
 
-export async function examine(checkup: Checkup, checks: readonly Check[], options: DoctorOptions = {}): Promise<DoctorReport> {
+export async function examine(
+  checkup: Checkup,
+  checks: readonly Check[],
+  options: DoctorOptions = {},
+): Promise<DoctorReport> {
   const { signal } = options;
   const results = new Map<string, CheckResult>();
   const notices = new Set<string>();
@@ -68,7 +74,8 @@ export async function examine(checkup: Checkup, checks: readonly Check[], option
 
   async function makeChecks(space: CheckupSpace): Promise<void> {
     const limit = pLimit(CHECKS_AT_ONCE);
-    const probe = async (check: Check): Promise<void> => conclude(check, await space.examine(check.id).catch(asOutcome));
+    const probe = async (check: Check): Promise<void> =>
+      conclude(check, await space.examine(check.id).catch(asOutcome));
     const [first, ...others] = checks.filter((check) => checkup.checks.includes(check));
     if (first) await probe(first);
     if (signal?.aborted || (first && results.get(first.id)?.status !== "ok")) return;

@@ -75,7 +75,11 @@ export function trials(): Trial[] {
       steps: [1, 2].map((n) => ({
         files: {
           materialized_base: sqlx("table", [AUDIT], rows([n])),
-          materialized: sqlx("view", ["materialized: true"], 'SELECT n, COUNT(*) AS copies FROM ${ref("materialized_base")} GROUP BY n'),
+          materialized: sqlx(
+            "view",
+            ["materialized: true"],
+            'SELECT n, COUNT(*) AS copies FROM ${ref("materialized_base")} GROUP BY n',
+          ),
         },
         numbers: [n],
       })),
@@ -86,7 +90,11 @@ export function trials(): Trial[] {
       steps: [{ files: { "load.csv": "n\n1\n2\n", load: sqlx("load", ['from: "load.csv"'], "") }, numbers: [1, 2] }],
     },
     ofOneAction("append", "An incremental table that appends", builtTwice("incremental", [], [1, 2, 12, 13])),
-    ofOneAction("merge", "An audited incremental table that merges", builtTwice("incremental", ['uniqueKey: ["id"]', AUDIT], [1, 12, 13])),
+    ofOneAction(
+      "merge",
+      "An audited incremental table that merges",
+      builtTwice("incremental", ['uniqueKey: ["id"]', AUDIT], [1, 12, 13]),
+    ),
     ofOneAction(
       "overwrite",
       "An incremental table that overwrites partitions",
@@ -99,7 +107,10 @@ export function trials(): Trial[] {
     {
       id: "partitioned-job",
       title: "A partitioned job, on an input that requires a filter",
-      steps: [[1, 2], [1, 12, 13]].map((numbers) => ({
+      steps: [
+        [1, 2],
+        [1, 12, 13],
+      ].map((numbers) => ({
         files: {
           partitioned_job_input: sqlx("table", [filtered], rows(numbers)),
           partitioned_job: sqlx(
@@ -111,19 +122,37 @@ export function trials(): Trial[] {
         numbers,
       })),
     },
-    ofOneAction("snapshot", "A snapshot, which keeps a row's earlier version", builtTwice("snapshot", ['uniqueKey: ["id"]', 'checkColumns: ["n"]'], [1, 2, 12, 13])),
+    ofOneAction(
+      "snapshot",
+      "A snapshot, which keeps a row's earlier version",
+      builtTwice("snapshot", ['uniqueKey: ["id"]', 'checkColumns: ["n"]'], [1, 2, 12, 13]),
+    ),
     ofOneAction("rename", "A table with a primary key that is renamed, and then its columns", [
       { sqlx: sqlx("incremental", ['name: "rename_former"', keyed("id")], rows([1], { more: ", 0 AS old" })) },
       {
-        sqlx: sqlx("incremental", ['renamedFrom: "rename_former"', keyed("id"), 'columns: { later: { renamedFrom: "old" } }'], rows([2], { more: ", 0 AS later" })),
+        sqlx: sqlx(
+          "incremental",
+          ['renamedFrom: "rename_former"', keyed("id"), 'columns: { later: { renamedFrom: "old" } }'],
+          rows([2], { more: ", 0 AS later" }),
+        ),
         numbers: [1, 2],
       },
       {
-        sqlx: sqlx("incremental", [keyed("code"), 'columns: { code: { renamedFrom: "id" } }'], rows([12], { id: "code", more: ", 0 AS later" })),
+        sqlx: sqlx(
+          "incremental",
+          [keyed("code"), 'columns: { code: { renamedFrom: "id" } }'],
+          rows([12], { id: "code", more: ", 0 AS later" }),
+        ),
         numbers: [1, 12],
       },
     ]),
-    ofOneAction("rollback", "A rollback", [...builtTwice("table", [AUDIT], [12, 13]), { rollsBack: true, numbers: [1, 2] }]),
-    ofOneAction("rollback-dropped", "A rollback past a change of partitioning", [...REPARTITIONED, { rollsBack: true, numbers: [1] }]),
+    ofOneAction("rollback", "A rollback", [
+      ...builtTwice("table", [AUDIT], [12, 13]),
+      { rollsBack: true, numbers: [1, 2] },
+    ]),
+    ofOneAction("rollback-dropped", "A rollback past a change of partitioning", [
+      ...REPARTITIONED,
+      { rollsBack: true, numbers: [1] },
+    ]),
   ];
 }

@@ -109,7 +109,12 @@ export class BigQuerySession implements Session {
   async start(script: Sql, options: Pick<JobRequest, "isAtomic" | "mustFinish" | "announce">): Promise<Job> {
     const sql = withAssertsAsQueries(script);
     try {
-      const job = await this.service.jobs.run({ ...options, sql, owner: this.owner, configuration: this.queryJob(sql) });
+      const job = await this.service.jobs.run({
+        ...options,
+        sql,
+        owner: this.owner,
+        configuration: this.queryJob(sql),
+      });
       this.noteIfOverLimit(job);
       return job;
     } finally {

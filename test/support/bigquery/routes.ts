@@ -115,7 +115,12 @@ const CATALOG_ROUTES = {
     const insertErrors = body.rows.flatMap(({ json }, index) => {
       const errors = integers
         .filter(({ name }) => !Number.isInteger(Number(json[name] ?? 0)))
-        .map(({ name }) => ({ reason: "invalid", location: name, debugInfo: "", message: "It is no integer." }));
+        .map(({ name }) => ({
+          reason: "invalid",
+          location: name,
+          debugInfo: "",
+          message: `Cannot convert value to integer (bad value): ${json[name]}`,
+        }));
       return errors.length > 0 ? { index, errors } : [];
     });
     catalog.get(table).settings.streamingBuffer = { estimatedRows: String(body.rows.length - insertErrors.length) };

@@ -12,7 +12,9 @@ test("a clone that BigQuery will not copy after DROP COLUMN is published all the
   await shop.run();
   shop.write({ t: action("incremental", "SELECT 2 AS n, CURRENT_DATE() AS day", config) });
   expect((await shop.run({ allowDataLoss: ["t"] })).ok).toBe(true);
-  expect(shop.standIn.jobList.filter(({ status }) => /dropped column/.test(status.errorResult?.message))).toHaveLength(1);
+  expect(shop.standIn.jobList.filter(({ status }) => /dropped column/.test(status.errorResult?.message))).toHaveLength(
+    1,
+  );
   expect([await shop.numbers(), shop.stages(), shop.resource("t").expirationTime]).toEqual([[1, 2], [], undefined]);
   expect(shop.resource("t")).toMatchObject({
     schema: { fields: [{ name: "n", policyTags: { names: [expect.any(String)] } }, { name: "day" }] },
@@ -58,7 +60,10 @@ test("renaming never hands a table to its dataset's default expiry", async () =>
 });
 
 test("what reads another's table with a primary key is never skipped, as change data capture may fill it", async () => {
-  const shop = await onStandIn({ t: action("table", "SELECT n FROM analytics.feed"), v: action("view", "SELECT 1 AS n") });
+  const shop = await onStandIn({
+    t: action("table", "SELECT n FROM analytics.feed"),
+    v: action("view", "SELECT 1 AS n"),
+  });
   await shop.run({ actions: ["v"] });
   await shop.rows("CREATE TABLE analytics.feed AS SELECT 1 AS n");
   shop.details("feed").settings.tableConstraints = { primaryKey: { columns: ["n"] } };
@@ -82,5 +87,7 @@ test("a run says so if a script billed more than the limit", async () => {
     if (reply?.statistics?.numChildJobs) reply.statistics.query.totalBytesBilled = String(2 ** 31);
     return reply;
   };
-  expect((await shop.run({ maxBytesBilled: 2 ** 30 })).notices).toEqual([expect.stringMatching(/analytics.t billed more/)]);
+  expect((await shop.run({ maxBytesBilled: 2 ** 30 })).notices).toEqual([
+    expect.stringMatching(/analytics.t billed more/),
+  ]);
 });

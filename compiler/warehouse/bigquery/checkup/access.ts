@@ -33,7 +33,10 @@ export const ACCESS: readonly Probe[] = [
       const path = `projects/${encodeURIComponent(options.projectId)}/jobs`;
       const listing = api.send<JobList>({ path, query: { stateFilter: "running", maxResults: 1 } });
       if ((await refusalOf(listing, "accessDenied")) === undefined) return { status: "ok" };
-      return { status: "warning", detail: "The jobs of a killed run cannot be cancelled. Grant the role BigQuery User." };
+      return {
+        status: "warning",
+        detail: "The jobs of a killed run cannot be cancelled. Grant the role BigQuery User.",
+      };
     },
   },
   {
@@ -48,7 +51,8 @@ export const ACCESS: readonly Probe[] = [
         return failure(`It is in ${dataset.location}, but jobs run in ${options.location}. Set defaultLocation.`);
       }
       const name = dataset.tables.find((table) => !table.startsWith("sqlxc_lock_"));
-      if (!name) return { status: "unknown", detail: "BigQuery tells an account's rights on a table, and it has none." };
+      if (!name)
+        return { status: "unknown", detail: "BigQuery tells an account's rights on a table, and it has none." };
       const { permissions = [] } = await api.send<{ permissions?: string[] }>({
         method: "POST",
         path: `${tablePath({ ...home, name })}:testIamPermissions`,

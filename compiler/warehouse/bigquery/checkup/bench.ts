@@ -21,7 +21,8 @@ interface Surroundings {
 }
 
 /** One row for each of the last three days. The sandbox would drop older partitions. */
-export const THREE_DAYS = "SELECT n, TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL n DAY) AS ts FROM UNNEST([1, 2, 3]) AS n";
+export const THREE_DAYS =
+  "SELECT n, TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL n DAY) AS ts FROM UNNEST([1, 2, 3]) AS n";
 
 /** What one probe works with: two tables of its own in the scratch dataset, and the engine. */
 export class Bench {

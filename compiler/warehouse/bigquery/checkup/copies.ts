@@ -20,7 +20,9 @@ export const ABOUT_COPIES: readonly Probe[] = [
       await bench.copyOtherOver();
       const exists = (await refusalOf(bench.run(index))) !== undefined;
       const refusal = await refusalOf(bench.publish(`CREATE OR REPLACE TABLE ${bench.name} AS ${query};\n${index}`));
-      return refusal === undefined ? answered(exists) : failure(`A table with an index cannot be built again. ${refusal}`);
+      return refusal === undefined
+        ? answered(exists)
+        : failure(`A table with an index cannot be built again. ${refusal}`);
     },
   },
   {
@@ -29,20 +31,22 @@ export const ABOUT_COPIES: readonly Probe[] = [
     title: "Does a copy carry its source's rounding mode, collation and change history?",
     async examine(bench) {
       const { project, dataset, name } = bench.table;
-      const options = "OPTIONS (default_rounding_mode = 'ROUND_HALF_EVEN', enable_change_history = TRUE)";
+      const options = "OPTIONS (default_rounding_mode = 'ROUND_HALF_AWAY_FROM_ZERO', enable_change_history = TRUE)";
       const create = (table: string): string =>
         `CREATE OR REPLACE TABLE ${table} DEFAULT COLLATE 'und:ci' ${options} AS SELECT 1 AS n`;
       const lacking = async (): Promise<string> => {
-        const { defaultRoundingMode, defaultCollation } = await bench.resource();
-        const history = await bench.value(`SELECT COUNT(*) > 0
-FROM ${quoteName(`${project}.${dataset}`)}.INFORMATION_SCHEMA.TABLE_OPTIONS
-WHERE table_name = ${quoteString(name)} AND option_name = 'enable_change_history'`);
+        const [table, source] = await Promise.all([bench.resource(), bench.resource(bench.other)]);
+        const history = await bench.value(`SELECT is_change_history_enabled
+FROM ${quoteName(`${project}.${dataset}`)}.INFORMATION_SCHEMA.TABLES
+WHERE table_name = ${quoteString(name)}`);
         const has = {
-          "rounding mode": defaultRoundingMode === "ROUND_HALF_EVEN",
-          collation: defaultCollation === "und:ci",
-          "change history": history === "true",
+          "rounding mode": table.defaultRoundingMode === source.defaultRoundingMode,
+          collation: table.defaultCollation === source.defaultCollation,
+          "change history": history === "YES",
         };
-        return Object.entries(has).flatMap(([option, isSet]) => (isSet ? [] : option)).join(", ");
+        return Object.entries(has)
+          .flatMap(([option, isSet]) => (isSet ? [] : option))
+          .join(", ");
       };
       await bench.run(`CREATE TABLE ${bench.name} AS SELECT 1 AS n`);
       await bench.run(create(bench.otherName));

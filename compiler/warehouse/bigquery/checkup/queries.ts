@@ -26,7 +26,9 @@ export const ABOUT_QUERIES: readonly Probe[] = [
       await createByDay(bench);
       const declarations = `DECLARE sqlxc_partitions DEFAULT [CURRENT_DATE() - 2];\nDECLARE sqlxc_has_null DEFAULT TRUE;`;
       const read = async (filter: string): Promise<number> =>
-        bytesReadBy(await bench.runAsWritten(`${declarations}\nSELECT SUM(n), MAX(ts) FROM ${bench.name} WHERE ${filter}`));
+        bytesReadBy(
+          await bench.runAsWritten(`${declarations}\nSELECT SUM(n), MAX(ts) FROM ${bench.name} WHERE ${filter}`),
+        );
       const [some, all] = [await read(isReplacedPartition("DATE(ts)")), await read("TRUE")];
       if (!(all > 0 && some >= 0)) return { status: "unknown", detail: "BigQuery did not say how much it read." };
       if (some < all) return answered(true);

@@ -46,7 +46,10 @@ export const SECURED: readonly Probe[] = [
       if (missingGuards(await bench.resource(), guards).length > 0) return failure("The table lost its tag.");
       if (!(await hasSum(bench, 3))) return failure("The table does not have its new rows.");
       if (changed.storageVersion === copied.storageVersion) return { status: "ok" };
-      return { status: "warning", detail: "The change replaced the whole table, which may use up its partition quota." };
+      return {
+        status: "warning",
+        detail: "The change replaced the whole table, which may use up its partition quota.",
+      };
     },
   },
   {

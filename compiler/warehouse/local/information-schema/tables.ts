@@ -40,6 +40,7 @@ function tableRow(table: Listed, contents: Contents): Row {
     quoteString(tableType(table)),
     yesOrNo(isInsertable),
     "'NO'",
+    yesOrNo(optionValue(table.details?.options?.enable_change_history) === true),
     createdAt(table),
     ...baseCells(table, contents),
   ];
@@ -111,7 +112,7 @@ const tableOptions = perTable(OPTION_COLUMNS, ({ details, description }) =>
 
 export const TABLE_VIEWS: Readonly<Record<string, SchemaView>> = {
   TABLES: perTable(
-    `table_type STRING, is_insertable_into STRING, is_typed STRING, creation_time TIMESTAMP, ${BASE_COLUMNS},
+    `table_type STRING, is_insertable_into STRING, is_typed STRING, is_change_history_enabled STRING, creation_time TIMESTAMP, ${BASE_COLUMNS},
       snapshot_time_ms TIMESTAMP`,
     (table, contents) => [tableRow(table, contents)],
   ),
