@@ -16,6 +16,7 @@ describe.each(["local", "bigquery"])("on %s", (engine) => {
     reportOf(branch(before, after), {
       engine,
       emulatorHost: engine === "bigquery" ? (await startStandIn()).host : undefined,
+      showRows: true,
     });
 
   test("a renamed column fails, as the next run would", async () => {
