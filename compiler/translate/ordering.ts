@@ -29,6 +29,11 @@ export function orderable(sql: string, type: SqlType, depth = 0): string {
   }
 }
 
+const PLAINLY_ORDERED = new Set(["BOOL", "INT64", "NUMERIC", "STRING", "DATE", "TIME", "DATETIME", "TIMESTAMP"]);
+
+/** Whether DuckDB orders the type as BigQuery does, and takes two of its values for equal only if they are the same. */
+export const isPlainlyOrdered = ({ kind }: SqlType): boolean => PLAINLY_ORDERED.has(kind);
+
 /** What to sort on, and how: `["c1", "ASC NULLS FIRST"]`. */
 function sortTerm({ sql, type, descending, nullsFirst }: OrderKey): [value: string, direction: string] {
   // DuckDB puts NaN last. Sorting the negation the other way puts it first, and leaves one key, as RANGE frames need.

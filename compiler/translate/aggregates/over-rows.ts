@@ -3,7 +3,7 @@ import { contextOf, siteOf } from "../expressions/calls.js";
 import { STATISTICAL_FORMS } from "../functions/aggregate/statistics.js";
 import type { Operand } from "../functions/form.js";
 import { distinctList } from "../lists.js";
-import { orderable, orderBySql, sortKeySql } from "../ordering.js";
+import { isPlainlyOrdered, orderable, orderBySql, sortKeySql, type OrderKey } from "../ordering.js";
 import type { Translator } from "../translator.js";
 import { aggregateSql, limited, plainCall } from "./calls.js";
 import { aggregateOfList } from "./over-list.js";
@@ -48,6 +48,18 @@ function takesDistinct({ name, args }: AggregateCall): boolean {
   return kind !== "INTERVAL" || name === "COUNT";
 }
 
+/** The list of the first `limit` values in the order of the keys. */
+function firstValues(value: Operand, keys: readonly OrderKey[], limit: bigint, run: RowSet["run"]): string {
+  // DuckDB keeps one wide value in half the time that it keeps a heap of them.
+  if (limit === 1n && value.type.kind === "STRUCT") {
+    return `(CASE WHEN ${run("count(*)")} > 0 THEN [${run(`arg_min_null(${value.sql}, ${sortKeySql(keys)})`)}] END)`;
+  }
+  const [key, ...others] = keys;
+  const isPlain = key && others.length === 0 && !key.nullsFirst && isPlainlyOrdered(key.type);
+  const extreme = isPlain && key.descending ? "max" : "min";
+  return run(`arg_${extreme}_nulls_last(${value.sql}, ${isPlain ? key.sql : sortKeySql(keys)}, ${limit})`);
+}
+
 function collected(
   translator: Translator,
   call: AggregateCall,
@@ -60,7 +72,7 @@ function collected(
   const filter = value.skipsNull ? ` FILTER (WHERE ${value.sql} IS NOT NULL)` : "";
   const limit = call.limit && translator.expression(call.limit).constant;
   if (keys.length > 0 && !call.distinct && typeof limit === "bigint" && limit > 0n && limit <= MOST_KEPT_IN_HEAP) {
-    return rows.run(`arg_min_nulls_last(${value.sql}, ${sortKeySql(keys)}, ${limit})${filter}`);
+    return firstValues(value, keys, limit, (sql) => rows.run(sql + filter));
   }
   const list = rows.run(`list(${value.sql}${orderBySql(keys)})${filter}`);
   // DuckDB's own DISTINCT would shuffle the values differently from run to run.

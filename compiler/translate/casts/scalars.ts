@@ -7,7 +7,7 @@ import {
   INT64_MIN,
   rescale,
 } from "../../base/decimal.js";
-import { formatType, UNKNOWN, type SqlType } from "../../base/types.js";
+import { formatType, STRING, UNKNOWN, type SqlType } from "../../base/types.js";
 import { parseValue, valueToText } from "../../base/value-text.js";
 import { ValueError, type Value } from "../../base/values.js";
 import type { Form, FormContext, Operand, Routine } from "../functions/form.js";
@@ -81,11 +81,19 @@ const floatToNumeric: Form = (context, x) => {
 };
 
 /** Fifteen digits if they give the value back, or else seventeen. NaN has no sign, and nor has the literal -0.0. */
-const floatToText: Form = (_, x) => {
+const floatToText: Form = (context, x) => {
   if (x.constant === 0) return "'0'";
   const short = `printf('%.15g', ${x.sql})`;
-  return `CASE WHEN isnan(${x.sql}) THEN 'nan'
+  const anyFloat = `CASE WHEN isnan(${x.sql}) THEN 'nan'
     WHEN TRY_CAST(${short} AS DOUBLE) = ${x.sql} THEN ${short} ELSE printf('%.17g', ${x.sql}) END`;
+  // DuckDB's cast gives the shortest digits. Where there are at most fifteen and no exponent, they are the same.
+  const isOrdinary = `abs(${x.sql}) BETWEEN 1e-4 AND 1e14`;
+  return context.bind(
+    `CAST(${x.sql} AS VARCHAR)`,
+    STRING,
+    ({ sql }) => `CASE WHEN NOT (${isOrdinary}) OR strlen(${sql}) > 16 THEN ${anyFloat}
+      WHEN suffix(${sql}, '.0') THEN replace(${sql}, '.0', '') ELSE ${sql} END`,
+  );
 };
 
 const CASTS: Readonly<Record<string, Form>> = {

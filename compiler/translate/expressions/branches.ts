@@ -4,6 +4,7 @@ import { catchable } from "../failures.js";
 import { equality } from "../functions/comparison.js";
 import { CATCHING_FORMS } from "../functions/conditional.js";
 import type { Form, Operand } from "../functions/form.js";
+import { HEX_DIGESTS } from "../functions/hash.js";
 import { canFail, canFailOnSomeRows, somewhere } from "../traits.js";
 import { refuse, type Translator } from "../translator.js";
 import { applyForm, callFunction, siteOf, type Site } from "./calls.js";
@@ -51,6 +52,11 @@ const hasEagerFailure = somewhere(
 
 export function callSql(translator: Translator, call: Call): Operand {
   const site = siteOf(translator, call);
+  const [inner] = call.args;
+  if (call.name === "TO_HEX" && inner?.kind === "call") {
+    const digest = HEX_DIGESTS.get(inner.name);
+    if (digest) return applyForm(site, digest, argumentsOf(translator, inner), "plain");
+  }
   const args = argumentsOf(translator, call);
   if (REACH[call.name] === reachInCoalesce && call.args.slice(1).some(canFailOnSomeRows)) return firstKnown(site, args);
   if (call.name !== "$and" && call.name !== "$or") return callFunction(site, call.name, args, call.safe);
@@ -77,14 +83,14 @@ function attempted(translator: Translator, expression: Expression): Operand {
 
 /** The translator for the argument that follows `earlier`, which knows the rows that reach it if that matters. */
 function branchTranslator(translator: Translator, call: Call, earlier: readonly Operand[]): Translator {
-  const [subject, ...rest] = earlier;
+  const [subject] = earlier;
   const arg = call.args[earlier.length];
   const reach = REACH[call.name];
   if (!subject || !arg || !reach || !hasEagerFailure(arg)) return translator;
   const site = siteOf(translator, { type: BOOL, range: call.range });
   const matches = (operand: Operand, index: number): string =>
     index % 2 === 0 ? applyForm(site, equality, [subject, operand], "plain").sql : operand.sql;
-  const sqls = call.name === "$case_value" ? rest.map(matches) : earlier.map(({ sql }) => sql);
+  const sqls = call.name === "$case_value" ? earlier.slice(1).map(matches) : earlier.map(({ sql }) => sql);
   if (sqls.length === 0) return translator;
   const here = reach(sqls);
   if (isRandom(here)) return translator;

@@ -1,9 +1,14 @@
 import { createHash } from "node:crypto";
-import type { FormTable } from "./form.js";
+import type { Form, FormTable } from "./form.js";
 import { farmFingerprint } from "./hash/farmhash.js";
 import { computed, plainRoutine } from "./routines.js";
 
 type Input = string | Uint8Array;
+
+/** The forms of TO_HEX of a digest, which is what DuckDB's own functions give. */
+export const HEX_DIGESTS: ReadonlyMap<string, Form> = new Map(
+  ["MD5", "SHA1", "SHA256"].map((name) => [name, (_, value) => `${name.toLowerCase()}(${value.sql})`]),
+);
 
 export const HASH_FORMS: FormTable = {
   FARM_FINGERPRINT: computed(plainRoutine("farm_fingerprint", farmFingerprint)),

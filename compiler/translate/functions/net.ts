@@ -79,9 +79,16 @@ const SPACES = duckString(" \t\n\v\f\r");
 /** Skips a scheme, a user and leading dots, then takes the host, which for IPv6 has colons inside brackets. */
 const HOST = duckString(String.raw`^(?:(?:[^:/?#\\]*:)?[/\\]{2})?(?:[^/?#\\]*@)?\.*((?:\[[^\]\[/?#\\]*)?[^:/?#\\]*)`);
 
-const host: Form = (_, url) => {
+/** The host of an everyday URL. This pattern never has two ways to go on, so RE2 is several times quicker with it. */
+const PLAIN_HOST = duckString(String.raw`^[a-z]+://([\w-]+(?:\.[\w-]+)*)(?::\d*)?(?:[/?#]|$)`);
+
+const host: Form = (context, url) => {
   const found = `regexp_extract(trim(${url.sql}, ${SPACES}), ${HOST}, 1)`;
-  return `nullif(regexp_replace(${found}, '\\.+$', '.'), '')`;
+  // NULLIF would evaluate its argument twice.
+  const unlessEmpty = (text: string, otherwise: string): string =>
+    context.bind(text, STRING, ({ sql }) => `CASE WHEN ${sql} = '' THEN ${otherwise} ELSE ${sql} END`);
+  const anyHost = unlessEmpty(`regexp_replace(${found}, '\\.+$', '.')`, "NULL");
+  return unlessEmpty(`regexp_extract(${url.sql}, ${PLAIN_HOST}, 1)`, anyHost);
 };
 
 /** The host's public suffix and some labels before it, spelled as in the host. */

@@ -1,5 +1,6 @@
-import { INT64, structOf, type ArrayType, type StructType } from "../../../base/types.js";
-import { groupList, mapList, sortList, withList } from "../../lists.js";
+import { INT64, structOf, type ArrayType, type SqlType, type StructType } from "../../../base/types.js";
+import { filterList, groupList, mapList, sortList, withList } from "../../lists.js";
+import { isPlainlyOrdered } from "../../ordering.js";
 import { duckField, duckStruct, duckType } from "../../types.js";
 import type { Operand } from "../form.js";
 import { fixedValue, type AggregateContext, type AggregateForm } from "./form.js";
@@ -14,16 +15,20 @@ function resultCount(context: AggregateContext, number: Operand, name: string): 
   return count >= 1n && count <= MOST_RESULTS ? count : context.reject(`${subject} must be from 1 to ${MOST_RESULTS}.`);
 }
 
+/** The list in ascending order, with NULL and then NaN first. DuckDB sorts bare values sooner than those with a key. */
+function ascending(context: AggregateContext, list: string, type: SqlType): string {
+  if (isPlainlyOrdered(type)) return `list_sort(${list}, 'ASC', 'NULLS FIRST')`;
+  if (type.kind !== "FLOAT64") return sortList(context, list, (sql) => [{ sql, type, descending: false, nullsFirst: true }]);
+  const negated = (floats: string): string => mapList(context, floats, (float) => `-${float}`);
+  return negated(`list_sort(${negated(list)}, 'DESC', 'NULLS FIRST')`);
+}
+
 const quantiles: AggregateForm = (context, value, number) => {
   const count = resultCount(context, number, "APPROX_QUANTILES");
   const values = context.collect(value, context.nulls ?? "ignore");
-  const ascending = sortList(context, values, (sql) => [
-    { sql, type: value.type, descending: false, nullsFirst: true },
-  ]);
-  return withList(context, ascending, (sorted) => {
-    const boundary = (step: string): string =>
-      `${sorted}[greatest(1, (${step} * len(${sorted}) + ${count - 1n}) // ${count})]`;
-    return `CASE WHEN ${sorted} IS NOT NULL THEN ${mapList(context, `range(${count + 1n})`, boundary)} END`;
+  return withList(context, ascending(context, values, value.type), (sorted) => {
+    const boundary = (step: string): string => `greatest(1, (${step} * len(${sorted}) + ${count - 1n}) // ${count})`;
+    return `list_select(${sorted}, ${mapList(context, `range(${count + 1n})`, boundary)})`;
   });
 };
 
@@ -38,12 +43,50 @@ function top(context: AggregateContext, groups: string, count: bigint, describe:
   return `list_slice(${ranked}, 1, ${count})`;
 }
 
+/** Each contender's first place is searched for, so more than these are better found by sorting the values. */
+const MOST_CONTENDERS = 1024;
+
+/** Among so many first values, enough of those that tie for the last places usually turn up. */
+const EARLY_VALUES = 256;
+
+/** The values that may be among the `count` commonest, as a list of `key` and `value`, which is how often it occurs. */
+function contenders(context: AggregateContext, values: string, count: bigint): string {
+  const nulls = `len(${values}) - list_count(${values})`;
+  const ofNull = `CASE WHEN ${nulls} > 0 THEN [{key: NULL, value: ${nulls}}] END`;
+  const others = withList(context, `map_entries(list_aggr(${values}, 'histogram'))`, (counted) => {
+    const counts = mapList(context, counted, (entry) => `${entry}['value']`);
+    return context.bind(`list_reverse_sort(${counts})[least(${count}, len(${counted}))]`, INT64, ({ sql: cut }) => {
+      const having = (test: string): string => filterList(context, counted, (entry) => `${entry}['value'] ${test} ${cut}`);
+      const tied = mapList(context, having("="), (entry) => `${entry}['key']`);
+      const kept = withList(
+        context,
+        `list_intersect(${tied}, list_slice(${values}, 1, ${EARLY_VALUES}))`,
+        (early) => `CASE WHEN len(${early}) >= ${count} THEN ${early} ELSE ${tied} END`,
+      );
+      return `list_concat(${having(">")}, ${mapList(context, kept, (key) => `{key: ${key}, value: ${cut}}`)})`;
+    });
+  });
+  return `list_concat(${others}, ${ofNull})`;
+}
+
+/** Of values that are equally common, the one that occurs first comes first. */
 const topCount: AggregateForm = (context, value, number) => {
-  const groups = groupList(context, context.collect(value, "respect"), (element) => element);
-  return top(context, groups, resultCount(context, number, "APPROX_TOP_COUNT"), (group) => [
-    `${group}[1]`,
-    `len(${group})`,
-  ]);
+  const count = resultCount(context, number, "APPROX_TOP_COUNT");
+  const values = context.collect(value, "respect");
+  const groups = groupList(context, values, (element) => element);
+  const bySorting = top(context, groups, count, (group) => [`${group}[1]`, `len(${group})`]);
+  if (!isPlainlyOrdered(value.type)) return bySorting;
+  return withList(context, contenders(context, values, count), (entries) => {
+    const ranks = mapList(
+      context,
+      entries,
+      (entry) => `{negated: -CAST(${entry}['value'] AS BIGINT), place: list_position(${values}, ${entry}['key'])}`,
+    );
+    const best = mapList(context, `list_slice(list_sort(${ranks}), 1, ${count})`, (rank) =>
+      duckStruct((context.type as ArrayType).element as StructType, [`${values}[${rank}['place']]`, `-${rank}['negated']`]),
+    );
+    return `CASE WHEN len(${entries}) BETWEEN 1 AND ${MOST_CONTENDERS} THEN ${best} ELSE ${bySorting} END`;
+  });
 };
 
 const topSum: AggregateForm = (context, value, weight, number) => {

@@ -1,9 +1,9 @@
 import { DECIMALS, magnitudeOf } from "../../../base/decimal.js";
-import { BIGNUMERIC, INT64 } from "../../../base/types.js";
+import { BIGNUMERIC, INT64, NUMERIC } from "../../../base/types.js";
 import type { Operand } from "../form.js";
 import { plainRoutine } from "../routines.js";
 import type { AggregateContext, AggregateForm } from "./form.js";
-import { unitsOf, wide } from "./sums.js";
+import { numericTotals, unitsOf, wide } from "./sums.js";
 
 /** More than a float can hold. */
 const QUOTIENT_BITS = 64;
@@ -22,6 +22,35 @@ function ratioOf(dividend: bigint, divisor: bigint): number {
   return Number((dividend << BigInt(shift)) / divisor) / 2 ** shift;
 }
 
+/** SQL for the sum of a term, over the rows that count. */
+type Total = (term: string) => string;
+
+/** The digits of a sum of decimals, as a whole number. */
+const digitsOf = (sum: string): string => unitsOf({ sql: sum, type: NUMERIC });
+
+const added = (wholes: readonly string[]): string => wholes.map((sql) => `COALESCE(${sql}, CAST(0 AS BIGNUM))`).join(" + ");
+
+/**
+ * The sum of the products of two NUMERIC values, in units of 10^-18. A decimal has room for the sum of small products.
+ * It has room for middling ones once a factor is split at its point. Only the largest need the routine.
+ */
+function sumOfProducts(context: AggregateContext, total: Total, x: Operand, y: Operand): string {
+  const areWithin = (digits: number): string => {
+    const bound = context.literal(10n ** BigInt(digits) * DECIMALS.NUMERIC.one - 1n, NUMERIC).sql;
+    return [...new Set([x.sql, y.sql])].map((sql) => `${sql} BETWEEN -${bound} AND ${bound}`).join(" AND ");
+  };
+  const [areSmall, areMiddling] = [areWithin(5), areWithin(9)];
+  const middling = (factor: string): string =>
+    total(`CASE WHEN ${areSmall} THEN NULL WHEN ${areMiddling} THEN ${factor} * ${y.sql} END`);
+  const narrow = `CAST(${x.sql} AS DECIMAL(18,9))`;
+  return added([
+    digitsOf(total(`CASE WHEN ${areSmall} THEN ${x.sql} * ${y.sql} END`)),
+    digitsOf(`CAST(${middling(`trunc(${narrow})`)} AS VARCHAR) || '000000000'`),
+    digitsOf(middling(`(${narrow} - trunc(${narrow}))`)),
+    total(`CASE WHEN NOT (${areMiddling}) THEN ${context.compute(product, [x, y], BIGNUMERIC)} END`),
+  ]);
+}
+
 /** Of decimals, whose small differences floats would lose. `pair` picks the rows; `x` and `y` are of the pair. */
 function exactCovariance(
   context: AggregateContext,
@@ -30,13 +59,21 @@ function exactCovariance(
   sample: boolean,
 ): string {
   const complete = pair.map(({ sql }) => `${sql} IS NOT NULL`).join(" AND ");
-  const total = (name: string, sql: string): string => context.aggregate(name, `CASE WHEN ${complete} THEN ${sql} END`);
-  const terms = [unitsOf(x), unitsOf(y), context.compute(product, [x, y], BIGNUMERIC)];
+  const counting = (sql: string): string => (pair.length > 1 ? `CASE WHEN ${complete} THEN ${sql} END` : sql);
+  const total: Total = (term) => context.aggregate("sum", counting(term));
+  const sumOfNumerics = ({ sql, type }: Operand): string => {
+    const [small, large] = numericTotals(context, { sql: counting(sql), type });
+    return added([unitsOf(small), large.sql]);
+  };
+  const isNumeric = x.type.kind === "NUMERIC";
+  const sums = isNumeric
+    ? [sumOfNumerics(x), sumOfNumerics(y), sumOfProducts(context, total, x, y)]
+    : [x.sql, y.sql, context.compute(product, [x, y], BIGNUMERIC)].map(total);
   return context.compute(covarianceOfTotals, [
-    { sql: total("count", "true"), type: INT64 },
+    { sql: context.aggregate("count", counting(x.sql)), type: INT64 },
     context.literal(sample ? 1n : 0n, INT64),
-    context.literal(DECIMALS[x.type.kind === "NUMERIC" ? "NUMERIC" : "BIGNUMERIC"].one, BIGNUMERIC),
-    ...terms.map((term) => wide(total("sum", term))),
+    context.literal(DECIMALS[isNumeric ? "NUMERIC" : "BIGNUMERIC"].one, BIGNUMERIC),
+    ...sums.map(wide),
   ]);
 }
 

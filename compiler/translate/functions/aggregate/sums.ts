@@ -1,6 +1,7 @@
 import { checkedDecimal, DECIMALS, divideRounding, INT64_MAX, INT64_MIN } from "../../../base/decimal.js";
 import { divideInterval } from "../../../base/temporal/interval.js";
 import { BIGNUMERIC, INT64, NUMERIC } from "../../../base/types.js";
+import { numericQuotient } from "../arithmetic/decimal.js";
 import type { Operand, Routine } from "../form.js";
 import { plainRoutine } from "../routines.js";
 import type { AggregateContext, AggregateForm } from "./form.js";
@@ -38,7 +39,7 @@ const intervalQuotient = plainRoutine(
 );
 
 /** Large values are added apart and without bound, since only the final result may overflow. */
-function numericTotals(context: AggregateContext, value: Operand): [small: Operand, large: Operand] {
+export function numericTotals(context: AggregateContext, value: Operand): [small: Operand, large: Operand] {
   const [low, high] = [-SMALL_NUMERIC, SMALL_NUMERIC].map((bound) => context.literal(bound, NUMERIC).sql);
   const range = `BETWEEN ${low} AND ${high}`;
   return [
@@ -53,12 +54,11 @@ function intervalTotals(context: AggregateContext, { sql }: Operand): Operand[] 
   return [months, `day(${sql})`, micros].map((field) => wide(context.aggregate("sum", field)));
 }
 
-/** The exact sum of decimals or intervals, divided by a count. */
+/** The exact sum of BIGNUMERIC values or intervals, divided by a count. */
 function exactQuotient(context: AggregateContext, value: Operand, divisor: Operand): string {
   const { kind } = value.type;
   if (kind === "INTERVAL") return context.compute(intervalQuotient, [divisor, ...intervalTotals(context, value)]);
-  const totals = kind === "NUMERIC" ? numericTotals(context, value) : [wide(context.aggregate("sum", value.sql))];
-  return context.compute(decimalQuotient, [divisor, ...totals]);
+  return context.compute(decimalQuotient, [divisor, wide(context.aggregate("sum", value.sql))]);
 }
 
 /** Large values are added apart, so that they neither overflow on the way nor, if they cancel out, swamp the rest. */
@@ -93,5 +93,9 @@ export const average: AggregateForm = (context, value) => {
   if (value.type.kind === "INT64") return context.aggregate("avg", value.sql);
   const count = context.aggregate("count", value.sql);
   if (value.type.kind === "FLOAT64") return floatQuotient(context, value, count);
-  return exactQuotient(context, value, { sql: count, type: INT64 });
+  const divisor = { sql: count, type: INT64 };
+  if (value.type.kind !== "NUMERIC") return exactQuotient(context, value, divisor);
+  const [small, large] = numericTotals(context, value);
+  const usual = numericQuotient(context, small, context.cast(divisor, NUMERIC));
+  return `CASE WHEN ${large.sql} IS NULL THEN ${usual} ELSE ${context.compute(decimalQuotient, [divisor, small, large])} END`;
 };

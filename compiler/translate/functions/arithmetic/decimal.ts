@@ -1,4 +1,5 @@
 import { DECIMALS, divideRounding } from "../../../base/decimal.js";
+import { FLOAT64 } from "../../../base/types.js";
 import { ValueError } from "../../../base/values.js";
 import type { FormContext, Operand } from "../form.js";
 import { asNumeric, nonZeroDivisor, unless } from "../math/guards.js";
@@ -32,22 +33,43 @@ function wholeNumber({ integer, constant }: Operand): string | undefined {
   return constant % UNITS_IN_ONE === 0n && Number.isSafeInteger(Number(whole)) ? `CAST(${whole} AS BIGINT)` : undefined;
 }
 
+// DuckDB divides decimals as floats, and takes long to drop the places of a product. So a result is first estimated as a
+// float, in units of 10^-9. The estimate's nearest whole number is the exact result unless it is too close to a half.
+
+/** Two casts and two operations lose less than this share of a float. */
+const ESTIMATE_ERROR = 1e-15;
+
+const asFloat = ({ sql, integer }: Operand): string => `CAST(${integer?.sql ?? sql} AS DOUBLE)`;
+const ofUnits = (units: string): string => asNumeric(`CAST(${units} AS BIGINT) * 0.000000001`);
+const offWhole = (sql: string): string => `abs(${sql} - round(${sql}))`;
+
+function fromEstimate(context: FormContext, estimate: string, whenInDoubt: (estimate: string) => string): string {
+  return context.bind(`${estimate} * 1e9`, FLOAT64, ({ sql }) =>
+    unless(`${offWhole(sql)} + abs(${sql}) * ${ESTIMATE_ERROR} >= 0.5`, whenInDoubt(sql), ofUnits(sql)),
+  );
+}
+
 export function multiplyNumeric(context: FormContext, x: Operand, y: Operand): string {
-  // A whole factor adds no decimal places, and dropping those is ten times the work of multiplying.
+  // A whole factor adds no decimal places.
   const wholeX = wholeNumber(x);
   if (wholeX) return `${y.sql} * ${wholeX}`;
   const wholeY = wholeNumber(y);
   if (wholeY) return `${x.sql} * ${wholeY}`;
-  const isLarge = `abs(CAST(${x.sql} AS DOUBLE) * CAST(${y.sql} AS DOUBLE)) >= ${ROOMY}`;
-  return unless(isLarge, context.compute(MULTIPLY, [x, y]), asNumeric(`${x.sql} * ${y.sql}`));
+  return fromEstimate(context, `${asFloat(x)} * ${asFloat(y)}`, (estimate) =>
+    unless(`abs(${estimate}) >= ${ROOMY}e9`, context.compute(MULTIPLY, [x, y]), asNumeric(`${x.sql} * ${y.sql}`)),
+  );
 }
 
-/** DuckDB divides decimals as floats, so this divides their units as 128-bit integers. */
+/** The quotient, where `y` is not zero. An estimate in doubt is corrected by a second, that of its exact remainder. */
+export function numericQuotient(context: FormContext, x: Operand, y: Operand): string {
+  return fromEstimate(context, `${asFloat(x)} / ${asFloat(y)}`, (estimate) => {
+    const exact = context.compute(DIVIDE, [x, y]);
+    const correction = `(CAST(${x.sql} - ${ofUnits(estimate)} * ${y.sql} AS DOUBLE) / ${asFloat(y)} * 1e9)`;
+    return `CASE WHEN abs(${estimate}) >= 9e18 OR abs(${x.sql}) >= ${ROOMY} THEN ${exact}
+      WHEN ${offWhole(correction)} < 0.499999 THEN ${ofUnits(estimate)} + ${ofUnits(correction)} ELSE ${exact} END`;
+  });
+}
+
 export function divideNumeric(context: FormContext, x: Operand, y: Operand): string {
-  const unitsOf = ({ sql }: Operand): string => `CAST(abs(${sql}) * ${UNITS_IN_ONE} AS HUGEINT)`;
-  const twiceQuotient = `${unitsOf(x)} * ${2n * UNITS_IN_ONE} // ${unitsOf(y)}`;
-  const units = `((${twiceQuotient} + 1) >> 1) * sign(${x.sql}) * sign(${y.sql})`;
-  const isLarge = `abs(${x.sql}) >= ${ROOMY} OR abs(${y.sql}) >= ${ROOMY}`;
-  const quotient = unless(isLarge, context.compute(DIVIDE, [x, y]), asNumeric(`${units} * 0.000000001`));
-  return nonZeroDivisor(context, [x, y], quotient);
+  return nonZeroDivisor(context, [x, y], numericQuotient(context, x, y));
 }

@@ -6,6 +6,7 @@ import { parseValue, valueToText } from "../../../base/value-text.js";
 import type { Value } from "../../../base/values.js";
 import { duckType } from "../../types.js";
 import type { Form, FormContext, Operand } from "../form.js";
+import { unless } from "../math/guards.js";
 import { plainRoutine, typedByCall } from "../routines.js";
 import { READ_BY_MODEL, WRITE_BY_MODEL } from "./format-routines.js";
 import { datetimeSql, fromDatetimeSql, given, microsSql } from "./moments.js";
@@ -21,6 +22,7 @@ const PLAIN_DATE = String.raw`[1-8]\d{3}-\d\d-\d\d`;
 const PLAIN_TIME = String.raw`([01]\d|2[0-3]):[0-5]\d:[0-5]\d(\.\d{1,6})?`;
 const PLAIN_ZONE = String.raw`Z| UTC|[+-](0\d|1[0-3])(:[0-5]\d)?`;
 const ANY_DATE = String.raw`\d{4,5}-\d\d?-\d\d?`;
+const ZONELESS_LENGTH = "2000-01-01 00:00:00".length;
 
 /** Text that is not even `possible` fails without the routine, which keeps SAFE_CAST of a dirty column quick. */
 const TEXT_SHAPES: Readonly<Partial<Record<SqlType["kind"], { plain: string; possible: string }>>> = {
@@ -37,8 +39,12 @@ function fromText(context: FormContext, text: Operand): string {
   if (!shapes) return exact;
   const matches = (shape: string): string => `regexp_full_match(${text.sql}, '${shape}')`;
   const failure = context.fail(`Invalid ${type.kind.toLowerCase()}: '`, text, "'");
+  const cast = `TRY_CAST(${text.sql} AS ${duckType(type)})`;
+  // Text this short has no zone, so it can do without DuckDB's slow time zone code.
+  const inUtc = fromDatetimeSql(`TRY_CAST(${text.sql} AS TIMESTAMP)`, type);
+  const plain = type.kind === "TIMESTAMP" ? unless(`strlen(${text.sql}) > ${ZONELESS_LENGTH}`, cast, inUtc) : cast;
   return context.bind(
-    `CASE WHEN ${matches(shapes.plain)} THEN TRY_CAST(${text.sql} AS ${duckType(type)}) END`,
+    `CASE WHEN ${matches(shapes.plain)} THEN ${plain} END`,
     type,
     ({ sql }) => `CASE WHEN ${sql} IS NOT NULL THEN ${sql}
       WHEN ${matches(shapes.possible)} THEN ${exact} WHEN ${text.sql} IS NOT NULL THEN ${failure} END`,
@@ -54,7 +60,11 @@ const CLOCK_FORMATS: Readonly<Partial<Record<SqlType["kind"], (fraction: string)
 function toText(context: FormContext, value: Operand): string {
   if (value.type.kind === "DATE") return `CAST(${value.sql} AS VARCHAR)`;
   const format = CLOCK_FORMATS[value.type.kind];
-  if (!format) return context.compute(TO_TEXT, [value]);
+  return format ? clockText(value, format) : context.compute(TO_TEXT, [value]);
+}
+
+/** A moment in a strftime format, which is told how to write as few of 0, 3 or 6 digits of a second as will do. */
+export function clockText(value: Operand, format: (fraction: string) => string): string {
   const written = (fraction: string): string => `strftime(${datetimeSql(value)}, '${format(fraction)}')`;
   return `CASE WHEN ${microsSql(value)} % ${MICROS_PER_SECOND} = 0 THEN ${written("")}
     WHEN ${microsSql(value)} % ${MICROS_PER_MILLISECOND} = 0 THEN ${written(".%g")} ELSE ${written(".%f")} END`;

@@ -1,12 +1,15 @@
 import { normaliseJson, printJson, type Json } from "../../../base/json.js";
-import { BOOL, JSON_TYPE } from "../../../base/types.js";
+import { BOOL, JSON_TYPE, STRING } from "../../../base/types.js";
 import { mapList } from "../../lists.js";
 import { duckString } from "../../translation.js";
 import { fieldsOf } from "../comparison.js";
+import { clockText } from "../date-time/casts.js";
 import type { Form, FormContext, FormTable, Operand, Routine } from "../form.js";
-import { computed } from "../routines.js";
-import { requireThat, textRoutine } from "../string/routine.js";
+import { unless } from "../math/guards.js";
+import { computed, plainRoutine } from "../routines.js";
+import { requireThat } from "../string/routine.js";
 import { LARGEST_SAFE_INTEGER, objectOf, prettyPrint, toJson, toJsonText } from "./encoding.js";
+import { normaliseEverydayJson } from "./everyday.js";
 import { elementsOf, inPairs, typedRoutine, wideNumberMode, type TypedValue } from "./routine.js";
 import { quoteJsonText } from "./text-scanner.js";
 
@@ -43,6 +46,18 @@ function nativeSql(context: FormContext, value: Operand, level: number, byRoutin
       return quoted;
     case "INT64":
       return `CASE WHEN ${sql} BETWEEN -${LARGEST_SAFE_INTEGER} AND ${LARGEST_SAFE_INTEGER} THEN ${text} ELSE ${quoted} END`;
+    case "TIME":
+      return clockText(value, (fraction) => `"%H:%M:%S${fraction}"`);
+    case "DATETIME":
+    case "TIMESTAMP":
+      return clockText(value, (fraction) => `"%Y-%m-%dT%H:%M:%S${fraction}${type.kind === "TIMESTAMP" ? "Z" : ""}"`);
+    case "FLOAT64":
+      return `CASE WHEN ${sql} = 0 THEN CASE WHEN signbit(${sql}) THEN '-0' ELSE '0' END
+        WHEN isfinite(${sql}) THEN ${context.cast(value, STRING).sql} ELSE ${byRoutine()} END`;
+    case "NUMERIC":
+      return context.bind(context.cast(value, STRING).sql, STRING, ({ sql: numeral }) =>
+        unless(`contains(${numeral}, '.') OR abs(${sql}) > ${LARGEST_SAFE_INTEGER}`, `concat('"', ${numeral}, '"')`, numeral),
+      );
     case "STRING":
       return `CASE WHEN regexp_matches(${sql}, ${duckString(ESCAPED)}) THEN ${byRoutine()} ELSE ${quoted} END`;
     case "ARRAY": {
@@ -88,6 +103,11 @@ const TO_JSON = typedRoutine("to_json", ({ value, type }, { value: stringify }) 
   stringify === null ? null : printJson(toJson(value, type, stringify ? "stringify" : "exact")),
 );
 
+const PARSE_JSON = plainRoutine("parse_json", (text: string, given: string) => {
+  const mode = wideNumberMode(given);
+  return normaliseEverydayJson(text) ?? normaliseJson(text, mode);
+});
+
 function constructor(routine: Routine, empty: string): Form {
   return (context, ...args) =>
     args.length > 0 ? context.compute(routine, args) : context.literal(empty, JSON_TYPE).sql;
@@ -96,9 +116,7 @@ function constructor(routine: Routine, empty: string): Form {
 export const CONSTRUCTOR_FORMS: FormTable = {
   JSON_ARRAY: constructor(JSON_ARRAY, "[]"),
   JSON_OBJECT: constructor(JSON_OBJECT, "{}"),
-  PARSE_JSON: computed(
-    textRoutine("parse_json", (text: string, mode: string) => normaliseJson(text, wideNumberMode(mode))),
-  ),
+  PARSE_JSON: computed(PARSE_JSON),
   TO_JSON: computed(TO_JSON),
   TO_JSON_STRING: toJsonString,
 };

@@ -21,6 +21,12 @@ const OWN_SPELLING = String.raw`${VALUE_START}-?(\d(\.\d+)?e|0\.0000|\d{16,}\.)|
 /** In a STRING: what only DuckDB takes for a number, and the characters that the two escape differently. */
 const UNUSUAL_TEXT = String.raw`(?i)${VALUE_START}-?(nan|inf)|\\u(d[89a-f]|00[01]|202[89])|[\x{2028}\x{2029}]`;
 
+/** All unusual text holds one of these, in lower case. Looking for them takes a third of the pattern's time. */
+const SIGNS_OF_UNUSUAL_TEXT = ["nan", "inf", "\\u", "\u2028", "\u2029"];
+
+/** In DuckDB's output: the numbers that may have been written otherwise, which are zero and those that are not whole. */
+const RESPELLED_NUMBER = String.raw`\d[.eE]|(^|[:,\[])-?0([,\]}]|$)`;
+
 /** In a STRING: numbers that are not the shortest text of a double, which BigQuery leaves as they are. */
 const LONG_NUMBER = String.raw`${VALUE_START}(-0|-?([\d.]+[eE][+-]?\d+|\d+\.\d+0|0\.00000\d*|[\d.]{17,}))${VALUE_END}`;
 
@@ -54,11 +60,16 @@ function extractNatively(context: FormContext, { document, steps, shape, exact }
     return `CASE WHEN ${differs} THEN ${exact} ELSE ${shape(found, document.type)} END`;
   });
   if (document.type.kind === "JSON") return native;
-  return `CASE WHEN json_valid(${document.sql}) AND NOT ${matches(document.sql, UNUSUAL_TEXT)} THEN ${native} ELSE ${exact} END`;
+  const hasSign = context.bind(`lower(${document.sql})`, STRING, ({ sql }) =>
+    SIGNS_OF_UNUSUAL_TEXT.map((sign) => `contains(${sql}, ${duckString(sign)})`).join(" OR "),
+  );
+  const isUnusual = `CASE WHEN ${hasSign} THEN ${matches(document.sql, UNUSUAL_TEXT)} ELSE false END`;
+  return `CASE WHEN NOT json_valid(${document.sql}) OR ${isUnusual} THEN ${exact} ELSE ${native} END`;
 }
 
 function differsInText(text: string, found: string, steps: readonly string[]): string {
-  const losesDigits = `NOT prefix(${found}, '"') AND ${matches(text, LONG_NUMBER)}`;
+  const losesDigits = `CASE WHEN prefix(${found}, '"') THEN false
+    WHEN ${matches(found, RESPELLED_NUMBER)} THEN ${matches(text, LONG_NUMBER)} END`;
   if (steps.length < 2) return losesDigits;
   // Where a key is repeated, DuckDB looks only into its first value, and BigQuery into each in turn.
   const repeats = steps.slice(0, -1).map((step) => `"${RE2JS.quote(step)}"\\s*:.*"${RE2JS.quote(step)}"\\s*:`);
