@@ -1,17 +1,24 @@
 import duckdb from "@duckdb/node-bindings";
 import type { SqlType } from "../base/types.js";
 import { ValueError, type Value } from "../base/values.js";
+import type { BatchRoutine, Routine } from "../translate/functions/form.js";
 import { duckName, type RoutineUse, type Translation } from "../translate/translation.js";
 import { duckType } from "../translate/types.js";
 import { EngineError, messageOf } from "./errors.js";
 import { logicalType, readColumns, readRows, writeVector } from "./vectors.js";
+
+/** A refusal or bug that a routine threw. It is unreported until a statement that calls the routine has ended. */
+interface Fault {
+  readonly error: unknown;
+  isUnreported: boolean;
+}
 
 /** What the connections to one engine have in common. */
 export interface Shared {
   /** The routines that DuckDB knows, each with the number that it knew before. */
   readonly registered: Map<string, number>;
   /** The latest refusal or bug that each routine threw. */
-  readonly faults: Map<string, { readonly error: unknown }>;
+  readonly faults: Map<string, Fault>;
   readonly connections: Set<Connection>;
   aliases: number;
 }
@@ -197,14 +204,14 @@ export class Connection {
     const { sql, routines } = asTranslation(statement);
     return this.enqueue(async () => {
       this.signal.throwIfAborted();
-      const earlierFaults = routines.map(({ name }) => this.shared.faults.get(name));
+      const faultsNow = (): Fault[] => routines.flatMap(({ name }) => this.shared.faults.get(name) ?? []);
+      const earlierFaults = faultsNow().filter(({ isUnreported }) => !isUnreported);
       const [outcome] = await Promise.allSettled([this.provide(routines).then(() => work(sql))]);
       if (outcome.status === "rejected" && this.transaction)
         this.transaction.abortedBy ??= asEngineError(outcome.reason);
-      routines.forEach(({ name }, index) => {
-        const fault = this.shared.faults.get(name);
-        if (fault && fault !== earlierFaults[index]) throw fault.error;
-      });
+      const faults = faultsNow().filter((fault) => !earlierFaults.includes(fault));
+      for (const fault of faults) fault.isUnreported = false;
+      if (faults[0]) throw faults[0].error;
       if (outcome.status === "fulfilled") return outcome.value;
       this.signal.throwIfAborted();
       throw asEngineError(outcome.reason);
@@ -232,7 +239,7 @@ export class Connection {
   }
 
   private register(use: RoutineUse, name: string): void {
-    const scalar = scalarFunction({ ...use, name }, (error) => this.shared.faults.set(use.name, { error }));
+    const scalar = scalarFunction(use, name, this.shared.faults);
     duckdb.register_scalar_function(this.handle, scalar);
   }
 }
@@ -243,13 +250,27 @@ function asEngineError(error: unknown): unknown {
   return (error as Error).name === "Error" && /^[\w ]+ Error: /.test(message) ? new EngineError(message) : error;
 }
 
+function rowByRow(routine: Routine): BatchRoutine["prepareBatch"] {
+  return (argumentTypes, resultType) => {
+    const run = routine.prepare(argumentTypes, resultType);
+    return (columns) => {
+      const results = new Array<Value>(columns[0]?.length ?? 0);
+      for (let row = 0; row < results.length; row++) {
+        const args = columns.map((values) => values[row] ?? null);
+        results[row] = !routine.takesNull && args.includes(null) ? null : run(args);
+      }
+      return results;
+    };
+  };
+}
+
 /**
- * A DuckDB function that runs a routine on a vector at a time. `onFault` hears of whatever it throws that is no
+ * A DuckDB function that runs a routine on a vector at a time. `faults` gets whatever it throws that is no
  * `ValueError`: a refusal or a bug, which `TRY()` would otherwise turn into a NULL.
  */
-function scalarFunction(use: RoutineUse, onFault: (fault: unknown) => void): duckdb.ScalarFunction {
-  const { name, routine, argumentTypes, resultType } = use;
-  const run = routine.prepare(argumentTypes, resultType);
+function scalarFunction(use: RoutineUse, name: string, faults: Shared["faults"]): duckdb.ScalarFunction {
+  const { routine, argumentTypes, resultType } = use;
+  const run = ("prepare" in routine ? rowByRow(routine) : routine.prepareBatch)(argumentTypes, resultType);
   const scalar = duckdb.create_scalar_function();
   duckdb.scalar_function_set_name(scalar, name);
   for (const type of argumentTypes) duckdb.scalar_function_add_parameter(scalar, logicalType(type));
@@ -257,16 +278,12 @@ function scalarFunction(use: RoutineUse, onFault: (fault: unknown) => void): duc
   duckdb.scalar_function_set_special_handling(scalar);
   if (routine.volatile) duckdb.scalar_function_set_volatile(scalar);
   duckdb.scalar_function_set_function(scalar, (call, input, output) => {
+    // `TRY()` would run the routine again for each row, though the statement has already failed.
+    if (faults.get(use.name)?.isUnreported) return duckdb.scalar_function_set_error(call, "An earlier row has failed.");
     try {
-      const columns = readColumns(input, argumentTypes);
-      const results = new Array<Value>(duckdb.data_chunk_get_size(input));
-      for (let row = 0; row < results.length; row++) {
-        const args = columns.map((values) => values[row] ?? null);
-        results[row] = !routine.takesNull && args.includes(null) ? null : run(args);
-      }
-      writeVector(output, resultType, results);
+      writeVector(output, resultType, run(readColumns(input, argumentTypes)));
     } catch (error) {
-      if (!(error instanceof ValueError)) onFault(error);
+      if (!(error instanceof ValueError)) faults.set(use.name, { error, isUnreported: true });
       duckdb.scalar_function_set_error(call, messageOf(error));
     }
   });

@@ -58,21 +58,26 @@ const validityBytes = (rowCount: number): number => Math.ceil(rowCount / 64) * 8
 /** Longer strings are stored apart from their cell, which then holds a pointer. */
 const LONGEST_INLINE = 12;
 
+/** Two bytes that are fewer than this apart have no page between them that we may not read. */
+const SMALLEST_PAGE = 4096;
+
 type CellReader = (row: number) => Value;
+type RowTest = (row: number) => boolean;
 
 /** The values of a vector whose DuckDB type is the one for `type`. */
 function readVector(vector: duckdb.Vector, type: SqlType, rowCount: number): Value[] {
   if (rowCount === 0) return [];
-  const read = cellReader(vector, type, rowCount);
   const validity: Uint8Array | null = duckdb.vector_get_validity(vector, validityBytes(rowCount));
+  const isPresent: RowTest = (row) => !validity || ((validity[row >> 3] ?? 0) & (1 << (row & 7))) !== 0;
+  const read = cellReader(vector, type, rowCount, isPresent);
   const values = new Array<Value>(rowCount);
   for (let row = 0; row < rowCount; row++) {
-    values[row] = !validity || (validity[row >> 3] ?? 0) & (1 << (row & 7)) ? read(row) : null;
+    values[row] = isPresent(row) ? read(row) : null;
   }
   return values;
 }
 
-function cellReader(vector: duckdb.Vector, type: SqlType, rowCount: number): CellReader {
+function cellReader(vector: duckdb.Vector, type: SqlType, rowCount: number, isPresent: RowTest): CellReader {
   const cells = (width: number): DataView => {
     const { buffer, byteOffset, byteLength } = duckdb.vector_get_data(vector, rowCount * width);
     return new DataView(buffer, byteOffset, byteLength);
@@ -126,30 +131,53 @@ function cellReader(vector: duckdb.Vector, type: SqlType, rowCount: number): Cel
       return (row) => members.map((values) => values[row] ?? null);
     }
     case "BYTES":
-      return stringReader(cells(WIDE_CELL), (bytes, start, end) => new Uint8Array(bytes.subarray(start, end)));
+      return stringReader(cells(WIDE_CELL), isPresent, (bytes, start, end) => new Uint8Array(bytes.subarray(start, end)));
     case "BIGNUMERIC":
-      return stringReader(cells(WIDE_CELL), (bytes, start, end) => readBignum(bytes.subarray(start, end)));
+      return stringReader(cells(WIDE_CELL), isPresent, readBignum);
     default:
-      return stringReader(cells(WIDE_CELL), (bytes, start, end) => bytes.toString("utf8", start, end));
+      return stringReader(cells(WIDE_CELL), isPresent, (bytes, start, end) => bytes.toString("utf8", start, end));
   }
 }
 
-function stringReader(view: DataView, decode: (bytes: Buffer, start: number, end: number) => Value): CellReader {
+/** Following a pointer costs far more than decoding a string, so strings that lie close together are fetched as one run. */
+function stringReader(
+  view: DataView,
+  isPresent: RowTest,
+  decode: (bytes: Buffer, start: number, end: number) => Value,
+): CellReader {
   const inline = Buffer.from(view.buffer, view.byteOffset, view.byteLength);
+  const lengthAt = (row: number): number => view.getUint32(row * WIDE_CELL, true);
+  const addressAt = (row: number): number =>
+    view.getUint32(row * WIDE_CELL + 8, true) + view.getUint32(row * WIDE_CELL + 12, true) * 2 ** 32;
+
+  function runFrom(first: number): { address: number; bytes: Buffer } {
+    let [lowest, start, end] = [first, addressAt(first), addressAt(first) + lengthAt(first)];
+    for (let row = first + 1; row * WIDE_CELL < view.byteLength; row++) {
+      if (!isPresent(row) || lengthAt(row) <= LONGEST_INLINE) continue;
+      const address = addressAt(row);
+      if (address - end >= SMALLEST_PAGE || start - address - lengthAt(row) >= SMALLEST_PAGE) break;
+      if (address < start) [lowest, start] = [row, address];
+      end = Math.max(end, address + lengthAt(row));
+    }
+    const pointer = view.byteOffset + lowest * WIDE_CELL + 8;
+    const bytes = duckdb.get_data_from_pointer(view.buffer as ArrayBuffer, pointer, end - start);
+    return { address: start, bytes: Buffer.from(bytes.buffer, bytes.byteOffset, end - start) };
+  }
+
+  let run: ReturnType<typeof runFrom> | undefined;
   return (row) => {
-    const cell = row * WIDE_CELL;
-    const length = view.getUint32(cell, true);
-    if (length <= LONGEST_INLINE) return decode(inline, cell + 4, cell + 4 + length);
-    const bytes = duckdb.get_data_from_pointer(view.buffer as ArrayBuffer, view.byteOffset + cell + 8, length);
-    return decode(Buffer.from(bytes.buffer, bytes.byteOffset, length), 0, length);
+    const length = lengthAt(row);
+    if (length <= LONGEST_INLINE) return decode(inline, row * WIDE_CELL + 4, row * WIDE_CELL + 4 + length);
+    const address = addressAt(row);
+    if (!run || address < run.address || address + length > run.address + run.bytes.length) run = runFrom(row);
+    return decode(run.bytes, address - run.address, address - run.address + length);
   };
 }
 
-function readBignum(bytes: Buffer): bigint {
-  const digits = bytes.subarray(BIGNUM_HEADER.bytes);
-  const stored = BigInt(`0x${digits.toString("hex")}`);
-  const positive = bytes.readUIntBE(0, BIGNUM_HEADER.bytes) >= BIGNUM_HEADER.positive;
-  return positive ? stored : -BigInt.asUintN(digits.length * 8, ~stored);
+function readBignum(bytes: Buffer, start: number, end: number): bigint {
+  const stored = BigInt(`0x${bytes.toString("hex", start + BIGNUM_HEADER.bytes, end)}`);
+  const positive = bytes.readUIntBE(start, BIGNUM_HEADER.bytes) >= BIGNUM_HEADER.positive;
+  return positive ? stored : -BigInt.asUintN((end - start - BIGNUM_HEADER.bytes) * 8, ~stored);
 }
 
 /** A chunk's values, one array a column. */
@@ -252,8 +280,10 @@ function writeMembers(vector: duckdb.Vector, type: SqlType, values: readonly Val
 
 function bignumBytes(value: bigint): Uint8Array {
   const hex = (value < 0n ? -value : value).toString(16);
-  const digits = Buffer.from(hex.length % 2 === 0 ? hex : `0${hex}`, "hex");
-  const bytes = Buffer.concat([Buffer.alloc(BIGNUM_HEADER.bytes), digits]);
-  bytes.writeUIntBE(BIGNUM_HEADER.positive | digits.length, 0, BIGNUM_HEADER.bytes);
-  return value < 0n ? bytes.map((byte) => ~byte) : bytes;
+  const length = Math.ceil(hex.length / 2);
+  const bytes = Buffer.allocUnsafe(BIGNUM_HEADER.bytes + length);
+  bytes.writeUIntBE(BIGNUM_HEADER.positive | length, 0, BIGNUM_HEADER.bytes);
+  bytes.write(hex.padStart(length * 2, "0"), BIGNUM_HEADER.bytes, "hex");
+  if (value < 0n) bytes.forEach((byte, index) => (bytes[index] = ~byte));
+  return bytes;
 }

@@ -1,6 +1,5 @@
 import {
   checkedDecimal,
-  DECIMALS,
   decimalToFloat,
   floatToDecimal,
   INT64_MAX,
@@ -10,6 +9,7 @@ import {
 import { formatType, STRING, UNKNOWN, type SqlType } from "../../base/types.js";
 import { parseValue, valueToText } from "../../base/value-text.js";
 import { ValueError, type Value } from "../../base/values.js";
+import { scaleOf } from "../functions/arithmetic/decimal.js";
 import type { Form, FormContext, Operand, Routine } from "../functions/form.js";
 import { asNumeric, unless } from "../functions/math/guards.js";
 import { duckType } from "../types.js";
@@ -20,8 +20,6 @@ const SMALL_FLOAT = 4_000_000;
 const PRECISE_DECIMAL = "1000000000000000";
 
 const DECIMAL_SHAPE = String.raw`(\d+\.?\d*|\.\d+)(e[+-]?\d+)?`;
-
-const scaleOf = ({ kind }: SqlType): number => (kind === "NUMERIC" || kind === "BIGNUMERIC" ? DECIMALS[kind].scale : 0);
 
 /** Every cast that DuckDB does otherwise, or only for some values. */
 function convert(value: Value, from: SqlType, to: SqlType): Value {

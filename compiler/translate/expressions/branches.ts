@@ -1,4 +1,5 @@
 import { BOOL } from "../../base/types.js";
+import { wordSet } from "../../googlesql/syntax/lexer.js";
 import type { Call, Expression } from "../../googlesql/typed/expression.js";
 import { catchable } from "../failures.js";
 import { equality } from "../functions/comparison.js";
@@ -57,12 +58,22 @@ export function callSql(translator: Translator, call: Call): Operand {
     const digest = HEX_DIGESTS.get(inner.name);
     if (digest) return applyForm(site, digest, argumentsOf(translator, inner), "plain");
   }
-  const args = argumentsOf(translator, call);
+  const args = argumentsOf(translator, withNarrowOperands(call));
   if (REACH[call.name] === reachInCoalesce && call.args.slice(1).some(canFailOnSomeRows)) return firstKnown(site, args);
   if (call.name !== "$and" && call.name !== "$or") return callFunction(site, call.name, args, call.safe);
   const fallible = call.args.map(canFailOnSomeRows);
   const terms = args.map((operand, index) => ({ operand, fallible: fallible[index] === true }));
   return shortCircuit(site, call.name, terms);
+}
+
+const OPERATORS = wordSet("$add $subtract $multiply $divide SAFE_ADD SAFE_SUBTRACT SAFE_MULTIPLY SAFE_DIVIDE");
+
+/** The routines of BIGNUMERIC's operators widen an INT64 or a NUMERIC themselves, which spares a routine for the cast. */
+function withNarrowOperands(call: Call): Call {
+  if (call.type.kind !== "BIGNUMERIC" || !OPERATORS.has(call.name)) return call;
+  const narrow = (arg: Expression): Expression =>
+    arg.kind === "cast" && ["INT64", "NUMERIC"].includes(arg.operand.type.kind) ? arg.operand : arg;
+  return { ...call, args: call.args.map(narrow) };
 }
 
 function argumentsOf(translator: Translator, call: Call): Operand[] {

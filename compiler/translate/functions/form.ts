@@ -23,6 +23,15 @@ export interface Routine {
   readonly prepare: (argumentTypes: readonly SqlType[], resultType: SqlType) => (args: readonly Value[]) => Value;
 }
 
+/** A routine that takes many rows at once, NULLs too, because each call has a cost of its own. */
+export interface BatchRoutine extends Pick<Routine, "name" | "volatile"> {
+  /** What it returns is given the values of each argument, and gives a value for each row. */
+  readonly prepareBatch: (
+    argumentTypes: readonly SqlType[],
+    resultType: SqlType,
+  ) => (columns: readonly (readonly Value[])[]) => Value[];
+}
+
 /** What a form has to work with. */
 export interface FormContext {
   /** The type that the call must yield. */

@@ -1,7 +1,7 @@
-import { DECIMALS, divideRounding } from "../../../base/decimal.js";
-import { FLOAT64 } from "../../../base/types.js";
+import { checkedDecimal, DECIMALS, divideRounding, rescale, type Decimal } from "../../../base/decimal.js";
+import { FLOAT64, type SqlType } from "../../../base/types.js";
 import { ValueError } from "../../../base/values.js";
-import type { FormContext, Operand } from "../form.js";
+import type { FormContext, Operand, Routine } from "../form.js";
 import { asNumeric, nonZeroDivisor, unless } from "../math/guards.js";
 import { decimalRoutine } from "../routines.js";
 
@@ -14,16 +14,33 @@ export function nonZero(divisor: bigint): bigint {
   return divisor;
 }
 
-export const ADD = decimalRoutine("decimal_add", (_kind, x: bigint, y: bigint) => x + y);
-export const SUBTRACT = decimalRoutine("decimal_subtract", (_kind, x: bigint, y: bigint) => x - y);
+/** `run` gives the result's units at the given scale. Its operands may be of narrower types than the result. */
+function operator(name: string, run: (x: Decimal, y: Decimal, scale: number) => bigint): Routine {
+  return {
+    name,
+    prepare(types, result) {
+      const [first = 0, second = 0] = types.map(scaleOf);
+      const kind = result.kind === "NUMERIC" ? "NUMERIC" : "BIGNUMERIC";
+      return ([x, y]) => {
+        const units = run({ units: x as bigint, scale: first }, { units: y as bigint, scale: second }, scaleOf(result));
+        return checkedDecimal(units, kind);
+      };
+    },
+  };
+}
+
+export const scaleOf = ({ kind }: SqlType): number => (kind === "NUMERIC" || kind === "BIGNUMERIC" ? DECIMALS[kind].scale : 0);
+
+export const ADD = operator("decimal_add", (x, y, scale) => rescale(x, scale) + rescale(y, scale));
+export const SUBTRACT = operator("decimal_subtract", (x, y, scale) => rescale(x, scale) - rescale(y, scale));
 export const NEGATE = decimalRoutine("decimal_negate", (_kind, x: bigint) => -x);
 
-export const MULTIPLY = decimalRoutine("decimal_multiply", (kind, x: bigint, y: bigint) =>
-  divideRounding(x * y, DECIMALS[kind].one),
+export const MULTIPLY = operator("decimal_multiply", (x, y, scale) =>
+  rescale({ units: x.units * y.units, scale: x.scale + y.scale }, scale),
 );
 
-export const DIVIDE = decimalRoutine("decimal_divide", (kind, x: bigint, y: bigint) =>
-  divideRounding(x * DECIMALS[kind].one, nonZero(y)),
+export const DIVIDE = operator("decimal_divide", (x, y, scale) =>
+  divideRounding(rescale(x, scale + y.scale), nonZero(y.units)),
 );
 
 /** The operand as a BIGINT, if it is known to be whole. */

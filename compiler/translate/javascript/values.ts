@@ -6,7 +6,7 @@ import { parseValue, valueToText } from "../../base/value-text.js";
 import { ValueError, type Value } from "../../base/values.js";
 
 /** The constructors of the function's own context, so that `instanceof` holds there. */
-export type Realm = Pick<typeof globalThis, "Array" | "Object" | "Date" | "JSON">;
+export type Realm = Pick<typeof globalThis, "Array" | "Object" | "Date" | "JSON" | "Promise">;
 
 const MS_PER_DAY = 86_400_000;
 const MICROS_PER_MS = 1000n;
