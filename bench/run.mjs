@@ -7,6 +7,8 @@ const BENCHMARKS = [
   "compile",
   "check",
   "retail",
+  "queries",
+  "growth-sql",
   "bigquery",
   "faults",
   "profile",

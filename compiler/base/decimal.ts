@@ -24,7 +24,9 @@ export const MOST_DIGITS = 77;
 
 const DECIMAL_TEXT = /^[ \t-\r]*([+-]?)(?=\.?\d)(\d*)(?:\.(\d*))?(?:e([+-]?\d+))?[ \t-\r]*$/i;
 
-export const powerOfTen = (exponent: number): bigint => 10n ** BigInt(exponent);
+const POWERS_OF_TEN = Array.from({ length: MOST_DIGITS + 1 }, (_, exponent) => 10n ** BigInt(exponent));
+
+export const powerOfTen = (exponent: number): bigint => POWERS_OF_TEN[exponent] ?? 10n ** BigInt(exponent);
 
 export const magnitudeOf = (value: bigint): bigint => (value < 0n ? -value : value);
 

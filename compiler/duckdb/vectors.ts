@@ -131,7 +131,11 @@ function cellReader(vector: duckdb.Vector, type: SqlType, rowCount: number, isPr
       return (row) => members.map((values) => values[row] ?? null);
     }
     case "BYTES":
-      return stringReader(cells(WIDE_CELL), isPresent, (bytes, start, end) => new Uint8Array(bytes.subarray(start, end)));
+      return stringReader(
+        cells(WIDE_CELL),
+        isPresent,
+        (bytes, start, end) => new Uint8Array(bytes.subarray(start, end)),
+      );
     case "BIGNUMERIC":
       return stringReader(cells(WIDE_CELL), isPresent, readBignum);
     default:

@@ -165,4 +165,20 @@ describe("JavaScript functions", () => {
     [`${define("() RETURNS INT64", "return (;")} SELECT f()`, /JavaScript function failed: SyntaxError/],
     [`${define("() RETURNS DATE", "return 5;")} SELECT f()`, /gave number where DATE was expected/],
   ])("%s", check);
+
+  test("rows keep their results across batches, and SAFE. costs only the rows that fail", () =>
+    check(
+      `${define("(x FLOAT64) RETURNS FLOAT64", "if (x % 1000 === 0) throw 1; return x % 2 ? x : Promise.resolve(x);")}
+       SELECT COUNTIF(SAFE.f(n) = n), COUNTIF(SAFE.f(n) IS NULL) FROM UNNEST(GENERATE_ARRAY(1, 5000)) AS n`,
+      "4995 5",
+    ));
+
+  test("one that fills its memory fails its query, even under SAFE., and the next query runs", async () => {
+    const greedy = define(
+      "(x FLOAT64) RETURNS FLOAT64",
+      "const kept = []; for (;;) kept.push(new Array(1e6).fill(x));",
+    );
+    await check(`${greedy} SELECT SAFE.f(n) FROM UNNEST(GENERATE_ARRAY(1, 500)) AS n`, /needs more than the 512 MiB/);
+    await check(`${define("() RETURNS INT64", "return 7;")} SELECT f()`, "7");
+  });
 });

@@ -63,6 +63,12 @@ function firstOf(pairs: readonly (readonly [Expression, Expression])[], type: Sq
   return call("$case", [...pairs.flat(), literal(null, type, range)], type, range);
 }
 
+/** The column that every clause stores, if there is one. Arrays are checked as they are stored, so they must wait. */
+function sharedColumn([first, ...others]: readonly Expression[]): Expression | undefined {
+  if (first?.kind !== "column" || first.type.kind === "ARRAY" || first.type.kind === "STRUCT") return undefined;
+  return others.every((other) => other.kind === "column" && other.column.id === first.column.id) ? first : undefined;
+}
+
 function joinForm(clauses: readonly syntax.MergeClause[]): Join["form"] {
   const keepsSource = clauses.some(({ when }) => when === "notMatchedByTarget");
   const keepsStored = clauses.some(({ when }) => when === "notMatchedBySource");
@@ -119,23 +125,29 @@ export function analyseMerge(node: syntax.Merge, context: Context): Effect {
   );
   const acted = filter(extend(joined, [{ column: chosen, value: choice }]), not(isNull(reference(chosen, range))));
 
-  const storing = clauses.flatMap(({ row }, index) =>
-    row ? [{ row, isChosen: call("$equal", [reference(chosen, range), numberOf(index)], BOOL, range) }] : [],
+  // As columns, the tests are made once, and not once for each of the table's columns.
+  const storing = clauses.flatMap(({ row }, index) => {
+    const value = call("$equal", [reference(chosen, range), numberOf(index)], BOOL, range);
+    return row ? [{ row, column: scope.analysis.column("", BOOL), value }] : [];
+  });
+  const tested = extend(
+    acted,
+    storing.map(({ column, value }) => ({ column, value })),
   );
   const columns = storing.length > 0 ? target.columns : [];
-  const row = columns.map(({ type }, index) =>
-    firstOf(
-      storing.map((clause) => [clause.isChosen, clause.row[index] ?? literal(null, type, range)]),
-      type,
-      range,
-    ),
-  );
-  const stores = connect("$or", [literal(false, BOOL, range), ...storing.map(({ isChosen }) => isChosen)], range);
+  const row = columns.map(({ type }, index) => {
+    const pairs = storing.map(
+      (clause) => [reference(clause.column, range), clause.row[index] ?? literal(null, type, range)] as const,
+    );
+    return sharedColumn(pairs.map(([, value]) => value)) ?? firstOf(pairs, type, range);
+  });
+  const tests = storing.map(({ column }) => reference(column, range));
+  const stores = connect("$or", [literal(false, BOOL, range), ...tests], range);
   return {
     kind: "change",
     table: target.table,
     columns,
-    query: changeRows(acted, [stored.rowNumber, stores, ...row], scope),
+    query: changeRows(tested, [stored.rowNumber, stores, ...row], scope),
     scan: stored.scan,
     matchesOnce: node.clauses.some(({ when, action }) => when === "matched" && action.kind === "update"),
   };

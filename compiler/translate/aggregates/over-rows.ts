@@ -55,9 +55,10 @@ function firstValues(value: Operand, keys: readonly OrderKey[], limit: bigint, r
     return `(CASE WHEN ${run("count(*)")} > 0 THEN [${run(`arg_min_null(${value.sql}, ${sortKeySql(keys)})`)}] END)`;
   }
   const [key, ...others] = keys;
-  const isPlain = key && others.length === 0 && !key.nullsFirst && isPlainlyOrdered(key.type);
-  const extreme = isPlain && key.descending ? "max" : "min";
-  return run(`arg_${extreme}_nulls_last(${value.sql}, ${isPlain ? key.sql : sortKeySql(keys)}, ${limit})`);
+  if (key?.descending && !key.nullsFirst && others.length === 0 && isPlainlyOrdered(key.type)) {
+    return run(`arg_max_nulls_last(${value.sql}, ${key.sql}, ${limit})`);
+  }
+  return run(`arg_min_nulls_last(${value.sql}, ${sortKeySql(keys)}, ${limit})`);
 }
 
 function collected(

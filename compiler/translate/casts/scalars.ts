@@ -1,11 +1,4 @@
-import {
-  checkedDecimal,
-  decimalToFloat,
-  floatToDecimal,
-  INT64_MAX,
-  INT64_MIN,
-  rescale,
-} from "../../base/decimal.js";
+import { checkedDecimal, decimalToFloat, floatToDecimal, INT64_MAX, INT64_MIN, rescale } from "../../base/decimal.js";
 import { formatType, STRING, UNKNOWN, type SqlType } from "../../base/types.js";
 import { parseValue, valueToText } from "../../base/value-text.js";
 import { ValueError, type Value } from "../../base/values.js";

@@ -3,7 +3,14 @@ import { MessageChannel, receiveMessageOnPort, Worker, type MessagePort } from "
 import { UserError } from "../../base/diagnostic.js";
 import { packagePath } from "../../base/package.js";
 import { ValueError, type Value } from "../../base/values.js";
-import { MEMORY_LIMIT_MIB, TIME_LIMIT_MS, type Definition, type Relayed, type Reply, type Request } from "./messages.js";
+import {
+  MEMORY_LIMIT_MIB,
+  TIME_LIMIT_MS,
+  type Definition,
+  type Relayed,
+  type Reply,
+  type Request,
+} from "./messages.js";
 
 /** A process that lasts, such as the editor's, reuses the sandbox's numbers, so that old functions are let go. */
 const MOST_FUNCTIONS = 256;

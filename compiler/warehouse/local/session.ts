@@ -51,7 +51,7 @@ export class LocalSession {
   onMadeUpRows = false;
 
   constructor(
-    private readonly store: Store,
+    readonly store: Store,
     readonly connection: Connection,
     private readonly draft?: DraftTarget,
   ) {

@@ -23,7 +23,9 @@ const MOST_MEMBERS_AT_ONCE = 8;
 /** DuckDB sets memory aside for a whole struct each time that it is named, so a wide one is first cut into parts. */
 function storedMembers(sql: string, members: readonly Member[], depth: number): string {
   if (members.length <= MOST_MEMBERS_AT_ONCE) {
-    const values = members.map(({ path, type }, index) => storedValue(duckField(sql, index), { name: path, type }, depth));
+    const values = members.map(({ path, type }, index) =>
+      storedValue(duckField(sql, index), { name: path, type }, depth),
+    );
     return duckStruct(structOf(members), values);
   }
   const size = Math.max(MOST_MEMBERS_AT_ONCE, Math.ceil(members.length / MOST_MEMBERS_AT_ONCE));

@@ -2,7 +2,9 @@ import { INT64, structOf, type ArrayType, type SqlType, type StructType } from "
 import { filterList, groupList, mapList, sortList, withList } from "../../lists.js";
 import { isPlainlyOrdered } from "../../ordering.js";
 import { duckField, duckStruct, duckType } from "../../types.js";
+import { NAN } from "../comparison.js";
 import type { Operand } from "../form.js";
+import { unless } from "../math/guards.js";
 import { fixedValue, type AggregateContext, type AggregateForm } from "./form.js";
 
 // BigQuery's estimates are exact for small inputs. Ours are exact for all.
@@ -17,10 +19,10 @@ function resultCount(context: AggregateContext, number: Operand, name: string): 
 
 /** The list in ascending order, with NULL and then NaN first. DuckDB sorts bare values sooner than those with a key. */
 function ascending(context: AggregateContext, list: string, type: SqlType): string {
-  if (isPlainlyOrdered(type)) return `list_sort(${list}, 'ASC', 'NULLS FIRST')`;
-  if (type.kind !== "FLOAT64") return sortList(context, list, (sql) => [{ sql, type, descending: false, nullsFirst: true }]);
-  const negated = (floats: string): string => mapList(context, floats, (float) => `-${float}`);
-  return negated(`list_sort(${negated(list)}, 'DESC', 'NULLS FIRST')`);
+  const plain = `list_sort(${list}, 'ASC', 'NULLS FIRST')`;
+  if (isPlainlyOrdered(type)) return plain;
+  const byKey = sortList(context, list, (sql) => [{ sql, type, descending: false, nullsFirst: true }]);
+  return type.kind === "FLOAT64" ? unless(`list_contains(${list}, ${NAN})`, byKey, plain) : byKey;
 }
 
 const quantiles: AggregateForm = (context, value, number) => {
@@ -50,13 +52,14 @@ const MOST_CONTENDERS = 1024;
 const EARLY_VALUES = 256;
 
 /** The values that may be among the `count` commonest, as a list of `key` and `value`, which is how often it occurs. */
-function contenders(context: AggregateContext, values: string, count: bigint): string {
+function contenders(context: AggregateContext, value: Operand, values: string, count: bigint): string {
   const nulls = `len(${values}) - list_count(${values})`;
   const ofNull = `CASE WHEN ${nulls} > 0 THEN [{key: NULL, value: ${nulls}}] END`;
-  const others = withList(context, `map_entries(list_aggr(${values}, 'histogram'))`, (counted) => {
+  const others = withList(context, `map_entries(${context.aggregate("histogram", value.sql)})`, (counted) => {
     const counts = mapList(context, counted, (entry) => `${entry}['value']`);
     return context.bind(`list_reverse_sort(${counts})[least(${count}, len(${counted}))]`, INT64, ({ sql: cut }) => {
-      const having = (test: string): string => filterList(context, counted, (entry) => `${entry}['value'] ${test} ${cut}`);
+      const having = (test: string): string =>
+        filterList(context, counted, (entry) => `${entry}['value'] ${test} ${cut}`);
       const tied = mapList(context, having("="), (entry) => `${entry}['key']`);
       const kept = withList(
         context,
@@ -76,17 +79,21 @@ const topCount: AggregateForm = (context, value, number) => {
   const groups = groupList(context, values, (element) => element);
   const bySorting = top(context, groups, count, (group) => [`${group}[1]`, `len(${group})`]);
   if (!isPlainlyOrdered(value.type)) return bySorting;
-  return withList(context, contenders(context, values, count), (entries) => {
+  const byCounting = withList(context, contenders(context, value, values, count), (entries) => {
     const ranks = mapList(
       context,
       entries,
       (entry) => `{negated: -CAST(${entry}['value'] AS BIGINT), place: list_position(${values}, ${entry}['key'])}`,
     );
     const best = mapList(context, `list_slice(list_sort(${ranks}), 1, ${count})`, (rank) =>
-      duckStruct((context.type as ArrayType).element as StructType, [`${values}[${rank}['place']]`, `-${rank}['negated']`]),
+      duckStruct((context.type as ArrayType).element as StructType, [
+        `${values}[${rank}['place']]`,
+        `-${rank}['negated']`,
+      ]),
     );
-    return `CASE WHEN len(${entries}) BETWEEN 1 AND ${MOST_CONTENDERS} THEN ${best} ELSE ${bySorting} END`;
+    return `CASE WHEN len(${entries}) BETWEEN 1 AND ${MOST_CONTENDERS} THEN ${best} END`;
   });
+  return `COALESCE(${byCounting}, ${bySorting})`;
 };
 
 const topSum: AggregateForm = (context, value, weight, number) => {

@@ -90,14 +90,31 @@ const LEAST_NATIVE_PERCENTILE = 2 ** -20;
 function floatPosition(context: WindowContext, percentile: number, count: string): NativePosition {
   const spread = percentile * (2 ** 27 + 1);
   const upper = spread - (spread - percentile);
-  const [most, rest] = [upper, percentile - upper].map((half) => `${context.literal(half, FLOAT64).sql} * ${count}`);
-  const near = `floor(${most} + ${rest})`;
-  const excess = `${most} - ${near} + ${rest}`;
-  const floor = `(CAST(${near} AS BIGINT) - CAST(${excess} < 0 AS BIGINT))`;
+  const [upperSql, lowerSql] = [upper, percentile - upper].map((half) => context.literal(half, FLOAT64).sql);
+  const withProducts = (body: (most: string, rest: string) => string): string =>
+    context.bind(`CAST(${count} AS DOUBLE)`, FLOAT64, ({ sql }) =>
+      body(`${upperSql} * ${sql}`, `${lowerSql} * ${sql}`),
+    );
+  // The sum of the products is rounded, and may land on a whole number that the exact position is just short of or past.
+  const rounded = (name: "floor" | "ceil", most: string, rest: string): string => {
+    const near = `${name}(${most} + ${rest})`;
+    if (upper === percentile) return near;
+    const excess = `${most} - ${near} + ${rest}`;
+    return name === "floor" ? `(${near} - CAST(${excess} < 0 AS DOUBLE))` : `(${near} + CAST(${excess} > 0 AS DOUBLE))`;
+  };
+  const whole = (name: "floor" | "ceil"): string =>
+    withProducts((most, rest) => `CAST(${rounded(name, most, rest)} AS BIGINT)`);
   return {
-    floor,
-    ceiling: `(CAST(${near} AS BIGINT) + CAST(${excess} > 0 AS BIGINT))`,
-    between: (low, high) => `${low} * (${floor} + 1 - ${most} - ${rest}) + ${high} * (${most} - ${floor} + ${rest})`,
+    floor: whole("floor"),
+    ceiling: whole("ceil"),
+    between: (low, high) =>
+      withProducts((most, rest) =>
+        context.bind(
+          rounded("floor", most, rest),
+          FLOAT64,
+          ({ sql: floor }) => `${low} * (${floor} + 1 - ${most} - ${rest}) + ${high} * (${most} - ${floor} + ${rest})`,
+        ),
+      ),
   };
 }
 
@@ -116,7 +133,11 @@ function numericPosition(units: bigint, count: string): NativePosition {
   };
 }
 
-function nativePosition(context: WindowContext, { constant, type }: Operand, count: string): NativePosition | undefined {
+function nativePosition(
+  context: WindowContext,
+  { constant, type }: Operand,
+  count: string,
+): NativePosition | undefined {
   if (type.kind === "NUMERIC") return numericPosition(constant as bigint, count);
   const isNative = typeof constant === "number" && (constant === 0 || constant >= LEAST_NATIVE_PERCENTILE);
   return isNative ? floatPosition(context, constant, count) : undefined;

@@ -28,7 +28,8 @@ type Total = (term: string) => string;
 /** The digits of a sum of decimals, as a whole number. */
 const digitsOf = (sum: string): string => unitsOf({ sql: sum, type: NUMERIC });
 
-const added = (wholes: readonly string[]): string => wholes.map((sql) => `COALESCE(${sql}, CAST(0 AS BIGNUM))`).join(" + ");
+const added = (wholes: readonly string[]): string =>
+  wholes.map((sql) => `COALESCE(${sql}, CAST(0 AS BIGNUM))`).join(" + ");
 
 /**
  * The sum of the products of two NUMERIC values, in units of 10^-18. A decimal has room for the sum of small products.

@@ -29,7 +29,8 @@ function operator(name: string, run: (x: Decimal, y: Decimal, scale: number) => 
   };
 }
 
-export const scaleOf = ({ kind }: SqlType): number => (kind === "NUMERIC" || kind === "BIGNUMERIC" ? DECIMALS[kind].scale : 0);
+export const scaleOf = ({ kind }: SqlType): number =>
+  kind === "NUMERIC" || kind === "BIGNUMERIC" ? DECIMALS[kind].scale : 0;
 
 export const ADD = operator("decimal_add", (x, y, scale) => rescale(x, scale) + rescale(y, scale));
 export const SUBTRACT = operator("decimal_subtract", (x, y, scale) => rescale(x, scale) - rescale(y, scale));

@@ -66,7 +66,8 @@ function partOf(context: FormContext, { width, precision, ...rest }: Specifier, 
   const specifier = { ...rest, width, precision };
   const { kind } = value.type;
   if (rest.letter === "s" || rest.letter === "t") {
-    if (precision !== undefined || !(rest.letter === "s" ? kind === "STRING" : READABLE_BY_CAST.has(kind))) return undefined;
+    if (precision !== undefined || !(rest.letter === "s" ? kind === "STRING" : READABLE_BY_CAST.has(kind)))
+      return undefined;
     const text = rest.letter === "s" ? value.sql : `COALESCE(${context.cast(value, STRING).sql}, 'NULL')`;
     return { sql: padded(text, specifier) };
   }

@@ -56,7 +56,11 @@ function nativeSql(context: FormContext, value: Operand, level: number, byRoutin
         WHEN isfinite(${sql}) THEN ${context.cast(value, STRING).sql} ELSE ${byRoutine()} END`;
     case "NUMERIC":
       return context.bind(context.cast(value, STRING).sql, STRING, ({ sql: numeral }) =>
-        unless(`contains(${numeral}, '.') OR abs(${sql}) > ${LARGEST_SAFE_INTEGER}`, `concat('"', ${numeral}, '"')`, numeral),
+        unless(
+          `contains(${numeral}, '.') OR abs(${sql}) > ${LARGEST_SAFE_INTEGER}`,
+          `concat('"', ${numeral}, '"')`,
+          numeral,
+        ),
       );
     case "STRING":
       return `CASE WHEN regexp_matches(${sql}, ${duckString(ESCAPED)}) THEN ${byRoutine()} ELSE ${quoted} END`;

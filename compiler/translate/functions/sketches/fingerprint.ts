@@ -1,6 +1,14 @@
 // Google's Fingerprint2011, the hash of BigQuery's HLL++ sketches. Its offsets, rotations and constants define it, and
 // have no meaning of their own.
-import { rotate, shiftMix, wrap, type Pair, type WordAt } from "../hash/words.js";
+
+type Pair = readonly [bigint, bigint];
+
+/** Reads the little-endian 64-bit word at an offset, which counts from the end if negative. */
+type WordAt = (offset: number) => bigint;
+
+const wrap = (value: bigint): bigint => BigInt.asUintN(64, value);
+const rotate = (value: bigint, bits: bigint): bigint => wrap((wrap(value) >> bits) | (value << (64n - bits)));
+const shiftMix = (value: bigint): bigint => wrap(value) ^ (wrap(value) >> 47n);
 
 const K0 = 0xa5b85c5e198ed849n;
 const K1 = 0x8d58ac26afe12e47n;

@@ -23,6 +23,7 @@ import type { Translation } from "../../../translate/translation.js";
 import type { RowChanges } from "../../warehouse.js";
 import type { LocalSession } from "../session.js";
 import { returnedRows, storedRows } from "../stored-values.js";
+import { ViewCheck } from "./checked-views.js";
 import { define } from "./define.js";
 import { failure } from "./errors.js";
 import {
@@ -110,16 +111,25 @@ function scansRows(node: SimpleStatement): boolean {
   return node.kind === "createTable" ? node.query !== undefined : node.kind !== "createView" && node.kind !== "alter";
 }
 
+/** A materialized view has rules for the views behind it, and a script's defaults can change what their names mean. */
+function viewCheckOf(node: SimpleStatement, { session, nameDefaults }: Run): ViewCheck | undefined {
+  const isPlain = node.kind === "createView" && !node.materialized && !nameDefaults.project && !nameDefaults.dataset;
+  return isPlain ? new ViewCheck(session.store) : undefined;
+}
+
 /** Runs a statement that does one thing. It is analysed only now, as those before it may have changed its names. */
 export async function perform(frame: Frame, node: SimpleStatement): Promise<void> {
   const { run } = frame;
-  const effect = await prepare(frame, (setting) => analyseStatement(node, setting));
+  const check = viewCheckOf(node, run);
+  const effect = await prepare(frame, (setting) => analyseStatement(node, setting), check);
   if ("query" in effect && effect.query && scansRows(node)) {
     const changed = effect.kind === "change" ? effect.table : undefined;
     requirePartitionFilters(run.session, { query: effect.query, source: frame.sql, changed });
   }
   run.result = await carryOutInTurn(frame, effect, node);
   if (effect.kind === "assign") return;
+  if (effect.kind === "createTable" && effect.ifExists !== "keep")
+    check?.passed(run.session.qualify(effect.table), effect.shape);
   const { affectedRows } = run.result;
   run.system.set("@@row_count", affectedRows === undefined ? null : BigInt(affectedRows));
   if (node.kind === "createProcedure" && node.body.kind === "block") {

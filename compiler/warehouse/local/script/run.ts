@@ -22,6 +22,7 @@ import type { Translation } from "../../../translate/translation.js";
 import type { Rows, ScriptResult } from "../../warehouse.js";
 import { withFailurePlaced } from "../prepare-query.js";
 import type { LocalSession } from "../session.js";
+import type { ViewCheck } from "./checked-views.js";
 import type { ScriptError } from "./errors.js";
 
 export interface Cell extends Variable {
@@ -81,11 +82,15 @@ export function notify({ run, sql }: Frame, range: Range, message: string): void
 }
 
 /** Gives the effect that `analyse` finds with the frame's names, or fails with its diagnostics. */
-export async function prepare<T extends Effect>(frame: Frame, analyse: (setting: Setting) => Analysed<T>): Promise<T> {
+export async function prepare<T extends Effect>(
+  frame: Frame,
+  analyse: (setting: Setting) => Analysed<T>,
+  check?: ViewCheck,
+): Promise<T> {
   const { run, sql, variables } = frame;
   const { effect, diagnostics, reads } = await run.session.analyse((stored) => {
     const objects = {
-      ...stored,
+      ...(check?.through(stored) ?? stored),
       shape: run.session.find.bind(run.session),
       dataset: (name: TableName) => run.session.findObject<Dataset>("dataset", name),
     };
