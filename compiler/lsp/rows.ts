@@ -6,8 +6,8 @@ import { formatPlace, type Place } from "../base/source.js";
 import { placeInSql } from "../base/sql.js";
 import { fullName, shortName } from "../base/table-name.js";
 import { ctesIn } from "../commands/show/cte.js";
-import { formatPreview, hasRows, isMadeByConfig, show } from "../commands/show/index.js";
-import type { Action } from "../model/action.js";
+import { formatPreview, hasRows, show } from "../commands/show/index.js";
+import { definingTableOf, type Action } from "../model/action.js";
 import { upstreamOf } from "../model/graph.js";
 import type { WarehouseRequest } from "../warehouse/index.js";
 import type { Snapshot } from "./snapshot.js";
@@ -24,7 +24,7 @@ export interface RowsRequest {
 }
 
 const modelsIn = (snapshot: Snapshot, path: string): Action[] =>
-  snapshot.actionsIn(path).filter((action) => hasRows(action) && !isMadeByConfig(action));
+  snapshot.actionsIn(path).filter((action) => hasRows(action) && !definingTableOf(action));
 
 export function rowLenses(snapshot: Snapshot, path: string, uri: string): CodeLens[] {
   const models = modelsIn(snapshot, path);

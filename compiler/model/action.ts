@@ -403,6 +403,17 @@ export function isHosted(action: Action): boolean {
   return action.kind === "notebook" || action.kind === "dataPreparation" || action.jitCode !== undefined;
 }
 
+/** True for the table that holds the rows which another sets aside. */
+export function isErrorTable(action: Action): action is TableAction & { readonly errorsOf: TableName } {
+  return action.kind === "table" && action.errorsOf !== undefined;
+}
+
+/** If the action is an assertion or an error table that a table's config defines, that table. */
+export function definingTableOf(action: Action): TableName | undefined {
+  if (isErrorTable(action)) return action.errorsOf;
+  return action.kind === "assertion" ? action.parent : undefined;
+}
+
 /** The action's target as a ref spells it: without suffixes and prefix. */
 export const writtenTarget = (action: Action): TableName => action.plainTarget ?? action.canonicalTarget;
 

@@ -1,6 +1,6 @@
 // An audit is an assertion that runs on a table's new rows before they are published, and can hold them back.
 
-import { hasOutput, type Action, type AssertionAction } from "./action.js";
+import { hasOutput, isErrorTable, type Action, type AssertionAction } from "./action.js";
 import type { Graph } from "./graph.js";
 
 /**
@@ -19,7 +19,7 @@ export function findAudits(graph: Graph): Map<AssertionAction, Action> {
     const [last] = awaited.toSorted((a, b) => positionOf(b) - positionOf(a));
     if (!last || !dependencies.includes(last) || !hasOutput(last)) continue;
     // An error table is published with its table, whatever it holds.
-    if (last.kind === "table" && last.errorsOf) continue;
+    if (isErrorTable(last)) continue;
     if (descendsFromAll(last, awaited, graph, positionOf)) audits.set(assertion, last);
   }
   return audits;

@@ -4,7 +4,7 @@
 import { UserError, type Diagnostic } from "../base/diagnostic.js";
 import { fullName, shortName, type TableName } from "../base/table-name.js";
 import { didYouMean } from "../base/validate.js";
-import type { Action } from "./action.js";
+import { definingTableOf, type Action } from "./action.js";
 import { findAudits } from "./audits.js";
 import { downstreamOf, upstreamOf, type Graph } from "./graph.js";
 
@@ -64,15 +64,12 @@ export function excludedActions(graph: Graph, { exclude = [] }: Selection): Acti
   if (exclude.length === 0) return [];
   const named = new Set<Action | undefined>(matching(graph, exclude));
   const audits: ReadonlyMap<Action, Action> = findAudits(graph);
-  const ownerOf = (action: Action): Action | undefined =>
-    action.kind === "table" && action.errorsOf
-      ? graph.find(action.errorsOf)
-      : (audits.get(action) ?? parentOf(action, graph));
+  const ownerOf = (action: Action): Action | undefined => {
+    const table = definingTableOf(action);
+    return audits.get(action) ?? (table && graph.find(table));
+  };
   return graph.actions.filter((action) => named.has(action) || named.has(ownerOf(action)));
 }
-
-const parentOf = (action: Action, graph: Graph): Action | undefined =>
-  action.kind === "assertion" && action.parent ? graph.find(action.parent) : undefined;
 
 function matching({ actions }: Graph, terms: readonly string[]): Action[] {
   const problems: Diagnostic[] = [];

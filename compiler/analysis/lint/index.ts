@@ -15,7 +15,7 @@ import { parseQuery } from "../../googlesql/syntax/index.js";
 import { nodesIn } from "../../googlesql/syntax/table-mentions.js";
 import type { Node } from "../../googlesql/syntax/tree/index.js";
 import { isPartitionedJob } from "../../lower/partitions.js";
-import { fieldsOf, type Action } from "../../model/action.js";
+import { fieldsOf, isErrorTable, type Action } from "../../model/action.js";
 import type { Graph } from "../../model/graph.js";
 import { findColumn } from "../../model/schema.js";
 import { joinsWithoutCondition, undoneLeftJoins } from "./joins.js";
@@ -76,7 +76,7 @@ function placeOfEdit(sql: Sql, { start, end }: Range): Place | undefined {
 /** The descriptions under `columns` that name no column of the table, if all of its columns are known. */
 export function lintDescriptions(action: Action, table: CatalogTable | undefined): LintWarning[] {
   const columns = table?.incomplete ? undefined : table?.columns;
-  if (!columns || (action.kind === "table" && action.errorsOf)) return [];
+  if (!columns || isErrorTable(action)) return [];
   return action.columns.flatMap(({ path }): LintWarning[] => {
     const missing = firstMissing(path, columns);
     const place = missing && placeOfDescription(action, path.slice(0, missing.depth + 1));

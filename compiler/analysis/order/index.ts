@@ -7,7 +7,7 @@ import type { Diagnostic } from "../../base/diagnostic.js";
 import { getOrAdd } from "../../base/maps.js";
 import { shortName, type TableName } from "../../base/table-name.js";
 import { possiblePlans } from "../../lower/index.js";
-import { hasOutput, writtenName, type Action } from "../../model/action.js";
+import { hasOutput, isErrorTable, writtenName, type Action } from "../../model/action.js";
 import { reachable, upstreamOf, withDependencies, type Dependency, type Graph } from "../../model/graph.js";
 import { sqlOf } from "./action-sql.js";
 import { footprintOf, Writers } from "./footprint.js";
@@ -71,7 +71,7 @@ function findUses(graph: Graph): Record<"reads" | "changes" | "readsOfWritten", 
   };
   const mayName = mayNameWriter([...creators.all(), ...inserters.all()], graph);
   // An error table has no step, so its SQL never runs on its own.
-  const users = enabled.filter((action) => !(action.kind === "table" && action.errorsOf) && mayName(action));
+  const users = enabled.filter((action) => !isErrorTable(action) && mayName(action));
   return {
     reads: users.flatMap((action) => usesOf(action, footprintOf(action).reads, creators)),
     changes: users.flatMap((action) => usesOf(action, footprintOf(action).changes, creators)),

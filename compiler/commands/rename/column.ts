@@ -13,7 +13,7 @@ import type { Catalog, CatalogTable } from "../../googlesql/analysis/index.js";
 import { fold, named } from "../../googlesql/analysis/names.js";
 import { pathOf } from "../../googlesql/statements/names.js";
 import { tokenize } from "../../googlesql/syntax/index.js";
-import { fieldsOf, writtenName, type Action } from "../../model/action.js";
+import { fieldsOf, isErrorTable, writtenName, type Action } from "../../model/action.js";
 import { formerColumnEdits, withRelationships } from "./config-edits.js";
 import { placeOfSite, refusal, refuse, withChanges, wordPattern, type FileChanges, type Names } from "./edits.js";
 import { fragmentsOf, type Fragment } from "./fragments.js";
@@ -104,7 +104,7 @@ class Spread {
     const { action: own } = this.start;
     return (
       action === own ||
-      (action.kind === "table" && action.errorsOf !== undefined && fullName(action.errorsOf) === fullName(own.target))
+      (isErrorTable(action) && fullName(action.errorsOf) === fullName(own.target))
     );
   }
 
@@ -113,7 +113,7 @@ class Spread {
     const name = writtenName(action);
     if (action.kind === "declaration")
       refuse(`${name} is made outside this project, so its columns cannot be renamed here.`, action.place);
-    if (action.kind === "table" && action.errorsOf) {
+    if (isErrorTable(action)) {
       refuse(`${name} has its columns from ${action.errorsOf.name}.`, action.place, "Rename the column there.");
     }
     const { columns = [], incomplete } = this.tableNamed(action.target) ?? {};

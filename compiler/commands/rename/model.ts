@@ -14,7 +14,7 @@ import { splitSqlx } from "../../dataform/sqlx/split.js";
 import { partsOf, tableNameOf } from "../../googlesql/statements/names.js";
 import { parseScript } from "../../googlesql/syntax/index.js";
 import { tableMentions } from "../../googlesql/syntax/table-mentions.js";
-import { writtenName, writtenTarget, type Action } from "../../model/action.js";
+import { definingTableOf, writtenName, writtenTarget, type Action } from "../../model/action.js";
 import { formerTableEdits } from "./config-edits.js";
 import { refuse, withChanges, type FileChanges, type FileEdit, type Names } from "./edits.js";
 import { fragmentsOf, type Fragment } from "./fragments.js";
@@ -29,7 +29,7 @@ export async function renameModel(project: CheckedProject, action: Action, to: s
   const { graph } = project.compilation;
   // An error table and the assertions of a config are named after their table.
   const isDerived = (other: Action): boolean => {
-    const parent = other.kind === "assertion" ? other.parent : other.kind === "table" ? other.errorsOf : undefined;
+    const parent = definingTableOf(other);
     return parent !== undefined && graph.find(parent) === action;
   };
   const renamed = [action, ...graph.actions.filter(isDerived)];
@@ -78,7 +78,7 @@ function requireRenamable({ compilation, sources }: CheckedProject, action: Acti
   const name = writtenName(action);
   if (action.kind === "declaration")
     refuse(`${name} is made outside this project, so it cannot be renamed here.`, action.place);
-  if ((action.kind === "assertion" && action.parent) || (action.kind === "table" && action.errorsOf)) {
+  if (definingTableOf(action)) {
     refuse(`${name} is named after its table.`, action.place, "Rename that table.");
   }
   if (action.place.file.endsWith(".yaml"))

@@ -10,7 +10,7 @@ import { parseExpression } from "../../googlesql/syntax/index.js";
 import { growsByQuery, keepsHistory } from "../../lower/index.js";
 import { checkRange, type TimeRange } from "../../lower/periods.js";
 import { fromConfig, wholeTableIn } from "../../lower/script.js";
-import { buildsTable, type Action } from "../../model/action.js";
+import { buildsTable, definingTableOf, type Action } from "../../model/action.js";
 import { findAudits } from "../../model/audits.js";
 import { upstreamOf, type Graph } from "../../model/graph.js";
 import { selectActions } from "../../model/select.js";
@@ -49,14 +49,11 @@ export interface Preview extends Rows {
 /** The one action that a name or a file stands for. A file's config may also define assertions and an error table. */
 export function findShown(graph: Graph, name: string): Action {
   const found = selectActions(graph, { actions: [name] });
-  const own = found.filter((action) => !isMadeByConfig(action));
+  const own = found.filter((action) => !definingTableOf(action));
   const [action, another] = own.length > 0 ? own : found;
   if (action && !another) return action;
   throw new UserError({ code: "ambiguous-action", message: `"${name}" names several actions.`, hint: "Name one." });
 }
-
-export const isMadeByConfig = (action: Action): boolean =>
-  Boolean((action.kind === "assertion" && action.parent) || (action.kind === "table" && action.errorsOf));
 
 export const hasRows = (action: Action): boolean =>
   buildsTable(action) || action.kind === "assertion" || action.kind === "declaration";

@@ -1,7 +1,7 @@
 import { siteOfKey } from "../../base/diagnostic.js";
 import { joinSql, type Sql } from "../../base/sql.js";
 import { fullName, quoteName, quoteTable } from "../../base/table-name.js";
-import type { Action, Body, ColumnNote, LoadAction, QuarantiningAction } from "../../model/action.js";
+import { isErrorTable, type Action, type Body, type ColumnNote, type LoadAction, type QuarantiningAction } from "../../model/action.js";
 import {
   CAUGHT_COLUMN,
   hasErrorTable,
@@ -85,7 +85,7 @@ export function linkErrorTables(actions: Action[]): Action[] {
     return applied;
   });
   return linked.map((action) => {
-    const source = action.kind === "table" && action.errorsOf && quarantining.get(fullName(action.errorsOf));
+    const source = isErrorTable(action) && quarantining.get(fullName(action.errorsOf));
     return source ? { ...action, body: errorsBody(source) } : action;
   });
 }

@@ -5,7 +5,7 @@ import { formatType, type Field } from "../../../base/types.js";
 import { fold } from "../../../googlesql/analysis/names.js";
 import { holdsUnknown } from "../../../googlesql/analysis/type-rules.js";
 import { tokenize } from "../../../googlesql/syntax/index.js";
-import type { Action } from "../../../model/action.js";
+import { isErrorTable, type Action } from "../../../model/action.js";
 import { isSameName } from "../../../model/graph.js";
 import { diffColumns } from "../../../model/schema-diff.js";
 import type { Links } from "../scope/links.js";
@@ -35,8 +35,7 @@ export class ColumnFacts {
   /** Undefined unless all of them are known. An error table's are settled only by its run. */
   columnsOf(table: TableName): readonly Field[] | undefined {
     const action = this.links.graph.find(table);
-    const isErrorTable = action?.kind === "table" && action.errorsOf;
-    const checked = action && !isErrorTable ? this.checks.get(action) : undefined;
+    const checked = action && !isErrorTable(action) ? this.checks.get(action) : undefined;
     if (!checked || checked.hasMoreColumns || checked.columns.some(({ type }) => holdsUnknown(type))) return undefined;
     return checked.columns;
   }

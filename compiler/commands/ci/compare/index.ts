@@ -5,7 +5,7 @@
 import { footprintOf } from "../../../analysis/order/footprint.js";
 import { UserError } from "../../../base/diagnostic.js";
 import { fullName, shortName, type TableName } from "../../../base/table-name.js";
-import { buildsTable, type Action } from "../../../model/action.js";
+import { buildsTable, isErrorTable, type Action } from "../../../model/action.js";
 import { CAUGHT_COLUMN } from "../../../model/quarantine.js";
 import { isFailure, type ActionResult } from "../../../run/result.js";
 import { messageOf } from "../privacy.js";
@@ -94,7 +94,7 @@ async function compareTable(
 async function read(table: TableName, builtSide: BuiltSide): Promise<BuiltTable | undefined> {
   const owner = builtSide.side.version.graph.find(table);
   const built = await builtSide.read(table, owner && "storage" in owner ? owner.storage : {});
-  if (!built || owner?.kind !== "table" || !owner.errorsOf) return built;
+  if (!built || !owner || !isErrorTable(owner)) return built;
   // The run itself stamps an error table's rows, by the real clock.
   return { ...built, columns: built.columns.filter(({ name }) => name !== CAUGHT_COLUMN) };
 }

@@ -1,6 +1,6 @@
 import { footprintOf, reaches, Writers } from "../../../analysis/order/footprint.js";
 import { fullName } from "../../../base/table-name.js";
-import type { Action } from "../../../model/action.js";
+import { isErrorTable, type Action } from "../../../model/action.js";
 import { isSameName, reachable, type Graph } from "../../../model/graph.js";
 
 /** How a project's actions bear on each other: by their dependencies, and by the names in their SQL. */
@@ -59,5 +59,5 @@ export function downstreamNames(versions: readonly Links[], actions: readonly Ac
 }
 
 function isErrorTableOf({ target }: Action, other: Action): boolean {
-  return other.kind === "table" && other.errorsOf !== undefined && isSameName(other.errorsOf, target);
+  return isErrorTable(other) && isSameName(other.errorsOf, target);
 }
