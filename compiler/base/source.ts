@@ -12,6 +12,10 @@ export interface Range {
   readonly end: number;
 }
 
+export const encloses = (outer: Range, inner: Range): boolean => outer.start <= inner.start && inner.end <= outer.end;
+
+export const hasOffset = ({ start, end }: Range, offset: number): boolean => start <= offset && offset < end;
+
 /** Where to look. A data file may have only a line, and a whole file neither line nor column. */
 export interface Place {
   readonly file: string;

@@ -1,7 +1,7 @@
 import { rewriteAction, sqlOf } from "../analysis/order/action-sql.js";
 import { reaches, type Footprint } from "../analysis/order/footprint.js";
 import type { Diagnostic } from "../base/diagnostic.js";
-import type { Place } from "../base/source.js";
+import { hasOffset, type Place } from "../base/source.js";
 import { placeInSql, type Edit, type Sql } from "../base/sql.js";
 import { fullName, shortName, type TableName } from "../base/table-name.js";
 import {
@@ -122,7 +122,7 @@ export class Relocation {
   private outOfScopeIn(sql: Sql): OutOfScopeWrite[] {
     const all = outOfScopeWrites(effectsOf(parseScriptOrExpression(sql).tree), (name) => this.find(name) !== undefined);
     // One within another, as in a procedure's body, goes with it.
-    return all.filter((inner) => !all.some((outer) => outer !== inner && holds(outer, inner.node.range.start)));
+    return all.filter((inner) => !all.some((outer) => outer !== inner && hasOffset(outer.node.range, inner.node.range.start)));
   }
 
   private statementsLeftOut(action: Action): LeftOut[] {
@@ -139,14 +139,11 @@ export class Relocation {
   private editsOf(sql: Sql): Edit[] {
     const outOfScope = this.outOfScopeIn(sql);
     const names = redirectNames(sql, (name) => this.find(name)).filter(
-      ({ range }) => !outOfScope.some((write) => holds(write, range.start)),
+      ({ range }) => !outOfScope.some(({ node }) => hasOffset(node.range, range.start)),
     );
     return [...names, ...outOfScope.map(({ node }) => ({ range: node.range, text: NO_OPERATION }))];
   }
 }
-
-const holds = ({ node: { range } }: OutOfScopeWrite, offset: number): boolean =>
-  offset >= range.start && offset < range.end;
 
 /** The dataset's expiry must hold, and an Iceberg table would write to production's bucket. */
 function expiringStorage({ additionalOptions = {}, ...storage }: Storage): Storage {

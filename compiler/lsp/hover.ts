@@ -1,6 +1,6 @@
 import type { Hover, MarkupContent } from "vscode-languageserver";
 import { isError } from "../base/diagnostic.js";
-import { formatPlace } from "../base/source.js";
+import { formatPlace, hasOffset } from "../base/source.js";
 import type { Sql } from "../base/sql.js";
 import { shortName } from "../base/table-name.js";
 import { regionsOf, type Region } from "../dataform/sqlx/regions.js";
@@ -22,7 +22,7 @@ const INFERRED = "Inferred from the project's SQL. A fixture would settle it.";
 export function hover(snapshot: Snapshot, cursor: Cursor): Hover | undefined {
   const { file, offset } = cursor;
   const symbol = symbolAt(snapshot, cursor, { infers: true });
-  const hole = regionsOf(file).find(({ kind, start, end }) => kind === "hole" && start <= offset && offset < end);
+  const hole = regionsOf(file).find((region) => region.kind === "hole" && hasOffset(region, offset));
   const contents = markdown(
     symbol && describe(snapshot, symbol)?.value,
     hole && describeHole(snapshot.actionsIn(file.path), hole),

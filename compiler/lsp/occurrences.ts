@@ -1,5 +1,5 @@
 import type { Site } from "../base/diagnostic.js";
-import { lastIndexUpTo, type Range } from "../base/source.js";
+import { encloses, lastIndexUpTo, type Range } from "../base/source.js";
 import type { Sql } from "../base/sql.js";
 import type { TableName } from "../base/table-name.js";
 import { tokenizeJavaScript } from "../dataform/sqlx/javascript.js";
@@ -42,8 +42,6 @@ interface AnalysedQuery {
 }
 
 const keyOf = ({ start, end }: Range): string => `${start}-${end}`;
-const covers = (outer: Range, inner: Range): boolean => outer.start <= inner.start && inner.end <= outer.end;
-
 /** Where a range of a hole's value is written, if it was copied from a string or a template in the hole. */
 function findInLiterals({ file, range: hole }: Site, value: string, wanted: Range): Range | undefined {
   if (!file.text.startsWith("${", hole.start)) return undefined;
@@ -161,12 +159,12 @@ export class ScriptIndex implements Listener {
     const start = script.text.indexOf(text);
     return start < 0
       ? undefined
-      : this.queries.findLast(({ range }) => covers({ start, end: start + text.length }, range));
+      : this.queries.findLast(({ range }) => encloses({ start, end: start + text.length }, range));
   }
 
   /** Columns are numbered anew in each statement. */
   private outermostAround(range: Range): AnalysedQuery | undefined {
-    return this.queries.findLast((query) => covers(query.range, range));
+    return this.queries.findLast((query) => encloses(query.range, range));
   }
 
   private definitionsAround(range: Range): ReadonlyMap<number, Definition> | undefined {

@@ -2,7 +2,7 @@
 // the next run keeps its rows. A load is told the header that its files still have.
 
 import type { Site } from "../../base/diagnostic.js";
-import type { SourceFile } from "../../base/source.js";
+import { encloses, type SourceFile } from "../../base/source.js";
 import { RELATED } from "../../dataform/actions/assertions.js";
 import { sourceIn } from "../../dataform/project/files.js";
 import type { Token } from "../../dataform/sqlx/javascript.js";
@@ -75,7 +75,7 @@ export function withRelationships(located: readonly LocatedEdit[]): FileEdit[] {
     const value = valueAt(object, "column") ?? [];
     const [start = 0, end = 0] = [value[0]?.start, value.at(-1)?.end];
     const twins = located.filter((other) => other.fragment === fragment && other.inFile.range.start === range.start);
-    const isShared = start <= range.start && range.end <= end && !valueAt(object, "toColumn");
+    const isShared = encloses({ start, end }, range) && !valueAt(object, "toColumn");
     if (!isShared || twins.some((other) => isOfOther(other) !== isOfOther(one))) return [inFile];
     if (!isOfOther(one)) return [inFile, insert(file, end, `, toColumn: ${file.text.slice(start, end)}`)];
     return [

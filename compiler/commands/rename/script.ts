@@ -4,7 +4,7 @@
 // conflict. So joins, stars, structs, pipes and temporary tables need no code here.
 
 import { isError, type Diagnostic } from "../../base/diagnostic.js";
-import type { Range } from "../../base/source.js";
+import { encloses, hasOffset, type Range } from "../../base/source.js";
 import { placeInSql, type Edit, type Sql } from "../../base/sql.js";
 import { quoteName } from "../../base/table-name.js";
 import type { Catalog } from "../../googlesql/analysis/index.js";
@@ -122,7 +122,7 @@ export class ScriptRename {
     const isInString = this.tokens.some(({ kind, text }) => kind === "string" && text.search(word) >= 0);
     for (const node of this.nodes as (syntax.Node & { kind: string })[]) {
       const holds = (test: (token: Token) => unknown): boolean =>
-        this.tokens.some((token) => node.range.start <= token.start && token.start < node.range.end && test(token));
+        this.tokens.some((token) => hasOffset(node.range, token.start) && test(token));
       const isBlind =
         (node.kind === "execute" && isInString) ||
         (NOT_ANALYSED.has(node.kind) && holds((token) => this.oldTokenAt(token))) ||
@@ -199,7 +199,7 @@ export class ScriptRename {
       node.kind === "unpivot" ? node.groups.filter(({ label }) => !label) : [],
     );
     const label = groups.find(({ range }) =>
-      edits.some(({ token }) => range.start <= token.start && token.end <= range.end),
+      edits.some(({ token }) => encloses(range, token)),
     );
     const { from } = this.names;
     if (label)

@@ -1,11 +1,12 @@
 import { UserError } from "../../base/diagnostic.js";
+import { encloses } from "../../base/source.js";
 import { excerpt, joinSql, type Sql } from "../../base/sql.js";
 import { quoteName, shortName } from "../../base/table-name.js";
 import { didYouMean } from "../../base/validate.js";
 import { fold } from "../../googlesql/analysis/names.js";
 import { parseQuery } from "../../googlesql/syntax/index.js";
 import { nodesIn } from "../../googlesql/syntax/table-mentions.js";
-import type { NamedQuery, Node, Query, WithClause } from "../../googlesql/syntax/tree/index.js";
+import type { NamedQuery, Query, WithClause } from "../../googlesql/syntax/tree/index.js";
 import type { Action } from "../../model/action.js";
 
 /** A WITH query, with its clause and the query that the clause opens. */
@@ -24,9 +25,6 @@ export function ctesIn(sql: Sql): Cte[] {
   });
 }
 
-const holds = ({ range: outer }: Node, { range: inner }: Node): boolean =>
-  outer.start <= inner.start && inner.end <= outer.end;
-
 /** A query of one CTE's rows, under the entries of each WITH clause that the CTE can see. */
 export function cteQuery(sql: Sql, name: string, action: Action): Sql {
   const all = ctesIn(sql);
@@ -42,8 +40,8 @@ export function cteQuery(sql: Sql, name: string, action: Action): Sql {
   const visible = all.filter(
     ({ entry, clause, query }) =>
       entry === wanted.entry ||
-      (holds(query, wanted.entry) &&
-        (entry.range.end <= wanted.entry.range.start || (clause.recursive && !holds(entry, wanted.entry)))),
+      (encloses(query.range, wanted.entry.range) &&
+        (entry.range.end <= wanted.entry.range.start || (clause.recursive && !encloses(entry.range, wanted.entry.range)))),
   );
   const clauses = [...new Set(visible.map(({ clause }) => clause))];
   const openings = clauses.flatMap((clause) => {
