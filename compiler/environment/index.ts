@@ -8,7 +8,8 @@
 import type { Edit, Sql } from "../base/sql.js";
 import { quoteName, quoteTable, type TableName } from "../base/table-name.js";
 import { effectsOf, parseScriptOrExpression } from "../googlesql/statements/script-effects.js";
-import { tokenize, type Token } from "../googlesql/syntax/index.js";
+import { nameOfToken, tokenize, type Token } from "../googlesql/syntax/index.js";
+import { lastPartOf } from "../googlesql/syntax/nodes.js";
 import { ownAlias, type TableMention } from "../googlesql/syntax/table-mentions.js";
 
 /** Where a table or a routine is really to be found. Undefined leaves its name alone. */
@@ -39,12 +40,9 @@ export function nameEdit({ path, isOwnAlias }: TableMention, tokens: readonly To
       const isQualifier = !alias.includes(".") || tokens[index + 1]?.key === ".";
       return isAnotherName && isQualifier && nameIn(token).toLowerCase() === alias.toLowerCase();
     });
-  const alias = isOwnAlias ? [ownAlias(path), path.parts.at(-1)?.name ?? ""].find(isUsed) : undefined;
+  const alias = isOwnAlias ? [ownAlias(path), lastPartOf(path)].find(isUsed) : undefined;
   return { range: path.range, text: quotedName + (alias ? ` AS ${quoteName(alias)}` : "") };
 }
 
 /** The name that a token spells, without its backticks. It is empty for any other kind of token. */
-export function nameIn({ kind, text }: Token): string {
-  if (kind === "quoted") return text.slice(1, -1);
-  return kind === "word" ? text : "";
-}
+export const nameIn = (token: Token): string => nameOfToken(token) ?? "";

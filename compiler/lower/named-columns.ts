@@ -3,6 +3,7 @@
 
 import { fold } from "../googlesql/analysis/names.js";
 import { parseScript } from "../googlesql/syntax/index.js";
+import { implicitName, lastPartOf } from "../googlesql/syntax/nodes.js";
 import { nodesIn } from "../googlesql/syntax/table-mentions.js";
 import type * as syntax from "../googlesql/syntax/tree/index.js";
 import type { Body } from "../model/action.js";
@@ -18,7 +19,7 @@ export function namesColumn({ preOperations, query }: Body): (path: readonly str
   for (const node of tree) {
     if (node.kind !== "createTable" || !node.temporary) continue;
     const names = node.columns?.map(({ name }) => fold(name.name)) ?? (node.query ? ofQuery(node.query, scope) : []);
-    scope.set(lastName(node.name.parts), names);
+    scope.set(fold(lastPartOf(node.name)), names);
   }
   const result = tree.at(-1);
   const columns = new Set(result?.kind === "query" ? ofQuery(result, scope) : []);
@@ -63,7 +64,7 @@ function ofItems(items: readonly syntax.SelectItem[], ofStar: (table?: string) =
   return items.flatMap((item) => {
     if (item.kind === "expression") return nameOf(item);
     const { operand, except, replace } = item;
-    const table = operand?.kind === "name" ? lastName(operand.parts) : undefined;
+    const table = operand?.kind === "name" ? fold(lastPartOf(operand)) : undefined;
     const passed = operand && !table ? fieldsBuiltIn(operand) : ofStar(table);
     const kept = passed.filter((name) => !except.some((one) => fold(one.name) === name));
     return [...kept, ...replace.map(({ name }) => fold(name.name))];
@@ -76,11 +77,11 @@ function ofFrom(item: syntax.FromItem, scope: Scope, table?: string): readonly s
   if (item.kind === "join")
     return [item.first, ...item.steps.map(({ right }) => right)].flatMap((one) => ofFrom(one, scope, table));
   if (item.kind === "operated") return [...ofFrom(item.input, scope, table), ...ofOperator(item.operator)];
-  const alias = item.alias ? fold(item.alias.name) : item.kind === "table" ? lastName(item.path.parts) : "";
+  const alias = item.alias ? fold(item.alias.name) : item.kind === "table" ? fold(lastPartOf(item.path)) : "";
   if (table !== undefined && table !== alias) return [];
   switch (item.kind) {
     case "table":
-      return (item.path.parts.length === 1 && scope.get(lastName(item.path.parts))) || [];
+      return (item.path.parts.length === 1 && scope.get(fold(lastPartOf(item.path)))) || [];
     case "subquery":
       return ofQuery(item.query, scope);
     case "unnest":
@@ -135,9 +136,6 @@ function fieldsBuiltIn(root: syntax.Node | readonly syntax.Node[]): string[] {
 }
 
 function nameOf({ value, alias }: Pick<syntax.Aliased, "value" | "alias">): string[] {
-  if (alias) return [fold(alias.name)];
-  if (value.kind === "name") return [lastName(value.parts)];
-  return value.kind === "field" ? [fold(value.field.name)] : [];
+  const name = alias?.name ?? implicitName(value);
+  return name ? [fold(name)] : [];
 }
-
-const lastName = (parts: readonly syntax.Identifier[]): string => fold(parts.at(-1)?.name ?? "");

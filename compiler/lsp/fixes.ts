@@ -8,12 +8,12 @@ import { isSqlx } from "../dataform/project/layout.js";
 import { regionAt } from "../dataform/sqlx/regions.js";
 import { named } from "../googlesql/analysis/names.js";
 import { partsOf, tableNameOf } from "../googlesql/statements/names.js";
-import { parseScript } from "../googlesql/syntax/index.js";
+import { parseScript, spellName } from "../googlesql/syntax/index.js";
 import { ownAlias, tableMentions } from "../googlesql/syntax/table-mentions.js";
 import { writtenName, writtenTarget, type Action } from "../model/action.js";
 import { indexesOf, type ScriptIndex, type Star } from "./occurrences.js";
 import { canBeRead, type Snapshot } from "./snapshot.js";
-import { refTo, spellColumn } from "./sql-completion.js";
+import { refTo } from "./sql-completion.js";
 import { siteOfPlace, textAt } from "./text.js";
 
 export interface Fix {
@@ -77,7 +77,7 @@ function suggestion(diagnostic: Diagnostic, { file, range }: Site): Fix[] {
     diagnostic.code === "unknown-column" &&
     !regionAt({ file, offset: start }) &&
     file.text[start - 1] !== "`";
-  const edit = { file, range: { start, end: start + typed[0].length }, text: isBareSql ? spellColumn(meant) : meant };
+  const edit = { file, range: { start, end: start + typed[0].length }, text: isBareSql ? spellName(meant) : meant };
   return [{ title: `Change ${typed[0]} to ${meant}`, kind: CodeActionKind.QuickFix, edits: [edit], diagnostic }];
 }
 
@@ -115,7 +115,7 @@ function refFixes(snapshot: Snapshot, index: ScriptIndex, isHere: SiteTest): Fix
         return {
           title: `Write ${hole}`,
           kind: CodeActionKind.QuickFix,
-          edits: [{ ...site, text: usesAlias ? `${hole} AS ${spellColumn(alias)}` : hole }],
+          edits: [{ ...site, text: usesAlias ? `${hole} AS ${spellName(alias)}` : hole }],
         };
       });
   });
@@ -128,7 +128,7 @@ function expansion(index: ScriptIndex, { node, entries, variables }: Star, isHer
   const kept = entries.filter(({ name }) => named(node.except, name).length === 0);
   if (kept.some(({ name }) => name === "") || (node.operand && node.operand.kind !== "name")) return [];
   const items = kept.map((entry) => {
-    const name = spellColumn(entry.name);
+    const name = spellName(entry.name);
     const replacement = node.replace.find((one) => named([one.name], entry.name).length > 0);
     if (replacement) return `${written(replacement.value)} AS ${name}`;
     if (node.operand) return `${written(node.operand)}.${name}`;
@@ -136,7 +136,7 @@ function expansion(index: ScriptIndex, { node, entries, variables }: Star, isHer
     const owner = variables.find(
       ({ names, name: alias }) => !alias.includes(".") && !names.value && names.entries.includes(entry),
     );
-    return needsOwner && owner ? `${spellColumn(owner.name)}.${name}` : name;
+    return needsOwner && owner ? `${spellName(owner.name)}.${name}` : name;
   });
   const text = items.join(separatorAt(site.file, site.range.start));
   return [

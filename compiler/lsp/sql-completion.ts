@@ -4,7 +4,6 @@
 import { CompletionItemKind, type CompletionItem } from "vscode-languageserver";
 import type { CheckOptions } from "../analysis/index.js";
 import type { Range } from "../base/source.js";
-import { quoteName } from "../base/table-name.js";
 import { formatType, type Field, type SqlType } from "../base/types.js";
 import { isSqlx } from "../dataform/project/layout.js";
 import { withoutJavaScript } from "../dataform/sqlx/regions.js";
@@ -13,7 +12,7 @@ import { find, resolveName } from "../googlesql/analysis/lookup.js";
 import { fold, type Entry, type Names } from "../googlesql/analysis/names.js";
 import { FUNCTIONS } from "../googlesql/functions/index.js";
 import { isDocumented } from "../googlesql/restrictions/functions.js";
-import { RESERVED_WORDS, tokenize, type Token } from "../googlesql/syntax/index.js";
+import { RESERVED_WORDS, spellName, tokenize, type Token } from "../googlesql/syntax/index.js";
 import type * as syntax from "../googlesql/syntax/tree/index.js";
 import { writtenName, writtenTarget, type Action } from "../model/action.js";
 import { describeFunction } from "./markdown.js";
@@ -180,12 +179,8 @@ function fieldItem({ name, type }: Field): CompletionItem {
 }
 
 function nameItem(name: string): CompletionItem {
-  const text = spellColumn(name);
+  const text = spellName(name);
   return { label: name, kind: CompletionItemKind.Field, insertText: text === name ? undefined : text };
-}
-
-export function spellColumn(name: string): string {
-  return /^[a-z_]\w*$/i.test(name) && !RESERVED_WORDS.has(name.toUpperCase()) ? name : quoteName(name);
 }
 
 export function refTo(action: Action, hasNamesake: boolean): string {

@@ -1,7 +1,7 @@
 import { castable } from "../../googlesql/analysis/type-rules.js";
-import { implicitName } from "../../googlesql/analysis/lookup.js";
 import { fold } from "../../googlesql/analysis/names.js";
 import type { SqlType } from "../../base/types.js";
+import { implicitName } from "../../googlesql/syntax/nodes.js";
 import type * as syntax from "../../googlesql/syntax/tree/index.js";
 import { callBuiltIn, inferCall, keywordOf } from "./calls.js";
 import { addBranch, allOf, anyOf, asCondition, compare, isNull, matches, negated } from "./conditions.js";

@@ -1,6 +1,6 @@
-import { implicitName } from "../../googlesql/analysis/lookup.js";
 import { fold } from "../../googlesql/analysis/names.js";
 import { partsOf } from "../../googlesql/statements/names.js";
+import { implicitName } from "../../googlesql/syntax/nodes.js";
 import { nodesIn, ownAlias } from "../../googlesql/syntax/table-mentions.js";
 import type * as syntax from "../../googlesql/syntax/tree/index.js";
 import { callTableRoutine } from "./calls.js";

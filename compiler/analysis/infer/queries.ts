@@ -1,5 +1,5 @@
-import { implicitName } from "../../googlesql/analysis/lookup.js";
 import { fold } from "../../googlesql/analysis/names.js";
+import { implicitName } from "../../googlesql/syntax/nodes.js";
 import type * as syntax from "../../googlesql/syntax/tree/index.js";
 import { inferWindow } from "./calls.js";
 import { KEY_NAME, snakeCase } from "./column-names.js";

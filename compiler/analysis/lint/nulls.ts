@@ -3,20 +3,21 @@
 import { fold } from "../../googlesql/analysis/names.js";
 import { partsOf, tableNameOf } from "../../googlesql/statements/names.js";
 import { tokenize } from "../../googlesql/syntax/index.js";
+import { isBareNull } from "../../googlesql/syntax/nodes.js";
 import type * as syntax from "../../googlesql/syntax/tree/index.js";
-import { aliasOf, belongsTo, isNullLiteral, itemNamed, lastName, queryBehind, rejectsNull } from "./reading.js";
+import { aliasOf, belongsTo, itemNamed, lastName, queryBehind, rejectsNull } from "./reading.js";
 import { selectOf, textOf, type Finding, type Subject } from "./reading.js";
 
 export function nullComparisons(subject: Subject): Finding[] {
   return subject.nodes.flatMap((node): Finding[] => {
     if (node.kind === "case") {
-      const nulls = node.operand ? node.branches.map(({ when }) => when).filter(isNullLiteral) : [];
+      const nulls = node.operand ? node.branches.map(({ when }) => when).filter(isBareNull) : [];
       const message = "This branch is never taken, as CASE compares with =, and nothing equals NULL.";
       const hint = "Write CASE WHEN ... IS NULL THEN.";
       return nulls.map(({ range }) => ({ code: "null-comparison", message, hint, range }));
     }
     if (node.kind !== "comparison" || !["=", "!="].includes(node.operator)) return [];
-    const literal = [node.right, node.left].find(isNullLiteral);
+    const literal = [node.right, node.left].find(isBareNull);
     if (!literal) return [];
     const test = node.operator === "=" ? "IS NULL" : "IS NOT NULL";
     const [operator, other] = tokenize(subject.sql.text.slice(node.left.range.end, node.right.range.start), {
@@ -39,7 +40,7 @@ export function nullableNotIns(subject: Subject): Finding[] {
     if (candidates.kind === "list") {
       const message = "NOT IN is never true for a list that holds NULL.";
       const hint = "Take NULL out of the list. NOT IN already leaves out the rows whose own value is NULL.";
-      return candidates.items.filter(isNullLiteral).map(({ range }) => ({ code, message, hint, range }));
+      return candidates.items.filter(isBareNull).map(({ range }) => ({ code, message, hint, range }));
     }
     const select = candidates.kind === "query" ? selectOf(candidates.query) : undefined;
     const [item] = select?.items ?? [];

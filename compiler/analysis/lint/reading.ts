@@ -7,6 +7,7 @@ import type { TableName } from "../../base/table-name.js";
 import type { Catalog } from "../../googlesql/analysis/index.js";
 import { fold } from "../../googlesql/analysis/names.js";
 import { partsOf } from "../../googlesql/statements/names.js";
+import { lastPartOf } from "../../googlesql/syntax/nodes.js";
 import { nodesIn } from "../../googlesql/syntax/table-mentions.js";
 import type * as syntax from "../../googlesql/syntax/tree/index.js";
 
@@ -31,9 +32,7 @@ export interface Finding {
 
 export const textOf = ({ sql }: Subject, { range }: syntax.Node): string => sql.text.slice(range.start, range.end);
 
-export const isNullLiteral = (node: syntax.Expression): boolean => node.kind === "literal" && node.type === "NULL";
-
-export const lastName = ({ parts }: Pick<syntax.Path, "parts">): string => fold(parts.at(-1)?.name ?? "");
+export const lastName = (path: Pick<syntax.Path, "parts">): string => fold(lastPartOf(path));
 
 export const namesIn = (node: syntax.Node): syntax.Name[] => nodesIn(node).filter((one) => one.kind === "name");
 

@@ -12,14 +12,14 @@ import type { Compilation } from "../../dataform/compile.js";
 import type { Catalog, CatalogTable } from "../../googlesql/analysis/index.js";
 import { fold, named } from "../../googlesql/analysis/names.js";
 import { pathOf } from "../../googlesql/statements/names.js";
-import { tokenize } from "../../googlesql/syntax/index.js";
+import { nameOfToken, tokenize } from "../../googlesql/syntax/index.js";
 import { fieldsOf, isErrorTable, writtenName, type Action } from "../../model/action.js";
 import { formerColumnEdits, withRelationships } from "./config-edits.js";
 import { placeOfSite, refusal, refuse, withChanges, wordPattern, type FileChanges, type Names } from "./edits.js";
 import { fragmentsOf, type Fragment } from "./fragments.js";
 import { locateEdits, writtenSite, type LocatedEdit } from "./locate.js";
 import type { CheckedProject } from "./project.js";
-import { nameOf, ScriptRename, type Followed, type NameEdit } from "./script.js";
+import { ScriptRename, type Followed, type NameEdit } from "./script.js";
 
 /** Where a rename starts: at a column of the action's table, or at the names that `firstEdits` picks in its SQL. */
 export interface Start {
@@ -272,7 +272,7 @@ function requireIntendedSql(
 /** An assertion that a config asks for quotes its conditions and picks its own aliases, so only the two names count. */
 function codeOf(text: string, { action }: Fragment, { from, to }: Names): string {
   const tokens = tokenize(text).map((token) =>
-    nameOf(token) === undefined ? token.text : `\`${fold(nameOf(token) ?? "")}`,
+    nameOfToken(token) === undefined ? token.text : `\`${fold(nameOfToken(token) ?? "")}`,
   );
   const isGenerated = action.kind === "assertion" && action.parent !== undefined;
   return tokens.filter((token) => !isGenerated || [from, to].some((name) => token === `\`${fold(name)}`)).join(" ");

@@ -10,11 +10,11 @@ import { sourceIn } from "../../dataform/project/files.js";
 import { SOURCE_FOLDERS } from "../../dataform/project/layout.js";
 import { codeOf, isScript } from "../../dataform/sqlx/regions.js";
 import { fold } from "../../googlesql/analysis/names.js";
-import { tokenize } from "../../googlesql/syntax/index.js";
+import { nameOfToken, tokenize } from "../../googlesql/syntax/index.js";
 import { placeOfSite, refuse, withChanges, wordPattern, type FileEdit, type Names } from "./edits.js";
 import { fragmentsOf, type Fragment } from "./fragments.js";
 import type { CheckedProject } from "./project.js";
-import { nameOf, type NameEdit } from "./script.js";
+import type { NameEdit } from "./script.js";
 
 const MARK = "_sqlxc_mark_";
 /** Code may read these, as it does a list of columns. */
@@ -80,7 +80,7 @@ function findByMarks(project: CheckedProject, wanted: readonly FragmentEdit[], w
     .filter(({ length }) => length > 0);
   const wordsIn = ({ text }: Sql): { start: number; mark?: string }[] =>
     tokenize(text).flatMap((token) => {
-      const [name = "", mark] = nameOf(token)?.split(MARK) ?? [];
+      const [name = "", mark] = nameOfToken(token)?.split(MARK) ?? [];
       return fold(name) === fold(word) ? [{ start: token.start, mark }] : [];
     });
 

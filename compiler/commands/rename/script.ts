@@ -10,7 +10,7 @@ import { quoteName } from "../../base/table-name.js";
 import type { Catalog } from "../../googlesql/analysis/index.js";
 import { fold } from "../../googlesql/analysis/names.js";
 import type { ScriptAnalysis } from "../../googlesql/statements/script.js";
-import { parseScript, RESERVED_WORDS, tokenize, type Token } from "../../googlesql/syntax/index.js";
+import { nameOfToken, parseScript, spellName, tokenize, type Token } from "../../googlesql/syntax/index.js";
 import { nodesIn } from "../../googlesql/syntax/table-mentions.js";
 import type * as syntax from "../../googlesql/syntax/tree/index.js";
 import { refusal, wordPattern, type Names } from "./edits.js";
@@ -32,12 +32,6 @@ export interface Followed {
 /** GRANT and its kind, constraints in ALTER, and MATCH_RECOGNIZE. */
 const NOT_ANALYSED = new Set(["service", "other", "matchRecognize"]);
 
-export function nameOf({ kind, text }: Token): string | undefined {
-  return kind === "word" ? text : kind === "quoted" ? text.slice(1, -1) : undefined;
-}
-
-const spellName = (name: string): string => (RESERVED_WORDS.has(name.toUpperCase()) ? quoteName(name) : name);
-
 export class ScriptRename {
   private readonly before: Observation;
   private readonly nodes: ReturnType<typeof nodesIn>;
@@ -52,7 +46,7 @@ export class ScriptRename {
   ) {
     this.tokens = tokenize(sql.text);
     for (const token of this.tokens) {
-      if ([names.from, names.to].map(fold).includes(fold(nameOf(token) ?? ""))) this.named.set(token.start, token);
+      if ([names.from, names.to].map(fold).includes(fold(nameOfToken(token) ?? ""))) this.named.set(token.start, token);
     }
     this.nodes = nodesIn(parseScript(sql).tree);
     this.before = observe(sql, [], catalogs.before);
@@ -134,7 +128,7 @@ export class ScriptRename {
 
   private oldTokenAt({ start }: Range): Token | undefined {
     const token = this.named.get(start);
-    return token && fold(nameOf(token) ?? "") === fold(this.names.from) ? token : undefined;
+    return token && fold(nameOfToken(token) ?? "") === fold(this.names.from) ? token : undefined;
   }
 
   private renameAt(range: Range): NameEdit[] {

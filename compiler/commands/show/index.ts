@@ -6,7 +6,7 @@ import { UserError, type Diagnostic } from "../../base/diagnostic.js";
 import { joinSql, sqlFromText, type Sql } from "../../base/sql.js";
 import { shortName } from "../../base/table-name.js";
 import { counted } from "../../base/wording.js";
-import { parseExpression } from "../../googlesql/syntax/index.js";
+import { parseExpression, requireTree } from "../../googlesql/syntax/index.js";
 import { growsByQuery, keepsHistory } from "../../lower/index.js";
 import { checkRange, type TimeRange } from "../../lower/periods.js";
 import { fromConfig, wholeTableIn } from "../../lower/script.js";
@@ -112,8 +112,7 @@ async function previewIn(script: PreviewScript, action: Action, options: ShowOpt
 
 function conditionFrom(where: string): Sql {
   const condition = sqlFromText(where, "--where");
-  const { diagnostics } = parseExpression(condition);
-  if (diagnostics.length > 0) throw new UserError(diagnostics);
+  requireTree(parseExpression(condition));
   return condition;
 }
 

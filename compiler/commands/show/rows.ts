@@ -1,11 +1,10 @@
 // An action's build plan, turned into queries that give the rows which a run would write.
 
-import { UserError } from "../../base/diagnostic.js";
 import { excerpt, joinSql, type Sql } from "../../base/sql.js";
 import { quoteName, quoteTable, shortName } from "../../base/table-name.js";
 import { formatType } from "../../base/types.js";
 import { effectsOf } from "../../googlesql/statements/script-effects.js";
-import { parseQuery } from "../../googlesql/syntax/index.js";
+import { parseQuery, parseScript, requireTree } from "../../googlesql/syntax/index.js";
 import type { Statement } from "../../googlesql/syntax/tree/index.js";
 import { isRecursiveQuery } from "../../googlesql/syntax/wrap-query.js";
 import { findFiles } from "../../load/find-files.js";
@@ -23,7 +22,7 @@ import { hasErrorTable, judgedRows, keptRows, originalOf, setAsideRows } from ".
 import { findColumn } from "../../model/schema.js";
 import { withDigests } from "../../run/new-files.js";
 import type { LoadedFile, StoredTable } from "../../warehouse/warehouse.js";
-import { cannotCompute, parsed, type PreviewScript, type StandIn } from "./script.js";
+import { cannotCompute, type PreviewScript, type StandIn } from "./script.js";
 
 /** A query, and the statements that must run before it in the same script. Neither is prepared yet. */
 export interface NewRows {
@@ -57,9 +56,7 @@ export async function newRowsOf(action: Action, script: PreviewScript, adds = fa
 
 /** Without any semicolon. Throws if the SQL is anything but one query. */
 export function oneQuery(sql: Sql): Sql {
-  const { tree, diagnostics } = parseQuery(sql);
-  if (diagnostics.length > 0) throw new UserError(diagnostics);
-  return excerpt(sql, tree.range);
+  return excerpt(sql, requireTree(parseQuery(sql)).range);
 }
 
 async function rowsOfFiles(action: LoadAction, script: PreviewScript): Promise<Sql> {
@@ -89,7 +86,7 @@ async function filesOf({ source }: LoadAction, projectFolder: string): Promise<r
 /** The statement that defines the operation's output, if no other changes it, and the statements before that one. */
 function definitionIn(action: OperationAction): { sql: Sql; before: Sql[]; definition?: Statement } {
   const sql = scriptOf(action.queries);
-  const statements = parsed(sql);
+  const statements = requireTree(parseScript(sql));
   const [change, another] = effectsOf(statements).changes.filter(
     ({ table, verb }) => verb !== "drop" && shortName(table) === shortName(action.target),
   );
@@ -154,7 +151,7 @@ export async function storeRows(
 /** They matter only if they change the action's own rows, as readers and audits see those afterwards. */
 async function postOperations(action: Action, after: readonly Sql[], script: PreviewScript): Promise<Sql[]> {
   const sql = scriptOf(after);
-  const statements = parsed(sql);
+  const statements = requireTree(parseScript(sql));
   const last = statements.findLastIndex((statement) =>
     effectsOf([statement]).changes.some(
       ({ verb, table }) => verb === "write" && shortName(table) === shortName(action.target),

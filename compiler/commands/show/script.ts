@@ -9,7 +9,7 @@ import { nameEdit } from "../../environment/index.js";
 import { outOfScopeWrites } from "../../environment/relocation.js";
 import { SESSION_DATASET } from "../../googlesql/statements/names.js";
 import { effectsOf } from "../../googlesql/statements/script-effects.js";
-import { parseScript, tokenize } from "../../googlesql/syntax/index.js";
+import { parseScript, requireTree, tokenize } from "../../googlesql/syntax/index.js";
 import type { Statement } from "../../googlesql/syntax/tree/index.js";
 import { fromConfig, scriptOf } from "../../lower/script.js";
 import { isRoutine, type Action } from "../../model/action.js";
@@ -65,7 +65,7 @@ export class PreviewScript {
   async prepare(statements: readonly Sql[], { isQuiet = false } = {}): Promise<Sql[]> {
     const script = await this.redirect(scriptOf(statements));
     const prepared: Sql[] = [];
-    for (const node of parsed(script)) {
+    for (const node of requireTree(parseScript(script))) {
       const reason = harmIn(node);
       const place = placeInSql(script, node.range);
       if (reason && !isQuiet) {
@@ -130,12 +130,6 @@ export class PreviewScript {
     this.readsSample ||= stored?.provenance?.sample === true;
     return stored !== undefined;
   }
-}
-
-export function parsed(script: Sql): readonly Statement[] {
-  const { tree, diagnostics } = parseScript(script);
-  if (diagnostics.length > 0) throw new UserError(diagnostics);
-  return tree;
 }
 
 /** Why the statement might change something that lasts, as a clause. */

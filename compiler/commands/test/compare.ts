@@ -6,6 +6,7 @@ import { valueToText } from "../../base/value-text.js";
 import type { Value } from "../../base/values.js";
 import { isNumber } from "../../googlesql/analysis/type-rules.js";
 import { parseQuery } from "../../googlesql/syntax/index.js";
+import { lastPartOf } from "../../googlesql/syntax/nodes.js";
 import type { OrderItem, Query } from "../../googlesql/syntax/tree/index.js";
 import type { Rows } from "../../warehouse/warehouse.js";
 
@@ -182,7 +183,7 @@ export function ranksOf(query: Sql, { columns, rows }: Rows): Ranks | undefined 
   if (keys.length === 0) return undefined;
   const indexes = keys.map(({ value }) => {
     if (value.kind === "literal" && value.type === "INT64") return Number(value.value) - 1;
-    return value.kind === "name" ? indexOfColumn(columns, value.parts.at(-1)?.name ?? "") : -1;
+    return value.kind === "name" ? indexOfColumn(columns, lastPartOf(value)) : -1;
   });
   if (indexes.includes(-1)) return rows.map((_, index) => index);
   const rowKeys = rows.map((row) =>

@@ -14,12 +14,12 @@ import {
 } from "../../base/types.js";
 import { parseValue } from "../../base/value-text.js";
 import { ValueError, type Value } from "../../base/values.js";
+import { implicitName } from "../syntax/nodes.js";
 import type * as syntax from "../syntax/tree/index.js";
 import type { Expression } from "../typed/expression.js";
 import { literal, struct, unresolved } from "./build.js";
 import { callWith } from "./built-in.js";
 import { isLoose, supertype } from "./coercion.js";
-import { implicitName } from "./lookup.js";
 import type { Argument } from "./overload.js";
 import type { Scope } from "./scope.js";
 import { resolveType } from "./type-names.js";

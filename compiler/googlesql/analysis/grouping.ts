@@ -1,10 +1,10 @@
 import { checkGroupBy } from "../restrictions/syntax.js";
+import { implicitName } from "../syntax/nodes.js";
 import type * as syntax from "../syntax/tree/index.js";
 import type { Computed, Expression } from "../typed/expression.js";
 import type { Relation } from "../typed/relation.js";
 import { descendantsOf } from "../typed/rewrite.js";
 import { cast, fixed } from "./coercion.js";
-import { implicitName } from "./lookup.js";
 import { named } from "./names.js";
 import type { Aggregates, Scope } from "./scope.js";
 import { aliasesOf, isPath, type Selected } from "./select-list.js";

@@ -176,9 +176,3 @@ function accessField(operand: Expression, field: syntax.Identifier, scope: Scope
   );
   return scope.error("unknown-column", `There is no field ${field.name} in ${formatType(type)}.`, field, hint);
 }
-
-/** The name that an expression gives its column or field when it has no alias. */
-export function implicitName(node: syntax.Expression): string {
-  if (node.kind === "field") return node.field.name;
-  return node.kind === "name" ? (node.parts.at(-1)?.name ?? "") : "";
-}

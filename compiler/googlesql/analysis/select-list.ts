@@ -1,9 +1,10 @@
 import { formatType } from "../../base/types.js";
+import { implicitName } from "../syntax/nodes.js";
 import type * as syntax from "../syntax/tree/index.js";
 import type { Expression } from "../typed/expression.js";
 import { fieldsOf } from "./build.js";
 import { fixed } from "./coercion.js";
-import { find, implicitName } from "./lookup.js";
+import { find } from "./lookup.js";
 import { firstRepeated, fold, FROM_ANYWHERE, named, visible, type Entry, type Undescribed } from "./names.js";
 import type { Scope } from "./scope.js";
 

@@ -1,9 +1,9 @@
 import { arrayOf, BOOL, formatType, STRING, UNKNOWN } from "../../base/types.js";
+import { implicitName } from "../syntax/nodes.js";
 import type * as syntax from "../syntax/tree/index.js";
 import type { Expression } from "../typed/expression.js";
 import type { Relation } from "../typed/relation.js";
 import { call, connect, fieldsOf, filter, literal, not, reference, struct, unresolved } from "./build.js";
-import { implicitName } from "./lookup.js";
 import { firstRepeated, tableOf, visible, type Table } from "./names.js";
 import { project } from "./output.js";
 import type { Scope } from "./scope.js";

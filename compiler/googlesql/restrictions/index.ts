@@ -12,6 +12,7 @@ import type { Context } from "../statements/context.js";
 import type { Effect } from "../statements/effect.js";
 import { isTemporary } from "../statements/names.js";
 import { wordSet } from "../syntax/lexer.js";
+import { lastPartOf } from "../syntax/nodes.js";
 import { nodesIn } from "../syntax/table-mentions.js";
 import type * as syntax from "../syntax/tree/index.js";
 import { isDocumented } from "./functions.js";
@@ -135,7 +136,7 @@ function checkRoutine(node: syntax.CreateFunction | syntax.CreateProcedure, name
 function checkAlteration(action: syntax.AlterAction, { object, name }: syntax.Alter, scope: Scope): void {
   const kind = OWNERS[object];
   if (action.kind === "setOptions" && kind) checkOptions(action.options, { kind, name: dotted(name) }, scope);
-  if (action.kind === "rename") scope.rejectAll(nameProblems("table", action.to.parts.at(-1)?.name ?? ""), action.to);
+  if (action.kind === "rename") scope.rejectAll(nameProblems("table", lastPartOf(action.to)), action.to);
   if (action.kind === "addColumn") checkField(action.column, scope);
   if (action.kind !== "column") return;
   const { change } = action;

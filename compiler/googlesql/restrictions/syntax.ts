@@ -2,10 +2,9 @@
 // write instead, and the rest of the query is still checked.
 import { formatType, type SqlType } from "../../base/types.js";
 import type { Scope } from "../analysis/scope.js";
+import { isBareNull } from "../syntax/nodes.js";
 import { nodesIn } from "../syntax/table-mentions.js";
 import type * as syntax from "../syntax/tree/index.js";
-
-const isNull = (node: syntax.Expression): boolean => node.kind === "literal" && node.type === "NULL";
 
 export function checkExpression(node: syntax.Expression, scope: Scope): void {
   switch (node.kind) {
@@ -22,14 +21,14 @@ export function checkExpression(node: syntax.Expression, scope: Scope): void {
     case "unary": {
       const [operator, operands] =
         node.kind === "like" ? ["LIKE", [node.operand, node.pattern]] : [node.operator, [node.operand]];
-      if ((operator === "LIKE" || operator === "NOT") && operands.some(isNull)) {
+      if ((operator === "LIKE" || operator === "NOT") && operands.some(isBareNull)) {
         const hint = `Write CAST(NULL AS ${operator === "NOT" ? "BOOL" : "STRING"}).`;
         scope.reject(`BigQuery does not allow a bare NULL as an operand of ${operator}.`, node, hint);
       }
       return;
     }
     case "comparison":
-      if (isNull(node.left) || isNull(node.right)) {
+      if (isBareNull(node.left) || isBareNull(node.right)) {
         const message = `A comparison with NULL by ${node.operator} is never true, and BigQuery may reject it.`;
         scope.doubt(message, node, "Write IS NULL or IS NOT NULL.");
       }

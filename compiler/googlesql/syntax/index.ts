@@ -1,5 +1,5 @@
 import type { DiagnosticCode } from "../../base/catalogue.js";
-import type { Diagnostic } from "../../base/diagnostic.js";
+import { UserError, type Diagnostic } from "../../base/diagnostic.js";
 import type { Range } from "../../base/source.js";
 import { placeInSql, type Sql } from "../../base/sql.js";
 import * as expressions from "./expressions.js";
@@ -9,12 +9,18 @@ import { parseStatements } from "./statements/script.js";
 import type { Expression, Query, Statement, TypeNode } from "./tree/index.js";
 import * as types from "./types.js";
 
-export { RESERVED_WORDS, tokenize, type Token, type TokenKind } from "./lexer.js";
+export { nameOfToken, RESERVED_WORDS, spellName, tokenize, type Token, type TokenKind } from "./lexer.js";
 
 /** There is always a tree. With any diagnostic, it is only as much as could be read. */
 export interface Parsed<T> {
   readonly tree: T;
   readonly diagnostics: readonly Diagnostic[];
+}
+
+/** For a caller that cannot go on with half a tree. */
+export function requireTree<T>({ tree, diagnostics }: Parsed<T>): T {
+  if (diagnostics.length > 0) throw new UserError(diagnostics);
+  return tree;
 }
 
 function parseWhole<T>(sql: Sql, rule: (parser: Parser) => T, unreadable: (range: Range) => T): Parsed<T> {

@@ -1,4 +1,5 @@
 import type { Range } from "../../base/source.js";
+import { quoteName } from "../../base/table-name.js";
 
 const WORDS = `
   ALL AND ANY ARRAY AS ASC ASSERT_ROWS_MODIFIED AT BETWEEN BY CASE CAST COLLATE CONTAINS CREATE CROSS CUBE CURRENT
@@ -14,6 +15,11 @@ export function wordSet(words: string): ReadonlySet<string> {
 
 /** The words that are a name only in backticks or after a dot. */
 export const RESERVED_WORDS = wordSet(WORDS);
+
+/** A name as a person would write it: in backticks only if it needs them. */
+export function spellName(name: string): string {
+  return /^[a-z_]\w*$/i.test(name) && !RESERVED_WORDS.has(name.toUpperCase()) ? name : quoteName(name);
+}
 
 /**
  * A `keyword` is reserved; any other bare word is a `word`, and a name in backticks is `quoted`. An `error` is a stray
@@ -144,4 +150,10 @@ export function tokenize(text: string, { comments = false } = {}): Token[] {
     start = endOf(SPACE, text, next.end);
   }
   return tokens;
+}
+
+/** The name that a word or a quoted identifier spells, without its backticks. */
+export function nameOfToken({ kind, text }: Token): string | undefined {
+  if (kind === "quoted") return text.slice(1, -1);
+  return kind === "word" ? text : undefined;
 }

@@ -10,7 +10,7 @@ import { loadForLooking } from "../../commands/profile/subject.js";
 import type { Compilation } from "../../dataform/compile.js";
 import type { Deferral } from "../../environment/deferral.js";
 import { redirectNames } from "../../environment/index.js";
-import { parseQuery } from "../../googlesql/syntax/index.js";
+import { parseQuery, requireTree } from "../../googlesql/syntax/index.js";
 import { findFiles } from "../../load/find-files.js";
 import { buildsTable, type Action, type LoadAction } from "../../model/action.js";
 import { deferInputs } from "../../run/deferral.js";
@@ -183,8 +183,7 @@ export class Reader {
   private queriesOn(version: string, warehouse: () => Promise<Warehouse>): Queries {
     const execute = async (query: Sql): Promise<ScriptResult> => {
       // Nothing but one query is ever sent, whatever a step or a `${}` in it holds.
-      const { diagnostics } = parseQuery(query);
-      if (diagnostics.length > 0) throw new UserError(diagnostics);
+      requireTree(parseQuery(query));
       return (await warehouse()).execute(query);
     };
     return { execute: (query) => this.remember([version, query.text], () => execute(query)) };

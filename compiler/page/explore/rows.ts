@@ -9,7 +9,7 @@ import { formatType, type SqlType } from "../../base/types.js";
 import { valueToText } from "../../base/value-text.js";
 import type { Value } from "../../base/values.js";
 import { builtInAssertions } from "../../dataform/actions/assertions.js";
-import { parseQuery } from "../../googlesql/syntax/index.js";
+import { parseQuery, requireTree } from "../../googlesql/syntax/index.js";
 import type { PipeOperator } from "../../googlesql/syntax/tree/index.js";
 import { columnNames } from "../../terminal/rows.js";
 import type { Rows } from "../../warehouse/warehouse.js";
@@ -65,9 +65,7 @@ export async function countRows(rows: Queries, query: Sql): Promise<number> {
 
 /** The operators that `after` has beyond those of `before`. A `${}` may make a step into several, or none. */
 export function operatorsAdded(before: Sql, after: Sql): readonly PipeOperator[] {
-  const { tree, diagnostics } = parseQuery(after);
-  if (diagnostics.length > 0) throw new UserError(diagnostics);
-  return tree.pipes.filter(({ range }) => range.start >= before.text.length);
+  return requireTree(parseQuery(after)).pipes.filter(({ range }) => range.start >= before.text.length);
 }
 
 export const keepsAllRows = (operators: readonly PipeOperator[]): boolean =>

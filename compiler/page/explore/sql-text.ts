@@ -1,8 +1,8 @@
 // The pieces of SQL that clicks are made into. The browser's code shares this file. Whatever a name or a cell holds, it
 // comes out as one token of GoogleSQL, in which SQLX finds no `${`.
 
-import { quoteName, quoteString } from "../../base/table-name.js";
-import { RESERVED_WORDS } from "../../googlesql/syntax/lexer.js";
+import { quoteString } from "../../base/table-name.js";
+import { spellName } from "../../googlesql/syntax/lexer.js";
 import type { Part } from "./api.js";
 
 /** The brace of a `${`, and the characters that can't be seen in a file or that reorder its text. */
@@ -13,9 +13,7 @@ const forSqlx = (quoted: string): string =>
 
 export const stringSql = (text: string): string => forSqlx(quoteString(text));
 
-export function nameSql(name: string): string {
-  return /^[a-z_]\w*$/i.test(name) && !RESERVED_WORDS.has(name.toUpperCase()) ? name : forSqlx(quoteName(name));
-}
+export const nameSql = (name: string): string => forSqlx(spellName(name));
 
 const NUMERAL = /^-?\d+(\.\d+)?(e[+-]?\d+)?$/i;
 
