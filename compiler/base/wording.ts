@@ -10,6 +10,12 @@ export function counted(count: number, noun: string): string {
   return `${grouped(count)} ${noun}${count === 1 ? "" : "s"}`;
 }
 
+/** "a, b and 12 more". */
+export function listSome(names: readonly string[], most: number): string {
+  const more = names.length > most ? ` and ${grouped(names.length - most)} more` : "";
+  return names.slice(0, most).join(", ") + more;
+}
+
 /** The candidate that `typed` is most likely a slip for, if any is close enough to suggest. */
 export function nearestName(typed: string, candidates: Iterable<string>): string | undefined {
   const wanted = typed.toLowerCase();

@@ -43,7 +43,8 @@ export function selectActions(graph: Graph, selection: Selection): readonly Acti
   let selected = new Set(picked.filter(({ target }) => !kept || kept.has(fullName(target))));
   // A declaration has nothing to run but the assertions in its config.
   for (const action of graph.actions) {
-    const parent = parentOf(action, graph);
+    const table = definingTableOf(action);
+    const parent = table && graph.find(table);
     if (parent?.kind === "declaration" && selected.has(parent)) selected.add(action);
   }
   if (selection.includeDeps) selected = upstreamOf(graph, selected);

@@ -1,4 +1,5 @@
 import picocolors from "picocolors";
+import { counted } from "../base/wording.js";
 
 const NAMED_ESCAPES: Readonly<Record<string, string>> = { "\n": "\\n", "\r": "\\r", "\t": "\\t" };
 
@@ -15,6 +16,14 @@ export function formatDuration(milliseconds: number): string {
   if (seconds < 1) return `${Math.round(milliseconds)} ms`;
   if (seconds < 60) return `${seconds.toFixed(1)} s`;
   return `${Math.floor(seconds / 60)} min ${Math.floor(seconds % 60)} s`;
+}
+
+const UNITS = ["KiB", "MiB", "GiB", "TiB", "PiB"];
+const BYTES_PER_KIB = 1024;
+
+export function formatBytes(bytes: number): string {
+  const power = UNITS.findLastIndex((_, index) => bytes >= BYTES_PER_KIB ** (index + 1)) + 1;
+  return power === 0 ? counted(bytes, "byte") : `${(bytes / BYTES_PER_KIB ** power).toFixed(1)} ${UNITS[power - 1]}`;
 }
 
 /** `2024-12-13 05:30:00`, in UTC. */

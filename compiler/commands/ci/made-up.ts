@@ -1,8 +1,8 @@
 import { join } from "node:path";
+import { listSome } from "../../base/wording.js";
 import type { Action } from "../../model/action.js";
 import { setUp } from "../../run/synthetic.js";
 import { fixtureTexts, writeFixtures } from "../../synthetic/folder.js";
-import { listMadeUp } from "../../synthetic/notices.js";
 import { makeUpSources, markIfReached, reachOf } from "../../synthetic/sources.js";
 import { setUpStatements } from "../../synthetic/statements.js";
 import type { Warehouse } from "../../warehouse/warehouse.js";
@@ -35,7 +35,7 @@ export async function makeUpForReview({ head, base }: Scope, scratchFolder: stri
   });
   const names = [...new Set(read)].sort();
   const note =
-    `Synthetic data: both sides read the same made-up rows for ${listMadeUp(names, MOST_NAMED)}. ` +
+    `Synthetic data: both sides read the same made-up rows for ${listSome(names, MOST_NAMED)}. ` +
     "So a difference shows what the change does to such rows, and says nothing of real figures.";
   return {
     folder,

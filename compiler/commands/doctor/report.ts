@@ -1,6 +1,5 @@
-import { colours, printable } from "../../terminal/text.js";
+import { colours, formatBytes, printable } from "../../terminal/text.js";
 import type { Check, Finding } from "../../warehouse/checkup.js";
-import { formatBytes } from "../run/validations.js";
 import { SECTIONS, type CheckResult, type DoctorReport } from "./index.js";
 
 const HEADINGS: Readonly<Record<Check["section"], string>> = {

@@ -1,9 +1,8 @@
-import { counted, grouped } from "../../base/wording.js";
+import { counted, grouped, listSome } from "../../base/wording.js";
 import type { LastRun } from "../../run/last-run.js";
 import { formatGrid } from "../../terminal/grid.js";
-import { formatDuration, formatMoment } from "../../terminal/text.js";
+import { formatBytes, formatDuration, formatMoment } from "../../terminal/text.js";
 import { formatPartitions } from "../run/run-reasons.js";
-import { formatBytes } from "../run/validations.js";
 import type { TableEvent } from "./index.js";
 import { totalOf, type PastAction, type PastRun } from "./log.js";
 
@@ -21,10 +20,7 @@ function gridOf<T>(all: readonly Column<T>[], rows: readonly T[]): string[] {
   );
 }
 
-function some(names: readonly string[]): string {
-  const more = names.length - NAMES_SHOWN;
-  return names.slice(0, NAMES_SHOWN).join(", ") + (more > 0 ? ` and ${more} more` : "");
-}
+const some = (names: readonly string[]): string => listSome(names, NAMES_SHOWN);
 
 const billed = ({ bytesBilled }: PastRun | PastAction): string | undefined =>
   bytesBilled === undefined ? undefined : formatBytes(bytesBilled);

@@ -1,6 +1,6 @@
 import type { Diagnostic } from "../../base/diagnostic.js";
 import { shortName } from "../../base/table-name.js";
-import { counted, grouped } from "../../base/wording.js";
+import { counted, grouped, listSome } from "../../base/wording.js";
 import { shownPath } from "../../load/find-files.js";
 import { fromConfig, wholeTableIn } from "../../lower/script.js";
 import { buildsTable, type Action } from "../../model/action.js";
@@ -9,11 +9,10 @@ import { actionsOf, type Need, type RunPlan } from "../../run/plan.js";
 import { hasSucceeded, isFailure, type ActionResult, type RunResult, type Status } from "../../run/result.js";
 import { formatDiagnostics } from "../../terminal/diagnostics.js";
 import { formatRows } from "../../terminal/rows.js";
-import { colours, formatDuration, printable } from "../../terminal/text.js";
+import { colours, formatBytes, formatDuration, printable } from "../../terminal/text.js";
 import type { Tally } from "../../warehouse/provenance.js";
 import type { Rows, Warehouse } from "../../warehouse/warehouse.js";
 import { formatPartitions } from "./run-reasons.js";
-import { formatBytes } from "./validations.js";
 
 const COLOURS: Readonly<Record<Status, (text: string) => string>> = {
   built: colours.green,
@@ -56,11 +55,10 @@ export function formatEnvironment({ environment, deferred }: RunPlan): string[] 
   if (!environment) return [];
   const { name, deferTo } = environment;
   const own = name ? colours.bold(name) : "none, so the workflow settings hold";
-  const names = deferred.slice(0, DEFERRED_SHOWN).map(({ nameThere }) => shortName(nameThere));
-  const more = deferred.length > names.length ? ` and ${grouped(deferred.length - names.length)} more` : "";
+  const names = deferred.map(({ nameThere }) => shortName(nameThere));
   return [
     `Environment: ${own}${deferTo ? `, deferring to ${deferTo.name}` : ""}.`,
-    ...(names.length > 0 ? [printable(`Reading from ${deferTo?.name}: ${names.join(", ")}${more}.`)] : []),
+    ...(names.length > 0 ? [printable(`Reading from ${deferTo?.name}: ${listSome(names, DEFERRED_SHOWN)}.`)] : []),
   ];
 }
 

@@ -2,15 +2,7 @@ import type { Diagnostic } from "../../base/diagnostic.js";
 import { shortName } from "../../base/table-name.js";
 import { counted } from "../../base/wording.js";
 import type { Validation } from "../../run/dry-run/validate.js";
-import { printable } from "../../terminal/text.js";
-
-const UNITS = ["KiB", "MiB", "GiB", "TiB", "PiB"];
-const BYTES_PER_KIB = 1024;
-
-export function formatBytes(bytes: number): string {
-  const power = UNITS.findLastIndex((_, index) => bytes >= BYTES_PER_KIB ** (index + 1)) + 1;
-  return power === 0 ? counted(bytes, "byte") : `${(bytes / BYTES_PER_KIB ** power).toFixed(1)} ${UNITS[power - 1]}`;
-}
+import { formatBytes, printable } from "../../terminal/text.js";
 
 /** What follows an action's name in a dry run. */
 export function formatValidation(validation: Validation | undefined): string {

@@ -1,6 +1,7 @@
 // What BigQuery allows in names, descriptions and labels. These rules read plain text and need no parser, so that they
 // serve both a statement's DDL and an action's config.
 import type { Field, SqlType } from "../../base/types.js";
+import { grouped } from "../../base/wording.js";
 
 export interface Problem {
   readonly message: string;
@@ -41,8 +42,6 @@ const LABEL_KEY = /^[\p{Ll}\p{Lo}][\p{Ll}\p{Lo}\p{N}_-]{0,62}$/u;
 const LABEL_VALUE = /^[\p{Ll}\p{Lo}\p{N}_-]{0,63}$/u;
 const LONGEST_NAME_SHOWN = 60;
 
-export const formatCount = (count: number): string => count.toLocaleString("en-US");
-
 function shown(name: string): string {
   return name.length > LONGEST_NAME_SHOWN ? `${name.slice(0, LONGEST_NAME_SHOWN)}...` : name;
 }
@@ -72,7 +71,7 @@ export function nameProblems(kind: keyof typeof NAME_RULES, name: string): Probl
 
 export function lengthProblems(subject: string, length: number, longest: number, unit = "characters"): Problem[] {
   if (length <= longest) return [];
-  const message = `${subject} has ${formatCount(length)} ${unit}, and BigQuery takes at most ${formatCount(longest)}.`;
+  const message = `${subject} has ${grouped(length)} ${unit}, and BigQuery takes at most ${grouped(longest)}.`;
   return [{ message, hint: "Shorten it." }];
 }
 
@@ -135,6 +134,6 @@ function countColumns(fields: readonly Field[]): number {
 export function widthProblems(columns: readonly Field[]): Problem[] {
   const count = countColumns(columns);
   if (count <= MOST_COLUMNS) return [];
-  const message = `There are ${formatCount(count)} columns and fields, and BigQuery takes at most ${formatCount(MOST_COLUMNS)}.`;
+  const message = `There are ${grouped(count)} columns and fields, and BigQuery takes at most ${grouped(MOST_COLUMNS)}.`;
   return [{ message, hint: "Select fewer, or turn columns into rows with UNPIVOT." }];
 }

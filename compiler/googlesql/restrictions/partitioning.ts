@@ -1,9 +1,9 @@
 // The expressions that BigQuery partitions by. `statements/layout.ts` finds the column; here it must fit its function.
 import { formatType, type Field, type SqlType } from "../../base/types.js";
+import { grouped } from "../../base/wording.js";
 import { named } from "../analysis/names.js";
 import type { Scope } from "../analysis/scope.js";
 import type * as syntax from "../syntax/tree/index.js";
-import { formatCount } from "./limits.js";
 
 const UNITS = ["HOUR", "DAY", "MONTH", "YEAR"];
 const MOST_RANGES = 10_000;
@@ -37,7 +37,7 @@ function checkRanges(node: syntax.Expression, scope: Scope): void {
       "Give an end above the start, and a width above 0.",
     );
   } else if (count > MOST_RANGES) {
-    const message = `This makes ${formatCount(count)} ranges, and BigQuery takes at most ${formatCount(MOST_RANGES)}.`;
+    const message = `This makes ${grouped(count)} ranges, and BigQuery takes at most ${grouped(MOST_RANGES)}.`;
     scope.reject(message, node, "Make them wider.");
   }
 }

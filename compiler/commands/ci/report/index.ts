@@ -9,7 +9,7 @@ import { counted } from "../../../base/wording.js";
 import type { LeftOut } from "../../../environment/relocation.js";
 import { isFailure, type ActionResult } from "../../../run/result.js";
 import { formatDiagnostics } from "../../../terminal/diagnostics.js";
-import { formatBytes } from "../../run/validations.js";
+import { formatBytes } from "../../../terminal/text.js";
 import { hasPassed, type Review } from "../result.js";
 import type { Cause } from "../scope/changes.js";
 import { firstOf, grid, list, paragraph, section, textColumns, type Block } from "./document.js";
