@@ -1,25 +1,71 @@
-// Tells what the cursor would rename. The rename itself is that of `sqlxc rename`.
+// Finds what the cursor would rename, and gives the edits of `sqlxc rename` in the form that an editor takes.
 
-import type { Site } from "../base/diagnostic.js";
+import { LSPErrorCodes, ResponseError, type Range as LineRange, type WorkspaceEdit } from "vscode-languageserver/node";
+import { UserError, type Site } from "../base/diagnostic.js";
 import type { Range } from "../base/source.js";
 import type { Renamed } from "../commands/rename/index.js";
+import type { CompileOptions } from "../dataform/compile.js";
 import { fold, named } from "../googlesql/analysis/names.js";
 import { writtenName, type Action } from "../model/action.js";
 import { symbolAt } from "./navigation.js";
 import { indexesOf, type ColumnOrigin, type Occurrence } from "./occurrences.js";
 import type { Snapshot } from "./snapshot.js";
-import { textAt, wordAt, type Cursor } from "./text.js";
+import { diagnosticText, lineRangeOf, textAt, wordAt, type Cursor } from "./text.js";
+import type { Workspace } from "./workspace.js";
 
-export interface RenameTarget {
+interface RenameTarget {
   readonly renamed: Renamed;
   readonly name: string;
   /** The word at the cursor. */
   readonly range: Range;
 }
 
+interface RenameContext {
+  readonly workspace: Workspace;
+  readonly options: CompileOptions;
+  /** The editor can rename a file when the server asks. */
+  readonly movesFiles: boolean;
+}
+
+const NOTHING_TO_RENAME = "Only a model, a column that the project names, or a WITH query can be renamed.";
+
+/** Ends a request with a message for the user. */
+function fail(message: string): never {
+  throw new ResponseError(LSPErrorCodes.RequestFailed, message);
+}
+
+export function prepareRename(snapshot: Snapshot, cursor: Cursor): { range: LineRange; placeholder: string } {
+  const { name, range } = renameTargetAt(snapshot, cursor) ?? fail(NOTHING_TO_RENAME);
+  return { range: lineRangeOf({ file: cursor.file, range }), placeholder: name };
+}
+
+export async function rename(
+  snapshot: Snapshot,
+  cursor: Cursor,
+  to: string,
+  { workspace, options, movesFiles }: RenameContext,
+): Promise<WorkspaceEdit> {
+  const { renamed } = renameTargetAt(snapshot, cursor) ?? fail(NOTHING_TO_RENAME);
+  const { editsByPath, openProject, planRename } = await import("../commands/rename/index.js");
+  try {
+    const project = await openProject(snapshot.files, options);
+    const action = project.compilation.graph.find(renamed.action.target) ?? fail(NOTHING_TO_RENAME);
+    const { edits, move } = await planRename(project, { ...renamed, action }, to);
+    const changes = workspace.changesOf(snapshot, [...editsByPath(edits).values()].flat());
+    if (!move) return { changes };
+    if (!movesFiles) fail("This editor cannot rename a file for the server. Run sqlxc rename instead.");
+    const uriOf = (path: string): string => workspace.uriOf(snapshot.files.root, path);
+    const edited = Object.entries(changes).map(([uri, own]) => ({ textDocument: { uri, version: null }, edits: own }));
+    return { documentChanges: [...edited, { kind: "rename", oldUri: uriOf(move.from), newUri: uriOf(move.to) }] };
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    return fail(error.diagnostics.map(diagnosticText).join("\n"));
+  }
+}
+
 const unquoted = (site: Site): string => textAt(site).replaceAll("`", "");
 
-export function renameTargetAt(snapshot: Snapshot, cursor: Cursor): RenameTarget | undefined {
+function renameTargetAt(snapshot: Snapshot, cursor: Cursor): RenameTarget | undefined {
   const { file } = cursor;
   const symbol = symbolAt(snapshot, cursor);
   const word = wordAt(cursor);

@@ -1,8 +1,8 @@
 // The rows of a model or of one of its CTEs, as `sqlxc show` gives them, from the editor's unsaved text.
 
 import type { CodeLens } from "vscode-languageserver";
-import { isError, UserError, type Diagnostic } from "../base/diagnostic.js";
-import { formatPlace, type Place } from "../base/source.js";
+import { isError, UserError } from "../base/diagnostic.js";
+import type { Place } from "../base/source.js";
 import { placeInSql } from "../base/sql.js";
 import { fullName, shortName } from "../base/table-name.js";
 import { ctesIn } from "../commands/show/cte.js";
@@ -11,7 +11,7 @@ import { definingTableOf, type Action } from "../model/action.js";
 import { upstreamOf } from "../model/graph.js";
 import type { WarehouseRequest } from "../warehouse/index.js";
 import type { Snapshot } from "./snapshot.js";
-import { lineRangeOfPlace } from "./text.js";
+import { diagnosticText, lineRangeOfPlace } from "./text.js";
 
 /** The editor's own command. It sends its argument back as the request `sqlxc/rows`, and displays the answer. */
 const COMMAND = "sqlxc.showRows";
@@ -55,19 +55,16 @@ export async function rowsText(
   // A mistake in a file that the rows don't come from need not be mended first.
   const files = new Set([path, ...[...upstreamOf(graph, action ? [action] : [])].map(({ place }) => place.file)]);
   const errors = diagnostics.filter(isError).filter(({ place }) => !action || !isOtherModel(place, files));
-  if (errors.length > 0 || !action) return errors.map(describe).join("\n") || "This file defines no table.";
+  if (errors.length > 0 || !action) return errors.map(diagnosticText).join("\n") || "This file defines no table.";
   try {
     const preview = await show({ graph, action }, { cte }, { ...engine, settings, projectFolder: snapshot.files.root });
     const title = cte ? `${cte} in ${shortName(action.target)}` : shortName(action.target);
-    return [title, ...preview.notes.map(describe), ...preview.remarks, "", ...formatPreview(preview)].join("\n");
+    return [title, ...preview.notes.map(diagnosticText), ...preview.remarks, "", ...formatPreview(preview)].join("\n");
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
-    return error.diagnostics.map(describe).join("\n");
+    return error.diagnostics.map(diagnosticText).join("\n");
   }
 }
 
 const isOtherModel = (place: Place | undefined, files: ReadonlySet<string>): boolean =>
   place !== undefined && place.file.endsWith(".sqlx") && !files.has(place.file);
-
-export const describe = ({ place, message, hint }: Diagnostic): string =>
-  [place && `${formatPlace(place)}:`, message, hint].filter(Boolean).join(" ");

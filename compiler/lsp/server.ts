@@ -4,22 +4,8 @@
 // runs, so the two never disagree. It writes no file, and reads a warehouse only when it is asked for rows.
 
 import { setFlagsFromString } from "node:v8";
-import {
-  CodeActionKind,
-  createConnection,
-  LSPErrorCodes,
-  MessageType,
-  ResponseError,
-  ShowMessageNotification,
-  TextDocumentSyncKind,
-  type Location,
-  type ServerCapabilities,
-  type TextDocumentIdentifier,
-  type TextDocumentPositionParams,
-  type TextEdit,
-  type WorkspaceEdit,
-} from "vscode-languageserver/node";
-import { UserError, type Diagnostic, type Site } from "../base/diagnostic.js";
+import { CodeActionKind, createConnection, MessageType, ShowMessageNotification, TextDocumentSyncKind, type ServerCapabilities, type TextDocumentIdentifier, type TextDocumentPositionParams, type TextEdit } from "vscode-languageserver/node";
+import { UserError, type Diagnostic } from "../base/diagnostic.js";
 import type { CompileOptions } from "../dataform/compile.js";
 import { isSqlx } from "../dataform/project/layout.js";
 import { readSqlxcSettings, SQLXC_SETTINGS_FILE, type SqlxcSettings } from "../dataform/project/sqlxc-settings.js";
@@ -27,15 +13,15 @@ import { isScript } from "../dataform/sqlx/regions.js";
 import type { EngineOptions } from "../warehouse/engine.js";
 import { complete } from "./completion.js";
 import { toEditorDiagnostic } from "./diagnostics.js";
-import { fixesAt, type Fix } from "./fixes.js";
+import { fixesAt } from "./fixes.js";
 import { compiledSqlOf, hover } from "./hover.js";
 import { definitionsAt, referencesAt } from "./navigation.js";
 import { findSymbols, outlineOf } from "./outline.js";
-import { renameTargetAt } from "./rename.js";
-import { describe, rowLenses, rowsText, type RowsRequest } from "./rows.js";
+import { prepareRename, rename } from "./rename.js";
+import { rowLenses, rowsText, type RowsRequest } from "./rows.js";
 import { signatureHelp } from "./signatures.js";
 import type { Snapshot } from "./snapshot.js";
-import { cursorAt, lineRangeOf, type Cursor } from "./text.js";
+import { cursorAt, type Cursor } from "./text.js";
 import { Workspace } from "./workspace.js";
 
 const CAPABILITIES: ServerCapabilities = {
@@ -52,13 +38,6 @@ const CAPABILITIES: ServerCapabilities = {
   codeLensProvider: {},
   renameProvider: { prepareProvider: true },
 };
-
-const NOTHING_TO_RENAME = "Only a model, a column that the project names, or a WITH query can be renamed.";
-
-/** Ends a request with a message for the user. */
-function fail(message: string): never {
-  throw new ResponseError(LSPErrorCodes.RequestFailed, message);
-}
 
 /** Each compile leaves a sandbox behind, and V8 would let the heap grow fourfold before collecting them. */
 const COLLECT_SOONER = "--heap-growing-percent=75";
@@ -78,46 +57,7 @@ export function serve(options: CompileOptions, engine: EngineOptions): void {
     return found && file && answer(found.snapshot, cursorAt(file, position));
   }
 
-  const locationsOf = ({ files }: Snapshot, sites: readonly Site[]): Location[] =>
-    sites.map((site) => ({ uri: workspace.uriOf(files.root, site.file.path), range: lineRangeOf(site) }));
-
-  function changesOf({ files }: Snapshot, edits: Fix["edits"]): Record<string, TextEdit[]> {
-    const changes: Record<string, TextEdit[]> = {};
-    for (const edit of edits) {
-      (changes[workspace.uriOf(files.root, edit.file.path)] ??= []).push({
-        range: lineRangeOf(edit),
-        newText: edit.text,
-      });
-    }
-    return changes;
-  }
-
   let movesFiles = false;
-
-  async function rename(snapshot: Snapshot, cursor: Cursor, to: string): Promise<WorkspaceEdit> {
-    const { renamed } = renameTargetAt(snapshot, cursor) ?? fail(NOTHING_TO_RENAME);
-    const { editsByPath, openProject, planRename } = await import("../commands/rename/index.js");
-    try {
-      const project = await openProject(snapshot.files, options);
-      const action = project.compilation.graph.find(renamed.action.target) ?? fail(NOTHING_TO_RENAME);
-      const { edits, move } = await planRename(project, { ...renamed, action }, to);
-      const changes = changesOf(snapshot, [...editsByPath(edits).values()].flat());
-      if (!move) return { changes };
-      if (!movesFiles) fail("This editor cannot rename a file for the server. Run sqlxc rename instead.");
-      const [oldUri, newUri] = [move.from, move.to].map((path) => workspace.uriOf(snapshot.files.root, path)) as [
-        string,
-        string,
-      ];
-      const edited = Object.entries(changes).map(([uri, own]) => ({
-        textDocument: { uri, version: null },
-        edits: own,
-      }));
-      return { documentChanges: [...edited, { kind: "rename", oldUri, newUri }] };
-    } catch (error) {
-      if (!(error instanceof UserError)) throw error;
-      return fail(error.diagnostics.map(describe).join("\n"));
-    }
-  }
 
   connection.onInitialize(({ workspaceFolders, rootUri, capabilities }) => {
     movesFiles = capabilities.workspace?.workspaceEdit?.resourceOperations?.includes("rename") === true;
@@ -128,10 +68,10 @@ export function serve(options: CompileOptions, engine: EngineOptions): void {
   connection.onCompletion((request) => atCursor(request, complete));
   connection.onHover((request) => atCursor(request, hover));
   connection.onDefinition((request) =>
-    atCursor(request, (snapshot, cursor) => locationsOf(snapshot, definitionsAt(snapshot, cursor))),
+    atCursor(request, (snapshot, cursor) => workspace.locationsOf(snapshot, definitionsAt(snapshot, cursor))),
   );
   connection.onReferences((request) =>
-    atCursor(request, (snapshot, cursor) => locationsOf(snapshot, referencesAt(snapshot, cursor, request.context))),
+    atCursor(request, (snapshot, cursor) => workspace.locationsOf(snapshot, referencesAt(snapshot, cursor, request.context))),
   );
   connection.onSignatureHelp((request) => atCursor(request, (_, cursor) => signatureHelp(cursor)));
   connection.onDocumentSymbol(({ textDocument }) =>
@@ -140,7 +80,7 @@ export function serve(options: CompileOptions, engine: EngineOptions): void {
   connection.onWorkspaceSymbol(async ({ query }) =>
     (await workspace.snapshots()).flatMap((snapshot) =>
       findSymbols(snapshot, query).flatMap(({ site, ...symbol }) =>
-        locationsOf(snapshot, [site]).map((location) => ({ ...symbol, location })),
+        workspace.locationsOf(snapshot, [site]).map((location) => ({ ...symbol, location })),
       ),
     ),
   );
@@ -150,19 +90,14 @@ export function serve(options: CompileOptions, engine: EngineOptions): void {
         ({ edits, diagnostic, ...fix }) => ({
           ...fix,
           diagnostics: diagnostic && [toEditorDiagnostic(diagnostic)],
-          edit: { changes: changesOf(snapshot, edits) },
+          edit: { changes: workspace.changesOf(snapshot, edits) },
         }),
       ),
     ),
   );
-  connection.onPrepareRename((request) =>
-    atCursor(request, (snapshot, cursor) => {
-      const { name, range } = renameTargetAt(snapshot, cursor) ?? fail(NOTHING_TO_RENAME);
-      return { range: lineRangeOf({ file: cursor.file, range }), placeholder: name };
-    }),
-  );
+  connection.onPrepareRename((request) => atCursor(request, prepareRename));
   connection.onRenameRequest(async (request) =>
-    atCursor(request, (snapshot, cursor) => rename(snapshot, cursor, request.newName)),
+    atCursor(request, (snapshot, cursor) => rename(snapshot, cursor, request.newName, { workspace, options, movesFiles })),
   );
   connection.onDocumentFormatting(async ({ textDocument }) => {
     const { edits, problem } = await formatDocument(textDocument.uri, workspace);

@@ -1,8 +1,8 @@
 import type { Position, Range as LineRange } from "vscode-languageserver";
 import { TextDocument } from "vscode-languageserver-textdocument";
-import type { Site } from "../base/diagnostic.js";
+import type { Diagnostic, Site } from "../base/diagnostic.js";
 import { getOrAdd } from "../base/maps.js";
-import type { Place, Range, SourceFile } from "../base/source.js";
+import { formatPlace, type Place, type Range, type SourceFile } from "../base/source.js";
 
 /** A position in a file. */
 export interface Cursor {
@@ -49,3 +49,7 @@ export function siteOfPlace(file: SourceFile, place: Place): Site {
   const start = cursorAt(file, lineRangeOfPlace(place).start).offset;
   return { file, range: { start, end: start + (place.length ?? 0) } };
 }
+
+/** On one line, for where the editor shows plain text. */
+export const diagnosticText = ({ place, message, hint }: Diagnostic): string =>
+  [place && `${formatPlace(place)}:`, message, hint].filter(Boolean).join(" ");

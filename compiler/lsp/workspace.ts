@@ -1,14 +1,17 @@
 import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
-import { TextDocuments, type Connection } from "vscode-languageserver";
+import { TextDocuments, type Connection, type Location, type TextEdit } from "vscode-languageserver";
 import { TextDocument } from "vscode-languageserver-textdocument";
+import type { Site } from "../base/diagnostic.js";
 import type { CompileOptions } from "../dataform/compile.js";
 import { SETTINGS_FILES } from "../dataform/project/layout.js";
 import { pathIn } from "../dataform/project/watch.js";
 import { DiagnosticPublisher } from "./diagnostics.js";
+import type { Fix } from "./fixes.js";
 import { Project } from "./project.js";
 import type { Snapshot } from "./snapshot.js";
+import { lineRangeOf } from "./text.js";
 
 interface Served {
   readonly project: Project;
@@ -52,6 +55,19 @@ export class Workspace {
   uriOf(root: string, path: string): string {
     const location = resolve(root, path);
     return this.urisByLocation.get(location) ?? pathToFileURL(location).href;
+  }
+
+  locationsOf({ files }: Snapshot, sites: readonly Site[]): Location[] {
+    return sites.map((site) => ({ uri: this.uriOf(files.root, site.file.path), range: lineRangeOf(site) }));
+  }
+
+  /** The edits as the editor takes them, by URI. */
+  changesOf({ files }: Snapshot, edits: Fix["edits"]): Record<string, TextEdit[]> {
+    const changes: Record<string, TextEdit[]> = {};
+    for (const edit of edits) {
+      (changes[this.uriOf(files.root, edit.file.path)] ??= []).push({ range: lineRangeOf(edit), newText: edit.text });
+    }
+    return changes;
   }
 
   private setBuffer(uri: string, text: string | undefined): void {
