@@ -80,9 +80,9 @@ function loadsOf({ actions }: Graph): Map<string, LoadAction> {
   return new Map(loads.map((load) => [shortName(load.target), load]));
 }
 
-function lackingRows({ tables, footprints }: Inference, { graph, folder }: ProjectVersion): InferredTable[] {
+function lackingRows({ tables, namesUsed }: Inference, { graph, folder }: ProjectVersion): InferredTable[] {
   const loads = loadsOf(graph);
-  const named = new Set(graph.actions.flatMap((action) => [...(footprints.get(action)?.named ?? [])]));
+  const named = new Set(graph.actions.flatMap((action) => [...(namesUsed.get(action)?.named ?? [])]));
   return tables.filter(
     ({ table }) =>
       named.has(shortName(table)) &&
@@ -120,7 +120,7 @@ export interface Reach {
 }
 
 export function reachOf({ inference, tables: madeUp }: MadeUpSources, version: ProjectVersion): Reach {
-  const { tables, footprints } = inference;
+  const { tables, namesUsed } = inference;
   const marked = tables.filter(({ table }) => fixturesOf(table, version.folder).some(({ isSynthetic }) => isSynthetic));
   const withRows = new Set(madeUp.filter(({ rows }) => rows.length > 0).map(({ source }) => source));
   const filled = lackingRows(inference, version).filter((source) => withRows.has(source));
@@ -129,7 +129,7 @@ export function reachOf({ inference, tables: madeUp }: MadeUpSources, version: P
 
   const readers = new Map<string, Action[]>();
   for (const action of version.graph.actions) {
-    for (const name of footprints.get(action)?.named ?? []) {
+    for (const name of namesUsed.get(action)?.named ?? []) {
       const list = readers.get(name) ?? [];
       readers.set(name, list);
       list.push(action);
@@ -141,7 +141,7 @@ export function reachOf({ inference, tables: madeUp }: MadeUpSources, version: P
   for (const name of reached) {
     for (const action of readers.get(name) ?? []) {
       actions.add(fullName(action.target));
-      for (const changed of footprints.get(action)?.changed ?? []) reached.add(changed);
+      for (const changed of namesUsed.get(action)?.changed ?? []) reached.add(changed);
     }
   }
   return { names: names.sort(), actions };

@@ -19,7 +19,7 @@ import { HOUR } from "./constants.js";
 import type { Facts, Slot } from "./facts.js";
 import { addGa4Facts, describeGa4Export, isGa4Export } from "./ga4.js";
 import { nearTwins } from "./near-twins.js";
-import { ProjectWalk, type Footprint, type WalkOptions } from "./project-walk.js";
+import { ProjectWalk, type NamesUsed, type WalkOptions } from "./project-walk.js";
 import type { ExternalFunction, Source } from "./tables.js";
 import type { Opening } from "./term.js";
 import type { TypeVariable } from "./type-variable.js";
@@ -54,7 +54,7 @@ export interface Inference {
   readonly facts: Facts;
   /** What the facts take the clock to show. */
   readonly now: Date;
-  readonly footprints: ReadonlyMap<Action, Footprint>;
+  readonly namesUsed: ReadonlyMap<Action, NamesUsed>;
   /** Only ever warnings. */
   readonly diagnostics: readonly Diagnostic[];
 }
@@ -118,7 +118,7 @@ export function inferSources(
     datasets: [...walk.tables.datasets],
     facts: walk.facts,
     now: options.now,
-    footprints: walk.footprints,
+    namesUsed: walk.namesUsed,
     diagnostics,
   };
 }

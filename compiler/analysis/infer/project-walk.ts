@@ -27,8 +27,11 @@ interface Script {
   readonly statements: readonly syntax.Statement[];
 }
 
-/** The tables and functions that an action names, and those that it makes or changes, each as `dataset.name`. */
-export interface Footprint {
+/**
+ * The tables and functions that an action names, and those that it makes or changes, each as `dataset.name`. Unlike
+ * `footprintOf`, the walk also sees into the functions that are called, and into EXECUTE IMMEDIATE of a known text.
+ */
+export interface NamesUsed {
   readonly named: Set<string>;
   readonly changed: Set<string>;
 }
@@ -67,7 +70,7 @@ export class ProjectWalk implements Walk {
   aggregateCount = 0;
   readonly expression = inferExpression;
   readonly query = inferQuery;
-  readonly footprints = new Map<Action, Footprint>();
+  readonly namesUsed = new Map<Action, NamesUsed>();
   /** Tables of the project that are read before they can have been built. */
   readonly readEarly = new Set<Source>();
 
@@ -76,7 +79,7 @@ export class ProjectWalk implements Walk {
   /** The sources of the versions that were read before this one. */
   private inherited = new Set<Source>();
   /** That of the action which is being read. */
-  private footprint?: Footprint;
+  private currentNames?: NamesUsed;
 
   constructor(private readonly options: WalkOptions) {
     const { described, prepare } = options;
@@ -87,8 +90,8 @@ export class ProjectWalk implements Walk {
       described,
       prepare: (source) => prepare?.(source, types),
       need: (name) => this.need(name),
-      noteUse: (name) => this.footprint?.named.add(name),
-      noteChange: (name) => this.footprint?.changed.add(shortName(name)),
+      noteUse: (name) => this.currentNames?.named.add(name),
+      noteChange: (name) => this.currentNames?.changed.add(shortName(name)),
     });
   }
 
@@ -106,17 +109,17 @@ export class ProjectWalk implements Walk {
 
   private need(name: TableName): void {
     if (isTemporary(name)) return;
-    this.footprint?.named.add(shortName(name));
+    this.currentNames?.named.add(shortName(name));
     const disabled = this.unread.get(shortName(name));
     this.unread.delete(shortName(name));
     if (disabled) this.visit(disabled);
   }
 
   private visit(action: Action): void {
-    const { tables, footprint: outer } = this;
+    const { tables, currentNames: outer } = this;
     const { hasReadUnknown } = tables;
-    this.footprint = { named: new Set(), changed: new Set([shortName(action.target)]) };
-    this.footprints.set(action, this.footprint);
+    this.currentNames = { named: new Set(), changed: new Set([shortName(action.target)]) };
+    this.namesUsed.set(action, this.currentNames);
     tables.hasReadUnknown = false;
     const scope = {
       walk: this,
@@ -132,7 +135,7 @@ export class ProjectWalk implements Walk {
     if (made) this.applyConfig(action, made);
     if (action.disabled || tables.hasReadUnknown) this.substitute([action.target, ...footprintOf(action).creates]);
     else if (made && early && !this.inherited.has(early) && action.kind !== "operations") this.readEarly.add(early);
-    this.footprint = outer;
+    this.currentNames = outer;
     tables.hasReadUnknown = hasReadUnknown;
   }
 

@@ -21,7 +21,7 @@ import { findColumn } from "../../model/schema.js";
 import { joinsWithoutCondition, undoneLeftJoins } from "./joins.js";
 import { nullableNotIns, nullComparisons } from "./nulls.js";
 import { unusedCtes, windowsAcrossPartitions } from "./queries.js";
-import { lastName, type Finding } from "./reading.js";
+import { lastName, type Finding } from "./finding.js";
 
 export interface LintWarning extends Diagnostic, Pick<Finding, "unlessRequired"> {
   readonly code: LintCode;

@@ -3,8 +3,8 @@
 import { fold } from "../../googlesql/analysis/names.js";
 import { nodesIn } from "../../googlesql/syntax/table-mentions.js";
 import type * as syntax from "../../googlesql/syntax/tree/index.js";
-import { aliasOf, belongsTo, conjunctsOf, namesIn, queryBehind, rejectsNull, selectOf } from "./reading.js";
-import type { Finding, Subject } from "./reading.js";
+import { aliasOf, belongsTo, conjunctsOf, namesIn, queryBehind, rejectsNull, selectOf } from "./finding.js";
+import type { Finding, Subject } from "./finding.js";
 
 /** A step of a join, with the items on its left and the conditions that later filter its rows. */
 interface Joining {

@@ -6,7 +6,7 @@ import { parseExpression, tokenize } from "../../googlesql/syntax/index.js";
 import { tableMentions } from "../../googlesql/syntax/table-mentions.js";
 import type * as syntax from "../../googlesql/syntax/tree/index.js";
 import type { Partitioning } from "../../model/action.js";
-import { lastName, namesIn, withClausesIn, type Finding, type Subject } from "./reading.js";
+import { lastName, namesIn, withClausesIn, type Finding, type Subject } from "./finding.js";
 
 export function unusedCtes(subject: Subject): Finding[] {
   const clauses = withClausesIn(subject);

@@ -30,7 +30,7 @@ export async function makeUpForReview({ head, base }: Scope, scratchFolder: stri
   const reachIn = ({ name }: Side): typeof inHead => (name === "head" ? inHead : inBase);
   const read = [head, base].flatMap((side) => {
     const built = [...side.links.upstreamOf(side.actions)];
-    const named = new Set(built.flatMap((action) => [...(sources.inference.footprints.get(action)?.named ?? [])]));
+    const named = new Set(built.flatMap((action) => [...(sources.inference.namesUsed.get(action)?.named ?? [])]));
     return reachIn(side).names.filter((name) => named.has(name));
   });
   const names = [...new Set(read)].sort();

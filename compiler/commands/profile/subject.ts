@@ -28,13 +28,13 @@ export const namesFile = (subject: string): boolean =>
 export function profileFiles(source: LoadSource, folder: string): Promise<FileProfile> {
   const request = { engine: "local", warehouse: ":memory:", projectFolder: folder, settings: { vars: {} } } as const;
   return withWarehouse(request, async (warehouse) => {
-    const doubts = await loadForLooking(warehouse, { target: FILE_TABLE, source }, folder);
+    const doubts = await loadWithDoubtsAsText(warehouse, { target: FILE_TABLE, source }, folder);
     return { ...(await profileTable(warehouse, quoteTable(FILE_TABLE))), doubts };
   });
 }
 
 /** Makes a table of the files, in which a column whose dates or numbers are in doubt is text. Gives those doubts. */
-export async function loadForLooking(
+export async function loadWithDoubtsAsText(
   warehouse: Warehouse,
   { target, source }: Pick<LoadAction, "target" | "source">,
   folder: string,

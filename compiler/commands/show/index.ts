@@ -75,8 +75,8 @@ export async function show(
       const here = deferral
         ? await deferInputs({ graph, selected: new Set([action]), warehouse, deferral })
         : { graph };
-      const around = { graph: here.graph, warehouse, projectFolder, defaultProject: settings.defaultDatabase };
-      return previewIn(new PreviewScript(around, computeMissing), here.graph.find(action.target) ?? action, options);
+      const context = { graph: here.graph, warehouse, projectFolder, defaultProject: settings.defaultDatabase };
+      return previewIn(new PreviewScript(context, computeMissing), here.graph.find(action.target) ?? action, options);
     });
   try {
     return await preview({ ...request, maxBytesBilled });
@@ -122,7 +122,7 @@ async function shownIn(
   options: ShowOptions,
   remarks: string[],
 ): Promise<NewRows> {
-  const { graph, warehouse } = script.around;
+  const { graph, warehouse } = script.context;
   // A snapshot's later runs have no query of the versions that they store.
   const grows = growsByQuery(action) && !keepsHistory(action) && !options.fullRefresh;
   const adds = grows && (await warehouse.describe(action.target))?.kind === "table";
@@ -141,7 +141,7 @@ async function rejectedIn(
   options: ShowOptions,
   remarks: string[],
 ): Promise<NewRows> {
-  const { graph, warehouse } = script.around;
+  const { graph, warehouse } = script.context;
   const table = action.kind === "assertion" ? findAudits(graph).get(action) : action;
   if (!table || auditsOf(table, graph).length === 0) {
     const message = `${shortName(action.target)} ${table ? "has no audits" : "is no audit"}, so no rows are rejected.`;

@@ -23,7 +23,7 @@ export async function rejectedRows(
   draft: string,
   script: PreviewScript,
 ): Promise<{ query: Sql; remarks: string[] }> {
-  const { graph } = script.around;
+  const { graph } = script.context;
   const audits = auditsOf(action, graph);
   const tables: string[] = [];
   for (const audit of audits) {

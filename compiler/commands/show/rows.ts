@@ -38,7 +38,7 @@ const PARTITIONS_A_STATEMENT = 32;
 
 /** The rows that the action would write. Undefined if no query gives them, as for a table that others fill. */
 export async function newRowsOf(action: Action, script: PreviewScript, adds = false): Promise<NewRows | undefined> {
-  const { graph } = script.around;
+  const { graph } = script.context;
   if (action.kind === "load") return { before: [], query: await rowsOfFiles(action, script) };
   if (action.kind === "operations") return rowsOfOperation(action);
   const owner = isErrorTable(action) ? graph.find(action.errorsOf) : undefined;
@@ -60,7 +60,7 @@ export function oneQuery(sql: Sql): Sql {
 }
 
 async function rowsOfFiles(action: LoadAction, script: PreviewScript): Promise<Sql> {
-  const { warehouse, projectFolder } = script.around;
+  const { warehouse, projectFolder } = script.context;
   const { source, rules = [] } = action;
   const read = { ...source, keepsOriginals: hasErrorTable(action) };
   const loaded = await warehouse.readFiles(await filesOf(action, projectFolder), read);
@@ -111,7 +111,7 @@ export async function computeMissing(action: Action, script: PreviewScript): Pro
 }
 
 async function standInWithoutQuery(action: Action, script: PreviewScript): Promise<StandIn | undefined> {
-  const { warehouse } = script.around;
+  const { warehouse } = script.context;
   const name = script.newName();
   if (action.kind === "operations" && action.routine === "function") {
     const { sql, definition } = definitionIn(action);

@@ -22,7 +22,7 @@ export type StandIn = Sql | string;
 /** Adds the steps that compute a missing action. Gives nothing if its name is to be left to the engine. */
 export type Compute = (action: Action, script: PreviewScript) => Promise<StandIn | undefined>;
 
-export interface Surroundings {
+export interface PreviewContext {
   readonly graph: Graph;
   readonly warehouse: Warehouse;
   readonly projectFolder: string;
@@ -41,7 +41,7 @@ export class PreviewScript {
   private names = 0;
 
   constructor(
-    readonly around: Surroundings,
+    readonly context: PreviewContext,
     private readonly compute: Compute,
   ) {}
 
@@ -86,12 +86,12 @@ export class PreviewScript {
   /** Runs the steps so far, and then these prepared statements. Gives the rows of the last. */
   run(action: Action, statements: readonly Sql[]): Promise<ScriptResult> {
     const own = this.steps.length > 0 ? [scoped(action, statements)] : statements;
-    return this.around.warehouse.execute(scriptOf([...this.steps, ...own]));
+    return this.context.warehouse.execute(scriptOf([...this.steps, ...own]));
   }
 
   /** Points each name in the SQL at what stands in for it, which is computed first if need be. */
   async redirect(sql: Sql): Promise<Sql> {
-    const { graph, defaultProject } = this.around;
+    const { graph, defaultProject } = this.context;
     const { mentions, routines } = effectsOf(sql);
     const tokens = tokenize(sql.text);
     const edits: Edit<StandIn>[] = [];
@@ -124,7 +124,7 @@ export class PreviewScript {
   }
 
   private async isStored(action: Action): Promise<boolean> {
-    const { warehouse } = this.around;
+    const { warehouse } = this.context;
     if (isRoutine(action)) return (await warehouse.describeRoutine(action.target, action.routine)) !== undefined;
     const stored = await warehouse.describe(action.target);
     this.readsSample ||= stored?.provenance?.sample === true;

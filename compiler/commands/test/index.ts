@@ -39,7 +39,7 @@ export interface TestOptions extends Omit<EngineOptions, "warehouse"> {
   readonly within?: (warehouse: Warehouse) => Session;
 }
 
-interface Bench {
+interface TestContext {
   readonly graph: Graph;
   readonly session: Pick<Session, "execute">;
   readonly columnsOf: ColumnsOf;
@@ -63,9 +63,9 @@ export async function runUnitTests(compilation: Compilation, options: TestOption
   });
 }
 
-async function runTest(test: TestAction, bench: Bench): Promise<TestResult> {
+async function runTest(test: TestAction, context: TestContext): Promise<TestResult> {
   const startedAt = Date.now();
-  const outcome = await compare(test, bench).then(
+  const outcome = await compare(test, context).then(
     (comparison) => {
       const failure = { code: "test-failed", severity: "error", place: test.place } as const;
       return { comparison, diagnostics: comparison.problems.map((message) => ({ ...failure, message })) };
@@ -79,24 +79,24 @@ async function runTest(test: TestAction, bench: Bench): Promise<TestResult> {
   return { test, status, milliseconds: Date.now() - startedAt, ...outcome };
 }
 
-async function compare(test: TestAction, shared: Bench): Promise<Comparison> {
-  const bench = test.now === undefined ? shared : { ...shared, session: withClockStopped(shared.session, test.now) };
-  const actual = await actualRows(test, bench);
-  const expected = await sessionWith(new Map(), bench).execute(test.expected);
+async function compare(test: TestAction, shared: TestContext): Promise<Comparison> {
+  const context = test.now === undefined ? shared : { ...shared, session: withClockStopped(shared.session, test.now) };
+  const actual = await actualRows(test, context);
+  const expected = await sessionWith(new Map(), context).execute(test.expected);
   if (!test.subject) return compareRows(withResultsLike(actual, expected), actual);
-  const query = asFirstStored(test.query, test.tested && bench.graph.find(test.tested));
+  const query = asFirstStored(test.query, test.tested && context.graph.find(test.tested));
   return compareRows(expected, actual, test.subject.secondRun ? undefined : ranksOf(query, actual));
 }
 
 /** Runs scripts with the project's functions, which read `inputs` in place of the tables that those are for. */
-function sessionWith(inputs: Inputs, { session, functions }: Bench): Pick<Session, "execute"> {
+function sessionWith(inputs: Inputs, { session, functions }: TestContext): Pick<Session, "execute"> {
   return { execute: (script) => session.execute(functions.within(script, (table) => inputs.get(quoteTable(table)))) };
 }
 
 /** A test runs first just as it is written, as in Dataform. Only if that fails is it given what it leaves out. */
-async function actualRows({ query, subject, tested }: TestAction, bench: Bench): Promise<Rows> {
-  const { graph, columnsOf } = bench;
-  const plain = sessionWith(inputsAsWritten(subject?.inputsByTable ?? []), bench);
+async function actualRows({ query, subject, tested }: TestAction, context: TestContext): Promise<Rows> {
+  const { graph, columnsOf } = context;
+  const plain = sessionWith(inputsAsWritten(subject?.inputsByTable ?? []), context);
   if (!subject) return plain.execute(query);
   const table = tested && graph.find(tested);
   const { secondRun, partition } = subject;
@@ -114,7 +114,7 @@ async function actualRows({ query, subject, tested }: TestAction, bench: Bench):
     if (!(error instanceof UserError)) throw error;
     const completed = await completedInputs([...subject.inputs, ...subject.inputsByTable], plain, columnsOf);
     const own = subject.inputs.map(({ placeholder }) => quoteTable(placeholder));
-    return runWith(new Map([...completed].filter(([name]) => own.includes(name))), sessionWith(completed, bench));
+    return runWith(new Map([...completed].filter(([name]) => own.includes(name))), sessionWith(completed, context));
   }
 }
 

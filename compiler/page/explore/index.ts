@@ -21,7 +21,7 @@ import { capabilitiesOf } from "../../warehouse/index.js";
 import type { Api, Choice, Opened, Preview, Recipe, RunLine, Step, View } from "./api.js";
 import { summariseColumn } from "./column-summary.js";
 import { previewAssertion, previewStep } from "./preview.js";
-import { Reader, type Inputs, type Looking, type ReaderRequest } from "./reader.js";
+import { Reader, type Inputs, type RowSource, type ReaderRequest } from "./reader.js";
 import { readAssertions, writeAssertions } from "./recipe-assertions.js";
 import { isOneStep, readRecipeFile, writeRecipeFile } from "./recipe-file.js";
 import { describeQuery, orProblem, problemOf, viewOf, type Queried } from "./rows.js";
@@ -185,7 +185,7 @@ export class Workbench implements Api {
     subject: Subject,
     steps: readonly Step[],
     signal: AbortSignal | undefined,
-    work: (rows: Looking, compiled: Compiled) => Promise<T>,
+    work: (rows: RowSource, compiled: Compiled) => Promise<T>,
   ): Promise<T> {
     return this.inTurn(async () => {
       if (signal?.aborted) throw new UserError({ code: "interrupted", message: "The page no longer wants this." });
@@ -269,7 +269,7 @@ async function textOf({ file, path, saved }: Subject, { steps, assertions }: Rec
 /** Finishes a new recipe once its source's columns are known, and says what the user should know of them. */
 async function settle(
   found: Subject,
-  rows: Looking,
+  rows: RowSource,
   compiled: Compiled,
 ): Promise<{ subject: Subject; notices: string[] }> {
   const { columns } = await describeQuery(rows, wholeQuery(compiled));

@@ -6,7 +6,7 @@ import { UserError, type Diagnostic } from "../../base/diagnostic.js";
 import { hashOf } from "../../base/hash.js";
 import { editSql, type Sql } from "../../base/sql.js";
 import { fullName, shortName, type TableName } from "../../base/table-name.js";
-import { loadForLooking } from "../../commands/profile/subject.js";
+import { loadWithDoubtsAsText } from "../../commands/profile/subject.js";
 import type { Compilation } from "../../dataform/compile.js";
 import type { Deferral } from "../../environment/deferral.js";
 import { redirectNames } from "../../environment/index.js";
@@ -52,7 +52,8 @@ export interface Inputs {
   readonly prefersFiles: boolean;
 }
 
-export interface Looking extends Queries {
+/** Runs a recipe's queries, and says where their rows come from. */
+export interface RowSource extends Queries {
   /** The rows are those of data files, and not of the warehouse. */
   readonly isOfFiles: boolean;
   /** About columns that are text only because their dates or numbers could be read in two ways. */
@@ -97,7 +98,7 @@ export class Reader {
     this.refreshes++;
   }
 
-  async read<T>(inputs: Inputs, signal: AbortSignal | undefined, work: (rows: Looking) => Promise<T>): Promise<T> {
+  async read<T>(inputs: Inputs, signal: AbortSignal | undefined, work: (rows: RowSource) => Promise<T>): Promise<T> {
     const { compilation, tables, prefersFiles } = inputs;
     const { maxBytesBilled = PREVIEW_BYTES_BILLED } = this.request;
     const request = {
@@ -156,7 +157,7 @@ export class Reader {
   private async inMemory(
     loads: readonly LoadAction[],
     { settings, projectFolder }: WarehouseRequest,
-  ): Promise<Looking> {
+  ): Promise<RowSource> {
     const key = hashOf(loads.map(({ target, source }) => [target, source, findFiles(source, projectFolder)]));
     if (this.memory?.key !== key) {
       await this.close();
@@ -168,7 +169,7 @@ export class Reader {
       });
       const doubts: Diagnostic[] = [];
       try {
-        for (const load of loads) doubts.push(...(await loadForLooking(await held.warehouse, load, projectFolder)));
+        for (const load of loads) doubts.push(...(await loadWithDoubtsAsText(await held.warehouse, load, projectFolder)));
       } catch (error) {
         await held.release();
         throw error;

@@ -10,7 +10,7 @@ const WIDTH = { least: 172, most: 320, padding: 36 };
 /** As in sheet.css. */
 const NAME_FONT = "600 13px";
 
-interface Bench {
+interface GridActions {
   /** Asked only for the columns that come into view. Undefined for one that has no summary. */
   summaryOf(column: Column): Promise<Summarised | undefined>;
   chooseColumn(column: Column): void;
@@ -31,7 +31,7 @@ export class DataGrid {
     rootMargin: "0px 200px",
   });
 
-  constructor(private readonly bench: Bench) {
+  constructor(private readonly actions: GridActions) {
     this.element.addEventListener("keydown", (event) => this.onKey(event));
     this.element.addEventListener("focusin", ({ target }) => this.settleOn(target as HTMLElement));
     this.element.addEventListener("click", ({ target }) => {
@@ -55,7 +55,7 @@ export class DataGrid {
       html(
         "th",
         { scope: "col", "data-mark": column.mark, "--width": `${widthOf(column)}px` },
-        nameButton(column, () => this.bench.chooseColumn(column)),
+        nameButton(column, () => this.actions.chooseColumn(column)),
         html("div", { class: "summary", "aria-busy": "true" }),
       ),
     );
@@ -137,8 +137,8 @@ export class DataGrid {
       const [column, holder] = [this.columns[columnOf(head)], head.querySelector<HTMLElement>(".summary")];
       if (!column || !holder || !head.isConnected) continue;
       this.inView.unobserve(head);
-      void this.bench.summaryOf(column).then((summary) => {
-        fill(holder, summary && summaryParts(summary, (part, adds) => this.bench.choosePart(column, part, adds)));
+      void this.actions.summaryOf(column).then((summary) => {
+        fill(holder, summary && summaryParts(summary, (part, adds) => this.actions.choosePart(column, part, adds)));
         holder.ariaBusy = "false";
         holder.inert = column.mark === "added";
         this.markChosen();
@@ -160,7 +160,7 @@ export class DataGrid {
   private chooseCell(element: HTMLElement): void {
     const [column, row] = [columnOf(element), Number(element.dataset.level) - LEVELS.cells];
     const [chosen, cell] = [this.columns[column], this.groups.flatMap(({ rows }) => rows)[row]?.[column]];
-    if (chosen && cell !== undefined) this.bench.chooseCell(chosen, cell);
+    if (chosen && cell !== undefined) this.actions.chooseCell(chosen, cell);
   }
 
   private stopsAt(level: number): HTMLElement[] {

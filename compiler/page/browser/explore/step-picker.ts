@@ -19,7 +19,7 @@ export interface Offer {
   readonly isEdit?: boolean;
 }
 
-interface Bench {
+interface PickerActions {
   preview(change: Change, signal: AbortSignal): Promise<Reply<"preview">>;
   /** Without a preview, the grid shows the recipe's own rows again. */
   show(preview: Preview | undefined): void;
@@ -32,7 +32,7 @@ export class StepPicker {
   readonly element = html("section", { class: "picker", "aria-label": "Suggestions", hidden: "" });
   private readonly previews = new Latest();
 
-  constructor(private readonly bench: Bench) {}
+  constructor(private readonly actions: PickerActions) {}
 
   open({ title, subtitle, notes = [], suggestions, opensFirst, isEdit = false }: Offer, takesFocus: boolean): void {
     this.close();
@@ -64,7 +64,7 @@ export class StepPicker {
       next.heading.focus();
     });
     const close = button({ class: "icon", "aria-label": "Close", title: "Close (Esc)" }, "✕", () =>
-      this.bench.cancel(),
+      this.actions.cancel(),
     );
     const words = html("div", {}, html("h2", { class: "name", title }, title), subtitle && note(subtitle));
     fill(
@@ -76,7 +76,7 @@ export class StepPicker {
     this.element.hidden = false;
     const [first] = entries;
     if (first && opensFirst) expand(first.suggestion, isEdit);
-    else this.bench.show(undefined);
+    else this.actions.show(undefined);
     if (takesFocus && !isEdit) first?.heading.focus();
   }
 
@@ -89,7 +89,7 @@ export class StepPicker {
   private formFor(suggestion: Suggestion, isEdit: boolean): HTMLElement {
     const [sql, trouble] = [html("code", "sql"), html("div", { role: "alert" })];
     const add = html("button", { class: "primary" });
-    const cancel = button({}, "Cancel", () => this.bench.cancel());
+    const cancel = button({}, "Cancel", () => this.actions.cancel());
     const form = html("form", {}, suggestion.fields?.map(fieldFor), sql, trouble, html("div", "buttons", add, cancel));
     let previewed: Change | undefined;
 
@@ -102,11 +102,11 @@ export class StepPicker {
       fill(sql, !isEdit && change && "step" in change && coloured(`|> ${change.step}`));
       form.ariaBusy = String(change !== undefined);
       if (pause > 0) await new Promise((resolve) => setTimeout(resolve, pause));
-      const reply = change && !signal.aborted ? await this.bench.preview(change, signal) : undefined;
+      const reply = change && !signal.aborted ? await this.actions.preview(change, signal) : undefined;
       if (signal.aborted) return;
       form.ariaBusy = "false";
       fill(trouble, reply?.problem && problemBanner(reply.problem));
-      this.bench.show(reply?.answer);
+      this.actions.show(reply?.answer);
       previewed = reply?.answer && change;
       add.ariaDisabled = String(!previewed);
     };
@@ -117,7 +117,7 @@ export class StepPicker {
     });
     form.addEventListener("submit", (event) => {
       event.preventDefault();
-      if (previewed) this.bench.add(previewed);
+      if (previewed) this.actions.add(previewed);
     });
     void refresh(0);
     return form;
