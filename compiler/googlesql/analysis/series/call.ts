@@ -56,27 +56,17 @@ function literalValue(value: Expression): Value | undefined {
   return items.every((item) => item !== undefined) ? items : undefined;
 }
 
-export function callSeriesFunction(
-  { name, definition, write }: SeriesFunction,
-  { node, input, isPiped }: { node: syntax.TableFunctionItem; input: Table; isPiped: boolean },
-  scope: Scope,
-): Output | undefined {
-  const { range } = node;
-  const caller = scope.with({ clause: { name: "the arguments of a table function" } });
-  const given = resolveArguments(definition, node.args.slice(isPiped ? 0 : 1), caller);
-  const args = apply(definition, { name, args: given, range }, caller)?.args;
-  const own = visible(input.names);
-  if (
-    !args ||
-    input.names.undescribed ||
-    [...args, ...own.map(({ value }) => value)].some(({ type }) => holdsUnknown(type))
-  ) {
-    return undefined;
-  }
-  const parameters = signaturesOf(definition)[0]?.parameters ?? [];
-  const entries = zip(parameters, args).map(([parameter, value]) => ({ name: parameter.name, value }));
-  const columns = own.map((entry, index) => ({ name: entry.name, type: entry.value.type, sql: `column_${index}` }));
+interface ResolvedCall {
+  readonly name: string;
+  readonly node: syntax.TableFunctionItem;
+  /** The arguments after the table, by their parameters' names. */
+  readonly entries: readonly { readonly name: string; readonly value: Expression }[];
+  readonly columns: readonly InputColumn[];
+  /** The same columns, as the caller's scope has them. */
+  readonly own: ReturnType<typeof visible>;
+}
 
+function seriesCall({ name, node, entries, columns, own }: ResolvedCall, scope: Scope): SeriesCall {
   const placeOf = (argument: string): syntax.Node => call.argument(argument) ?? node;
   const call: SeriesCall = {
     columns,
@@ -108,10 +98,33 @@ export function callSeriesFunction(
       throw new Abandoned();
     },
   };
+  return call;
+}
+
+export function callSeriesFunction(
+  { name, definition, write }: SeriesFunction,
+  { node, input, isPiped }: { node: syntax.TableFunctionItem; input: Table; isPiped: boolean },
+  scope: Scope,
+): Output | undefined {
+  const { range } = node;
+  const caller = scope.with({ clause: { name: "the arguments of a table function" } });
+  const given = resolveArguments(definition, node.args.slice(isPiped ? 0 : 1), caller);
+  const args = apply(definition, { name, args: given, range }, caller)?.args;
+  const own = visible(input.names);
+  if (
+    !args ||
+    input.names.undescribed ||
+    [...args, ...own.map(({ value }) => value)].some(({ type }) => holdsUnknown(type))
+  ) {
+    return undefined;
+  }
+  const parameters = signaturesOf(definition)[0]?.parameters ?? [];
+  const entries = zip(parameters, args).map(([parameter, value]) => ({ name: parameter.name, value }));
+  const columns = own.map((entry, index) => ({ name: entry.name, type: entry.value.type, sql: `column_${index}` }));
 
   let query: ReturnType<SeriesFunction["write"]>;
   try {
-    query = write(call);
+    query = write(seriesCall({ name, node, entries, columns, own }, scope));
   } catch (error) {
     if (error instanceof Abandoned) return undefined;
     throw error;

@@ -99,7 +99,20 @@ export function recipeList(source: string, recipe: Recipe, view: View | undefine
       troubleIn(view?.steps[index]),
     ),
   );
-  const assertionEntries = assertions.map((assertion, index) => {
+  return [
+    html("header", {}, html("h2", {}, "Recipe"), html("small", "soft", "Rows left")),
+    html("ol", "steps", entry(0, source, undefined), stepEntries),
+    steps.length === 0 && note("Click a bar, a cell or a column's name to see what can be done with it."),
+    button({ class: "add" }, "Add a step", () => actions.addStep()),
+    assertions.length > 0 && [
+      html("header", {}, html("h2", {}, "Assertions")),
+      html("ul", "assertions", assertionEntries(recipe, view, actions)),
+    ],
+  ];
+}
+
+function assertionEntries({ steps, assertions }: Recipe, view: View | undefined, actions: RecipeActions): Child {
+  return assertions.map((assertion, index) => {
     const count = view?.assertions[index];
     const failing = rowsIn(count);
     return html(
@@ -118,16 +131,6 @@ export function recipeList(source: string, recipe: Recipe, view: View | undefine
       troubleIn(count),
     );
   });
-  return [
-    html("header", {}, html("h2", {}, "Recipe"), html("small", "soft", "Rows left")),
-    html("ol", "steps", entry(0, source, undefined), stepEntries),
-    steps.length === 0 && note("Click a bar, a cell or a column's name to see what can be done with it."),
-    button({ class: "add" }, "Add a step", () => actions.addStep()),
-    assertions.length > 0 && [
-      html("header", {}, html("h2", {}, "Assertions")),
-      html("ul", "assertions", assertionEntries),
-    ],
-  ];
 }
 
 export function runResult(ok: boolean, lines: readonly RunLine[]): Child {
