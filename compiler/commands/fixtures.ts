@@ -2,6 +2,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { FIXTURES_FOLDER } from "../analysis/index.js";
 import type { InferredTable } from "../analysis/infer/index.js";
+import { getOrAdd } from "../base/maps.js";
 import { shortName } from "../base/table-name.js";
 import { counted } from "../base/wording.js";
 import { SHARD_SUFFIX } from "../load/find-fixtures.js";
@@ -25,7 +26,7 @@ export interface WrittenFixture {
 export async function writeGuesses(project: ProjectVersion, rowCount?: number): Promise<WrittenFixture[]> {
   const { inference, tables } = await makeUpSources(project, { rowCount });
   const madeUp = new Map<InferredTable, MadeUpTable[]>();
-  for (const made of tables) madeUp.set(made.source, [...(madeUp.get(made.source) ?? []), made]);
+  for (const made of tables) getOrAdd(madeUp, made.source, () => []).push(made);
   const sources = inference.tables
     .filter(({ isReadEarly, isCreatedEmpty }) => !isReadEarly && !isCreatedEmpty)
     .map((source) => ({ source, existing: fixturesOf(source.table, project.folder) }))

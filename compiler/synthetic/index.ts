@@ -6,6 +6,7 @@
 
 import type { Constant, Slot } from "../analysis/infer/facts.js";
 import type { Inference, InferredTable } from "../analysis/infer/index.js";
+import { getOrAdd } from "../base/maps.js";
 import { shortName, type TableName } from "../base/table-name.js";
 import { STRING, type Field } from "../base/types.js";
 import { TABLE_SUFFIX } from "../googlesql/analysis/wildcard.js";
@@ -50,9 +51,7 @@ export function makeUpTables(
       { name: TABLE_SUFFIX, type: STRING },
     ])) {
       const name = table.name.slice(0, -1) + String(suffix ?? "").replace(/[^\w-]/g, "_");
-      const rows = shards.get(name) ?? [];
-      shards.set(name, rows);
-      rows.push(cells);
+      getOrAdd(shards, name, () => []).push(cells);
     }
     return [...shards].map(([name, rows]) => ({ table: { ...table, name }, columns, source, rows }));
   });

@@ -3,6 +3,7 @@ import { DAY, toMoment } from "../analysis/infer/constants.js";
 import type { Constant, Encoding, Slot } from "../analysis/infer/facts.js";
 import type { Inference } from "../analysis/infer/index.js";
 import { includes, MOMENTS, NUMBERS, type Kind } from "../analysis/infer/kinds.js";
+import { getOrAdd } from "../base/maps.js";
 import { isDayInRange } from "../base/temporal/calendar.js";
 import type { SqlType } from "../base/types.js";
 import { TABLE_SUFFIX } from "../googlesql/analysis/wildcard.js";
@@ -74,15 +75,11 @@ export class Pools {
 
   of(slot: Slot): Pool {
     const slots = this.membersOf(slot);
-    const pool = this.pools.get(slots) ?? this.describe(slots);
-    this.pools.set(slots, pool);
-    return pool;
+    return getOrAdd(this.pools, slots, () => this.describe(slots));
   }
 
   private membersOf(slot: Slot): Slot[] {
-    const slots = this.members.get(slot) ?? [slot];
-    this.members.set(slot, slots);
-    return slots;
+    return getOrAdd(this.members, slot, () => [slot]);
   }
 
   private noteKinds(slot: Slot, type: SqlType): void {

@@ -1,3 +1,4 @@
+import { getOrAdd } from "../../base/maps.js";
 import { sqlFromText, type Sql } from "../../base/sql.js";
 import { shortName, type TableName } from "../../base/table-name.js";
 import type { Field } from "../../base/types.js";
@@ -48,11 +49,7 @@ export interface WalkOptions {
 const parsedScripts = new WeakMap<Action, readonly Script[]>();
 
 /** What an action runs: on its first run and, if that differs, on later ones. */
-function scriptsOf(action: Action): readonly Script[] {
-  const scripts = parsedScripts.get(action) ?? parseScripts(action);
-  parsedScripts.set(action, scripts);
-  return scripts;
-}
+const scriptsOf = (action: Action): readonly Script[] => getOrAdd(parsedScripts, action, () => parseScripts(action));
 
 function parseScripts(action: Action): Script[] {
   if (isHosted(action) || action.kind === "load" || action.kind === "source") return [];

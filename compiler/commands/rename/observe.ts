@@ -1,10 +1,12 @@
 // Analyses a script with some edits, and notes what each name means in terms that hold with any other edits too.
 
+import { getOrAdd } from "../../base/maps.js";
 import { lastIndexUpTo, type Range } from "../../base/source.js";
 import { editSql, type Edit, type Sql } from "../../base/sql.js";
 import { formatType } from "../../base/types.js";
 import type { Catalog, Listener } from "../../googlesql/analysis/index.js";
 import { fold, FROM_ANYWHERE } from "../../googlesql/analysis/names.js";
+import { isNullLiteral } from "../../googlesql/functions/definition.js";
 import { analyseScript, type ScriptAnalysis } from "../../googlesql/statements/script.js";
 import type { Relation } from "../../googlesql/typed/relation.js";
 import { descendantsOf } from "../../googlesql/typed/rewrite.js";
@@ -47,7 +49,7 @@ export function observe(original: Sql, edits: readonly Edit[], catalog: Catalog)
   const lastParts = new Map<string, Range>();
   const keyOf = ({ start, end }: Range): string => `${start}-${end}`;
   const bind = ({ start }: Range, binding: Binding): unknown =>
-    bindings.set(back(start), [...(bindings.get(back(start)) ?? []), binding]);
+    getOrAdd(bindings, back(start), () => []).push(binding);
   const namesOf = (columns: readonly { name: string }[]): string => fold(columns.map(({ name }) => name).join());
 
   const listener: Listener = {
@@ -106,7 +108,7 @@ export function observe(original: Sql, edits: readonly Edit[], catalog: Catalog)
 function gapsIn(input: Relation): string {
   const nulls =
     input.kind === "project"
-      ? input.computed.filter(({ value }) => value.kind === "literal" && value.value === null)
+      ? input.computed.filter(({ value }) => isNullLiteral(value))
       : [];
   return input.columns.map((column) => (nulls.some((one) => one.column === column) ? "-" : "x")).join("");
 }

@@ -1,5 +1,6 @@
 // Which strings of a query have the collation `und:ci`, and so compare without regard to case. A collation starts at a
 // table's column or a call of COLLATE, and passes to whatever string is computed from one that has it, except by a cast.
+import { getOrAdd } from "../../base/maps.js";
 import type { SqlType } from "../../base/types.js";
 import type { AggregateCall, Call, Collation, Column, Expression } from "./expression.js";
 import type { NamedQuery, Relation } from "./relation.js";
@@ -43,13 +44,9 @@ export function collationsIn(query: Relation): Collations | undefined {
 
   const definitions = new Map<number, () => Collation>();
   const known = new Map<Expression | number, Collation>();
-  const remembered = (key: Expression | number, find: () => Collation): Collation => {
-    if (!known.has(key)) known.set(key, find());
-    return known.get(key) ?? false;
-  };
   const ofColumn = (column: Column | undefined): Collation =>
-    column ? remembered(column.id, definitions.get(column.id) ?? (() => column.collation ?? false)) : false;
-  const of = (value: Expression): Collation => remembered(value, () => derive(value));
+    column ? getOrAdd(known, column.id, definitions.get(column.id) ?? (() => column.collation ?? false)) : false;
+  const of = (value: Expression): Collation => getOrAdd(known, value, () => derive(value));
 
   function ofCall({ name, args, type }: Call | AggregateCall): Collation {
     const [, second] = args;
