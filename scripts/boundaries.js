@@ -13,7 +13,7 @@ const STAGES = [
   ["load"],
   ["analysis"],
   ["synthetic"],
-  ["synthetic", "environment"],
+  ["environment"],
   ["warehouse"],
   ["run"],
   ["terminal"],

@@ -1,7 +1,8 @@
 // Analysis follows columns through a project's graph without running anything. A `Checker` takes the actions in run
 // order, analyses the SQL of each one's build plan (action.ts) against the catalog (catalog.ts), and records the tables
-// that it makes for the actions after it. `check`, lineage, the editor and the docs page all read its results, and
-// order/ finds the dependencies that only the SQL shows.
+// that it makes for the actions after it. `check`, lineage, the editor and the docs page all read its results.
+// order/ finds the dependencies that only the SQL shows, lint/ warns of SQL that is valid and probably wrong, and infer/
+// guesses the columns of tables that nothing describes.
 //
 // The only I/O is in sources.ts, which reads the columns of data files first. What is not known never causes an error:
 // a table that nothing describes may have any column, and the check of its readers is then `partial`.

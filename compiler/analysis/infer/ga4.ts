@@ -1,5 +1,8 @@
 // The table of events that Google Analytics 4 exports to BigQuery each day, after Google's "BigQuery Export schema"
 // (support.google.com/analytics/answer/7029846). Google adds fields now and then, so SQL may name more than these.
+//
+// Where exported tables differ from that page, this follows the tables. `device.is_limited_ad_tracking` is a STRING in
+// them, not a BOOL, and they have fields that the page has left out, such as `app_info.install_store`.
 
 import { arrayOf, BOOL, FLOAT64, INT64, STRING, structOf, type Field, type SqlType } from "../../base/types.js";
 import { TABLE_SUFFIX } from "../../googlesql/analysis/wildcard.js";

@@ -1,3 +1,7 @@
+// A unit test runs a table's SQL with the test's inputs in place of its refs (inputs.ts, scripts.ts), and compares the rows
+// with the expected ones (compare.ts). An incremental table can be tested on a later run too (second-run.ts). A test
+// publishes nothing, and runs in memory unless the command names an engine.
+
 import { unlessThrown, UserError, type Diagnostic } from "../../base/diagnostic.js";
 import { fullName, quoteTable } from "../../base/table-name.js";
 import { parseValue } from "../../base/value-text.js";

@@ -1,3 +1,6 @@
+// The signatures of BigQuery's functions and operators, in one table for each family. They say what a call takes and
+// gives, and nothing of how it is computed: translate/functions/ has that, under the same keys.
+
 import type { FunctionDefinition, FunctionTable } from "./definition.js";
 import { AGGREGATE_FUNCTIONS } from "./aggregate.js";
 import { ARITHMETIC_FUNCTIONS } from "./arithmetic.js";

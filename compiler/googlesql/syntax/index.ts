@@ -1,3 +1,6 @@
+// The parser turns GoogleSQL into a syntax tree (tree/), in which every node has its range in the text. It resolves no
+// name and knows no type. A mistake never stops it: it gives as much of the tree as it could read, with diagnostics.
+
 import type { DiagnosticCode } from "../../base/catalogue.js";
 import { UserError, type Diagnostic } from "../../base/diagnostic.js";
 import type { Range } from "../../base/source.js";
