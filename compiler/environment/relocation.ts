@@ -122,7 +122,9 @@ export class Relocation {
   private outOfScopeIn(sql: Sql): OutOfScopeWrite[] {
     const all = outOfScopeWrites(effectsOf(parseScriptOrExpression(sql).tree), (name) => this.find(name) !== undefined);
     // One within another, as in a procedure's body, goes with it.
-    return all.filter((inner) => !all.some((outer) => outer !== inner && hasOffset(outer.node.range, inner.node.range.start)));
+    return all.filter(
+      (inner) => !all.some((outer) => outer !== inner && hasOffset(outer.node.range, inner.node.range.start)),
+    );
   }
 
   private statementsLeftOut(action: Action): LeftOut[] {

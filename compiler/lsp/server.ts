@@ -4,7 +4,17 @@
 // runs, so the two never disagree. It writes no file, and reads a warehouse only when it is asked for rows.
 
 import { setFlagsFromString } from "node:v8";
-import { CodeActionKind, createConnection, MessageType, ShowMessageNotification, TextDocumentSyncKind, type ServerCapabilities, type TextDocumentIdentifier, type TextDocumentPositionParams, type TextEdit } from "vscode-languageserver/node";
+import {
+  CodeActionKind,
+  createConnection,
+  MessageType,
+  ShowMessageNotification,
+  TextDocumentSyncKind,
+  type ServerCapabilities,
+  type TextDocumentIdentifier,
+  type TextDocumentPositionParams,
+  type TextEdit,
+} from "vscode-languageserver/node";
 import { UserError, type Diagnostic } from "../base/diagnostic.js";
 import type { CompileOptions } from "../dataform/compile.js";
 import { isSqlx } from "../dataform/project/layout.js";
@@ -71,7 +81,9 @@ export function serve(options: CompileOptions, engine: EngineOptions): void {
     atCursor(request, (snapshot, cursor) => workspace.locationsOf(snapshot, definitionsAt(snapshot, cursor))),
   );
   connection.onReferences((request) =>
-    atCursor(request, (snapshot, cursor) => workspace.locationsOf(snapshot, referencesAt(snapshot, cursor, request.context))),
+    atCursor(request, (snapshot, cursor) =>
+      workspace.locationsOf(snapshot, referencesAt(snapshot, cursor, request.context)),
+    ),
   );
   connection.onSignatureHelp((request) => atCursor(request, (_, cursor) => signatureHelp(cursor)));
   connection.onDocumentSymbol(({ textDocument }) =>
@@ -97,7 +109,9 @@ export function serve(options: CompileOptions, engine: EngineOptions): void {
   );
   connection.onPrepareRename((request) => atCursor(request, prepareRename));
   connection.onRenameRequest(async (request) =>
-    atCursor(request, (snapshot, cursor) => rename(snapshot, cursor, request.newName, { workspace, options, movesFiles })),
+    atCursor(request, (snapshot, cursor) =>
+      rename(snapshot, cursor, request.newName, { workspace, options, movesFiles }),
+    ),
   );
   connection.onDocumentFormatting(async ({ textDocument }) => {
     const { edits, problem } = await formatDocument(textDocument.uri, workspace);

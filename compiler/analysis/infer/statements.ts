@@ -108,19 +108,19 @@ function inferStatement(node: syntax.Statement, scope: Scope): void {
 }
 
 function inferDeclaration(node: syntax.Statement & { kind: "declare" }, value: Term, { walk, variables }: Scope): void {
-      const type = node.type ? typeOfNode(node.type, walk.terms.types) : value.type;
-      value.type.flowInto(type);
-      for (const { name } of node.names) variables.set(fold(name), { ...value, type, isLiteral: false });
+  const type = node.type ? typeOfNode(node.type, walk.terms.types) : value.type;
+  value.type.flowInto(type);
+  for (const { name } of node.names) variables.set(fold(name), { ...value, type, isLiteral: false });
 }
 
 function inferAssignment(node: syntax.Statement & { kind: "set" }, value: Term, { variables }: Scope): void {
-      const values = node.tuple ? (value.row?.items.filter(isColumn).map(({ term }) => term) ?? []) : [value];
-      node.names.forEach(({ name }, position) => {
-        const [old, next] = [variables.get(fold(name)), values[position]];
-        if (!old || !next) return;
-        next.type.flowInto(old.type);
-        variables.set(fold(name), { ...next, type: old.type, isLiteral: false });
-      });
+  const values = node.tuple ? (value.row?.items.filter(isColumn).map(({ term }) => term) ?? []) : [value];
+  node.names.forEach(({ name }, position) => {
+    const [old, next] = [variables.get(fold(name)), values[position]];
+    if (!old || !next) return;
+    next.type.flowInto(old.type);
+    variables.set(fold(name), { ...next, type: old.type, isLiteral: false });
+  });
 }
 
 function inferService({ construct, target, query, columns, clones }: syntax.ServiceStatement, scope: Scope): void {

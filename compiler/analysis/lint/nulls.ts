@@ -5,7 +5,18 @@ import { partsOf, tableNameOf } from "../../googlesql/statements/names.js";
 import { tokenize } from "../../googlesql/syntax/index.js";
 import { isBareNull } from "../../googlesql/syntax/nodes.js";
 import type * as syntax from "../../googlesql/syntax/tree/index.js";
-import { aliasOf, belongsTo, itemNamed, lastName, queryBehind, rejectsNull, selectOf, textOf, type Finding, type Subject } from "./finding.js";
+import {
+  aliasOf,
+  belongsTo,
+  itemNamed,
+  lastName,
+  queryBehind,
+  rejectsNull,
+  selectOf,
+  textOf,
+  type Finding,
+  type Subject,
+} from "./finding.js";
 
 export function nullComparisons(subject: Subject): Finding[] {
   return subject.nodes.flatMap((node): Finding[] => {

@@ -102,10 +102,7 @@ class Spread {
   /** An error table is made by the same query as its table. */
   private isOwn(action: Action): boolean {
     const { action: own } = this.start;
-    return (
-      action === own ||
-      (isErrorTable(action) && fullName(action.errorsOf) === fullName(own.target))
-    );
+    return action === own || (isErrorTable(action) && fullName(action.errorsOf) === fullName(own.target));
   }
 
   private startAtTable(action: Action): void {

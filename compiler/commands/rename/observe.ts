@@ -48,8 +48,7 @@ export function observe(original: Sql, edits: readonly Edit[], catalog: Catalog)
   const unions = new Map<number, string | undefined>();
   const lastParts = new Map<string, Range>();
   const keyOf = ({ start, end }: Range): string => `${start}-${end}`;
-  const bind = ({ start }: Range, binding: Binding): unknown =>
-    getOrAdd(bindings, back(start), () => []).push(binding);
+  const bind = ({ start }: Range, binding: Binding): unknown => getOrAdd(bindings, back(start), () => []).push(binding);
   const namesOf = (columns: readonly { name: string }[]): string => fold(columns.map(({ name }) => name).join());
 
   const listener: Listener = {
@@ -106,9 +105,6 @@ export function observe(original: Sql, edits: readonly Edit[], catalog: Catalog)
 
 /** One mark for each column, which tells whether it is a plain NULL. */
 function gapsIn(input: Relation): string {
-  const nulls =
-    input.kind === "project"
-      ? input.computed.filter(({ value }) => isNullLiteral(value))
-      : [];
+  const nulls = input.kind === "project" ? input.computed.filter(({ value }) => isNullLiteral(value)) : [];
   return input.columns.map((column) => (nulls.some((one) => one.column === column) ? "-" : "x")).join("");
 }

@@ -192,9 +192,7 @@ export class ScriptRename {
     const groups = this.nodes.flatMap((node) =>
       node.kind === "unpivot" ? node.groups.filter(({ label }) => !label) : [],
     );
-    const label = groups.find(({ range }) =>
-      edits.some(({ token }) => encloses(range, token)),
-    );
+    const label = groups.find(({ range }) => edits.some(({ token }) => encloses(range, token)));
     const { from } = this.names;
     if (label)
       return this.refuse(

@@ -41,7 +41,8 @@ export function cteQuery(sql: Sql, name: string, action: Action): Sql {
     ({ entry, clause, query }) =>
       entry === wanted.entry ||
       (encloses(query.range, wanted.entry.range) &&
-        (entry.range.end <= wanted.entry.range.start || (clause.recursive && !encloses(entry.range, wanted.entry.range)))),
+        (entry.range.end <= wanted.entry.range.start ||
+          (clause.recursive && !encloses(entry.range, wanted.entry.range)))),
   );
   const clauses = [...new Set(visible.map(({ clause }) => clause))];
   const openings = clauses.flatMap((clause) => {

@@ -16,7 +16,13 @@ import { renderPlan } from "../../lower/render.js";
 import { keepColumns } from "../../lower/schema-change.js";
 import { fromConfig, scriptOf, wholeTable } from "../../lower/script.js";
 import { tableDefinition } from "../../lower/source.js";
-import { isErrorTable, type Action, type LoadAction, type OperationAction, type Partitioning } from "../../model/action.js";
+import {
+  isErrorTable,
+  type Action,
+  type LoadAction,
+  type OperationAction,
+  type Partitioning,
+} from "../../model/action.js";
 import { declaredColumns, withoutRules } from "../../model/contract.js";
 import { hasErrorTable, judgedRows, keptRows, originalOf, setAsideRows } from "../../model/quarantine.js";
 import { findColumn } from "../../model/schema.js";

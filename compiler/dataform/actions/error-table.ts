@@ -1,7 +1,14 @@
 import { siteOfKey } from "../../base/diagnostic.js";
 import { joinSql, type Sql } from "../../base/sql.js";
 import { fullName, quoteName, quoteTable } from "../../base/table-name.js";
-import { isErrorTable, type Action, type Body, type ColumnNote, type LoadAction, type QuarantiningAction } from "../../model/action.js";
+import {
+  isErrorTable,
+  type Action,
+  type Body,
+  type ColumnNote,
+  type LoadAction,
+  type QuarantiningAction,
+} from "../../model/action.js";
 import {
   CAUGHT_COLUMN,
   hasErrorTable,

@@ -169,7 +169,8 @@ export class Reader {
       });
       const doubts: Diagnostic[] = [];
       try {
-        for (const load of loads) doubts.push(...(await loadWithDoubtsAsText(await held.warehouse, load, projectFolder)));
+        for (const load of loads)
+          doubts.push(...(await loadWithDoubtsAsText(await held.warehouse, load, projectFolder)));
       } catch (error) {
         await held.release();
         throw error;
