@@ -1,4 +1,5 @@
 // Bundles the command into dist/cli/bundle.js, with a source map and V8's bytecode. compiler/cli/main.ts starts it.
+import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { setFlagsFromString } from "node:v8";
 import { Script } from "node:vm";
@@ -43,3 +44,8 @@ setFlagsFromString("--no-lazy");
 const script = new Script(readFileSync(OUT, "utf8"), { filename: "bundle.js" });
 setFlagsFromString("--lazy");
 writeFileSync(`${OUT}.cache`, script.createCachedData());
+
+// Loading all that bytecode would take a sixth of a short `compile`, which so gets only that of the functions it calls.
+execFileSync(process.execPath, ["scripts/cache-compile.cjs", "compile", "--json"], {
+  stdio: ["ignore", "ignore", "inherit"],
+});

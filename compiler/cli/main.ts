@@ -24,6 +24,6 @@ function mapStack(error: unknown): void {
 process.on("uncaughtExceptionMonitor", mapStack);
 const script = new Script(readFileSync(BUNDLE, "utf8"), {
   filename: "bundle.js",
-  cachedData: readFileSync(`${BUNDLE}.cache`),
+  cachedData: readFileSync(process.argv[2] === "compile" ? `${BUNDLE}.compile.cache` : `${BUNDLE}.cache`),
 });
 (script.runInThisContext() as (...surroundings: unknown[]) => void)(require, __dirname, BUNDLE);
