@@ -1,11 +1,32 @@
+import { execFileSync } from "node:child_process";
+import { statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { CURRENT, dataformOn } from "./dataform.mjs";
 import { generatedProject, inSeconds, inTurns, measure, report, SQLXC } from "./measure.mjs";
+import { treeOfTables } from "./skipping.mjs";
 
 const FILES = 2000;
 const FEW_FILES = 200;
 
-/** Each run has a new project, so that it finds no table to leave unchanged. */
-const firstRunOf = (files) => () => measure([SQLXC, "run", generatedProject(files)]);
+/** Runs the project, and checks whether it built anything. */
+function run(project, { builds }) {
+  const result = measure([SQLXC, "run", project, "--json"]);
+  const built = JSON.parse(result.stdout).actions.filter(({ status }) => status === "built").length;
+  if (built > 0 !== builds) throw new Error(`The run built ${built} actions.`);
+  return result;
+}
+
+/** A review of a change to the table that all the others are built from. */
+function reviewOfTree(size) {
+  const cwd = treeOfTables(size);
+  const git = (...args) =>
+    execFileSync("git", ["-c", "user.name=bench", "-c", "user.email=bench@example.com", ...args], { cwd });
+  git("init", "--quiet", "--initial-branch=main");
+  git("add", ".");
+  git("commit", "--quiet", "--message=Base");
+  writeFileSync(join(cwd, "definitions/t0.sqlx"), 'config { type: "table" }\nSELECT 2 AS n');
+  return measure([SQLXC, "ci", "--base", "main"], { cwd });
+}
 
 export default async function check() {
   const project = generatedProject(FILES);
@@ -13,14 +34,30 @@ export default async function check() {
     ours: () => measure([SQLXC, "check", project]),
     theirs: dataformOn(project, CURRENT),
   });
-  report(`check of 2,000 files, as a share of Dataform ${CURRENT.cli}'s compile`, ours.seconds / theirs.seconds, {
-    atMost: 0.25,
-    detail: inSeconds(ours, theirs),
+  const reportShare = (title, measured, atMost) =>
+    report(`${title}, over Dataform ${CURRENT.cli}'s compile`, measured.seconds / theirs.seconds, {
+      atMost,
+      detail: inSeconds(measured, theirs),
+    });
+  reportShare("check of 2,000 files", ours, 0.25);
+
+  const first = run(project, { builds: true });
+  reportShare("a first local run", first, 0.5);
+  const { size } = statSync(join(project, ".sqlxc/warehouse.duckdb"));
+  report("its warehouse, in MB", size / 1e6, { atMost: 100 });
+  // Each incremental table has yet to run its incremental SQL, which finds no new rows.
+  reportShare("the second run", run(project, { builds: false }));
+  reportShare("a run with nothing new", inTurns(3, { idle: () => run(project, { builds: false }) }).idle, 0.1);
+
+  const few = run(generatedProject(FEW_FILES), { builds: true });
+  report("a local run of 2,000 files, times as long as 200", first.seconds / few.seconds, {
+    atMost: 12,
+    detail: inSeconds(first, few),
   });
 
-  const { many, few } = inTurns(1, { many: firstRunOf(FILES), few: firstRunOf(FEW_FILES) });
-  report("a local run of 2,000 files, times as long as 200", many.seconds / few.seconds, {
+  const [large, small] = [FILES, FEW_FILES].map(reviewOfTree);
+  report("ci on 2,000 changed tables, times as long as 200", large.seconds / small.seconds, {
     atMost: 12,
-    detail: inSeconds(many, few),
+    detail: inSeconds(large, small),
   });
 }

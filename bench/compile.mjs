@@ -63,7 +63,7 @@ export default async function compile() {
     fastest: dataformOn(medium, FASTEST),
     tenfold: oursOn(large),
   });
-  reportSpeed(`2,000 files, times faster than Dataform ${CURRENT.cli}`, ours, current, 30);
+  reportSpeed(`2,000 files, times faster than Dataform ${CURRENT.cli}`, ours, current, 60);
   reportSpeed(`2,000 files, times faster than Dataform ${FASTEST.cli}`, ours, fastest);
   report(`2,000 files, memory as a share of Dataform ${CURRENT.cli}'s`, ours.mebibytes / current.mebibytes, {
     atMost: 1,
@@ -81,6 +81,6 @@ export default async function compile() {
   });
 
   const few = inTurns(7, { ours: oursOn(small), current: dataformOn(small, CURRENT) });
-  reportSpeed(`20 files, times faster than Dataform ${CURRENT.cli}`, few.ours, few.current, 5);
+  reportSpeed(`20 files, times faster than Dataform ${CURRENT.cli}`, few.ours, few.current, 10);
   compareOnSharedDescriptions();
 }

@@ -10,7 +10,7 @@ import { physicalSql, STORE_NAME, type PhysicalName, type TableDefinition, type 
 import { atPlaceOf, prepareQuery } from "./prepare-query.js";
 import { LocalSession, newEntry } from "./session.js";
 import type { Store } from "./store.js";
-import { storedRows } from "./stored-values.js";
+import { noRows, storedRows } from "./stored-values.js";
 
 /** Makes a table in `store` of what a query gives in `session`, which may be another warehouse's. */
 export async function storeQuery(
@@ -38,17 +38,18 @@ async function storeRows(
   definition: TableDefinition,
   from: { session: LocalSession; query: string; count: number },
 ): Promise<void> {
-  const physical = store.names.of(definition.table);
+  const { table, columns } = definition;
+  const { query, count: rowCount } = from;
+  store.checkNotBorrowed(table);
+  const physical = store.names.of(table);
   await store.prepareSchema(physical);
   await store.engine.using(async (connection) => {
-    const keeper = new LocalSession(store, connection);
-    await keeper.state.atomically(async () => {
-      await keeper.createTable(definition);
-      await keeper.changeRows(definition.table, async () => {
-        const source = { query: from.query, columns: definition.columns, rowCount: from.count };
-        await copyAcross(from.session.connection, source, { connection, physical });
-        return from.count;
-      });
+    const { state } = new LocalSession(store, connection);
+    await state.atomically(async () => {
+      await connection.run(`CREATE OR REPLACE TABLE ${physicalSql(physical)} AS ${noRows(columns)}`);
+      await copyAcross(from.session.connection, { query, columns, rowCount }, { connection, physical });
+      const entry = { ...newEntry(definition, table), physical, rowCount, fixture: store.fixtures.copyOf(table, true) };
+      await state.record({ kind: "table", name: table, entry });
     });
   });
 }

@@ -57,6 +57,18 @@ test.each([
   ["EXECUTE IMMEDIATE 'SELECT 1'", false],
 ])("%s spares a copy: %s", (script, expected) => expect(changesOnly(sqlFromText(script), named("t"))).toBe(expected));
 
+test.each([
+  ["SELECT 1", true],
+  ["DELETE p.d.t WHERE n > 5; UPDATE p.d.t SET n = 1 WHERE TRUE", true],
+  ["INSERT p.d.t VALUES (2)", false],
+  ["INSERT p.d.t VALUES (2); INSERT d.log VALUES (7)", false],
+  ["ALTER TABLE p.d.t RENAME COLUMN n TO m", false],
+])("%s leaves a draft untouched: %s", async (script, expected) => {
+  const { draft } = await started();
+  await run(draft, script);
+  expect(draft.isUntouched()).toBe(expected);
+});
+
 test("a draft whose changes an error undid cannot be published", async () => {
   const { warehouse, draft } = await started();
   await run(draft, "INSERT p.d.t VALUES (2)");

@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "@jest/globals";
 import { sqlFromText } from "../../../compiler/base/sql.js";
@@ -8,7 +8,7 @@ import { STRING } from "../../../compiler/base/types.js";
 import { Engine } from "../../../compiler/duckdb/index.js";
 import { scratchFolder } from "../../support/command.js";
 import { REPOSITORY } from "../../support/shared.js";
-import { diagnosticOf, named, numbersIn, open, run } from "./support.js";
+import { diagnosticOf, named, numbersIn, open, PUBLICATION, run } from "./support.js";
 
 const newPath = () => join(scratchFolder(), ".sqlxc/warehouse.duckdb");
 
@@ -45,6 +45,31 @@ test("names keep their case and project, and stay readable in the file", async (
 
   const warehouse = await open({ path });
   for (const [n, name] of names.entries()) expect(await numbersIn(warehouse, name)).toBe(String(n));
+});
+
+test("a small table takes little room", async () => {
+  const tables = Array.from(
+    { length: 40 },
+    (_, n) => `CREATE TABLE d.t${n} AS SELECT * FROM UNNEST([1, 5, ${n}]) AS n`,
+  );
+  expect(statSync(await built(tables.join(";"))).size / tables.length).toBeLessThan(64_000);
+});
+
+test("a name has one entry, however often it is written, undone or opened again", async () => {
+  const path = await built(`CREATE TABLE d.t AS SELECT 1 AS n; CREATE OR REPLACE TABLE d.t AS SELECT 2 AS n;
+    BEGIN TRANSACTION; INSERT d.t VALUES (9); ROLLBACK; CREATE VIEW d.v AS SELECT 1 AS n; DROP VIEW d.v`);
+  await built("INSERT d.t VALUES (3); CREATE VIEW d.v AS SELECT 2 AS n", path);
+  expect(await onFile(path, "", "SELECT name FROM _sqlxc.catalog ORDER BY name")).toEqual(["p.d.t", "p.d.v"]);
+});
+
+test.each(["publish", "discard"])("a draft that was a table and then a view leaves no rows: %s", async (ending) => {
+  const path = newPath();
+  const warehouse = await open({ path });
+  const draft = await warehouse.draft(named("t"));
+  await run(draft, "CREATE TABLE d.t AS SELECT 1 AS n; CREATE OR REPLACE VIEW d.t AS SELECT 2 AS n");
+  await draft[ending](PUBLICATION);
+  await warehouse.close();
+  expect(await tablesIn(path)).toEqual([]);
 });
 
 test("with no default project, a name means the one project that has it", async () => {
