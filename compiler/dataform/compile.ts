@@ -1,10 +1,10 @@
 import { isError, sortDiagnostics, UserError, warningsAsErrors, type Diagnostic } from "../base/diagnostic.js";
 import type { Action } from "../model/action.js";
-import type { Counterparts, Environment } from "../model/environment.js";
+import type { Counterparts, Environment, OtherEnvironment } from "../model/environment.js";
 import { buildGraph, type Graph } from "../model/graph.js";
 import { pairActions } from "./counterparts.js";
 import { evaluateProject, type Evaluated, type EvaluateOptions } from "./evaluate.js";
-import { chooseSettings, type ChosenSettings, type EnvironmentOptions } from "./project/environments.js";
+import { chooseSettings, type ChosenSettings, type OtherSettings, type EnvironmentOptions } from "./project/environments.js";
 import type { ProjectFiles } from "./project/files.js";
 import type { Settings } from "./project/settings.js";
 import { readSqlxcSettings, type SqlxcSettings } from "./project/sqlxc-settings.js";
@@ -72,23 +72,24 @@ export function projectSettings(files: ProjectFiles, options: CompileOptions = {
   return { ...chosen.settings, ...(environment && { environment }) };
 }
 
-/** Most commands never ask what the deferred environment builds, so the project is compiled for it only on demand. */
+/** Most commands never ask what another environment builds, so the project is compiled for it only on demand. */
 function environmentOf(
-  { environment, other }: ChosenSettings,
+  { environment, twins, other }: ChosenSettings,
   files: ProjectFiles,
   options: EvaluateOptions,
   actionsHere: () => readonly Action[],
 ): Environment | undefined {
-  if (!other) return environment;
-  const { settings, ...location } = other;
   const isRun = ({ kind }: Action): boolean => kind !== "test";
-  let paired: Counterparts | undefined;
-  const counterparts = (): Counterparts =>
-    (paired ??= pairActions(
-      actionsHere().filter(isRun),
-      soundActions(files, settings, options, other.name).filter(isRun),
-    ));
-  return { ...environment, deferTo: { ...location, counterparts } };
+  const beside = ({ settings, ...location }: OtherSettings): OtherEnvironment => {
+    let paired: Counterparts | undefined;
+    const counterparts = (): Counterparts =>
+      (paired ??= pairActions(
+        actionsHere().filter(isRun),
+        soundActions(files, settings, options, location.name).filter(isRun),
+      ));
+    return { ...location, counterparts };
+  };
+  return environment && { ...environment, twins: twins.map(beside), ...(other && { deferTo: beside(other) }) };
 }
 
 function soundActions(

@@ -9,11 +9,11 @@ import type { Settings } from "../dataform/project/settings.js";
 import { partsOf, tableNameOf } from "../googlesql/statements/names.js";
 import type { ScriptEffects } from "../googlesql/statements/script-effects.js";
 import type { Action } from "../model/action.js";
-import type { DeferredEnvironment } from "../model/environment.js";
+import type { OtherEnvironment } from "../model/environment.js";
 import { outOfScopeWrites, type OutOfScopeWrite, type WriteScope } from "./relocation.js";
 
 export interface Deferral {
-  readonly other: DeferredEnvironment;
+  readonly other: OtherEnvironment;
   /** The other's file, if it is not this warehouse's. */
   readonly otherFile?: string;
   /** What this warehouse calls a table of the other's. */
@@ -22,11 +22,11 @@ export interface Deferral {
   boundary(): Boundary | undefined;
 }
 
-export function inOneWarehouse(other: DeferredEnvironment, settings: Settings): Deferral {
+export function inOneWarehouse(other: OtherEnvironment, settings: Settings): Deferral {
   return { other, nameHere: (name) => name, boundary: () => new Boundary(settings, other) };
 }
 
-export function inAnotherFile(other: DeferredEnvironment, otherFile: string): Deferral {
+export function inAnotherFile(other: OtherEnvironment, otherFile: string): Deferral {
   const nameHere = ({ project = other.defaultProject, dataset, name }: TableName): TableName => ({
     project: `${other.name}:${project ?? "default"}`,
     dataset,
@@ -47,7 +47,7 @@ export class Boundary implements WriteScope {
 
   constructor(
     private readonly settings: Settings,
-    private readonly other: DeferredEnvironment,
+    private readonly other: OtherEnvironment,
   ) {
     const { here, there } = other.counterparts();
     const keyThere = (name: TableName): string => fullName({ ...name, project: name.project ?? other.defaultProject });
@@ -58,9 +58,13 @@ export class Boundary implements WriteScope {
     this.otherDatasets = new Set(builtBy(there).map(({ target }) => keyThere({ ...target, name: "" })));
   }
 
+  builtInBoth(): Action[] {
+    return this.built.filter(({ target }) => this.builtThere.has(this.keyOf(target)));
+  }
+
   /** Throws if the two environments would build one table. */
   requireApart(): void {
-    const shared = this.built.find(({ target }) => this.builtThere.has(this.keyOf(target)));
+    const [shared] = this.builtInBoth();
     if (!shared) return;
     throw new UserError({
       code: "environments-overlap",

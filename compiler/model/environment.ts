@@ -18,13 +18,14 @@ export interface Environment extends Location {
   readonly name?: string;
   /** Put before the names of sqlxc's own tables, where their dataset may be another environment's too. */
   readonly statePrefix?: string;
-  /** The environments with the same names as this one, which only another engine keeps apart from it. */
-  readonly twins?: readonly (Location & { readonly name: string })[];
-  readonly deferTo?: DeferredEnvironment;
+  /** The environments with the same naming settings, which only their vars or their location keep apart from this one. */
+  readonly twins?: readonly OtherEnvironment[];
+  /** The environment that is read for what this one has not built. */
+  readonly deferTo?: OtherEnvironment;
 }
 
-/** The environment that is read for what another has not built. */
-export interface DeferredEnvironment extends Location {
+/** An environment other than the chosen one. */
+export interface OtherEnvironment extends Location {
   readonly name: string;
   /** What `dataset.table` means there. */
   readonly defaultProject?: string;

@@ -7,7 +7,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { UserError } from "../base/diagnostic.js";
-import type { TableName } from "../base/table-name.js";
+import { shortName, type TableName } from "../base/table-name.js";
 import { syntheticPaths, WORK_FOLDER } from "../base/work-folder.js";
 import type { Settings } from "../dataform/project/settings.js";
 import type { Deferral } from "../environment/deferral.js";
@@ -50,7 +50,7 @@ export async function withWarehouse<T>(
   request: WarehouseRequest,
   work: (warehouse: Warehouse) => Promise<T>,
 ): Promise<T> {
-  if (!request.readOnly) refuseTwin(request);
+  if (!request.readOnly) await refuseTwins(request);
   const deferral = await deferralOf(request);
   const file = request.givesWay ? warehouseFileOf(request) : undefined;
   if (file === undefined) return withOpened(request, deferral, work);
@@ -86,16 +86,28 @@ async function withOpened<T>(
   }
 }
 
-/** A flag or a variable must not move a local environment onto the tables of one that is on BigQuery. */
-function refuseTwin(request: WarehouseRequest): void {
-  const { name, twins = [] } = request.settings.environment ?? {};
-  const twin = twins.find(({ engine }) => engine === "bigquery")?.name;
-  if (!twin || chooseEngine(request) !== "bigquery") return;
-  throw new UserError({
-    code: "environments-overlap",
-    message: `On BigQuery, ${name} has the same datasets as ${twin}, and so would replace its tables.`,
-    hint: `Give ${name} a datasetSuffix. If its vars already keep the tables apart, give it engine: bigquery.`,
-  });
+/** No environment may write where another builds the same tables, whether sqlxc.yaml or a flag has put it there. */
+async function refuseTwins(request: WarehouseRequest): Promise<void> {
+  const { settings, projectFolder } = request;
+  const { name, twins = [] } = settings.environment ?? {};
+  for (const twin of twins) {
+    const there = { projectFolder, engine: twin.engine ?? "local", settings: { ...settings, environment: twin } };
+    if (locationOf(there) !== locationOf(request)) continue;
+    const { Boundary } = await import("../environment/deferral.js");
+    // Where vars keep the tables apart, an assertion's view may still have one name in both, which loses nothing.
+    const shared = new Boundary(settings, twin).builtInBoth().find(({ kind }) => kind !== "assertion");
+    if (!shared) continue;
+    throw new UserError({
+      code: "environments-overlap",
+      message: `Both ${name} and ${twin.name} would build ${shortName(shared.target)} in the same warehouse, and so replace each other's rows.`,
+      hint: "In sqlxc.yaml, give the one that is not production a datasetSuffix, a namePrefix or a project of its own.",
+    });
+  }
+}
+
+function locationOf(request: WarehouseRequest): string {
+  const file = warehouseFileOf(request);
+  return file === undefined ? chooseEngine(request) : identityOf(file);
 }
 
 export type ScratchProject = Pick<WarehouseRequest, "projectFolder" | "settings" | "madeUpFolder">;

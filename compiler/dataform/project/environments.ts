@@ -4,7 +4,7 @@
 import { UserError } from "../../base/diagnostic.js";
 import { didYouMean } from "../../base/validate.js";
 import { WORK_FOLDER } from "../../base/work-folder.js";
-import type { DeferredEnvironment, Environment } from "../../model/environment.js";
+import type { Environment, Location, OtherEnvironment } from "../../model/environment.js";
 import type { ProjectFiles } from "./files.js";
 import { layered, readSettings, type Overrides, type Settings } from "./settings.js";
 import { readSqlxcSettings, SQLXC_SETTINGS_FILE, type EnvironmentSettings } from "./sqlxc-settings.js";
@@ -19,11 +19,15 @@ export interface EnvironmentOptions {
   readonly deferTo?: string;
 }
 
+export type OtherSettings = Omit<OtherEnvironment, "counterparts"> & { readonly settings: Settings };
+
 export interface ChosenSettings {
   readonly settings: Settings;
   /** Absent if the project has no environments. */
-  readonly environment?: Omit<Environment, "deferTo">;
-  readonly other?: Omit<DeferredEnvironment, "counterparts"> & { readonly settings: Settings };
+  readonly environment?: Omit<Environment, "deferTo" | "twins">;
+  readonly twins: readonly OtherSettings[];
+  /** The one that is deferred to. */
+  readonly other?: OtherSettings;
 }
 
 /** The settings that decide the names of tables. */
@@ -38,18 +42,22 @@ export function chooseSettings(files: ProjectFiles, options: EnvironmentOptions)
   const name = options.env ?? defaultEnvironment;
   const own = name === undefined ? {} : defined.named(name);
   const settings = layered(workflow, workflowPartOf(own), overrides);
-  const isRenamed = NAMING_KEYS.some((key) => overrides[key]);
-  const environment = name === undefined ? {} : { name, ...defined.storageOf(name), ...(isRenamed && { twins: [] }) };
-  const otherName = options.deferTo ?? own.deferTo;
-  if (otherName === undefined) return { settings, ...(Object.keys(environments).length > 0 && { environment }) };
+  const environment = name === undefined ? {} : { name, ...defined.storageOf(name) };
 
-  // The command line speaks of this environment. The other takes from it only what it could not compile without.
+  // The command line speaks of this environment. Another takes from it only what it could not compile without.
   const { vars, defaultDatabase, defaultLocation } = overrides;
-  const lacking = { vars, defaultDatabase, defaultLocation };
-  const there = layered(lacking, workflow, workflowPartOf(defined.named(otherName)));
-  const { engine, warehouse } = defined.storageOf(otherName);
-  const other = { name: otherName, engine, warehouse, defaultProject: there.defaultDatabase, settings: there };
-  return { settings, environment, other };
+  const settingsOf = (other: string): OtherSettings => {
+    const there = layered({ vars, defaultDatabase, defaultLocation }, workflow, workflowPartOf(defined.named(other)));
+    const { engine, warehouse } = defined.storageOf(other);
+    return { name: other, engine, warehouse, defaultProject: there.defaultDatabase, settings: there };
+  };
+  const otherName = options.deferTo ?? own.deferTo;
+  // Between two environments of which one defers to the other, deferral keeps the tables apart.
+  const twins = (name === undefined ? [] : defined.twinsOf(name))
+    .filter(([twin, { deferTo }]) => twin !== otherName && deferTo !== name)
+    .map(([twin]) => settingsOf(twin));
+  if (otherName !== undefined) return { settings, environment, twins, other: settingsOf(otherName) };
+  return { settings, twins, ...(Object.keys(environments).length > 0 && { environment }) };
 }
 
 class Environments {
@@ -76,18 +84,20 @@ class Environments {
    * Environments share the default file, since their names keep their tables apart. One that would build the same
    * names there as another gets a file of its own, unless that other defers to it and so gives way.
    */
-  storageOf(name: string): Omit<Environment, "name" | "deferTo"> {
+  storageOf(name: string): Location & Pick<Environment, "statePrefix"> {
     const { engine, warehouse, tablePrefix, deferTo } = this.named(name);
-    const twins = [...this.written].filter(([other]) => other !== name && this.namingOf(other) === this.namingOf(name));
-    const elsewhere = twins.filter(([, twin]) => twin.engine && twin.engine !== engine);
+    const twins = this.twinsOf(name);
     const mayShareEngine = (twin: EnvironmentSettings): boolean => !engine || !twin.engine || twin.engine === engine;
     const clashes = twins.some(([, twin]) => !twin.warehouse && mayShareEngine(twin) && twin.deferTo !== name);
     return {
       engine,
       warehouse: warehouse ?? (clashes ? `${WORK_FOLDER}/env.${name}.duckdb` : undefined),
-      twins: elsewhere.map(([other, twin]) => ({ name: other, engine: twin.engine })),
       statePrefix: tablePrefix || (twins.some(([other]) => other === deferTo) ? name : undefined),
     };
+  }
+
+  twinsOf(name: string): [string, EnvironmentSettings][] {
+    return [...this.written].filter(([other]) => other !== name && this.namingOf(other) === this.namingOf(name));
   }
 
   private namingOf(name: string): string {
