@@ -23,7 +23,7 @@ export function addHistoryCommand(program: Command): void {
     .command("history")
     .description("list past runs, or what each did to one table and why")
     .usage("[options] [dir] [table]")
-    .argument("[words...]", "the project's folder, unless it is this one, and then the table")
+    .argument("[table...]", "the table, after the project's folder if that is not the current one")
     .option("--limit <count>", "how many runs to list", wholeNumber(1), RUNS_SHOWN)
     .option("--json", "print the runs as JSON");
   addEngineFlags(addProjectFlags(addRangeFlags(command))).action(history);
@@ -42,6 +42,7 @@ async function history(words: string[], flags: Flags & TimeRange & { limit: numb
   const { graph, settings } = compilation.graph.actions.length > 0 ? compilation : requireSound(compilation);
   const request = { ...flags, settings, projectFolder: resolve(folder), readOnly: true };
   await withWarehouse(request, async (warehouse) => {
+    if (settings.environment?.name && !flags.json) printLines([`Environment: ${settings.environment.name}.`, ""]);
     if (table) {
       const events = await readTableHistory(table, { graph, warehouse }, request);
       return flags.json ? printJson(historyReport(events)) : printLines(formatTableHistory(events, table));
@@ -56,7 +57,7 @@ export function addRollbackCommand(program: Command): void {
     .command("rollback")
     .description("put a table back as it was before its last publishing")
     .usage("[options] [dir] <table>")
-    .argument("[words...]", "the project's folder, unless it is this one, and then the table")
+    .argument("[table...]", "the table, after the project's folder if that is not the current one")
     .option("--json", "print the result as JSON");
   addEngineFlags(addProjectFlags(command)).action(rollback);
 }

@@ -9,6 +9,7 @@ import { withWarehouse } from "../../compiler/warehouse/index.js";
 import { sqlxc } from "../support/command.js";
 import { projectOn } from "../support/engines.js";
 import { project, statusesOf } from "../support/project.js";
+import { rollBackIn } from "../support/rollback.js";
 
 const orders = (amounts) =>
   `config { type: "table", assertions: { nonNull: ["amount"] } }\nSELECT amount FROM UNNEST([${amounts}]) AS amount`;
@@ -134,6 +135,34 @@ test("a local environment can't be moved onto production's names on BigQuery", a
   });
   expect(await codesOf(shop.run({ env: "dev" }))).toEqual(["environments-overlap"]);
   expect((await shop.run({ env: "dev", actions: ["orders"], overrides: { schemaSuffix: "mine" } })).ok).toBe(true);
+});
+
+test.each([
+  ["stand-in", "engine: bigquery"],
+  ["local", "warehouse: team.duckdb"],
+])("two environments on %s with %s may not build one table", async (engine, place) => {
+  const shop = await projectOn(engine, {
+    t: 'config { type: "table", schema: dataform.projectConfig.vars.set }\nSELECT 1 AS n',
+  });
+  const runWith = (set) => {
+    shop.write({
+      "sqlxc.yaml": `environments: { prod: { ${place}, vars: { set: a } }, qa: { ${place}, vars: { set: ${set} } } }`,
+    });
+    return codesOf(shop.run({ env: "qa" }));
+  };
+  expect(await runWith("a")).toEqual(["environments-overlap"]);
+  expect(await runWith("b")).toEqual([]);
+});
+
+test("rollback does not take production's name for the developer's table", async () => {
+  const shop = await shopOn("local", "datasetSuffix: dev");
+  await shop.inDev("orders");
+  shop.write({ orders: orders("7") });
+  await shop.inDev("orders");
+  const rollBack = (name) => codesOf(rollBackIn(shop.folder, name, { env: "dev" }));
+  expect(await rollBack("analytics.orders")).toEqual(["cannot-roll-back"]);
+  expect(await shop.query("dev", "FROM analytics_dev.orders")).toEqual([[7]]);
+  expect(await rollBack("analytics_dev.orders")).toEqual([]);
 });
 
 describe("settings", () => {

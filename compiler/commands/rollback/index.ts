@@ -6,7 +6,7 @@
 
 import { randomUUID } from "node:crypto";
 import { UserError, type Diagnostic } from "../../base/diagnostic.js";
-import { fullName, shortName } from "../../base/table-name.js";
+import { fullName, shortName, type TableName } from "../../base/table-name.js";
 import { buildsTable, hasOutput, type Action } from "../../model/action.js";
 import { downstreamOf, type Graph } from "../../model/graph.js";
 import { errorTableOf } from "../../model/quarantine.js";
@@ -47,6 +47,7 @@ export async function rollBack(
   request: WarehouseRequest,
 ): Promise<Rollback> {
   const action = selectOne(graph, name);
+  refuseOtherName(name, action);
   if (!hasOutput(action) || action.kind === "source") {
     const message = `No run publishes rows as ${shortName(action.target)}, so there is nothing to roll back.`;
     throw new UserError({ code: "cannot-roll-back", message });
@@ -79,6 +80,17 @@ export async function rollBack(
     warnings: [...repeatWarning(action, undone, last), ...problems],
     notices: [...notices, ...unlogged],
   };
+}
+
+/** Whoever types `analytics.orders` may well mean production's, and a rollback of another table cannot be undone. */
+function refuseOtherName(name: string, { target, canonicalTarget }: Action): void {
+  const isNameOf = (table: TableName): boolean => [shortName(table), fullName(table)].includes(name);
+  if (!isNameOf(canonicalTarget) || isNameOf(target)) return;
+  throw new UserError({
+    code: "cannot-roll-back",
+    message: `With these settings the table is ${shortName(target)}, not ${name}, so nothing was rolled back.`,
+    hint: `If you mean ${shortName(target)}, name that. Otherwise choose its environment with --env.`,
+  });
 }
 
 /** The table comes first. Should we be cut short after it, its error table only has rows that it would get again. */
