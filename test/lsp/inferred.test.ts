@@ -17,6 +17,18 @@ test("the editor offers and describes inferred columns, and marks them so", asyn
   expect((await ask("hover", 'SELECT o‸ne FROM ${ref("paid")}')).contents.value).not.toContain("Inferred");
 });
 
+test("a near twin of an inferred column is warned of as it is typed, until it is mended", async () => {
+  const reader = (column: string): string => view(`SELECT ${column} FROM raw.orders`);
+  const editor = await startEditor(
+    scratchProject({ "definitions/a.sqlx": reader("customer_id"), "definitions/b.sqlx": reader("customer_id") }),
+  );
+  await editor.type("definitions/c.sqlx", reader("custmer_id"));
+  const problems = ["definitions/c.sqlx:2:8 possible-misspelling"];
+  expect(await editor.problemsWhen(problems)).toEqual(problems);
+  await editor.type("definitions/c.sqlx", reader("customer_id"));
+  expect(await editor.problemsWhen([])).toEqual([]);
+});
+
 test("a disabled table keeps its columns beside inferred ones, and a file on inferred columns says so", async () => {
   const off = 'config { type: "view", disabled: true }\nSELECT 1 AS one FROM raw.orders WHERE is_paid';
   const editor = await startEditor(scratchProject({ "definitions/off.sqlx": off }));
