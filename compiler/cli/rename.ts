@@ -1,6 +1,6 @@
 import { Option, type Command } from "commander";
 import type { Renamed } from "../commands/rename/index.js";
-import { printLines } from "./output.js";
+import { printJson, printLines } from "./output.js";
 import { addProjectFlags, compileOptionsOf, type ProjectFlags } from "./project-flags.js";
 
 interface RenameFlags extends ProjectFlags {
@@ -19,7 +19,8 @@ export function addRenameCommand(program: Command): void {
     .requiredOption("--to <name>", "the new name")
     .option("--column <name>", "rename this column of the model")
     .addOption(new Option("--cte <name>", "rename this WITH query of the model").conflicts("column"))
-    .option("--dry-run", "show the edits, and change nothing");
+    .option("--dry-run", "show the edits, and change nothing")
+    .option("--json", "print the changed lines as JSON");
   addProjectFlags(command).action(rename);
 }
 
@@ -28,7 +29,7 @@ async function rename(name: string, folder: string, flags: RenameFlags): Promise
   await import("./project.js");
   const { diskFiles } = await import("../dataform/project/disk.js");
   const { findModel, openProject, planRename } = await import("../commands/rename/index.js");
-  const { describeRename, writeRename } = await import("../commands/rename/write.js");
+  const { describeRename, renameReport, writeRename } = await import("../commands/rename/write.js");
 
   const project = await openProject(diskFiles(folder), compileOptionsOf(flags));
   const action = findModel(project, name);
@@ -37,5 +38,6 @@ async function rename(name: string, folder: string, flags: RenameFlags): Promise
   if (flags.cte !== undefined) renamed = { kind: "cte", action, name: flags.cte };
   const changes = await planRename(project, renamed, flags.to);
   if (!flags.dryRun) writeRename(project.files, changes);
-  printLines(describeRename(changes, flags.dryRun === true));
+  if (flags.json) printJson(renameReport(changes, flags.dryRun === true));
+  else printLines(describeRename(changes, flags.dryRun === true));
 }

@@ -4,7 +4,12 @@ import type { Counterparts, Environment, OtherEnvironment } from "../model/envir
 import { buildGraph, type Graph } from "../model/graph.js";
 import { pairActions } from "./counterparts.js";
 import { evaluateProject, type Evaluated, type EvaluateOptions } from "./evaluate.js";
-import { chooseSettings, type ChosenSettings, type OtherSettings, type EnvironmentOptions } from "./project/environments.js";
+import {
+  chooseSettings,
+  type ChosenSettings,
+  type OtherSettings,
+  type EnvironmentOptions,
+} from "./project/environments.js";
 import type { ProjectFiles } from "./project/files.js";
 import type { Settings } from "./project/settings.js";
 import { readSqlxcSettings, type SqlxcSettings } from "./project/sqlxc-settings.js";

@@ -28,7 +28,12 @@ export function writeRename(files: ProjectFiles, { edits, move }: Rename): void 
 /** Each changed line as it will be, and then a summary. */
 export function describeRename({ edits, move, tables = [] }: Rename, isDryRun: boolean): string[] {
   const byPath = editsByPath(edits);
-  const lines = [...byPath.keys()].sort().flatMap((path) => [path, ...changedLines(byPath.get(path) ?? [])]);
+  const lines = [...byPath.keys()]
+    .sort()
+    .flatMap((path) => [
+      path,
+      ...changedLines(byPath.get(path) ?? []).map(({ line, text }) => `${String(line).padStart(5)}  ${text}`),
+    ]);
   if (move) lines.push(`${move.from} ${isDryRun ? "would move" : "moved"} to ${move.to}`);
   const count = counted(new Set([...byPath.keys(), ...(move ? [move.from] : [])]).size, "file");
   const names = tables.map(shortName).join(", ");
@@ -36,7 +41,14 @@ export function describeRename({ edits, move, tables = [] }: Rename, isDryRun: b
   return [...lines, "", `${count} ${isDryRun ? "would change" : "changed"}.${reach}`].map(printable);
 }
 
-function changedLines(edits: readonly FileEdit[]): string[] {
+/** What `rename --json` prints. */
+export function renameReport({ edits, move, tables = [] }: Rename, isDryRun: boolean): object {
+  const byPath = editsByPath(edits);
+  const files = [...byPath.keys()].sort().map((file) => ({ file, lines: changedLines(byPath.get(file) ?? []) }));
+  return { ok: true, dryRun: isDryRun, files, moved: move, tables: tables.map(shortName) };
+}
+
+function changedLines(edits: readonly FileEdit[]): { line: number; text: string }[] {
   const path = edits[0]?.file.path ?? "";
   const edited = { path, text: applyEdits(edits[0]?.file.text ?? "", edits) };
   const lines = new Map<number, string>();
@@ -46,5 +58,5 @@ function changedLines(edits: readonly FileEdit[]): string[] {
     const { line, lineText } = placeOf(edited, { start: range.end + growth, end: range.end + growth });
     lines.set(line, lineText.trim());
   }
-  return [...lines].map(([line, text]) => `${String(line).padStart(5)}  ${text}`);
+  return [...lines].map(([line, text]) => ({ line, text }));
 }

@@ -242,7 +242,11 @@ test("the command shows its edits, and keeps each file as it was saved", () => {
   );
   expect(read("reader")).toBe(before(reader));
   expect(sqlxc(folder, column).status).toBe(0);
-  expect(sqlxc(folder, ["rename", "orders", "--to", "sales"]).status).toBe(0);
+  expect(JSON.parse(sqlxc(folder, ["rename", "orders", "--to", "sales", "--json"]).output)).toMatchObject({
+    ok: true,
+    files: [{ file: "definitions/reader.sqlx", lines: [{ text: expect.stringContaining('ref("sales")') }] }],
+    moved: { from: "definitions/orders.sqlx", to: "definitions/sales.sqlx" },
+  });
   expect([read("sales"), read("reader")]).toEqual([after(ORDERS), after(reader)]);
   expect(existsSync(join(folder, "definitions/orders.sqlx"))).toBe(false);
 });
