@@ -53,6 +53,8 @@ export class Catalog {
 
   constructor({ project, tables, functions, sql }) {
     this.project = project;
+    // The stand-in keeps no connections, so each that the script names is taken to exist.
+    this.connections = new Set([...sql.matchAll(/CONNECTION\s+`(.+?)`/gi)].map(([, name]) => name));
     for (const { name, columns, hasPartitionTime } of tables) {
       this.tables.set(name, [...columnsOf(columns), ...(hasPartitionTime ? PARTITION_TIME : [])]);
     }
@@ -103,6 +105,7 @@ export class Catalog {
     for (const [name, definition] of this.functions) {
       place(name, "customFunction", (path) => ({ ...definition, group: "script", namePath: path.slice(-1) }));
     }
+    root.connection = [...this.connections].map((name) => ({ name }));
     return { ...root, constant: [...this.variables].map(([name, type]) => ({ namePath: [name], type, value: {} })) };
   }
 }

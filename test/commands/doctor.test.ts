@@ -182,6 +182,7 @@ test("the command says what it will cost first, and after Ctrl-C it cancels its 
 
 test("the local engine has the trials alone, and a misspelt check is refused", async () => {
   const shop = await doctorOn("local");
-  expect((await shop.doctor(["rename", "rollback"])).verdicts).toEqual({ rename: "ok", rollback: "ok" });
+  const { checks } = await shop.doctor();
+  expect(new Set(checks.map(({ section, status }) => `${section} ${status}`))).toEqual(new Set(["publishing ok"]));
   await expect(shop.doctor(["rolback"])).rejects.toMatchObject({ diagnostics: [{ hint: "Did you mean rollback?" }] });
 });

@@ -80,13 +80,14 @@ async function playRound(
     else {
       const own = results.find(({ action }) => action.place.file === fileOf(trial) && action.kind !== "assertion");
       const audits = results.filter(({ audited }) => audited && audited === own?.action);
-      const { status = "built" } = step;
-      const isAsMeant = own?.status === status && (status !== "failed" || audits.some((one) => one.failingRows?.count));
+      const statuses = step.status ? [step.status] : ["built", "unchanged"];
+      const hasFailingRows = audits.some(({ failingRows }) => failingRows?.count);
+      const isAsMeant = own && statuses.includes(own.status) && hasFailingRows === (own.status === "failed");
       if (!isAsMeant) {
         const causes = [...audits, ...results.filter(({ action }) => action === own?.blockedBy), own];
         const problems = causes.flatMap((result): Diagnostic[] => result?.diagnostics.filter(isError) ?? []);
         if (problems.length > 0) throw new UserError(problems);
-        return { status: "failed", detail: `The table should have been ${status}, and was ${own?.status}.` };
+        return { status: "failed", detail: `The table should have been ${statuses[0]}, and was ${own?.status}.` };
       }
     }
     if (!step.numbers) return undefined;
@@ -98,7 +99,12 @@ async function playRound(
 
   const results = await run().catch(asOutcome);
   if (results instanceof UserError) return turns.map(() => results);
-  return Promise.all(turns.map((turn) => judge(turn, results).catch(asOutcome)));
+  const outcomes = new Map<Turn, Finding | UserError | undefined>();
+  const finish = async (turn: Turn): Promise<unknown> => outcomes.set(turn, await judge(turn, results).catch(asOutcome));
+  await Promise.all(turns.filter(({ step }) => !step.rollsBack).map(finish));
+  // A rollback is a command of its own, and expects to have the warehouse to itself.
+  for (const turn of turns.filter(({ step }) => step.rollsBack)) await finish(turn);
+  return turns.map((turn) => outcomes.get(turn));
 }
 
 /** For a `catch`: a refusal is a result here. Any other exception is a bug of ours. */

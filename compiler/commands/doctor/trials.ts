@@ -8,7 +8,7 @@ export interface TrialStep {
   readonly files?: Readonly<Record<string, string>>;
   /** The step is a rollback of the table, and no run. */
   readonly rollsBack?: boolean;
-  /** How the table's action should end; `built` if not set. */
+  /** How the table's action should end. If not set, it must succeed, and the rows tell whether skipping it was right. */
   readonly status?: Status;
   /** The column `n` of the table afterwards, in order. */
   readonly numbers?: readonly number[];

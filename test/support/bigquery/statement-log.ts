@@ -7,7 +7,7 @@ const FILE = `${randomUUID()}.jsonl`;
 
 /**
  * Does a query job's work. If SQLXC_STATEMENT_LOG names a folder, it also writes there, for scripts/zetasql.mjs, the SQL,
- * the tables and functions that it names as they were before, and why the stand-in refused it, if it did.
+ * the tables and functions that it names as they were before, and any fault that the stand-in found in it.
  */
 export async function logging({ catalog, config: { query: sql }, project }, work) {
   const folder = process.env.SQLXC_STATEMENT_LOG;
@@ -29,7 +29,8 @@ export async function logging({ catalog, config: { query: sql }, project }, work
   try {
     return await work();
   } catch (error) {
-    refusal = error.message;
+    // A refusal for want of billing or of rights says nothing against the SQL.
+    if (["invalidQuery", "notFound"].includes(error.reason)) refusal = error.message;
     throw error;
   } finally {
     mkdirSync(folder, { recursive: true });

@@ -33,7 +33,7 @@ export const ABOUT_COPIES: readonly Probe[] = [
       const { project, dataset, name } = bench.table;
       const options = "OPTIONS (default_rounding_mode = 'ROUND_HALF_AWAY_FROM_ZERO', enable_change_history = TRUE)";
       const create = (table: string): string =>
-        `CREATE OR REPLACE TABLE ${table} DEFAULT COLLATE 'und:ci' ${options} AS SELECT 1 AS n`;
+        `CREATE OR REPLACE TABLE ${table} (n INT64) DEFAULT COLLATE 'und:ci' ${options}`;
       const lacking = async (): Promise<string> => {
         const [table, source] = await Promise.all([bench.resource(), bench.resource(bench.other)]);
         const history = await bench.value(`SELECT is_change_history_enabled
