@@ -100,7 +100,8 @@ async function playRound(
   const results = await run().catch(asOutcome);
   if (results instanceof UserError) return turns.map(() => results);
   const outcomes = new Map<Turn, Finding | UserError | undefined>();
-  const finish = async (turn: Turn): Promise<unknown> => outcomes.set(turn, await judge(turn, results).catch(asOutcome));
+  const finish = async (turn: Turn): Promise<unknown> =>
+    outcomes.set(turn, await judge(turn, results).catch(asOutcome));
   await Promise.all(turns.filter(({ step }) => !step.rollsBack).map(finish));
   // A rollback is a command of its own, and expects to have the warehouse to itself.
   for (const turn of turns.filter(({ step }) => step.rollsBack)) await finish(turn);
