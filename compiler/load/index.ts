@@ -13,10 +13,11 @@ import { STRING, type Field } from "../base/types.js";
 import type { Connection } from "../duckdb/connection.js";
 import { typeFromText } from "../googlesql/analysis/index.js";
 import { DIGEST_COLUMN, type FieldConfig, type LoadSource } from "../model/action.js";
-import { duckString, joinInHalves } from "../translate/translation.js";
+import { duckString, type Translation } from "../translate/translation.js";
 import { duckType } from "../translate/types.js";
 import { readCsv } from "./csv/index.js";
 import type { DataFile } from "./find-files.js";
+import { gathered } from "./gather.js";
 import { inspectFile } from "./input-file.js";
 import { readJsonLines } from "./json/index.js";
 import { withinParameters } from "./parameters.js";
@@ -82,7 +83,12 @@ export async function readFiles<T>(
   };
   try {
     const read = files.length === 0 ? readNothing : READERS[options.format ?? formatOf(files)];
-    return await read(job, (rows) => withinParameters(joined(rows, job), request.source, consume));
+    return await read(job, (rows) => {
+      const { columns, queries, warnings = [] } = withAddedColumns(rows, job);
+      return gathered(job, { columns, queries }, (query) =>
+        withinParameters({ columns, query, warnings }, request.source, consume),
+      );
+    });
   } finally {
     if (scratchFolder) await rm(scratchFolder, { recursive: true, force: true });
   }
@@ -117,20 +123,19 @@ function formatOf(files: readonly InputFile[]): Format {
   });
 }
 
-function joined(read: FileRows, { files, options }: Job): TypedRows {
+function withAddedColumns(read: FileRows, { files, options }: Job): FileRows {
   const { columns, queries } = options.keepsOriginals ? withReasons(read) : read;
   const added: { name: string; valueOf: (file: InputFile) => string }[] = [];
   if (options.sourceFileColumn) added.push({ name: options.sourceFileColumn, valueOf: ({ shown }) => shown });
   if (options.append) added.push({ name: DIGEST_COLUMN, valueOf: ({ digest = "" }) => digest });
   const all = [...columns, ...added.map(({ name }) => ({ name, type: STRING }))];
   refuseRepeatedNames(all);
-  const selects = queries.map(({ sql }, index) => {
+  const selects = queries.map(({ sql, routines }, index): Translation => {
     const file = files[index];
     const values = added.map(({ valueOf }) => duckString(file ? valueOf(file) : ""));
-    return values.length > 0 ? `SELECT *, ${values.join(", ")} FROM (${sql})` : sql;
+    return { sql: values.length > 0 ? `SELECT *, ${values.join(", ")} FROM (${sql})` : sql, routines };
   });
-  const query = { sql: joinInHalves(selects, " UNION ALL "), routines: queries.flatMap(({ routines }) => routines) };
-  return { columns: all, query, warnings: read.warnings ?? [] };
+  return { columns: all, queries: selects, warnings: read.warnings };
 }
 
 function refuseRepeatedNames(columns: readonly Field[]): void {

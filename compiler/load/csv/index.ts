@@ -12,7 +12,7 @@ import type { Translation } from "../../translate/translation.js";
 import { duckType } from "../../translate/types.js";
 import { planColumns, type PlannedColumn } from "../headers.js";
 import { hasOriginal, isDataError, type Consume, type FileRows, type Job } from "../reader.js";
-import { convertText } from "../value-format/convert.js";
+import { convertText, convertTextBriefly } from "../value-format/convert.js";
 import { formatsOf, isDate, isOnlyARival, readInFormat, type ValueFormat } from "../value-format/index.js";
 import { ColumnSurvey, INFERRED_TYPES } from "../value-format/survey.js";
 import { cellName, CsvFile } from "./csv-file.js";
@@ -35,12 +35,16 @@ export async function readCsv<T>(job: Job, consume: Consume<T>): Promise<T> {
   return consume(rowsOf(job, files, await decideColumns(job, files, planned)));
 }
 
+/** DuckDB keeps a vector for each part of an expression, in each thread, so more conversions would fill its memory. */
+const MOST_NATIVE_CONVERSIONS = 1000;
+
 function rowsOf({ options }: Job, files: readonly CsvFile[], { columns, warnings }: Decision): FileRows {
+  const convert = columns.filter(hasOriginal).length > MOST_NATIVE_CONVERSIONS ? convertTextBriefly : convertText;
   const queries = files.map((file, fileIndex) => {
     const valueOf = ({ sources }: DecidedColumn, type: SqlType): Translation => {
       const source = sources[fileIndex];
       if (!source) return { sql: `CAST(NULL AS ${duckType(type)})`, routines: [] };
-      return convertText(cellName(source.index), { ...source.format, type }, options.keepsOriginals ? "null" : "fail");
+      return convert(cellName(source.index), { ...source.format, type }, options.keepsOriginals ? "null" : "fail");
     };
     const originals = options.keepsOriginals ? columns.filter(hasOriginal) : [];
     const values = [

@@ -4,7 +4,7 @@
 
 import { randomUUID } from "node:crypto";
 import { UserError } from "../../base/diagnostic.js";
-import { STRING, structOf } from "../../base/types.js";
+import { INT64, STRING, structOf } from "../../base/types.js";
 import type { Value } from "../../base/values.js";
 import { CHUNK_ROWS } from "../../duckdb/connection.js";
 import { duckName } from "../../translate/translation.js";
@@ -25,17 +25,16 @@ export async function readJsonLines<T>(job: Job, consume: Consume<T>): Promise<T
     for await (const { record } of recordsOf(input)) shape.see(record);
   }
   const fields = fieldsOf(job, shape);
-  const tables: string[] = [];
+  const table = `rows ${randomUUID()}`;
   try {
-    for (const input of inputs) {
-      const table = `rows ${randomUUID()}`;
-      tables.push(table);
-      await fill(job, table, { ...input, fields });
-    }
-    const queries = tables.map((table) => ({ sql: `SELECT * FROM ${duckName(table)}`, routines: [] }));
+    await fill(job, table, { inputs, fields });
+    const queries = inputs.map((_, position) => ({
+      sql: `SELECT * EXCLUDE (file) FROM ${duckName(table)} WHERE file = ${position}`,
+      routines: [],
+    }));
     return await consume({ columns: fields.map(({ name, type }) => ({ name, type })), queries });
   } finally {
-    await Promise.allSettled(tables.map((table) => job.connection.run(`DROP TABLE ${duckName(table)}`)));
+    await Promise.allSettled([job.connection.run(`DROP TABLE ${duckName(table)}`)]);
   }
 }
 
@@ -76,18 +75,25 @@ function withOriginals(fields: readonly KeyedField[]): KeyedField[] {
   ];
 }
 
-async function fill(job: Job, table: string, input: TextFile & { fields: readonly KeyedField[] }): Promise<void> {
+/** One table holds the rows of all the files, each with its file's position, as every table takes memory of its own. */
+async function fill(
+  job: Job,
+  table: string,
+  source: { readonly inputs: readonly TextFile[]; readonly fields: readonly KeyedField[] },
+): Promise<void> {
   const { connection, options } = job;
-  const fields = options.keepsOriginals ? withOriginals(input.fields) : input.fields;
+  const fields = options.keepsOriginals ? withOriginals(source.fields) : source.fields;
   const types = fields.map(({ type }) => type);
   const columns = types.map((type, index) => `c${index} ${duckType(type)}`);
-  await connection.run(`CREATE TEMP TABLE ${duckName(table)} (${columns.join(", ")})`);
+  await connection.run(`CREATE TEMP TABLE ${duckName(table)} (${columns.join(", ")}, file BIGINT)`);
   const convert = structConverter({ name: "", type: structOf(fields) }, fields, options);
   const rows: (readonly Value[])[] = [];
   const flush = (): Promise<void> =>
-    connection.appendRows({ catalog: "temp", schema: "main", name: table }, types, rows.splice(0));
-  for await (const { record, place } of recordsOf(input)) {
-    if (rows.push(convert(record, place) as readonly Value[]) === CHUNK_ROWS) await flush();
+    connection.appendRows({ catalog: "temp", schema: "main", name: table }, [...types, INT64], rows.splice(0));
+  for (const [position, input] of source.inputs.entries()) {
+    for await (const { record, place } of recordsOf(input)) {
+      if (rows.push([...(convert(record, place) as readonly Value[]), BigInt(position)]) === CHUNK_ROWS) await flush();
+    }
   }
   if (rows.length > 0) await flush();
 }

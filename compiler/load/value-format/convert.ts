@@ -74,19 +74,25 @@ function routineFor(format: ValueFormat, failure: Failure): RoutineUse {
   return { name, routine: { name, prepare }, argumentTypes: [STRING], resultType: format.type };
 }
 
+/** Gives what `convertText` does, more slowly, with one call in place of a dozen expressions. */
+export function convertTextBriefly(column: string, format: ValueFormat, failure: Failure = "fail"): Translation {
+  if (format.type.kind === "STRING") return { sql: column, routines: [] };
+  const routine = routineFor(format, failure);
+  return { sql: `${routine.name}(${column})`, routines: [routine] };
+}
+
 /** DuckDB SQL that reads a column of text in a format: natively where it can. */
 export function convertText(column: string, format: ValueFormat, failure: Failure = "fail"): Translation {
   const { type, form } = format;
-  if (type.kind === "STRING") return { sql: column, routines: [] };
-  const routine = routineFor(format, failure);
-  const slow = `${routine.name}(${column})`;
+  const { sql: slow, routines } = convertTextBriefly(column, format, failure);
+  if (type.kind === "STRING") return { sql: slow, routines };
   if (form === "DMY" || form === "MDY")
-    return { sql: `coalesce(${slashedDate(column, format)}, ${slow})`, routines: [routine] };
-  if (form === "YMD" || form === "serial") return { sql: slow, routines: [routine] };
+    return { sql: `coalesce(${slashedDate(column, format)}, ${slow})`, routines };
+  if (form === "YMD" || form === "serial") return { sql: slow, routines };
   // A point is then no decimal mark, so it must not reach the cast.
   const text = form === "," ? `replace(replace(${column}, '.', '_'), ',', '.')` : column;
   const cast = `TRY_CAST(${text} AS ${duckType(type)})`;
   const condition = castIsRight(text, cast, format);
   const native = condition ? `WHEN ${condition} THEN ${cast} ` : "";
-  return { sql: `CASE ${native}WHEN ${column} IS NOT NULL THEN ${slow} END`, routines: [routine] };
+  return { sql: `CASE ${native}WHEN ${column} IS NOT NULL THEN ${slow} END`, routines };
 }
