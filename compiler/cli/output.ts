@@ -51,6 +51,11 @@ export function printLines(lines: readonly string[]): void {
   process.stdout.write(lines.map((line) => `${line}\n`).join(""));
 }
 
+/** Prints each piece once the one before has been taken, and stops if nobody reads on. */
+export async function printPieces(pieces: Iterable<string | Buffer>): Promise<void> {
+  for (const piece of pieces) if (await new Promise((taken) => process.stdout.write(piece, taken))) return;
+}
+
 let hasPrintedJson = false;
 
 export function printJson(document: unknown): void {

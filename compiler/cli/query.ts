@@ -5,13 +5,16 @@ import { SETTINGS_FILES } from "../dataform/project/layout.js";
 import type { EngineOptions } from "../warehouse/engine.js";
 import { addEngineFlags, syntheticOption } from "./engine-flags.js";
 import { untilInterrupted } from "./interrupt.js";
-import { printJson, printLines, setOutputStakes } from "./output.js";
+import { printPieces, setOutputStakes } from "./output.js";
 import { addProjectFlags, compileOptionsOf, type ProjectFlags } from "./project-flags.js";
 
 interface QueryFlags extends EngineOptions, ProjectFlags {
   readonly readOnly?: boolean;
   readonly csv?: boolean;
 }
+
+const CHANGES_ARE_STORED =
+  "The SQL itself ran to its end, and its changes are stored. Running it again would repeat them.";
 
 export function addQueryCommand(program: Command): void {
   const command = program
@@ -29,7 +32,7 @@ async function query(sql: string, flags: QueryFlags): Promise<void> {
   const { diskFiles } = await import("../dataform/project/disk.js");
   const { projectSettings } = await import("../dataform/compile.js");
   const { compileQuery, hasPlaceholder, onlyReads, runQuery } = await import("../commands/query.js");
-  const { formatCsv, formatScriptResult, rowObjects } = await import("../terminal/rows.js");
+  const { resultPrinter } = await import("../terminal/result-printer.js");
   const files = diskFiles(".");
   // A warehouse that is named needs no project around it.
   const standsAlone =
@@ -45,15 +48,12 @@ async function query(sql: string, flags: QueryFlags): Promise<void> {
   }
   const written = sql === "-" ? await text(process.stdin) : sql;
   const script = hasPlaceholder(written) ? compileQuery(written, files, compileOptionsOf(flags)) : sqlFromText(written);
+  const printer = resultPrinter(flags.json ? "json" : flags.csv ? "csv" : "table");
   const result = await untilInterrupted((signal) =>
-    runQuery(script, { ...flags, settings, signal, projectFolder: files.root }),
+    runQuery(script, { ...flags, settings, signal, projectFolder: files.root }, printer),
   );
-  if (!flags.readOnly && !onlyReads(script)) {
-    const advice = "The SQL itself ran to its end, and its changes are stored. Running it again would repeat them.";
-    setOutputStakes({ isOnlyReport: result.columns.length === 0, advice });
-  }
+  const mayHaveWritten = !flags.readOnly && !onlyReads(script);
+  if (mayHaveWritten) setOutputStakes({ isOnlyReport: result.columns.length === 0, advice: CHANGES_ARE_STORED });
   for (const notice of result.notices) process.stderr.write(`${notice}\n`);
-  if (flags.json) printJson(rowObjects(result));
-  else if (flags.csv) process.stdout.write(formatCsv(result));
-  else printLines(formatScriptResult(result));
+  await printPieces(printer.output(result, mayHaveWritten ? CHANGES_ARE_STORED : undefined));
 }

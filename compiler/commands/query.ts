@@ -9,7 +9,7 @@ import { parseScript, tokenize } from "../googlesql/syntax/index.js";
 import type { Statement } from "../googlesql/syntax/tree/index.js";
 import { scriptOf } from "../lower/script.js";
 import { withWarehouse, type WarehouseRequest } from "../warehouse/index.js";
-import type { ScriptResult } from "../warehouse/warehouse.js";
+import type { RowSink, ScriptResult } from "../warehouse/warehouse.js";
 
 const QUERY_FILE = "definitions/sqlxc_query.sqlx";
 
@@ -40,11 +40,11 @@ export function onlyReads(script: Sql): boolean {
   return parseScript(script).tree.every(({ kind }) => kind === "query");
 }
 
-/** Runs a script. One that only reads shares the local file with other readers. */
-export async function runQuery(script: Sql, request: WarehouseRequest): Promise<ScriptResult> {
+/** Runs a script. One that only reads shares the local file with other readers. With a sink, the rows go there. */
+export async function runQuery(script: Sql, request: WarehouseRequest, sink?: RowSink): Promise<ScriptResult> {
   if (request.readOnly) refuseWrites(script);
   return withWarehouse({ ...request, readOnly: request.readOnly || onlyReads(script) }, (warehouse) =>
-    warehouse.execute(script).catch((error: unknown) => {
+    (sink ? warehouse.executeInto(script, sink) : warehouse.execute(script)).catch((error: unknown) => {
       throw error instanceof UserError ? new UserError([...error.diagnostics, ...changesKept(script, error)]) : error;
     }),
   );

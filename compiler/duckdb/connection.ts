@@ -144,6 +144,33 @@ export class Connection {
     });
   }
 
+  /** Hands over a query's rows as DuckDB makes them. It can fail after some, and then those are no answer. */
+  async readInChunks(query: Statement, types: readonly SqlType[], take: (rows: Value[][]) => void): Promise<void> {
+    let refusal: { readonly error: unknown } | undefined;
+    await this.perform(typed(query, types), async (sql) => {
+      const prepared = await duckdb.prepare(this.handle, sql);
+      try {
+        const result = await duckdb.execute_prepared_streaming(prepared);
+        for (;;) {
+          const chunk = await duckdb.fetch_chunk(result);
+          if (!chunk || duckdb.data_chunk_get_size(chunk) === 0) break;
+          // The query always runs to its end. Disconnecting would block on threads that wait for one of our routines.
+          try {
+            if (!refusal) take(readRows(chunk, types));
+          } catch (error) {
+            refusal = { error };
+          }
+        }
+        const isWhole = duckdb.result_return_type(result) === duckdb.ResultType.QUERY_RESULT;
+        duckdb.destroy_result_sync(result);
+        if (!isWhole) throw new Error("IO Error: Some rows could not be read back.");
+      } finally {
+        duckdb.destroy_prepare_sync(prepared);
+      }
+    });
+    if (refusal) throw refusal.error;
+  }
+
   /** Adds a chunk that `stream` gave, on any connection, to a table with the same types. */
   append(table: AppendTarget, chunk: duckdb.DataChunk): Promise<void> {
     return this.perform("", async () => {

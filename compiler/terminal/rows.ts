@@ -3,12 +3,9 @@ import { spreadsheetText } from "../base/spreadsheet.js";
 import type { Field, SqlType } from "../base/types.js";
 import { valueToText } from "../base/value-text.js";
 import type { Value } from "../base/values.js";
-import { counted } from "../base/wording.js";
 import { isNumber } from "../googlesql/analysis/type-rules.js";
-import type { Rows, ScriptResult } from "../warehouse/warehouse.js";
+import type { Rows } from "../warehouse/warehouse.js";
 import { formatGrid } from "./grid.js";
-
-const MOST_ROWS_SHOWN = 1000;
 
 /** Names as BigQuery gives them to a result's columns: `f0_` for the first without one, `a_1` for a second `a`. */
 export function columnNames(columns: readonly Field[]): string[] {
@@ -39,22 +36,15 @@ export function formatRows({ columns, rows }: Rows): string[] {
   );
 }
 
-export function formatScriptResult({ columns, rows, affectedRows }: ScriptResult): string[] {
-  if (columns.length === 0) return [affectedRows === undefined ? "Done." : `${counted(affectedRows, "row")} changed.`];
-  const shown = rows.slice(0, MOST_ROWS_SHOWN);
-  const total = counted(rows.length, "row");
-  const footer =
-    shown.length < rows.length
-      ? `The first ${counted(shown.length, "row")} of ${total}; --csv and --json give all.`
-      : total;
-  return [...formatRows({ columns, rows: shown }), "", footer];
+export function csvHeader(columns: readonly Field[]): string {
+  const cells = columnNames(columns).map((name) => csvQuoted(spreadsheetText(name)));
+  return `${cells.join(",")}\n`;
 }
 
-export function formatCsv({ columns, rows }: Rows): string {
-  if (columns.length === 0) return "";
-  const lines = rows.map((row) => columns.map(({ type }, index) => csvCell(row[index] ?? null, type)));
-  const header = columnNames(columns).map((name) => csvQuoted(spreadsheetText(name)));
-  return [header, ...lines].map((cells) => `${cells.join(",")}\n`).join("");
+export function csvLines({ columns, rows }: Rows): string {
+  return rows
+    .map((row) => `${columns.map(({ type }, index) => csvCell(row[index] ?? null, type)).join(",")}\n`)
+    .join("");
 }
 
 function csvCell(value: Value, type: SqlType): string {

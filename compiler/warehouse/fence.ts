@@ -44,6 +44,7 @@ export function confined(warehouse: Warehouse, scope: WriteScope): Warehouse {
     return overriding(session, { ...checked, ...more });
   };
   return fence(warehouse, {
+    executeInto: async (script, sink) => warehouse.executeInto(harmless(script), sink),
     sessionFor: (action) => fence(warehouse.sessionFor(action)),
     rename: async (table, name, provenance) => warehouse.rename(own(table), own({ ...table, name }).name, provenance),
     publishRoutine: async (name, ...rest) => warehouse.publishRoutine(own(name), ...rest),

@@ -26,6 +26,19 @@ export interface ScriptResult extends Rows {
   readonly warnings?: readonly Diagnostic[];
 }
 
+/**
+ * Takes a script's rows as they come, so that nobody has to hold them all. Each query of the script may start anew. If
+ * the script's result has columns, its rows are those of the last query that was finished.
+ */
+export interface RowSink {
+  /** It wants no more of this query's rows, only their number. */
+  readonly isFull: boolean;
+  start(columns: readonly Field[]): void;
+  add(rows: Rows["rows"]): void;
+  /** The query has succeeded. The count includes the rows that the sink did not want. */
+  finish(rowCount: number): void;
+}
+
 export const FAILING_ROWS_SHOWN = 10;
 
 export interface FailingRows extends Rows {
@@ -245,6 +258,8 @@ export interface Warehouse extends Session {
   estimate(script: Sql): Promise<Estimate>;
 
   // The work itself.
+  /** As `execute`, but the rows go to the sink, and the result need not hold them. */
+  executeInto(script: Sql, sink: RowSink): Promise<ScriptResult>;
   /** For the statements of an action, which may have needs of its own, such as a reservation. */
   sessionFor(action: Action): Session;
   draft(table: TableName, purpose?: DraftPurpose): Promise<Draft>;

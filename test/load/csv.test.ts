@@ -371,3 +371,22 @@ describe("a declared date's order", () => {
     },
   );
 });
+
+test("files too many for one query keep their order, and one bad value among them is still named", async () => {
+  const names = Array.from({ length: 60 }, (_, index) => `day${100 + index}.csv`);
+  const header = Array.from({ length: 30 }, (_, index) => `count_${index}`);
+  const files = Object.fromEntries(names.map((name, day) => [name, `${header}\n${header.map(() => day)}\n`]));
+  const { rows, sql } = await load(files, { sourceFileColumn: "file" });
+  expect(sql).not.toContain("UNION");
+  expect(rows.map((row) => [row[0], row.at(-1)])).toEqual(names.map((name, day) => [String(day), name]));
+  files["day158.csv"] += `${header.map((_, index) => (index === 3 ? "2.5" : "1"))}\n`;
+  expect(await failureOf(load(files, { fields: { count_3: "INT64" } }))).toMatch(/^day158.csv:3: Column count_3/);
+});
+
+test("a file too wide for native conversions has the same values", async () => {
+  const repeated = (cells) => Array(340).fill(cells).flat();
+  const header = repeated([0, 0, 0]).map((_, index) => `item_${index}`);
+  const { rows, sql } = await load({ "wide.csv": `${header}\n${repeated([7, 1.5, "2024-02-29"])}\n` });
+  expect(sql).not.toContain("TRY_CAST");
+  expect(rows).toEqual([repeated(["7", 1.5, "2024-02-29"])]);
+});

@@ -1,6 +1,8 @@
 import { expect, test } from "@jest/globals";
 import { FLOAT64, INT64, STRING } from "../../compiler/base/types.js";
-import { columnNames, formatCsv, formatRows } from "../../compiler/terminal/rows.js";
+import { columnNames, csvHeader, csvLines, formatRows } from "../../compiler/terminal/rows.js";
+
+const formatCsv = (result) => csvHeader(result.columns) + csvLines(result);
 
 const columns = [
   { name: "item", type: STRING },

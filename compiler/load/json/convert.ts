@@ -91,15 +91,17 @@ function fieldConverter(field: KeyedField, options: LoadOptions): Converter {
   };
 }
 
-/** The indexes of the fields that a key fills. */
-function fieldsFilledBy(key: string, fields: readonly KeyedField[]): number[] {
-  for (const simplify of [keyOf, looseName]) {
-    const found = fields.flatMap(({ name, headers = [] }, index) =>
-      [name, ...headers].some((known) => simplify(known) === simplify(key)) ? [index] : [],
-    );
-    if (found.length > 0) return found;
-  }
-  return [];
+/** Gives a function from a key to the indexes of the fields that it fills. */
+export function keyMatcher(fields: readonly KeyedField[]): (key: string) => readonly number[] {
+  const lookups = [keyOf, looseName].map((simplify) => {
+    const indexesByName = new Map<string, number[]>();
+    fields.forEach(({ name, headers = [] }, index) => {
+      for (const known of new Set([name, ...headers].map(simplify)))
+        indexesByName.set(known, [...(indexesByName.get(known) ?? []), index]);
+    });
+    return (key: string) => indexesByName.get(simplify(key));
+  });
+  return (key) => lookups.map((lookUp) => lookUp(key)).find((found) => found !== undefined) ?? [];
 }
 
 /** Also for a whole row, which is a struct with no name. */
@@ -108,13 +110,14 @@ export function structConverter(column: Field, fields: readonly KeyedField[], op
   const converters = fields.map((field) => fieldConverter({ ...field, name: pathTo(field.name) }, options));
   const skipsOthers = column.name === "" && options.otherColumns === "skip";
   const absent = fields.map(({ type }: { type: SqlType }): Value => (type.kind === "ARRAY" ? [] : null));
-  const indexesByKey = new Map<string, number[]>();
+  const fieldsFilledBy = keyMatcher(fields);
+  const indexesByKey = new Map<string, readonly number[]>();
   return (json, place) => {
     if (json === null) return null;
     if (!isObject(json)) throw misfit(column, json, place);
     const values = [...absent];
     for (const [key, member] of Object.entries(json)) {
-      const indexes = indexesByKey.get(key) ?? fieldsFilledBy(key, fields);
+      const indexes = indexesByKey.get(key) ?? fieldsFilledBy(key);
       indexesByKey.set(key, indexes);
       if (member === null) continue;
       if (indexes.length === 0 && !skipsOthers)

@@ -86,8 +86,7 @@ export function convertText(column: string, format: ValueFormat, failure: Failur
   const { type, form } = format;
   const { sql: slow, routines } = convertTextBriefly(column, format, failure);
   if (type.kind === "STRING") return { sql: slow, routines };
-  if (form === "DMY" || form === "MDY")
-    return { sql: `coalesce(${slashedDate(column, format)}, ${slow})`, routines };
+  if (form === "DMY" || form === "MDY") return { sql: `coalesce(${slashedDate(column, format)}, ${slow})`, routines };
   if (form === "YMD" || form === "serial") return { sql: slow, routines };
   // A point is then no decimal mark, so it must not reach the cast.
   const text = form === "," ? `replace(replace(${column}, '.', '_'), ',', '.')` : column;

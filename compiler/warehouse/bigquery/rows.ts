@@ -1,6 +1,7 @@
 import type { Field, SqlType } from "../../base/types.js";
 import { parseValue } from "../../base/value-text.js";
 import type { Value } from "../../base/values.js";
+import type { RowSink } from "../warehouse.js";
 import type { Api, Request } from "./api.js";
 import { jobPath } from "./jobs.js";
 import { columnsOf, tablePath, type FullName, type Job, type QueryResults, type TableRows } from "./resources.js";
@@ -15,6 +16,7 @@ export interface RowSource {
 
 export interface JobRows extends RowSource {
   readonly affectedRows?: number;
+  readonly totalRows?: number;
 }
 
 // Without this, a TIMESTAMP comes as a float, which cannot hold every microsecond.
@@ -31,7 +33,8 @@ export async function rowsOfJob(api: Api, job: Job): Promise<JobRows> {
   while (first.jobComplete === false);
   const columns = columnsOf(first.schema?.fields);
   const affectedRows = first.numDmlAffectedRows === undefined ? undefined : Number(first.numDmlAffectedRows);
-  return { columns, affectedRows, pages: pagesOf(api, request, { columns, first }) };
+  const totalRows = first.totalRows === undefined ? undefined : Number(first.totalRows);
+  return { columns, affectedRows, totalRows, pages: pagesOf(api, request, { columns, first }) };
 }
 
 /** A table's stored rows, which are free to read. */
@@ -62,6 +65,18 @@ export async function allRows({ pages }: RowSource): Promise<Row[]> {
   const all: (readonly Row[])[] = [];
   for await (const page of pages) all.push(page);
   return all.flat();
+}
+
+/** Fetches no more pages than the sink wants, if BigQuery has said how many rows there are. */
+export async function sendRows({ columns, pages, totalRows }: JobRows, sink: RowSink): Promise<void> {
+  let count = 0;
+  sink.start(columns);
+  for await (const page of pages) {
+    count += page.length;
+    if (!sink.isFull) sink.add(page);
+    if (sink.isFull && totalRows !== undefined) return sink.finish(totalRows);
+  }
+  sink.finish(count);
 }
 
 interface Cell {

@@ -12,12 +12,13 @@ import {
   type Estimate,
   type FailingRows,
   type Rows,
+  type RowSink,
   type ScriptResult,
   type Session,
 } from "../warehouse.js";
 import type { JobRequest } from "./jobs.js";
 import { columnsOf, type FullName, type Job, type JobConfiguration } from "./resources.js";
-import { allRows, rowsOfJob, type JobRows } from "./rows.js";
+import { allRows, rowsOfJob, sendRows, type JobRows } from "./rows.js";
 import type { Service } from "./service.js";
 
 const LABEL_LENGTH = 63;
@@ -50,7 +51,18 @@ export class BigQuerySession implements Session {
     private readonly action?: Action,
   ) {}
 
-  async execute(script: Sql, announce?: JobRequest["announce"]): Promise<ScriptResult> {
+  execute(script: Sql, announce?: JobRequest["announce"]): Promise<ScriptResult> {
+    return this.runScript(script, { announce });
+  }
+
+  executeInto(script: Sql, sink: RowSink): Promise<ScriptResult> {
+    return this.runScript(script, { sink });
+  }
+
+  private async runScript(
+    script: Sql,
+    { announce, sink }: Pick<JobRequest, "announce"> & { readonly sink?: RowSink },
+  ): Promise<ScriptResult> {
     const { action, service } = this;
     if (action && hasOutput(action)) await service.datasets.ensure(service.qualify(action.target));
     const { tree, diagnostics } = parseScript(script);
@@ -73,9 +85,10 @@ export class BigQuerySession implements Session {
       return { ...NO_ROWS, notices: [`The rows were changed, but their number could not be read. ${result.message}`] };
     }
     const { affectedRows, columns } = result;
-    return affectedRows === undefined
-      ? { columns, rows: await allRows(result), notices: [] }
-      : { ...NO_ROWS, affectedRows };
+    if (affectedRows !== undefined) return { ...NO_ROWS, affectedRows };
+    if (!sink) return { columns, rows: await allRows(result), notices: [] };
+    await sendRows(result, sink);
+    return { ...NO_ROWS, columns };
   }
 
   async assert(name: TableName, query: Sql, options?: { readonly countOnly: boolean }): Promise<FailingRows> {

@@ -22,6 +22,7 @@ import type {
   LoadedFile,
   Log,
   Publication,
+  RowSink,
   ScriptResult,
   Session,
   Settlement,
@@ -64,6 +65,10 @@ export class LocalWarehouse implements Warehouse {
 
   execute(script: Sql): Promise<ScriptResult> {
     return this.inSession((session) => execute(session, script));
+  }
+
+  executeInto(script: Sql, sink: RowSink): Promise<ScriptResult> {
+    return this.inSession((session) => execute(session, script, sink));
   }
 
   assert(name: TableName, query: Sql): Promise<FailingRows> {

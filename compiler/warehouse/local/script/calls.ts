@@ -17,9 +17,10 @@ type RunFrame = (frame: Frame) => Promise<void>;
 /** BigQuery's own limit. */
 const DEEPEST_CALL = 50;
 
-function innerFrame({ run, depth, caught }: Frame, sql: Sql, cells: readonly Cell[]): Frame {
+function innerFrame({ run, depth, caught, keepsRows }: Frame, sql: Sql, cells: readonly Cell[]): Frame {
   if (depth >= DEEPEST_CALL) throw failure(`Calls are nested more than ${DEEPEST_CALL} deep.`);
-  return { run, sql, depth: depth + 1, caught, variables: new Map(cells.map((cell) => [cell.name, cell])) };
+  const variables = new Map(cells.map((cell) => [cell.name, cell]));
+  return { run, sql, depth: depth + 1, caught, keepsRows, variables };
 }
 
 function outputVariable(frame: Frame, { value }: syntax.Argument, parameter: string): syntax.Identifier {
@@ -88,6 +89,7 @@ export async function executeImmediate(frame: Frame, node: syntax.ExecuteImmedia
     parameters.push({ ...(await evaluate(frame, { node: value })), name });
   }
   frame.run.result = NO_ROWS;
-  await runFrame(innerFrame(frame, sqlRunAt(text, frame, node.range), parameters));
+  const keepsRows = frame.keepsRows || node.into.length > 0;
+  await runFrame(innerFrame({ ...frame, keepsRows }, sqlRunAt(text, frame, node.range), parameters));
   if (node.into.length > 0) await storeResult(frame, node.into);
 }

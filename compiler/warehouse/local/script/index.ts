@@ -14,7 +14,7 @@ import { partsOf, tableNameOf } from "../../../googlesql/statements/names.js";
 import { withNested } from "../../../googlesql/statements/script-effects.js";
 import { tableMentions } from "../../../googlesql/syntax/table-mentions.js";
 import type * as syntax from "../../../googlesql/syntax/tree/index.js";
-import type { ScriptResult } from "../../warehouse.js";
+import type { RowSink, ScriptResult } from "../../warehouse.js";
 import type { LocalSession } from "../session.js";
 import { callProcedure, executeImmediate } from "./calls.js";
 import { failure, fromStatement, ScriptError } from "./errors.js";
@@ -27,8 +27,8 @@ type Outcome = syntax.Jump | undefined;
 /** What BigQuery may well have, though the local warehouse does not. */
 const MISSING_OBJECTS = ["unknown-table", "unknown-procedure"];
 
-export async function runScript(session: LocalSession, script: Sql): Promise<ScriptResult> {
-  const run = new Run(session);
+export async function runScript(session: LocalSession, script: Sql, sink?: RowSink): Promise<ScriptResult> {
+  const run = new Run(session, sink);
   await runFrame({ run, sql: script, variables: new Map(), depth: 0 });
   if (session.inTransaction) run.notices.add("The script left a transaction open, so its changes were rolled back.");
   return { ...run.result, notices: [...run.notices], ...(run.warnings.length > 0 && { warnings: run.warnings }) };
@@ -191,9 +191,9 @@ async function stepTransaction(run: Run, { step }: syntax.Transaction): Promise<
 }
 
 /** Runs a script, then ends what lasts only as long as one: its temporary tables, and a transaction left open. */
-export async function execute(session: LocalSession, script: Sql): Promise<ScriptResult> {
+export async function execute(session: LocalSession, script: Sql, sink?: RowSink): Promise<ScriptResult> {
   try {
-    return await runScript(session, script);
+    return await runScript(session, script, sink);
   } finally {
     if (!session.changesInPlace) await session.rollback();
     // They go with the connection anyway, so a failure here must not hide the script's own.

@@ -22,10 +22,11 @@ import { isNeverTrue } from "../../../translate/traits.js";
 import type { Translation } from "../../../translate/translation.js";
 import type { RowChanges } from "../../warehouse.js";
 import type { LocalSession } from "../session.js";
-import { returnedRows, storedRows } from "../stored-values.js";
+import { storedRows } from "../stored-values.js";
 import { ViewCheck } from "./checked-views.js";
 import { define } from "./define.js";
 import { failure } from "./errors.js";
+import { resultOf } from "./result.js";
 import {
   NO_ROWS,
   notify,
@@ -67,7 +68,7 @@ async function carryOut(frame: Frame, effect: Effect, node: syntax.Node): Promis
   const { session } = frame.run;
   switch (effect.kind) {
     case "query":
-      return { columns: effect.columns, rows: returnedRows(await readRows(frame, effect)) };
+      return resultOf(frame, effect);
     case "insert":
       return { ...NO_ROWS, affectedRows: await insertRows(frame, effect) };
     case "change":

@@ -19,7 +19,7 @@ import type { Relation, TableScan } from "../../../googlesql/typed/relation.js";
 import { duckLiteral } from "../../../translate/literals.js";
 import { translateQuery } from "../../../translate/query.js";
 import type { Translation } from "../../../translate/translation.js";
-import type { Rows, ScriptResult } from "../../warehouse.js";
+import type { Rows, RowSink, ScriptResult } from "../../warehouse.js";
 import { withFailurePlaced } from "../prepare-query.js";
 import type { LocalSession } from "../session.js";
 import type { ViewCheck } from "./checked-views.js";
@@ -40,6 +40,8 @@ export interface Frame {
   readonly caught?: ScriptError;
   /** Set while a query that failed is run again, to find the expression at fault. */
   readonly probes?: boolean;
+  /** Set within an EXECUTE IMMEDIATE whose INTO needs the result. */
+  readonly keepsRows?: boolean;
 }
 
 export const NO_ROWS: Rows = { columns: [], rows: [] };
@@ -59,7 +61,10 @@ export class Run {
   /** BigQuery's clock stands still during a transaction of the script's own. */
   transactionStart?: bigint;
 
-  constructor(readonly session: LocalSession) {
+  constructor(
+    readonly session: LocalSession,
+    readonly sink?: RowSink,
+  ) {
     this.system = new Map<string, Value>([
       ["@@project_id", session.defaultProject ?? null],
       ["@@time_zone", "UTC"],
