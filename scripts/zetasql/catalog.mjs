@@ -49,6 +49,8 @@ function spellings([first, ...rest]) {
 export class Catalog {
   tables = new Map();
   functions = new Map();
+  /** Those with ANY TYPE or no stated result, which ZetaSQL's server cannot take in a catalog. */
+  untypedFunctions = new Set();
   variables = new Map();
 
   constructor({ project, tables, functions, sql }) {
@@ -67,7 +69,10 @@ export class Catalog {
       if (columns.length > 0) this.tables.set(name, columns);
     }
     for (const { name, kind, parameters, returns } of functions) {
-      if (kind === "table" || !returns || parameters.some(({ type }) => !type)) continue;
+      if (kind === "table" || !returns || parameters.some(({ type }) => !type)) {
+        this.untypedFunctions.add(name);
+        continue;
+      }
       const fixed = (type) => ({ kind: "ARG_TYPE_FIXED", type: typeOf(type), numOccurrences: 1 });
       const signature = { argument: parameters.map(({ type }) => fixed(type)), returnType: fixed(returns) };
       this.functions.set(name, { mode: kind === "aggregate" ? "AGGREGATE" : "SCALAR", signature: [signature] });

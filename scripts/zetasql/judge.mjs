@@ -27,7 +27,7 @@ export async function judgeScript(job, zetaSql) {
     if (!ABOUT_THE_SQL.includes(error.code)) throw new Error(`ZetaSQL failed on: ${sql}`, { cause: error });
     const message = error.details;
     const followsUnjudged = verdicts.some(({ outcome }) => outcome === "not judged");
-    const cause = limitOf({ message, sql, followsUnjudged });
+    const cause = limitOf({ message, sql, followsUnjudged, catalog });
     verdicts.push({
       outcome: cause ? "not judged" : job.refusal ? "refused by both" : "rejected",
       cause,
@@ -102,13 +102,9 @@ function follow(statement, catalog) {
     tables.set(name, [...columns, ...hidden.filter(isNew)]);
   } else if (/CreateViewBase/.test(kind)) tables.set(name, outputOf(statement));
   else if (/CreateFunctionStmt/.test(kind)) {
-    const isTemplate = statement.signature.argument.some((argument) => !argument.type);
-    const template = isTemplate && {
-      templatedSqlFunctionArgumentName: statement.argumentNameList,
-      parseResumeLocation: { input: statement.code, bytePosition: 0, allowResume: true },
-    };
     const mode = statement.isAggregate ? "AGGREGATE" : "SCALAR";
-    functions.set(name, { mode, signature: [statement.signature], ...template });
+    if (statement.signature.argument.some(({ type }) => !type)) catalog.untypedFunctions.add(name);
+    else functions.set(name, { mode, signature: [statement.signature] });
   } else if (/DropStmt/.test(kind)) tables.delete(name);
   for (const action of tables.has(name) ? (alterActionList ?? []) : []) alter(unwrap(action), name, catalog);
 }

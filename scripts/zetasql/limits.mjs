@@ -10,7 +10,10 @@ const LIMITS = [
 ];
 
 /** The cause, or undefined if ZetaSQL's objection stands. */
-export function limitOf({ message, sql, followsUnjudged }) {
+export function limitOf({ message, sql, followsUnjudged, catalog }) {
+  const [, missing] = /^Function not found: ([^\s;]+)/.exec(message.replaceAll("`", "")) ?? [];
+  if (missing && catalog.untypedFunctions.has(catalog.fullName([missing])))
+    return "it calls a function with no fixed types";
   const [cause] = LIMITS.find(([, ofMessage, ofSql = /^/]) => ofMessage.test(message) && ofSql.test(sql)) ?? [];
   if (cause || !followsUnjudged) return cause;
   return /not found|Unrecognized name/.test(message) ? "it uses what an unjudged statement makes" : undefined;
