@@ -1,3 +1,4 @@
+import type { Site } from "./diagnostic.js";
 import { lastIndexUpTo, placeOf, type Place, type Range, type SourceFile } from "./source.js";
 
 /** Where the SQL came from, from `offset` up to the next origin. */
@@ -62,9 +63,23 @@ export function excerpt(sql: Sql, range: Range): Sql {
   return { text, origins: kept };
 }
 
+/** The origin of the character at an offset of the SQL. */
+export function originAt({ origins }: Sql, at: number): Origin | undefined {
+  return origins[lastIndexUpTo(origins, at, ({ offset }) => offset)];
+}
+
+/** Where the text at `range` was copied from. Undefined if JavaScript or a config key gave any of it. */
+export function writtenSite(sql: Sql, { start, end }: Range): Site | undefined {
+  const origin = originAt(sql, start);
+  if (!origin || "place" in origin || !origin.verbatim) return undefined;
+  const shift = origin.range.start - origin.offset;
+  const range = { start: start + shift, end: end + shift };
+  return range.end <= origin.range.end ? { file: origin.file, range } : undefined;
+}
+
 /** The place in the user's file that gave rise to `range` of the SQL. */
-export function placeInSql({ origins }: Sql, range: Range): Place | undefined {
-  const origin = origins[lastIndexUpTo(origins, range.start, ({ offset }) => offset)];
+export function placeInSql(sql: Sql, range: Range): Place | undefined {
+  const origin = originAt(sql, range.start);
   if (!origin) return undefined;
   if ("place" in origin) return origin.place;
   if (!origin.verbatim) return placeOf(origin.file, origin.range);

@@ -5,8 +5,8 @@
 
 import type { LintCode } from "../../base/catalogue.js";
 import { siteOfKey, type Diagnostic } from "../../base/diagnostic.js";
-import { lastIndexUpTo, placeOf, type Place, type Range } from "../../base/source.js";
-import { placeInSql, type Sql } from "../../base/sql.js";
+import { placeOf, type Place, type Range } from "../../base/source.js";
+import { originAt, placeInSql, writtenSite, type Sql } from "../../base/sql.js";
 import type { Field } from "../../base/types.js";
 import { didYouMean } from "../../base/validate.js";
 import type { Catalog, CatalogTable } from "../../googlesql/analysis/index.js";
@@ -53,11 +53,9 @@ export function lintScript(action: Action, sql: Sql, statements: readonly Node[]
 const textAt = (place: Place | undefined): string => place?.lineText?.slice((place.column ?? 1) - 1) ?? "";
 
 /** Where the character at this offset of the SQL stands in its file, if it was copied from there. */
-function writtenAt({ text, origins }: Sql, at: number): number | undefined {
-  const origin = origins[lastIndexUpTo(origins, at, ({ offset }) => offset)];
-  if (!origin || !("file" in origin) || !origin.verbatim) return undefined;
-  const inFile = origin.range.start + at - origin.offset;
-  return inFile < origin.range.end && origin.file.text[inFile] === text[at] ? inFile : undefined;
+function writtenAt(sql: Sql, at: number): number | undefined {
+  const site = writtenSite(sql, { start: at, end: at + 1 });
+  return site && site.file.text[site.range.start] === sql.text[at] ? site.range.start : undefined;
 }
 
 /** An edit may span lines, and whole placeholders, but no block of the file. */
@@ -67,7 +65,7 @@ function placeOfEdit(sql: Sql, { start, end }: Range): Place | undefined {
   if (first === undefined || last === undefined || !place) return undefined;
   const within = sql.origins.filter(({ offset }) => start < offset && offset < end);
   const spansBlock = within.some((origin, index) => {
-    const before = within[index - 1] ?? sql.origins[lastIndexUpTo(sql.origins, start, ({ offset }) => offset)];
+    const before = within[index - 1] ?? originAt(sql, start);
     return !("file" in origin) || !before || !("file" in before) || origin.range.start !== before.range.end;
   });
   return spansBlock ? undefined : { ...place, length: last + 1 - first };

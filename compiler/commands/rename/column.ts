@@ -4,7 +4,7 @@
 
 import { UserError, type Diagnostic, type Site } from "../../base/diagnostic.js";
 import { formatPlace } from "../../base/source.js";
-import { editSql } from "../../base/sql.js";
+import { editSql, writtenSite } from "../../base/sql.js";
 import { fullName, shortName, type TableName } from "../../base/table-name.js";
 import { formatType, type Field } from "../../base/types.js";
 import { didYouMean } from "../../base/validate.js";
@@ -17,7 +17,7 @@ import { fieldsOf, isErrorTable, writtenName, type Action } from "../../model/ac
 import { formerColumnEdits, withRelationships } from "./config-edits.js";
 import { placeOfSite, refusal, refuse, withChanges, wordPattern, type FileChanges, type Names } from "./edits.js";
 import { fragmentsOf, type Fragment } from "./fragments.js";
-import { locateEdits, writtenSite, type LocatedEdit } from "./locate.js";
+import { locateEdits, type LocatedEdit } from "./locate.js";
 import type { CheckedProject } from "./project.js";
 import { ScriptRename, type Followed, type NameEdit } from "./script.js";
 

@@ -3,13 +3,13 @@
 // and checked in memory first, and if anything but the name would change, a `UserError` names the place and the cause.
 
 import type { Site } from "../../base/diagnostic.js";
+import { writtenSite } from "../../base/sql.js";
 import { shortName, type TableName } from "../../base/table-name.js";
 import { didYouMean } from "../../base/validate.js";
 import { fold } from "../../googlesql/analysis/names.js";
 import { writtenName, writtenTarget, type Action } from "../../model/action.js";
 import { renameInSql, startAtAlias } from "./column.js";
 import { refuse, type FileChanges } from "./edits.js";
-import { writtenSite } from "./locate.js";
 import { renameModel } from "./model.js";
 import type { CheckedProject } from "./project.js";
 import type { NameEdit, ScriptRename } from "./script.js";

@@ -4,8 +4,8 @@
 // is read elsewhere, and then each half of the occurrences is tried by itself.
 
 import type { Site } from "../../base/diagnostic.js";
-import { lastIndexUpTo, type Range, type SourceFile } from "../../base/source.js";
-import { placeInSql, type Sql } from "../../base/sql.js";
+import type { SourceFile } from "../../base/source.js";
+import { placeInSql, writtenSite, type Sql } from "../../base/sql.js";
 import { sourceIn } from "../../dataform/project/files.js";
 import { SOURCE_FOLDERS } from "../../dataform/project/layout.js";
 import { codeOf, isScript } from "../../dataform/sqlx/regions.js";
@@ -29,16 +29,6 @@ export interface FragmentEdit {
 
 export interface LocatedEdit extends FragmentEdit {
   readonly inFile: FileEdit;
-}
-
-/** Where the text at `range` was copied from, unless JavaScript gave it. */
-export function writtenSite({ origins }: Sql, { start, end }: Range): Site | undefined {
-  const origin = origins[lastIndexUpTo(origins, start, ({ offset }) => offset)];
-  if (!origin || "place" in origin || !origin.verbatim) return undefined;
-  const shift = origin.range.start - origin.offset;
-  return end + shift <= origin.range.end
-    ? { file: origin.file, range: { start: start + shift, end: end + shift } }
-    : undefined;
 }
 
 /** Throws a `UserError` for a token that is written nowhere as a whole. */

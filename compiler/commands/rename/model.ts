@@ -3,7 +3,7 @@
 
 import { isError } from "../../base/diagnostic.js";
 import type { Range, SourceFile } from "../../base/source.js";
-import { placeInSql } from "../../base/sql.js";
+import { placeInSql, writtenSite } from "../../base/sql.js";
 import { shortName } from "../../base/table-name.js";
 import type { Compilation } from "../../dataform/compile.js";
 import { actionsNamedAt } from "../../dataform/config/positions.js";
@@ -18,7 +18,6 @@ import { definingTableOf, writtenName, writtenTarget, type Action } from "../../
 import { formerTableEdits } from "./config-edits.js";
 import { refuse, withChanges, type FileChanges, type FileEdit, type Names } from "./edits.js";
 import { fragmentsOf, type Fragment } from "./fragments.js";
-import { writtenSite } from "./locate.js";
 import type { CheckedProject } from "./project.js";
 
 const DEFINING_CALLS = new Set(["publish", "operate", "assert"]);
