@@ -7,7 +7,7 @@ import type { TableName } from "../../base/table-name.js";
 import type { Catalog } from "../../googlesql/analysis/index.js";
 import { fold } from "../../googlesql/analysis/names.js";
 import { partsOf } from "../../googlesql/statements/names.js";
-import { lastPartOf } from "../../googlesql/syntax/nodes.js";
+import { lastPartOf, withClausesOf } from "../../googlesql/syntax/nodes.js";
 import { nodesIn } from "../../googlesql/syntax/table-mentions.js";
 import type * as syntax from "../../googlesql/syntax/tree/index.js";
 
@@ -90,15 +90,12 @@ export function aliasOf(item: syntax.FromItem): string | undefined {
   return item.kind === "table" ? lastName(item.path) : undefined;
 }
 
-export const withClausesIn = ({ nodes }: Subject): { clause: syntax.WithClause; owner: SyntaxNode }[] =>
-  nodes.flatMap((owner) => ("with" in owner && owner.with ? [{ clause: owner.with, owner }] : []));
-
 /** The query behind a subquery, or behind the name of a CTE that comes earlier. */
 export function queryBehind(item: syntax.FromItem, subject: Subject): syntax.Query | undefined {
   if (item.kind === "subquery") return item.query;
   if (item.kind !== "table" || item.path.parts.length > 1) return undefined;
-  return withClausesIn(subject)
-    .flatMap(({ clause }) => clause.queries)
+  return withClausesOf(subject.nodes)
+    .flatMap(({ queries }) => queries)
     .findLast(({ name, range }) => fold(name.name) === lastName(item.path) && range.end <= item.range.start)?.query;
 }
 

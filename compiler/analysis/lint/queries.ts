@@ -3,18 +3,19 @@
 import { sqlFromText, type Edit } from "../../base/sql.js";
 import { fold } from "../../googlesql/analysis/names.js";
 import { parseExpression, tokenize } from "../../googlesql/syntax/index.js";
+import { withClausesOf } from "../../googlesql/syntax/nodes.js";
 import { tableMentions } from "../../googlesql/syntax/table-mentions.js";
 import type * as syntax from "../../googlesql/syntax/tree/index.js";
 import type { Partitioning } from "../../model/action.js";
-import { lastName, namesIn, withClausesIn, type Finding, type Subject } from "./finding.js";
+import { lastName, namesIn, type Finding, type Subject } from "./finding.js";
 
 export function unusedCtes(subject: Subject): Finding[] {
-  const clauses = withClausesIn(subject);
+  const clauses = withClausesOf(subject.nodes);
   if (clauses.length === 0) return [];
   const reads = subject.nodes
     .flatMap((node) => (node.kind === "table" || node.kind === "object" ? tableMentions(node) : []))
     .map(({ path }) => ({ name: fold(path.parts[0]?.name ?? ""), at: path.range.start }));
-  return clauses.flatMap(({ clause }) =>
+  return clauses.flatMap((clause) =>
     clause.queries.flatMap((entry): Finding[] => {
       const { name, range } = entry.name;
       const isOutside = (at: number): boolean => at >= entry.range.end || (clause.recursive && at < entry.range.start);

@@ -11,6 +11,7 @@ import type { Catalog } from "../../googlesql/analysis/index.js";
 import { fold } from "../../googlesql/analysis/names.js";
 import type { ScriptAnalysis } from "../../googlesql/statements/script.js";
 import { nameOfToken, parseScript, spellName, tokenize, type Token } from "../../googlesql/syntax/index.js";
+import { withClausesOf } from "../../googlesql/syntax/nodes.js";
 import { nodesIn } from "../../googlesql/syntax/table-mentions.js";
 import type * as syntax from "../../googlesql/syntax/tree/index.js";
 import { refusal, wordPattern, type Names } from "./edits.js";
@@ -79,8 +80,7 @@ export class ScriptRename {
 
   /** The edits that rename each WITH query that has the old name. */
   namedQueries(): NameEdit[] {
-    const clauses = this.nodes.flatMap((node) => ("with" in node && node.with ? [node.with as syntax.WithClause] : []));
-    return clauses.flatMap(({ queries }) => queries.flatMap(({ name }) => this.renameAt(name.range)));
+    return withClausesOf(this.nodes).flatMap(({ queries }) => queries.flatMap(({ name }) => this.renameAt(name.range)));
   }
 
   /** Each way to give a column of some query in the script the new name. Those that add no alias come first. */

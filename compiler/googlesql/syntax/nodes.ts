@@ -1,6 +1,6 @@
 // What a node of the syntax tree says as it is written, before any name in it is resolved.
 
-import type { Expression, Path } from "./tree/index.js";
+import type { Expression, Node, Path, WithClause } from "./tree/index.js";
 
 export const isBareNull = (node: Expression): boolean => node.kind === "literal" && node.type === "NULL";
 
@@ -11,4 +11,9 @@ export const lastPartOf = ({ parts }: Pick<Path, "parts">): string => parts.at(-
 export function implicitName(node: Expression): string {
   if (node.kind === "field") return node.field.name;
   return node.kind === "name" ? lastPartOf(node) : "";
+}
+
+/** The WITH clauses of these nodes. Besides a query, a pipe operator may have one. */
+export function withClausesOf(nodes: readonly Node[]): WithClause[] {
+  return nodes.flatMap((node) => ("with" in node && node.with ? [node.with as WithClause] : []));
 }
