@@ -27,7 +27,7 @@ export interface Start {
   readonly firstEdits?: (script: ScriptRename) => readonly NameEdit[];
 }
 
-export interface ColumnRename extends FileChanges {
+export interface ColumnChanges extends FileChanges {
   /** The tables in which the column gets the new name. */
   readonly tables: readonly TableName[];
 }
@@ -46,7 +46,7 @@ export function startAtAlias(action: Action, { file, range }: Site): Start {
   return { action, firstEdits };
 }
 
-export async function renameInSql(project: CheckedProject, start: Start, names: Names): Promise<ColumnRename> {
+export async function renameInSql(project: CheckedProject, start: Start, names: Names): Promise<ColumnChanges> {
   const spread = new Spread(project, start, names);
   const wanted = [...spread.run()].flatMap(([fragment, edits]) => edits.map((edit) => ({ fragment, edit })));
   if (wanted.length === 0) refuse(`There is no ${names.from} here that can be renamed.`, start.action.place);

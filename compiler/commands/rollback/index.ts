@@ -68,7 +68,7 @@ export async function rollBack(
   const unlogged = await addToHistory({ ...entry, command: "rollback" }, warehouse, request.settings);
 
   const affected = downstreamOf(graph, [action]);
-  const { next, problems } = await foresee([...affected], { graph, warehouse }, request);
+  const { next, problems } = await planNextRun([...affected], { graph, warehouse }, request);
   return {
     restored,
     publishedAt,
@@ -152,7 +152,7 @@ function provenanceAfter(today: Provenance | undefined, earlier: Provenance | un
 }
 
 /** The rollback is done by now, so whatever keeps the next run from being planned is only a warning. */
-async function foresee(
+async function planNextRun(
   affected: readonly Action[],
   { graph, warehouse }: { graph: Graph; warehouse: Warehouse },
   { projectFolder, settings }: WarehouseRequest,
