@@ -27,7 +27,7 @@ export async function watchProject(folder: string, flags: ProjectFlags, watcher:
     touched.add(path);
     wake();
   };
-  const foresee = (before: Compilation, [path, ...others]: readonly string[]): Compilation | undefined => {
+  const compileOneFile = (before: Compilation, [path, ...others]: readonly string[]): Compilation | undefined => {
     if (!watcher.isEager || path === undefined || !isSqlx(path) || others.length > 0) return undefined;
     // The project's logs come with the whole compile.
     return patchCompilation(before, { path, files }, (near) => compileProject(near, { ...options, log: undefined }));
@@ -35,14 +35,14 @@ export async function watchProject(folder: string, flags: ProjectFlags, watcher:
 
   await watchFolder(files.root, touch, (problem) => printDiagnostics([problem]));
 
-  for (let foreseen: Compilation | undefined; ;) {
+  for (let early: Compilation | undefined; ;) {
     const compilation = compileProject(files, options);
     let changedElsewhere = false;
     const stopWatchingMore = watcher.watchMore?.(compilation, () => {
       changedElsewhere = true;
       wake();
     });
-    if (!foreseen || !isSameCompilation(foreseen, compilation)) await tell(watcher, compilation);
+    if (!early || !isSameCompilation(early, compilation)) await tell(watcher, compilation);
     let edited: string[] = [];
     while (!changedElsewhere && edited.length === 0) {
       // Waking in a later phase of the event loop gathers all the touches that are due.
@@ -51,8 +51,8 @@ export async function watchProject(folder: string, flags: ProjectFlags, watcher:
       touched.clear();
     }
     stopWatchingMore?.();
-    foreseen = foresee(compilation, edited);
-    if (foreseen) await tell(watcher, foreseen);
+    early = compileOneFile(compilation, edited);
+    if (early) await tell(watcher, early);
   }
 }
 
