@@ -14,6 +14,11 @@ export function structOf(columns) {
   return { ...scalar("STRUCT"), structType: { field } };
 }
 
+export function signatureOf(parameterTypes, resultType) {
+  const fixed = (type) => ({ kind: "ARG_TYPE_FIXED", type, numOccurrences: 1 });
+  return { argument: parameterTypes.map(fixed), returnType: fixed(resultType) };
+}
+
 const pseudoColumn = (name, kind) => ({ name, type: scalar(kind), isPseudoColumn: true });
 const PARTITION_TIME = [pseudoColumn("_PARTITIONTIME", "TIMESTAMP"), pseudoColumn("_PARTITIONDATE", "DATE")];
 
@@ -73,8 +78,10 @@ export class Catalog {
         this.untypedFunctions.add(name);
         continue;
       }
-      const fixed = (type) => ({ kind: "ARG_TYPE_FIXED", type: typeOf(type), numOccurrences: 1 });
-      const signature = { argument: parameters.map(({ type }) => fixed(type)), returnType: fixed(returns) };
+      const signature = signatureOf(
+        parameters.map(({ type }) => typeOf(type)),
+        typeOf(returns),
+      );
       this.functions.set(name, { mode: kind === "aggregate" ? "AGGREGATE" : "SCALAR", signature: [signature] });
     }
   }

@@ -1,7 +1,7 @@
 // ZetaSQL parses a whole script, but analyses only a statement at a time. So this walks the script by ZetaSQL's own
 // tree, and carries the variables, tables and functions that one statement makes to those after it. Every branch is
 // taken once. No code of sqlxc's has a part in it.
-import { ANALYZER_OPTIONS, Catalog, structOf } from "./catalog.mjs";
+import { ANALYZER_OPTIONS, Catalog, signatureOf, structOf } from "./catalog.mjs";
 import { limitOf } from "./limits.mjs";
 
 /** gRPC's status for SQL that is at fault, and for what ZetaSQL knows that it lacks. Any other is a failure of the server. */
@@ -103,8 +103,9 @@ function follow(statement, catalog) {
   } else if (/CreateViewBase/.test(kind)) tables.set(name, outputOf(statement));
   else if (/CreateFunctionStmt/.test(kind)) {
     const mode = statement.isAggregate ? "AGGREGATE" : "SCALAR";
-    if (statement.signature.argument.some(({ type }) => !type)) catalog.untypedFunctions.add(name);
-    else functions.set(name, { mode, signature: [statement.signature] });
+    const types = statement.signature.argument.map(({ type }) => type);
+    if (!types.every(Boolean)) catalog.untypedFunctions.add(name);
+    else functions.set(name, { mode, signature: [signatureOf(types, statement.signature.returnType.type)] });
   } else if (/DropStmt/.test(kind)) tables.delete(name);
   for (const action of tables.has(name) ? (alterActionList ?? []) : []) alter(unwrap(action), name, catalog);
 }

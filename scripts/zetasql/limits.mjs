@@ -3,7 +3,7 @@
 // what BigQuery's documentation shows to be right.
 const LIMITS = [
   ["pipe syntax is newer", /^Syntax error/, /\|>|^\s*FROM\b/],
-  ["GROUP BY ALL is newer", /^Syntax error: Unexpected keyword ALL/, /GROUP BY ALL/i],
+  ["GROUP BY ALL is newer", /^GROUP BY ALL is not supported/],
   // These are gaps in catalog.mjs. Only a project's own SQL meets them.
   ["table functions and procedures are not in the catalog", /^(Table-valued function|Procedure) not found/],
   ["that view of INFORMATION_SCHEMA is not in the catalog", /^Table not found: \S*INFORMATION_SCHEMA/],
