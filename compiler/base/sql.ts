@@ -32,11 +32,17 @@ export function joinSql(pieces: readonly (Sql | string)[]): Sql {
   const origins: Origin[] = [];
   for (const piece of pieces) {
     if (typeof piece !== "string") {
-      for (const origin of piece.origins) origins.push({ ...origin, offset: origin.offset + text.length });
+      for (const origin of piece.origins) origins.push(movedTo(origin.offset + text.length, origin));
     }
     text += typeof piece === "string" ? piece : piece.text;
   }
   return { text, origins };
+}
+
+/** Naming the members is several times quicker than spreading them, and every script is joined many times over. */
+function movedTo(offset: number, origin: Origin): Origin {
+  if ("place" in origin) return { offset, place: origin.place };
+  return { offset, file: origin.file, range: origin.range, verbatim: origin.verbatim };
 }
 
 export function sliceSql({ text, origins }: Sql, { start, end }: Range): Sql {

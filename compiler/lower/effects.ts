@@ -79,9 +79,11 @@ function queriesInConfig({ action, write }: WritePlan): Sql[] {
   ];
 }
 
-function sqlWithin(value: unknown): Sql[] {
-  if (typeof value !== "object" || value === null) return [];
-  return isSql(value) ? [value] : Object.values(value).flatMap(sqlWithin);
+function sqlWithin(value: unknown, found: Sql[] = []): Sql[] {
+  if (typeof value !== "object" || value === null) return found;
+  if (isSql(value)) found.push(value);
+  else for (const member of Object.values(value)) sqlWithin(member, found);
+  return found;
 }
 
 function filtersIn(write: Write): readonly string[] {

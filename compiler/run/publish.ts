@@ -88,5 +88,6 @@ export async function keepRows(build: Build, before: BuildRecord, after: BuildRe
 }
 
 function isSameJson(a: object, b: object = {}): boolean {
-  return isDeepStrictEqual(JSON.parse(JSON.stringify(a)), JSON.parse(JSON.stringify(b)));
+  const [one, other] = [JSON.stringify(a), JSON.stringify(b)];
+  return one === other || isDeepStrictEqual(JSON.parse(one), JSON.parse(other));
 }

@@ -3,7 +3,7 @@
 
 import { editSql, isSql, joinSql, type Edit, type Sql } from "../../base/sql.js";
 import type { TableName } from "../../base/table-name.js";
-import { scriptOf } from "../../lower/script.js";
+import { fromConfig, scriptOf } from "../../lower/script.js";
 import type { Action, Body } from "../../model/action.js";
 
 export interface Rewriter {
@@ -23,7 +23,7 @@ export function rewriteAction<T extends Action>(action: T, rewriter: Rewriter): 
   const rewrite = (value: unknown, key?: string): unknown => {
     if (Array.isArray(value)) return value.map((item) => rewrite(item, key));
     if (typeof value === "string" && key && SQL_AS_TEXT.includes(key)) {
-      return (rewrite({ text: value, origins: [{ offset: 0, place: action.place }] }) as Sql).text;
+      return (rewrite(fromConfig(action, value)) as Sql).text;
     }
     if (typeof value !== "object" || value === null) return value;
     if (isSql(value)) return editSql(value, rewriter.edits(value));
@@ -58,13 +58,17 @@ function rewriteBody({ preOperations, query, postOperations }: Body, rewriter: R
   };
 }
 
-/** Each script and expression of the action. */
+/** Each script and expression of the action, as `rewriteAction` meets them. Every run asks, so nothing is copied. */
 export function sqlOf(action: Action): Sql[] {
   const found: Sql[] = [];
-  const collect = (sql: Sql): Edit[] => {
-    found.push(sql);
-    return [];
+  const collect = (value: unknown, key?: string): void => {
+    if (typeof value === "string" && key && SQL_AS_TEXT.includes(key)) found.push(fromConfig(action, value));
+    if (typeof value !== "object" || value === null) return;
+    if (Array.isArray(value)) for (const item of value) collect(item, key);
+    else if (isSql(value)) found.push(value);
+    else if (isBody(value)) found.push(scriptOf([...value.preOperations, value.query, ...value.postOperations]));
+    else for (const [name, member] of Object.entries(value)) if (name !== "metadata") collect(member, name);
   };
-  rewriteAction(action, { edits: collect });
+  collect(action);
   return found;
 }

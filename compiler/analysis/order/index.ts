@@ -126,7 +126,9 @@ function mayNameWriter(written: ReturnType<Writers["all"]>, graph: Graph): (acti
       .join("\n");
     const present = new Set(text.match(WORDS));
     const known = new Set([action, ...graph.dependenciesOf(action)]);
-    const candidates = [...present].flatMap((word) => byLastWord.get(word) ?? []);
+    const candidates = [...present]
+      .filter((word) => byLastWord.has(word))
+      .flatMap((word) => byLastWord.get(word) ?? []);
     return (
       WILDCARD.test(text) ||
       candidates.some(({ words, writer }) => !known.has(writer) && words.every((word) => present.has(word)))

@@ -42,7 +42,7 @@ function forEachNode(root: unknown, visit: (node: object) => void): void {
     const node = pending.pop();
     if (typeof node !== "object" || node === null || node instanceof Uint8Array) continue;
     visit(node);
-    for (const child of Object.values(node)) pending.push(child);
+    for (const child of Object.values(node)) if (typeof child === "object") pending.push(child);
   }
 }
 

@@ -60,7 +60,8 @@ type SyntaxNode = ReturnType<typeof nodesIn>[number];
 /** These are written like calls, but are not in the table of functions. */
 const CALL_LIKE_SYNTAX = new Set(["WEEK", "GROUPING", "TYPEOF"]);
 
-const keyOf = (path: syntax.Path): string => partsOf(path).join(".").toUpperCase();
+const keyOf = ({ parts }: syntax.Path): string =>
+  (parts.length === 1 ? (parts[0]?.name ?? "") : parts.map(({ name }) => name).join(".")).toUpperCase();
 
 /** The effects of a script, or of statements or an expression that are parsed already. */
 export function effectsOf(source: Sql | Tree): ScriptEffects {
@@ -163,9 +164,10 @@ function isOpaque(statement: syntax.Statement): statement is OpaqueStatement {
 
 function lasting(mentions: readonly TableMention[], aliases: ReadonlySet<string | undefined> = new Set()): Mention[] {
   return mentions
-    .map((mention) => {
-      const parts = partsOf(mention.path);
-      return { ...mention, table: tableNameOf(parts), mayBeArray: aliases.has(parts[0]?.toLowerCase() ?? "") };
+    .map(({ path, use, isOwnAlias, isInThePast }) => {
+      const parts = partsOf(path);
+      const mayBeArray = aliases.has(parts[0]?.toLowerCase() ?? "");
+      return { path, use, isOwnAlias, isInThePast, table: tableNameOf(parts), mayBeArray };
     })
     .filter(({ table }) => !isTemporary(table));
 }
@@ -182,7 +184,8 @@ function aliasesIn(nodes: readonly SyntaxNode[]): Set<string | undefined> {
 /** The names of the functions and procedures that are called, and are not built in. */
 function callsOfRoutines(nodes: readonly SyntaxNode[]): syntax.Path[] {
   return nodes
-    .flatMap((node) => ((node.kind === "call" || node.kind === "tableFunction") && "name" in node ? node.name : []))
+    .map((node) => ((node.kind === "call" || node.kind === "tableFunction") && "name" in node ? node.name : undefined))
+    .filter((path) => path !== undefined)
     .filter((path) => !FUNCTIONS.has(keyOf(path)) && !CALL_LIKE_SYNTAX.has(keyOf(path)));
 }
 

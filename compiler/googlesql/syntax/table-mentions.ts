@@ -38,7 +38,9 @@ export function tableMentions(root: Node | readonly Node[]): TableMention[] {
 
 /** The same, for nodes that `nodesIn` has listed already. */
 export function tableMentionsAmong(nodes: readonly AnyNode[]): TableMention[] {
-  return nodes.flatMap(mentionsBy).sort((a, b) => a.path.range.start - b.path.range.start);
+  const mentions: TableMention[] = [];
+  for (const node of nodes) for (const mention of mentionsBy(node)) mentions.push(mention);
+  return mentions.sort((a, b) => a.path.range.start - b.path.range.start);
 }
 
 function mention(path: Path, use: TableMention["use"], details: Partial<TableMention> = {}): TableMention {

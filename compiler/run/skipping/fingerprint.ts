@@ -36,6 +36,8 @@ const IDLE_KEYS = [
   "unsetVars",
 ];
 
+const KEYS_OUTSIDE_CONFIG = new Set([...SQL_KEYS, ...NOTE_KEYS, ...IDLE_KEYS]);
+
 const fingerprintsByAction = new WeakMap<Action, Fingerprints>();
 
 export function fingerprintsOf(action: Action): Fingerprints {
@@ -52,11 +54,13 @@ export function firstRunFingerprint(action: Action): string {
 }
 
 function partOf(action: Action, isWanted: (key: string) => boolean): object {
-  return Object.fromEntries(Object.entries(action).filter(([key]) => isWanted(key)));
+  const part: Record<string, unknown> = {};
+  for (const key of Object.keys(action)) if (isWanted(key)) part[key] = action[key as keyof Action];
+  return part;
 }
 
 function configOf(action: Action): object {
-  const config = partOf(action, (key) => ![SQL_KEYS, NOTE_KEYS, IDLE_KEYS].some((keys) => keys.includes(key)));
+  const config = partOf(action, (key) => !KEYS_OUTSIDE_CONFIG.has(key));
   // Why a rule exists and who owns it changes no row, and nor does the wording of a load's error.
   const source = action.kind === "load" ? { source: { ...action.source, encodingHint: undefined } } : {};
   return {

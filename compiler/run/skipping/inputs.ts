@@ -34,7 +34,8 @@ export type Aspect = "rows" | "columns" | "storage";
 
 interface Finding {
   readonly version?: string;
-  readonly columnsVersion?: string;
+  /** What a reader of its columns alone depends on. */
+  readonly shape?: object;
   readonly storageVersion?: string;
   /** That of a view's query or a function's body. */
   readonly reading?: Reading;
@@ -100,9 +101,9 @@ export class WarehouseState {
     let doubt: string | undefined;
     // The loop also visits what it adds.
     for (const input of reached.values()) {
-      const { reading, isMissing, ...found } = await this.findOnce(input);
-      const version = aspect === "rows" ? found.version : (found.columnsVersion ?? found.version);
-      versions.push(aspect === "storage" && found.storageVersion ? `${version} ${found.storageVersion}` : version);
+      const { reading, isMissing, shape, storageVersion, version: ofRows } = await this.findOnce(input);
+      const version = aspect !== "rows" && shape ? hashOf(shape) : ofRows;
+      versions.push(aspect === "storage" && storageVersion ? `${version} ${storageVersion}` : version);
       if (version === undefined && !(isMissing && input.isOptional)) {
         doubt ??= `there is no telling whether ${shortName(input.name)} has changed`;
       }
@@ -136,7 +137,7 @@ export class WarehouseState {
       const isOpaque = stored.kind === "view" && !reading;
       return {
         version: isOpaque ? undefined : stored.version,
-        columnsVersion: hashOf(stored.columns),
+        shape: stored.columns,
         storageVersion: stored.storageVersion,
         reading,
       };
@@ -149,7 +150,7 @@ export class WarehouseState {
     const routine = await this.warehouse.describeFunction(name);
     if (!routine) return { isMissing: true };
     // JavaScript can read the clock unseen.
-    if (routine.kind === "javascript" || routine.kind === "external") return { columnsVersion: hashOf(routine) };
+    if (routine.kind === "javascript" || routine.kind === "external") return { shape: routine };
     const sql = routine.kind === "table" ? routine.body : `SELECT (${routine.body}\n)`;
     return { version: hashOf(routine), reading: this.read(sql) };
   }
