@@ -35,6 +35,21 @@ async function shopOn(engine, files) {
 }
 
 describe.each(ENGINES)("on the %s engine", (engine) => {
+  test("a table that is yet to be renamed is read with the rows that it has gathered", async () => {
+    const log = (config, column) => `config { type: "incremental", ${config} }
+      SELECT id, n AS ${column} FROM ${SALES} \${when(incremental(), \`WHERE id > (SELECT MAX(id) FROM \${self()})\`)}`;
+    const shop = await shopOn(engine, { log: log('name: "log"', "n") });
+    await shop.run();
+    shop.write({ sales: sales(SECOND, "3, '2024-03-04', 30") });
+    await shop.run({ actions: ["sales"] });
+    shop.write({
+      log: log('name: "book", renamedFrom: "log", columns: { units: { renamedFrom: "n" } }', "units"),
+      all: table('SELECT book.id, units FROM ${ref("book")}'),
+    });
+    expect((await shop.shown("all")).sorted).toEqual(["1 10", "2 20"]);
+    expect((await shop.shown("book")).rows).toEqual(["3 30"]);
+  });
+
   test("missing tables, views and functions are computed, each with its own variables, and nothing is stored", async () => {
     const operations = (factor) => `pre_operations {
       DECLARE factor INT64 DEFAULT ${factor};

@@ -15,6 +15,7 @@ import { findAudits } from "../../model/audits.js";
 import { upstreamOf, type Graph } from "../../model/graph.js";
 import { selectActions } from "../../model/select.js";
 import { deferInputs } from "../../run/deferral.js";
+import { asRenamed, findRenamings } from "../../run/renames.js";
 import { formatRows } from "../../terminal/rows.js";
 import { PREVIEW_BYTES_BILLED } from "../../warehouse/engine.js";
 import { betweenRuns, capabilitiesOf, deferralOf, type WarehouseRequest } from "../../warehouse/index.js";
@@ -70,13 +71,18 @@ export async function show(
   checkRange(options, [action]);
   const { projectFolder, settings, signal, maxBytesBilled = PREVIEW_BYTES_BILLED } = request;
   const preview = (where: WarehouseRequest): Promise<Preview> =>
-    betweenRuns(where, async (warehouse) => {
+    betweenRuns(where, async (stored) => {
+      // A table that the next run will rename has its rows already.
+      const warehouse = asRenamed(stored, await findRenamings(upstreamOf(graph, [action]), graph, stored));
       const deferral = await deferralOf(where);
       const here = deferral
         ? await deferInputs({ graph, selected: new Set([action]), warehouse, deferral })
-        : { graph };
+        : { graph, deferred: [] };
       const context = { graph: here.graph, warehouse, projectFolder, defaultProject: settings.defaultDatabase };
-      return previewIn(new PreviewScript(context, computeMissing), here.graph.find(action.target) ?? action, options);
+      const script = new PreviewScript(context, computeMissing);
+      const shown = await previewIn(script, here.graph.find(action.target) ?? action, options);
+      const names = here.deferred.map(({ nameThere }) => shortName(nameThere)).join(", ");
+      return names ? { ...shown, remarks: [`Reading from ${deferral?.other.name}: ${names}.`, ...shown.remarks] } : shown;
     });
   try {
     return await preview({ ...request, maxBytesBilled });
