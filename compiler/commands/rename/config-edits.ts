@@ -7,6 +7,7 @@ import { RELATED } from "../../dataform/actions/assertions.js";
 import { sourceIn } from "../../dataform/project/files.js";
 import type { Token } from "../../dataform/sqlx/javascript.js";
 import { codeOf, regionsOf, valueOf } from "../../dataform/sqlx/regions.js";
+import { nameOfToken, tokenize } from "../../googlesql/syntax/index.js";
 import { growsByQuery } from "../../lower/index.js";
 import { writtenName, type Action } from "../../model/action.js";
 import { placeOfSite, refuse, type FileEdit, type Names } from "./edits.js";
@@ -75,7 +76,7 @@ export function withRelationships(located: readonly LocatedEdit[]): FileEdit[] {
     const value = valueAt(object, "column") ?? [];
     const [start = 0, end = 0] = [value[0]?.start, value.at(-1)?.end];
     const twins = located.filter((other) => other.fragment === fragment && other.inFile.range.start === range.start);
-    const isShared = encloses({ start, end }, range) && !valueAt(object, "toColumn");
+    const isShared = encloses({ start, end }, range) && !valueAt(object, "toColumn") && namesOtherSide(value, fragment.sql.text);
     if (!isShared || twins.some((other) => isOfOther(other) !== isOfOther(one))) return [inFile];
     if (!isOfOther(one)) return [inFile, insert(file, end, `, toColumn: ${file.text.slice(start, end)}`)];
     return [
@@ -86,6 +87,15 @@ export function withRelationships(located: readonly LocatedEdit[]): FileEdit[] {
       ),
     ];
   });
+}
+
+/** Whether the assertion looks in the other table for these same columns. A foreign key may look for its primary key. */
+function namesOtherSide(columns: readonly Token[], sql: string): boolean {
+  const names = columns.map((token) => valueOf(token).split(".")[0]);
+  return tokenize(sql).every(
+    (token, at, tokens) =>
+      tokens[at - 2]?.text !== RELATED || tokens[at - 1]?.text !== "." || names.includes(nameOfToken(token)),
+  );
 }
 
 const spellEntries = (entries: Readonly<Record<string, string>>): string =>

@@ -128,6 +128,18 @@ describe("a column", () => {
     check({ reader: view(`SELECT * FROM ${table}`, `assertions: { relationship: ${relationship} }`) }),
   );
 
+  test("is followed into a foreign key, which goes on meaning the other table's primary key", () =>
+    check({
+      prices: view("SELECT 2.5 AS price", 'primaryKey: ["price"]'),
+      reader: view(`SELECT * FROM ${O}`, 'foreignKeys: [{ column: "«amount", to: "prices" }]'),
+    }));
+
+  test("is followed into a primary key, and so into the foreign keys that mean it", () =>
+    check({
+      keyed: view(`SELECT * FROM ${O}`, 'primaryKey: ["«amount"]'),
+      reader: view("SELECT 2.5 AS amount", 'foreignKeys: [{ column: "amount", to: "keyed" }]'),
+    }));
+
   test.each([['⟦"sum"|["amount", "sum"]⟧'], ['[⟦|"amount", ⟧"sum"]'], ['⟦"paid"|"amount"⟧']])(
     "of a load keeps its other headers: %s",
     (headers) =>
