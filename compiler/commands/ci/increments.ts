@@ -23,7 +23,7 @@ import type { Action, Storage } from "../../model/action.js";
 import { isFailure, type ActionResult } from "../../run/result.js";
 import { fingerprintsOf } from "../../run/skipping/fingerprint.js";
 import { compareData, type DataChange } from "./compare/data.js";
-import { keysOf, type Builds, type TableChange } from "./compare/index.js";
+import { keysOf, nameInBase, type Builds, type TableChange } from "./compare/index.js";
 import { countOf } from "./compare/rows.js";
 import type { BuiltTable, SideEnvironment } from "./environment.js";
 import type { Findings } from "./result.js";
@@ -99,8 +99,10 @@ async function runOne(action: Action, side: SideEnvironment): Promise<ActionResu
   return (await side.run([action])).find((result) => result.action === action && result.status !== "blocked");
 }
 
-async function pairWithBase(action: Action, { base }: Builds): Promise<Pairing | undefined> {
-  const built = base.results.find((result) => fullName(result.action.target) === fullName(action.target));
+async function pairWithBase(action: Action, builds: Builds): Promise<Pairing | undefined> {
+  const { base } = builds;
+  const name = fullName(nameInBase(action.target, builds));
+  const built = base.results.find((result) => fullName(result.action.target) === name);
   const old = built && !isFailure(built) ? built.action : undefined;
   // A run replaces a view whole.
   if (!old || !("storage" in old) || old.kind === "view") return undefined;
@@ -125,7 +127,7 @@ async function tryOnBase(pairing: Pairing, data: DataChange | undefined, builds:
   const rowsAtStart = await refill(head, pairing, earliestRows(stored.from, pairing));
   const filled = await runOne(action, head);
   if (growsByQuery(old)) {
-    await refill(base, pairing, earliestRows(wholeTable(base.nameOf(old.target), old.storage), pairing));
+    await refill(base, { ...pairing, action: old }, earliestRows(wholeTable(base.nameOf(old.target), old.storage), pairing));
     const result = await runOne(old, base);
     if (!result || isFailure(result)) {
       return {

@@ -36,6 +36,16 @@ describe.each(["local", "bigquery"])("on %s", (engine) => {
     expect([renamed.ok, renamed.notes]).toEqual([true, []]);
   });
 
+  test("a table with renamedFrom is compared with the former one, and tried on its rows", async () => {
+    const renamed = (value) => usage(value, 'name: "power", renamedFrom: "usage"');
+    const { ok, tables } = await review(usage("kwh"), renamed(SCALED));
+    expect([ok, tables]).toMatchObject([
+      true,
+      [{ name: "analytics.power", renamedFrom: "analytics.usage", rows: { added: 0 }, increment: { rowsAfter: 3 } }],
+    ]);
+    expect((await review(usage("kwh"), renamed("kwh AS energy"))).ok).toBe(false);
+  });
+
   test("values that only later runs give are compared, though the input has nothing new", async () => {
     const config = 'bigquery: { partitionBy: "day" }';
     const { ok, notes, tables } = await review(usage("kwh", config), usage(SCALED, config));

@@ -4,9 +4,10 @@
 
 import { footprintOf } from "../../../analysis/order/footprint.js";
 import { UserError } from "../../../base/diagnostic.js";
-import { fullName, shortName, type TableName } from "../../../base/table-name.js";
+import { fullName, isSameTable, shortName, type TableName } from "../../../base/table-name.js";
 import { buildsTable, isErrorTable, type Action } from "../../../model/action.js";
 import { CAUGHT_COLUMN } from "../../../model/quarantine.js";
+import { formerTablesOf } from "../../../run/renames.js";
 import { isFailure, type ActionResult } from "../../../run/result.js";
 import { messageOf } from "../privacy.js";
 import type { BuiltTable, CiEnvironment, SideEnvironment } from "../environment.js";
@@ -19,6 +20,8 @@ export interface TableChange {
   readonly table: TableName;
   /** The action that makes or changes it: the head's, if there is one. */
   readonly action: Action;
+  /** The base's table that it is compared with, if `renamedFrom` names one. */
+  readonly formerName?: TableName;
   readonly presence: "added" | "removed" | "kept";
   readonly columns: readonly ColumnChange[];
   readonly data?: DataChange;
@@ -48,17 +51,27 @@ export async function compareTables(builds: Builds): Promise<TableChange[]> {
     writtenBy(builds.base),
     builds.rerun && writtenBy(builds.rerun),
   ];
+  const namesInBase = new Map([...after].map(([name, { table }]) => [name, fullName(nameInBase(table, builds))]));
+  const kept = new Set(namesInBase.values());
   const changes: TableChange[] = [];
-  for (const [name, subject] of [...after, ...[...before].filter(([old]) => !after.has(old))]) {
+  for (const [name, subject] of [...after, ...[...before].filter(([old]) => !kept.has(old) && !after.has(old))]) {
     if (builds.signal?.aborted) break;
+    const old = namesInBase.get(name) ?? name;
     const change = await compareTable(
       subject,
-      { after: after.get(name), before: before.get(name), again: again?.get(name) },
+      { after: after.get(name), before: before.get(old), again: again?.get(old) },
       builds,
     );
     if (change) changes.push(change);
   }
   return changes;
+}
+
+/** A table that takes over the rows of one of the base's, by `renamedFrom`, counts as that table. */
+export function nameInBase(table: TableName, { head, base }: Builds): TableName {
+  const action = head.side.version.graph.find(table);
+  if (!action || base.side.version.graph.find(table)) return table;
+  return formerTablesOf(action).find((former) => base.side.actions.some(({ target }) => isSameTable(target, former))) ?? table;
 }
 
 function presenceOf({ before, after }: Writes): TableChange["presence"] {
@@ -75,15 +88,17 @@ async function compareTable(
   const { head, base, rerun, showRows } = builds;
   const presence = presenceOf(writes);
   const obstacle = writes.after?.obstacle ?? writes.before?.obstacle;
-  const change = { table, action, presence, columns: [], obstacle };
+  const old = writes.before?.table ?? table;
+  const formerName = isSameTable(old, table) ? undefined : old;
+  const change = { table, action, formerName, presence, columns: [], obstacle };
   try {
-    const before = presence === "added" || writes.before?.obstacle ? undefined : await read(table, base);
+    const before = presence === "added" || writes.before?.obstacle ? undefined : await read(old, base);
     const after = presence === "removed" || writes.after?.obstacle ? undefined : await read(table, head);
     // A routine, a table that its script drops again, or one that is left to production.
     if (!before && !after && !obstacle) return undefined;
-    const again = rerun && writes.again && !writes.again.obstacle && !obstacle ? await read(table, rerun) : undefined;
+    const again = rerun && writes.again && !writes.again.obstacle && !obstacle ? await read(old, rerun) : undefined;
     const comparison = { before, after, again, candidateKeys: keysOf(table, [head, base]), showRows };
-    const columns = presence === "kept" ? await columnChangesOf(table, comparison, builds) : [];
+    const columns = presence === "kept" ? await columnChangesOf({ table, old }, comparison, builds) : [];
     return { ...change, columns, data: await compareData(comparison, builds.environment) };
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
@@ -109,16 +124,16 @@ export function keysOf(table: TableName, sides: readonly BuiltSide[]): string[][
 
 /** Where a side has no table, its SQL may still tell the columns. */
 async function columnChangesOf(
-  table: TableName,
+  { table, old }: { table: TableName; old: TableName },
   { before, after }: Comparison,
   { facts }: Builds,
 ): Promise<ColumnChange[]> {
   const later = after?.columns ?? facts.head.columnsOf(table);
-  const earlier = before?.columns ?? (await facts.base()).columnsOf(table);
+  const earlier = before?.columns ?? (await facts.base()).columnsOf(old);
   const changes: ColumnChange[] = [];
   for (const found of earlier && later ? compareColumns(earlier, later) : []) {
-    const side = found.change === "removed" ? await facts.base() : facts.head;
-    changes.push({ ...found, readers: side.readersOf(table, found.column) });
+    const [side, name] = found.change === "removed" ? [await facts.base(), old] : [facts.head, table];
+    changes.push({ ...found, readers: side.readersOf(name, found.column) });
   }
   return changes;
 }

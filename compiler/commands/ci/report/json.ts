@@ -38,9 +38,10 @@ export function reviewReport(review: Review): object {
 }
 
 function tableReport(change: TableChange): object {
-  const { table, presence, columns, obstacle, data, increment } = change;
+  const { table, formerName, presence, columns, obstacle, data, increment } = change;
   return {
     name: shortName(table),
+    renamedFrom: formerName && shortName(formerName),
     presence,
     differs: differs(change),
     notCompared: obstacle,

@@ -43,6 +43,7 @@ function remarkOn(change: TableChange): string {
   if (change.presence !== "kept") return change.presence === "added" ? "new" : "removed";
   if (!change.data?.rows) return "not compared";
   if (change.columns.length > 0) return "other columns";
+  if (change.formerName) return "renamed";
   if (differsAsBuilt(change)) return "";
   return differs(change) ? "later runs differ" : "same";
 }
@@ -87,10 +88,11 @@ function incrementBlocks({ increment }: TableChange): Block[] {
 }
 
 function caveatsOf(change: TableChange): string[] {
-  const { action, presence, obstacle, data } = change;
+  const { action, formerName, presence, obstacle, data } = change;
   const varying = data?.varyingColumns ?? [];
   const keepsOldRows = growsByQuery(action) && presence === "kept" && differsAsBuilt(change);
   return [
+    formerName && `It is compared with ${shortName(formerName)}, whose stored rows it takes over.`,
     obstacle && `Its rows are not compared, as ${obstacle}.`,
     data?.hasVaryingRows && "Its rows are not compared, as two builds of the base already give different ones.",
     varying.length > 0 && `Not compared, as they differ from one build to the next: ${varying.join(", ")}.`,
