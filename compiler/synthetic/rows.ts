@@ -36,7 +36,7 @@ export class RowMaker {
   private readonly plan: RowPlan;
   private readonly values: Values;
 
-  constructor(inference: Inference, size: PlanSize, borrowed?: ReadonlyMap<Slot, readonly Constant[]>) {
+  constructor(inference: Inference, size: PlanSize, private readonly borrowed?: ReadonlyMap<Slot, readonly Constant[]>) {
     this.pools = new Pools(inference, borrowed);
     this.plan = planRows(inference.facts, this.pools, size);
     this.values = new Values(this.plan, inference.now);
@@ -120,11 +120,19 @@ export class RowMaker {
     const { rows } = this.plan;
     // Leaving a key unmatched is how a row gets past `LEFT JOIN ... WHERE key IS NULL`.
     if (rows[row]?.nulls.get(slot)) return this.values.plausible(pool, row + 4 * rows.length);
+    const real = this.realKeysFor(slot, pool);
+    if (real.length > 0 && element === undefined && !rows[row]?.values.has(pool)) return real[row % real.length] as Constant;
     const isRepeated = this.isFree(row) && isForeignKey(slot, pool);
     const own = this.values.at(pool, isRepeated ? Math.floor(chance(slot.name, row) * POPULAR_ROWS) : row);
     if (element === undefined) return own;
     const inOrder = otherThan([own, ...otherThan(pool.literals, [own])], takenKeys);
     return inOrder[element] ?? this.values.plausible(pool, row + element * rows.length);
+  }
+
+  /** The values that a foreign key can have, if all the keys that it points at are the user's own. Otherwise none. */
+  private realKeysFor(slot: Slot, pool: Pool): readonly Constant[] {
+    if (pool.realValues.length === 0 || !isForeignKey(slot, pool)) return [];
+    return pool.slots.filter(isKey).every((key) => this.borrowed?.has(key)) ? pool.realValues : [];
   }
 
   private isFree(row: number): boolean {
@@ -145,9 +153,10 @@ export class RowMaker {
   }
 }
 
+const isKey = (slot: Slot): boolean => slot.isUnique || isOwnKey(slot);
+
 /** Many rows may share it: it points at another table's key, or is a key of something that has no table here. */
 function isForeignKey(slot: Slot, { slots, name, runLength }: Pool): boolean {
-  const isKey = (one: Slot): boolean => one.isUnique || isOwnKey(one);
   if (isKey(slot) || runLength > 1) return false;
   return slots.length > 1 ? slots.some(isKey) : KEY_NAME.test(name) && name.includes("_");
 }

@@ -63,6 +63,17 @@ describe("run --synthetic", () => {
     expect(await syntheticRows(shop.folder, towns)).toEqual([["Leeds"], ["York"]]);
   });
 
+  test("points every made-up foreign key at one of the user's own keys, however few those are", async () => {
+    const shop = project({
+      shops: table("SELECT * FROM raw.shops", 'primaryKey: ["id"]'),
+      sales: table("SELECT shop_id FROM raw.sales", 'foreignKeys: [{ column: "shop_id", to: "shops" }]'),
+      "fixtures/raw/shops.csv": "id\n701\n902\n",
+    });
+    expect(await shop.statuses(synthetic)).toMatchObject({ analytics_sales_assertions_foreignKey_shop_id: "passed" });
+    const shops = await syntheticRows(shop.folder, "SELECT DISTINCT shop_id FROM analytics.sales ORDER BY 1");
+    expect(shops).toEqual([["701"], ["902"]]);
+  });
+
   test("gives an empty table to a pre-operation that names it, and starts afresh when the guess changes", async () => {
     const ledger = (columns: string): string =>
       `config { type: "incremental" }\npre_operations { DELETE FROM \${self()} WHERE id < 0 }\nSELECT ${columns} FROM raw.entries`;
