@@ -36,7 +36,11 @@ export class RowMaker {
   private readonly plan: RowPlan;
   private readonly values: Values;
 
-  constructor(inference: Inference, size: PlanSize, private readonly borrowed?: ReadonlyMap<Slot, readonly Constant[]>) {
+  constructor(
+    inference: Inference,
+    size: PlanSize,
+    private readonly borrowed?: ReadonlyMap<Slot, readonly Constant[]>,
+  ) {
     this.pools = new Pools(inference, borrowed);
     this.plan = planRows(inference.facts, this.pools, size);
     this.values = new Values(this.plan, inference.now);
@@ -121,7 +125,8 @@ export class RowMaker {
     // Leaving a key unmatched is how a row gets past `LEFT JOIN ... WHERE key IS NULL`.
     if (rows[row]?.nulls.get(slot)) return this.values.plausible(pool, row + 4 * rows.length);
     const real = this.realKeysFor(slot, pool);
-    if (real.length > 0 && element === undefined && !rows[row]?.values.has(pool)) return real[row % real.length] as Constant;
+    if (real.length > 0 && element === undefined && !rows[row]?.values.has(pool))
+      return real[row % real.length] as Constant;
     const isRepeated = this.isFree(row) && isForeignKey(slot, pool);
     const own = this.values.at(pool, isRepeated ? Math.floor(chance(slot.name, row) * POPULAR_ROWS) : row);
     if (element === undefined) return own;

@@ -127,7 +127,11 @@ async function tryOnBase(pairing: Pairing, data: DataChange | undefined, builds:
   const rowsAtStart = await refill(head, pairing, earliestRows(stored.from, pairing));
   const filled = await runOne(action, head);
   if (growsByQuery(old)) {
-    await refill(base, { ...pairing, action: old }, earliestRows(wholeTable(base.nameOf(old.target), old.storage), pairing));
+    await refill(
+      base,
+      { ...pairing, action: old },
+      earliestRows(wholeTable(base.nameOf(old.target), old.storage), pairing),
+    );
     const result = await runOne(old, base);
     if (!result || isFailure(result)) {
       return {

@@ -76,7 +76,8 @@ export function withRelationships(located: readonly LocatedEdit[]): FileEdit[] {
     const value = valueAt(object, "column") ?? [];
     const [start = 0, end = 0] = [value[0]?.start, value.at(-1)?.end];
     const twins = located.filter((other) => other.fragment === fragment && other.inFile.range.start === range.start);
-    const isShared = encloses({ start, end }, range) && !valueAt(object, "toColumn") && namesOtherSide(value, fragment.sql.text);
+    const isShared =
+      encloses({ start, end }, range) && !valueAt(object, "toColumn") && namesOtherSide(value, fragment.sql.text);
     if (!isShared || twins.some((other) => isOfOther(other) !== isOfOther(one))) return [inFile];
     if (!isOfOther(one)) return [inFile, insert(file, end, `, toColumn: ${file.text.slice(start, end)}`)];
     return [

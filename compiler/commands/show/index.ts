@@ -82,7 +82,9 @@ export async function show(
       const script = new PreviewScript(context, computeMissing);
       const shown = await previewIn(script, here.graph.find(action.target) ?? action, options);
       const names = here.deferred.map(({ nameThere }) => shortName(nameThere)).join(", ");
-      return names ? { ...shown, remarks: [`Reading from ${deferral?.other.name}: ${names}.`, ...shown.remarks] } : shown;
+      return names
+        ? { ...shown, remarks: [`Reading from ${deferral?.other.name}: ${names}.`, ...shown.remarks] }
+        : shown;
     });
   try {
     return await preview({ ...request, maxBytesBilled });

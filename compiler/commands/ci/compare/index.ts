@@ -71,7 +71,10 @@ export async function compareTables(builds: Builds): Promise<TableChange[]> {
 export function nameInBase(table: TableName, { head, base }: Builds): TableName {
   const action = head.side.version.graph.find(table);
   if (!action || base.side.version.graph.find(table)) return table;
-  return formerTablesOf(action).find((former) => base.side.actions.some(({ target }) => isSameTable(target, former))) ?? table;
+  return (
+    formerTablesOf(action).find((former) => base.side.actions.some(({ target }) => isSameTable(target, former))) ??
+    table
+  );
 }
 
 function presenceOf({ before, after }: Writes): TableChange["presence"] {
