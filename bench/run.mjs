@@ -12,6 +12,7 @@ const BENCHMARKS = [
   "bigquery",
   "faults",
   "profile",
+  "loading",
   "explore",
   "skipping",
   "history",

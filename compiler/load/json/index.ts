@@ -1,30 +1,40 @@
 // Reads JSON Lines, or one JSON array of objects. One pass finds the keys and their types (infer-types.ts), and a
-// second converts the rows (convert.ts). DuckDB's JSON reader is not used, since it rounds long decimals to floats and
-// knows no line numbers.
+// second converts the rows (convert.ts). DuckDB's JSON reader rounds long decimals to floats and knows no line numbers,
+// so it is used only for files that it is sure to read alike (direct-read.ts).
 
 import { randomUUID } from "node:crypto";
 import { UserError } from "../../base/diagnostic.js";
 import { INT64, STRING, structOf } from "../../base/types.js";
 import type { Value } from "../../base/values.js";
 import { CHUNK_ROWS } from "../../duckdb/connection.js";
+import { EngineError } from "../../duckdb/errors.js";
 import { duckName } from "../../translate/translation.js";
 import { duckType } from "../../translate/types.js";
 import { asStored, columnName, freeName, matchesOf, missingColumn } from "../headers.js";
 import { openText, type TextFile } from "../input-file.js";
-import { hasOriginal, type Consume, type Job } from "../reader.js";
+import { hasOriginal, isDataError, type Consume, type Job } from "../reader.js";
 import { structConverter, type KeyedField } from "./convert.js";
+import { Skim } from "./direct-read.js";
 import { Shape } from "./infer-types.js";
 import { recordsOf } from "./records.js";
 
 export async function readJsonLines<T>(job: Job, consume: Consume<T>): Promise<T> {
   const inputs: TextFile[] = [];
-  const shape = new Shape();
-  for (const file of job.files) {
-    const input = await openText(job, file);
-    inputs.push(input);
-    for await (const { record } of recordsOf(input)) shape.see(record);
+  for (const file of job.files) inputs.push(await openText(job, file));
+  // A file that cannot be read to its end may have a bad row before that, which is the one to report.
+  const skim = await Skim.of(job, inputs).catch((error: unknown) => {
+    if (!(error instanceof UserError) || job.connection.signal.aborted) throw error;
+    return undefined;
+  });
+  const fields = fieldsOf(job, skim?.shape ?? (await shapeOf(inputs)));
+  const columns = fields.map(({ name, type }) => ({ name, type }));
+  try {
+    const queries = skim?.queries(job, fields);
+    if (queries) return await consume({ columns, queries });
+  } catch (error) {
+    // DuckDB refuses a key that is repeated, and its reader needs more memory than ours.
+    if (!(error instanceof EngineError && (isDataError(error) || isOutOfMemory(error)))) throw error;
   }
-  const fields = fieldsOf(job, shape);
   const table = `rows ${randomUUID()}`;
   try {
     await fill(job, table, { inputs, fields });
@@ -32,10 +42,18 @@ export async function readJsonLines<T>(job: Job, consume: Consume<T>): Promise<T
       sql: `SELECT * EXCLUDE (file) FROM ${duckName(table)} WHERE file = ${position}`,
       routines: [],
     }));
-    return await consume({ columns: fields.map(({ name, type }) => ({ name, type })), queries });
+    return await consume({ columns, queries });
   } finally {
     await Promise.allSettled([job.connection.run(`DROP TABLE ${duckName(table)}`)]);
   }
+}
+
+const isOutOfMemory = ({ diagnostics }: EngineError): boolean => diagnostics[0]?.code === "out-of-memory";
+
+async function shapeOf(inputs: readonly TextFile[]): Promise<Shape> {
+  const shape = new Shape();
+  for (const input of inputs) for await (const { record } of recordsOf(input)) shape.see(record);
+  return shape;
 }
 
 /** In the order of the declared fields if they cover every key, and otherwise in that of the keys. */

@@ -26,6 +26,9 @@ const ISO_TYPES: readonly (readonly [SqlType, RegExp])[] = [
   [TIME, /^\d\d:\d\d:\d\d/],
 ];
 
+/** Text for which this is false makes its column a STRING. */
+export const mayBeTemporal = (text: string): boolean => ISO_TYPES.some(([, pattern]) => pattern.test(text));
+
 /** All that has been seen at one path of the records, from which its type follows. */
 export class Shape {
   private readonly kinds = new Set<"boolean" | "number" | "string" | "array" | "object">();

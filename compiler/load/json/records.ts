@@ -37,7 +37,7 @@ function isTooDeep(json: Json, levelsLeft: number): boolean {
   return levelsLeft === 0 || Object.values(json).some((member) => isTooDeep(member, levelsLeft - 1));
 }
 
-function parse(line: string): Json | undefined {
+export function parseLine(line: string): Json | undefined {
   try {
     return JSON.parse(
       line.replace(STRING_OR_NUMBER, (token) => (token[0] === '"' ? token : `"${NUMBER_MARK}${token}"`)),
@@ -57,7 +57,7 @@ export async function* recordsOf(source: TextFile): AsyncGenerator<JsonRecord> {
   const isOneArray = await startsWithBracket(source);
   for await (const { text, line } of isOneArray ? elementsOf(textOf(source), source.file) : linesOf(source)) {
     const place = { file: source.file.shown, line };
-    const record = parse(text);
+    const record = parseLine(text);
     if (record === undefined || !isObject(record)) throw notAnObject(text, place, isOneArray);
     if (text.length > JSON_NESTING_LIMIT && isTooDeep(record, JSON_NESTING_LIMIT)) {
       throw new UserError({
