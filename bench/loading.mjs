@@ -24,7 +24,9 @@ function event(index) {
     user_pseudo_id: `${(index * 31) % 100_003}.1709251200`,
     device: { category: index % 3 ? "mobile" : "desktop", web_info: { browser: "Firefox", hostname: "shop.example" } },
     geo: { country: ["Portugal", "Kenya", "Japan"][index % 3], city: `City ${index % 211}` },
-    items: isPurchase ? range(2).map((item) => ({ item_id: `sku_${(index + item) % 503}`, price: 9.5, quantity: 1 })) : [],
+    items: isPurchase
+      ? range(2).map((item) => ({ item_id: `sku_${(index + item) % 503}`, price: 9.5, quantity: 1 }))
+      : [],
   };
 }
 
@@ -91,7 +93,8 @@ const WRITERS = {
 };
 
 function manyFiles(format, count) {
-  const write = (data, id) => writeFileSync(join(data, `${id}.${format}`), WRITERS[format]([{ id, day: "2024-03-01" }]));
+  const write = (data, id) =>
+    writeFileSync(join(data, `${id}.${format}`), WRITERS[format]([{ id, day: "2024-03-01" }]));
   return loadOf(
     projectWith((data) => range(count).forEach((id) => write(data, id))),
     count,

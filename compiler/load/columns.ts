@@ -1,12 +1,15 @@
-import { dirname, resolve } from "node:path";
-import { UserError } from "../base/diagnostic.js";
+import { readFile, writeFile } from "node:fs/promises";
+import { dirname, join, resolve } from "node:path";
+import { unlessThrown, UserError } from "../base/diagnostic.js";
 import type { TableName } from "../base/table-name.js";
 import { STRING, type Field } from "../base/types.js";
+import { WORK_FOLDER } from "../base/work-folder.js";
 import { wrap } from "../duckdb/connection.js";
 import { Engine, withConnection } from "../duckdb/index.js";
 import type { LoadSource } from "../model/action.js";
 import { findFiles } from "./find-files.js";
 import { findFixture, fixtureRequest, type FixtureFamily } from "./find-fixtures.js";
+import { CacheEntry } from "./fixture-cache.js";
 import { readFiles, type ReadRequest } from "./index.js";
 
 function columnsOf(request: ReadRequest): Promise<readonly Field[]> {
@@ -63,6 +66,17 @@ export async function distinctValues(
   return found;
 }
 
+async function familyColumns(family: FixtureFamily, projectFolder: string): Promise<readonly Field[]> {
+  const workFolder = join(projectFolder, WORK_FOLDER);
+  const entry = await CacheEntry.for({ family, projectFolder, workFolder, extension: "json" });
+  const json = await entry?.read((path) => readFile(path, "utf8"));
+  const cached = json && unlessThrown(SyntaxError, () => JSON.parse(json) as Field[]);
+  if (cached) return cached;
+  const columns = await columnsOf(fixtureRequest(family, projectFolder));
+  await entry?.write((path) => writeFile(path, JSON.stringify(columns)));
+  return columns;
+}
+
 /** Shards are asked for one after another, and one reading answers for them all. */
 let latestFamily: { readonly version: string; readonly columns: Promise<readonly Field[]> } | undefined;
 
@@ -72,7 +86,7 @@ export async function fixtureColumns(fixturesFolder: string, table: TableName): 
   if (!file) return undefined;
   const version = JSON.stringify(file.family);
   if (latestFamily?.version !== version) {
-    latestFamily = { version, columns: columnsOf(fixtureRequest(file.family, dirname(resolve(fixturesFolder)))) };
+    latestFamily = { version, columns: familyColumns(file.family, dirname(resolve(fixturesFolder))) };
   }
   return latestFamily.columns;
 }

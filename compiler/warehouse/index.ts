@@ -35,7 +35,7 @@ export interface WarehouseRequest extends EngineOptions {
   readonly settings: Settings;
   /** Holds made-up fixtures, behind the project's own. The synthetic warehouse has its own such folder. */
   readonly madeUpFolder?: string;
-  /** Nothing is written, and a local file that doesn't exist is not created. */
+  /** Nothing is written to the warehouse, and a local file that doesn't exist is not created. */
   readonly readOnly?: boolean;
   /** For a reader that must not keep a run out of a local file: it fails with `warehouse-in-use` as soon as one comes. */
   readonly givesWay?: boolean;
@@ -176,8 +176,9 @@ async function openLocal(request: WarehouseRequest, deferral?: Deferral): Promis
   const file = readOnly && !existsSync(path) ? { path: ":memory:" } : { path, readOnly };
   const fixturesFolder = resolve(projectFolder, "fixtures");
   const madeUpFolder = request.synthetic ? syntheticPaths(resolve(projectFolder)).fixtures : request.madeUpFolder;
+  const workFolder = resolve(projectFolder, WORK_FOLDER);
   const openStore = (): ReturnType<typeof Store.open> =>
-    Store.open({ ...file, defaultProject: settings.defaultDatabase, fixturesFolder, madeUpFolder });
+    Store.open({ ...file, defaultProject: settings.defaultDatabase, fixturesFolder, madeUpFolder, workFolder });
   // DuckDB starts on a thread of its own while the translator loads.
   const [store, { LocalWarehouse }] = await Promise.all([
     readOnly ? openStore() : askingForTurn(path, openStore, request.signal),

@@ -34,7 +34,13 @@ const USUAL = {
   STRING: fc.oneof(texts, texts, integers, fc.constant("true"), quoted(days)),
   DATE: quoted(days),
   DATETIME: quoted(fc.oneof(datetimes, days)),
-  TIMESTAMP: quoted(fc.oneof(fc.tuple(datetimes, zones).map((parts) => parts.join("")), datetimes, days)),
+  TIMESTAMP: quoted(
+    fc.oneof(
+      fc.tuple(datetimes, zones).map((parts) => parts.join("")),
+      datetimes,
+      days,
+    ),
+  ),
   TIME: quoted(times),
 };
 
@@ -84,7 +90,8 @@ const cases = fc
   );
 
 /** A warehouse stores an array that is missing as an empty one. */
-const withoutEmptyArrays = (rows) => JSON.stringify(rows, (_, value) => (value?.length === 0 && value.map ? null : Object.is(value, -0) ? "-0" : value));
+const withoutEmptyArrays = (rows) =>
+  JSON.stringify(rows, (_, value) => (value?.length === 0 && value.map ? null : Object.is(value, -0) ? "-0" : value));
 
 async function outcomeOf(contents, config) {
   try {
@@ -116,10 +123,16 @@ test("DuckDB's reader gives the columns and values that ours does", async () => 
 }, 300_000);
 
 test("an odd value far into a file gives the same table or the same error", async () => {
-  const usual = [...Object.entries(USUAL), ["STRUCT<a INT64>", fc.constant('{"a":1}')], ["ARRAY<INT64>", fc.constant("[1]")]];
+  const usual = [
+    ...Object.entries(USUAL),
+    ["STRUCT<a INT64>", fc.constant('{"a":1}')],
+    ["ARRAY<INT64>", fc.constant("[1]")],
+  ];
   for (const [index, odd] of ODD.entries()) {
     const seed = SEED + index;
-    for (const [type, values] of process.env.RUNS ? usual : fc.sample(fc.constantFrom(...usual), { seed, numRuns: 1 })) {
+    for (const [type, values] of process.env.RUNS
+      ? usual
+      : fc.sample(fc.constantFrom(...usual), { seed, numRuns: 1 })) {
       const first = fc.sample(values, { seed, numRuns: 4 }).map((value) => `{"a":${value}}`);
       const lines = [...first, `{"padding":"${"x".repeat(LEAST_DIRECT_BYTES)}"}`, `{"a":${odd}}`];
       await expectAgreement({ lines, fields: fc.sample(fc.constantFrom({}, { a: type }), { seed, numRuns: 1 })[0] });
@@ -133,7 +146,9 @@ test("a key that is repeated keeps its last value, at any depth", async () => {
 });
 
 test("a gzipped file in several parts is read directly, and one cut short is refused", async () => {
-  const parts = [0, 1].map((id) => gzipSync(`{"id":${id},"padding":"${"x".repeat(LEAST_DIRECT_BYTES)}"}\n`, { level: 0 }));
+  const parts = [0, 1].map((id) =>
+    gzipSync(`{"id":${id},"padding":"${"x".repeat(LEAST_DIRECT_BYTES)}"}\n`, { level: 0 }),
+  );
   const { rows, sql } = await load({ "rows.jsonl.gz": Buffer.concat(parts) });
   expect([rows.map(([id]) => id), sql.includes("read_json")]).toEqual([["0", "1"], true]);
   const { answer } = await outcomeOf(Buffer.concat(parts).subarray(0, -4), {});

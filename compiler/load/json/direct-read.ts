@@ -32,7 +32,8 @@ export class Skim {
     const { keepsOriginals, nullMarkers = [], decimalSeparator, dateOrder } = options;
     if (keepsOriginals || nullMarkers.length > 0 || decimalSeparator || dateOrder) return undefined;
     const bytes = inputs.reduce((sum, { file }) => sum + file.bytes, 0);
-    if (bytes < LEAST_DIRECT_BYTES * inputs.length || inputs.some(({ encoding }) => encoding !== UTF8)) return undefined;
+    if (bytes < LEAST_DIRECT_BYTES * inputs.length || inputs.some(({ encoding }) => encoding !== UTF8))
+      return undefined;
     const skim = new Skim();
     for (const { file } of inputs) if (!(await skim.seeFile(file))) return undefined;
     return skim;

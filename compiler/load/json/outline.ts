@@ -35,7 +35,9 @@ const FORMS = {
 
 type Form = keyof typeof FORMS;
 
-const MATCHERS = Object.entries(FORMS).map(([form, pattern]) => [form as Form, new RegExp(`^(?:${pattern})$`)] as const);
+const MATCHERS = Object.entries(FORMS).map(
+  ([form, pattern]) => [form as Form, new RegExp(`^(?:${pattern})$`)] as const,
+);
 const STRING_FORMS: readonly Form[] = ["quotedInteger", "date", "datetime", "timestamp", "time", "text"];
 
 /** The forms that DuckDB reads as each type just as convert.ts does. A property test holds the two to that. */
@@ -76,7 +78,8 @@ export class Outline {
     if (isObject(json)) {
       const members = (this.members ??= new Map<string, Outline>());
       return Object.entries(json).every(([key, value]) => {
-        if (!members.has(key) && ++this.whole.keys <= MOST_KEYS) members.set(key, new Outline(this.level + 1, this.whole));
+        if (!members.has(key) && ++this.whole.keys <= MOST_KEYS)
+          members.set(key, new Outline(this.level + 1, this.whole));
         return members.get(key)?.see(value) ?? false;
       });
     }

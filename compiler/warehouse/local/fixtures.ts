@@ -1,35 +1,17 @@
 import { basename, dirname, join, resolve } from "node:path";
 import { hashOf, hashOfFileSync } from "../../base/hash.js";
 import { shortName, type TableName } from "../../base/table-name.js";
-import type { Field } from "../../base/types.js";
-import { wrap } from "../../duckdb/connection.js";
 import type { Engine } from "../../duckdb/index.js";
 import type { CatalogFunction, CatalogProblem } from "../../googlesql/analysis/catalog.js";
 import { shownPath, type DataFile } from "../../load/find-files.js";
-import {
-  fileAt,
-  fixtureRequest,
-  listFixtures,
-  namesIn,
-  type FixtureFamily,
-  type FixtureFile,
-} from "../../load/find-fixtures.js";
+import { fileAt, listFixtures, namesIn, type FixtureFamily, type FixtureFile } from "../../load/find-fixtures.js";
 import { findFunctionFile, readFunctionFixture, readLibrary } from "../../load/fixture-functions.js";
 import { madeUpValue } from "../../synthetic/statements.js";
 import { duckString } from "../../translate/translation.js";
 import type { FixtureCopy, TableEntry } from "./entries.js";
-import { storedRows } from "./stored-values.js";
+import { FILE_COLUMN, openFixture, type FixtureTable } from "./fixture-rows.js";
 
-export type { FixtureFile };
-
-export interface FixtureTable {
-  readonly columns: readonly Field[];
-  /** What follows FROM to read it. */
-  readonly sql: string;
-}
-
-/** Tells the rows of one shard from those of the rest of its family. */
-const FILE_COLUMN = "_sqlxc_fixture_file";
+export type { FixtureFile, FixtureTable };
 
 const versionOf = (family: FixtureFamily): string => JSON.stringify(family);
 
@@ -43,13 +25,14 @@ export class Fixtures {
   private readonly hashes = new Map<string, string>();
   private readonly definitions = new Map<string, CatalogFunction | undefined>();
   private readonly folder?: string;
-  private databases = 0;
 
   constructor(
     private readonly engine: Engine,
     folder: string | undefined,
     /** Holds made-up fixtures, for the tables to which the user's give no rows. */
     private readonly madeUpFolder?: string,
+    /** Where large fixtures are cached. */
+    private readonly workFolder?: string,
   ) {
     this.folder = folder && resolve(folder);
   }
@@ -161,18 +144,7 @@ export class Fixtures {
 
   private async load(family: FixtureFamily): Promise<void> {
     if (this.tables.has(versionOf(family))) return;
-    // A database of its own, since a transaction under way would not see a new table in one that it has read.
-    const database = `fixture_${++this.databases}`;
-    const sql = `${database}.main.fixture`;
-    const request = fixtureRequest(family, this.projectFolder);
-    const source = { ...request.source, sourceFileColumn: FILE_COLUMN };
-    await this.engine.using(async (connection) => {
-      await connection.run(`ATTACH ':memory:' AS ${database}`);
-      const { readFiles } = await import("../../load/index.js");
-      await readFiles(connection, { ...request, source }, async ({ columns, query }) => {
-        await connection.run(wrap(query, (rows) => `CREATE TABLE ${sql} AS ${storedRows(rows, columns)}`));
-        this.tables.set(versionOf(family), { columns: columns.filter(({ name }) => name !== FILE_COLUMN), sql });
-      });
-    });
+    const source = { family, projectFolder: this.projectFolder, workFolder: this.workFolder };
+    this.tables.set(versionOf(family), await this.engine.using((connection) => openFixture(connection, source)));
   }
 }

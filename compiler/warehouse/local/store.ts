@@ -29,6 +29,8 @@ export interface LocalOptions {
   readonly fixturesFolder?: string;
   /** Holds made-up fixtures, behind those. */
   readonly madeUpFolder?: string;
+  /** Where large fixtures are cached, even if the warehouse is open for reading only. */
+  readonly workFolder?: string;
   /** Shares the file with other readers, and refuses to change it. */
   readonly readOnly?: boolean;
 }
@@ -61,7 +63,7 @@ export class Store {
   ) {
     this.engine = file.engine;
     this.names = new PhysicalNames(options.defaultProject, catalog.tables());
-    this.fixtures = new Fixtures(this.engine, options.fixturesFolder, options.madeUpFolder);
+    this.fixtures = new Fixtures(this.engine, options.fixturesFolder, options.madeUpFolder, options.workFolder);
   }
 
   static async open(options: LocalOptions): Promise<Store> {
