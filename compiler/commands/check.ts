@@ -112,5 +112,7 @@ function totals({ actions, diagnostics }: ProjectCheck): string {
   const partial = actions.filter(({ status }) => status === "partial").length;
   const errors = diagnostics.filter(isError).length;
   const inPart = partial > 0 ? ` (${partial} only in part)` : "";
-  return `Checked ${counted(checked, "action")}${inPart}: ${errors === 0 ? "no errors" : counted(errors, "error")}.`;
+  const warnings = diagnostics.filter(({ severity }) => severity === "warning").length;
+  const found = [errors === 0 ? "no errors" : counted(errors, "error"), ...(warnings > 0 ? [counted(warnings, "warning")] : [])];
+  return `Checked ${counted(checked, "action")}${inPart}: ${found.join(", ")}.`;
 }
