@@ -113,6 +113,9 @@ function totals({ actions, diagnostics }: ProjectCheck): string {
   const errors = diagnostics.filter(isError).length;
   const inPart = partial > 0 ? ` (${partial} only in part)` : "";
   const warnings = diagnostics.filter(({ severity }) => severity === "warning").length;
-  const found = [errors === 0 ? "no errors" : counted(errors, "error"), ...(warnings > 0 ? [counted(warnings, "warning")] : [])];
+  const found = [
+    errors === 0 ? "no errors" : counted(errors, "error"),
+    ...(warnings > 0 ? [counted(warnings, "warning")] : []),
+  ];
   return `Checked ${counted(checked, "action")}${inPart}: ${found.join(", ")}.`;
 }

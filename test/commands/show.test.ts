@@ -34,6 +34,19 @@ async function shopOn(engine, files) {
   return { ...shop, compile, request, shown, isBuilt };
 }
 
+test("a fixture stands in for an ancestor only if that cannot run here", async () => {
+  const shop = await shopOn("local", {
+    scores: table(`SELECT * FROM ML.PREDICT(MODEL analytics.model, TABLE ${SALES})`),
+    best: table('SELECT MAX(score) AS score FROM ${ref("scores")}'),
+    "fixtures/analytics/scores.csv": "score\n4\n9\n",
+  });
+  const preview = await shop.shown("best");
+  expect(preview.rows).toEqual(["9"]);
+  expect(preview.remarks).toContain("analytics.scores cannot run here, so a fixture stands in for it.");
+  shop.write({ scores: table(`SELECT n AS score FROM ${SALES}`) });
+  expect((await shop.shown("best")).rows).toEqual(["20"]);
+});
+
 describe.each(ENGINES)("on the %s engine", (engine) => {
   test("a table that is yet to be renamed is read with the rows that it has gathered", async () => {
     const log = (config, column) => `config { type: "incremental", ${config} }

@@ -114,6 +114,9 @@ async function previewIn(script: PreviewScript, action: Action, options: ShowOpt
   const { columns, rows } = await script.run(action, await script.prepare([...before, limited]));
   const computed = script.computed.map(({ target }) => shortName(target));
   if (computed.length > 0) remarks.unshift(`Not built yet, so computed on the fly: ${computed.join(", ")}.`);
+  for (const { target } of script.substituted) {
+    remarks.push(`${shortName(target)} cannot run here, so a fixture stands in for it.`);
+  }
   if (script.readsSample) remarks.push("These rows come from sample data.");
   return { columns, rows: rows.slice(0, limit), hasMore: rows.length > limit, remarks, notes: script.notes };
 }

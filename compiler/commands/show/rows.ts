@@ -1,5 +1,6 @@
 // An action's build plan, turned into queries that give the rows which a run would write.
 
+import { isError, UserError } from "../../base/diagnostic.js";
 import { excerpt, joinSql, type Sql } from "../../base/sql.js";
 import { quoteName, quoteTable, shortName } from "../../base/table-name.js";
 import { formatType } from "../../base/types.js";
@@ -111,9 +112,25 @@ function rowsOfOperation(action: OperationAction): NewRows | undefined {
 export async function computeMissing(action: Action, script: PreviewScript): Promise<StandIn | undefined> {
   const rows = action.kind === "operations" && action.routine ? undefined : await newRowsOf(action, script);
   if (!rows) return standInWithoutQuery(action, script);
+  if (await isSubstituted(action, rows, script)) {
+    script.substituted.push(action);
+    return undefined;
+  }
   const isPlainView = action.kind === "view" && scriptOf(rows.before).text.trim() === "";
   if (!isPlainView || isRecursiveQuery(rows.query)) return storeRows(action, rows, script);
   return joinSql(["(", await script.redirect(rows.query), "\n)"]);
+}
+
+/** As in a run, a fixture stands in for a table only if the engine refuses that table's SQL. */
+async function isSubstituted(action: Action, { before, query }: NewRows, script: PreviewScript): Promise<boolean> {
+  if ((await script.context.warehouse.standInVersion(action.target)) === undefined) return false;
+  try {
+    await script.run(action, await script.prepare([...before, joinSql([query, "\n|> LIMIT 0"])], { isQuiet: true }));
+    return false;
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    return error.diagnostics.filter(isError).every(({ code }) => code === "unsupported");
+  }
 }
 
 async function standInWithoutQuery(action: Action, script: PreviewScript): Promise<StandIn | undefined> {

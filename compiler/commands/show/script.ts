@@ -33,6 +33,8 @@ export interface PreviewContext {
 export class PreviewScript {
   /** In run order. */
   readonly computed: Action[] = [];
+  /** Those that cannot run here, and are read from their fixtures. */
+  readonly substituted: Action[] = [];
   /** Some of what it reads is marked as sample data. */
   readsSample = false;
   private readonly leftOut = new Map<string, Diagnostic>();
