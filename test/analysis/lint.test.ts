@@ -120,7 +120,7 @@ test.each([
   ["WITH a AS (SELECT 1 AS n),\nb AS (SELECT 2 AS n) FROM a", "WITH a AS (SELECT 1 AS n) FROM a"],
 ])("the fix mends %j", (sql, mended) => {
   const text = fileOf(sql);
-  const [{ place, text: replacement }] = warningsOf(sql)[0]!.fix!.edits as any;
+  const [{ place, text: replacement }] = warningsOf(sql)[0]!.fix!.edits;
   const start =
     text
       .split("\n")

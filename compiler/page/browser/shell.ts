@@ -1,4 +1,4 @@
-import { button, fill, html, svg } from "./dom.js";
+import { button, fill, html } from "./dom.js";
 import { moment } from "./format.js";
 import { banner } from "./parts.js";
 import { project } from "./project.js";
