@@ -30,6 +30,15 @@ if (!hasFullDevice) console.warn("There is no /dev/full here, so the tests of a 
     expect(shell(folder(), `sqlxc query "${NUMBERS}" --csv | head -1`)).toMatchObject({ status: 0, stderr: "" });
   });
 
+  test("long output that has no room to wait is an error, which says that the changes are stored", async () => {
+    const shop = scratchProject({ "workflow_settings.yaml": "defaultDataset: d\n" });
+    const sql = `CREATE TABLE d.t AS SELECT 1 AS n; ${NUMBERS} |> EXTEND REPEAT('x', 600) AS text`;
+    const { status, stdout, stderr } = shell(shop, `ulimit -f 5000; sqlxc query "${sql}" --csv`);
+    expect([status, stdout]).toEqual([1, ""]);
+    expect(stderr).toMatch(/could not be kept.*TMPDIR.*its changes are stored/s);
+    expect(await rowsIn(shop, "SELECT n FROM d.t")).toEqual([["1"]]);
+  });
+
   test("a page is written whole or not at all", () => {
     const shop = folder();
     expect(shell(shop, "ulimit -f 20; sqlxc docs --out site/").status).toBe(1);

@@ -6,6 +6,7 @@ import { resultPrinter } from "../../compiler/terminal/result-printer.js";
 import { rowObjects } from "../../compiler/terminal/rows.js";
 import { sendRows } from "../../compiler/warehouse/bigquery/rows.js";
 import { scratchFolder } from "../support/command.js";
+import { ENGINES, projectOn } from "../support/engines.js";
 
 const request = { projectFolder: scratchFolder({}), settings: { vars: {} }, engine: "local", warehouse: ":memory:" };
 const textOf = (pieces) => Array.from(pieces, String).join("");
@@ -33,6 +34,15 @@ test.each([
 test("a table shows the first rows, and counts them all", async () => {
   const lines = (await printed(`SELECT n ${NUMBERS} ORDER BY n`, "table")).split("\n");
   expect(lines.slice(-4)).toEqual(["1000", "", "The first 1,000 rows of 5,000 rows; --csv and --json give all.", ""]);
+});
+
+test.each(ENGINES)("rows and their number reach the printer on %s", async (engine) => {
+  const { open } = await projectOn(engine, {});
+  const script = sqlFromText("SELECT n FROM UNNEST(GENERATE_ARRAY(1, 1002)) AS n ORDER BY n");
+  const [csv, table] = [resultPrinter("csv"), resultPrinter("table")];
+  const print = async (printer) => textOf(printer.output(await open((opened) => opened.executeInto(script, printer))));
+  expect(await print(csv)).toBe(`n\n${Array.from({ length: 1002 }, (_, index) => `${index + 1}\n`).join("")}`);
+  expect(await print(table)).toContain("1000\n\nThe first 1,000 rows of 1,002 rows");
 });
 
 test("a failure far below the rows that are shown fails the query", async () => {

@@ -22,8 +22,7 @@ import { surveySample } from "./survey.js";
 /** The files are loaded in one pass if their first rows allow a guess at the rest. If it is wrong, all are surveyed first. */
 export async function readCsv<T>(job: Job, consume: Consume<T>): Promise<T> {
   refuseNested(job.fields);
-  const files: CsvFile[] = [];
-  for (const file of job.files) files.push(await CsvFile.open(job, file));
+  const files = await openAll(job);
   const headers = files.map(({ header }) => header);
   const planned = planColumns(job, headers);
   try {
@@ -33,6 +32,20 @@ export async function readCsv<T>(job: Job, consume: Consume<T>): Promise<T> {
     if (!(error instanceof EngineError && isDataError(error))) throw error;
   }
   return consume(rowsOf(job, files, await decideColumns(job, files, planned)));
+}
+
+/** As many as Node has threads for unpacking. */
+const OPENED_AT_ONCE = 4;
+
+/** Opening a gzipped file unpacks it, which several can do side by side. Of their failures, the first file's counts. */
+async function openAll(job: Job): Promise<CsvFile[]> {
+  const files: CsvFile[] = [];
+  for (let start = 0; start < job.files.length; start += OPENED_AT_ONCE) {
+    const openings = job.files.slice(start, start + OPENED_AT_ONCE).map((file) => CsvFile.open(job, file));
+    await Promise.allSettled(openings);
+    for (const opening of openings) files.push(await opening);
+  }
+  return files;
 }
 
 /** DuckDB keeps a vector for each part of an expression, in each thread, so more conversions would fill its memory. */
