@@ -2,8 +2,7 @@ import { appendFileSync, copyFileSync, mkdirSync, rmSync, writeFileSync } from "
 import { join } from "node:path";
 import { inSeconds, inTurns, measure, report, scratchFolder, SQLXC } from "./measure.mjs";
 
-/** Set LOADING_EVENTS to 1000000 for the full size, which takes a gigabyte of disk and more than a minute. */
-const EVENTS = Number(process.env.LOADING_EVENTS ?? 300_000);
+const EVENTS = 1_000_000;
 
 const range = (length) => Array.from({ length }, (_, index) => index);
 
