@@ -11,11 +11,8 @@ export const withSuffix = (part: string, suffix?: string): string => (suffix ? `
 export const withPrefix = (part: string, prefix?: string): string => (prefix ? `${prefix}_${part}` : part);
 
 export function applyNaming({ project, dataset, name }: TableName, naming: Naming): TableName {
-  return {
-    ...(project && { project: withSuffix(project, naming.databaseSuffix) }),
-    dataset: withSuffix(dataset, naming.schemaSuffix),
-    name: withPrefix(name, naming.tablePrefix),
-  };
+  const short = { dataset: withSuffix(dataset, naming.schemaSuffix), name: withPrefix(name, naming.tablePrefix) };
+  return project ? { project: withSuffix(project, naming.databaseSuffix), ...short } : short;
 }
 
 /** Whether `applyNaming` could have given this name. */
