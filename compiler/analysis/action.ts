@@ -13,7 +13,7 @@ import { isTemporary, pathOf } from "../googlesql/statements/names.js";
 import { analyseScript } from "../googlesql/statements/script.js";
 import { renderRuleCounts } from "../lower/assertion.js";
 import { isIncrement } from "../lower/build-plan.js";
-import { laterPlan, lower, renderAction } from "../lower/index.js";
+import { laterPlan, lower } from "../lower/index.js";
 import { limitProblems } from "../lower/limits.js";
 import { renderPlan } from "../lower/render.js";
 import { scriptOf } from "../lower/script.js";
@@ -23,6 +23,7 @@ import type { Products } from "./catalog.js";
 import { chartProblems, underContract } from "./declared.js";
 import { checkAgainstStored, checkIncrement } from "./increment.js";
 import { lintDescriptions, lintScript, type LintWarning } from "./lint/index.js";
+import { firstScriptOf, withTree, type RenderedScript } from "./rendered.js";
 import type { Sources } from "./sources.js";
 import { inUsersWords } from "./wording.js";
 
@@ -108,9 +109,10 @@ export function withRulesChecked(checked: ActionCheck, catalog: Catalog): Action
 
 function checkScripts(action: Action, context: CheckContext): ActionCheck {
   const { catalog } = context;
-  const script = scriptFor(action);
-  if (!script) return { ...NOTHING, action, status: "skipped" };
-  const first = analyseScript(script, catalog, context.listenTo?.(script));
+  const rendered = scriptFor(action);
+  if (!rendered) return { ...NOTHING, action, status: "skipped" };
+  const { sql: script, parsed } = rendered;
+  const first = analyseScript(script, catalog, context.listenTo?.(script), parsed);
   const tables = first.tables.map(({ table, columns, incomplete, pseudoColumns }): CatalogTable => {
     // What a broken script would have made is not known, and must not set off errors further on.
     return {
@@ -165,11 +167,11 @@ function checkScripts(action: Action, context: CheckContext): ActionCheck {
   };
 }
 
-function scriptFor(action: Action): Sql | undefined {
+function scriptFor(action: Action): RenderedScript | undefined {
   // An input may leave out columns, so the tested query is checked only with its table, and by running the test.
   if (action.kind === "test")
-    return scriptOf([...(action.subject?.inputs ?? [action]).map(({ query }) => query), action.expected]);
-  return action.kind === "source" ? renderPlan(lower(action)) : renderAction(action);
+    return withTree(scriptOf([...(action.subject?.inputs ?? [action]).map(({ query }) => query), action.expected]));
+  return action.kind === "source" ? withTree(renderPlan(lower(action))) : firstScriptOf(action);
 }
 
 function tableIn(catalog: Catalog, { project, dataset, name }: TableName): CatalogTable | undefined {

@@ -3,15 +3,16 @@ import { sqlFromText, type Sql } from "../../base/sql.js";
 import { shortName, type TableName } from "../../base/table-name.js";
 import type { Field } from "../../base/types.js";
 import { isTemporary } from "../../googlesql/statements/names.js";
-import { parseScript, parseType } from "../../googlesql/syntax/index.js";
+import { parseType } from "../../googlesql/syntax/index.js";
 import type * as syntax from "../../googlesql/syntax/tree/index.js";
 import { isIncrement } from "../../lower/build-plan.js";
-import { laterPlan, renderAction } from "../../lower/index.js";
+import { laterPlan } from "../../lower/index.js";
 import { scriptOf } from "../../lower/script.js";
 import { isHosted, type Action } from "../../model/action.js";
 import type { Graph } from "../../model/graph.js";
 import { footprintOf } from "../order/footprint.js";
 import { findRunOrder } from "../order/index.js";
+import { firstScriptOf, withTree } from "../rendered.js";
 import { inferExpression } from "./expressions.js";
 import { Facts } from "./facts.js";
 import { forbidNull } from "./function-values.js";
@@ -54,8 +55,8 @@ const scriptsOf = (action: Action): readonly Script[] => getOrAdd(parsedScripts,
 function parseScripts(action: Action): Script[] {
   if (isHosted(action) || action.kind === "load" || action.kind === "source") return [];
   const plan = laterPlan(action);
-  const later = isIncrement(plan) ? scriptOf([...plan.before, plan.write.query, ...plan.after]) : undefined;
-  return [renderAction(action), later].flatMap((sql) => (sql ? { sql, statements: parseScript(sql).tree } : []));
+  const later = isIncrement(plan) ? withTree(scriptOf([...plan.before, plan.write.query, ...plan.after])) : undefined;
+  return [firstScriptOf(action), later].flatMap((one) => (one ? { sql: one.sql, statements: one.parsed.tree } : []));
 }
 
 /** Reads every action once, in the order of a run. */

@@ -160,8 +160,12 @@ class Walk {
 }
 
 /** Analyses a whole script with no warehouse, following the tables, functions and variables that it makes. */
-export function analyseScript(sql: Sql, catalog: Catalog, listener?: Listener): ScriptAnalysis {
-  const { tree, diagnostics } = readScript(sql);
+export function analyseScript(
+  sql: Sql,
+  catalog: Catalog,
+  listener?: Listener,
+  { tree, diagnostics } = readScript(sql),
+): ScriptAnalysis {
   const walk = new Walk(sql, new ImaginedCatalog(catalog), listener);
   walk.list(tree, true);
   const { steps, findings, objects } = walk;
