@@ -34,8 +34,8 @@ let databases = 0;
 export async function openFixture(connection: Connection, source: FixtureSource): Promise<FixtureTable> {
   const { workFolder } = source;
   const entry = workFolder ? await CacheEntry.for({ ...source, workFolder, extension: "duckdb" }) : undefined;
-  const attachEntry = async (): Promise<FixtureTable | void> =>
-    entry?.read((path) => attach(connection, path)).catch(unlessEngineFailed);
+  const attachEntry = async (): Promise<FixtureTable | undefined> =>
+    entry?.read((path) => attach(connection, path)).catch((error: unknown) => void unlessEngineFailed(error));
   const cached = await attachEntry();
   if (cached) return cached;
   await entry?.write((path) => writeDatabase(path, source, connection.signal)).catch(unlessEngineFailed);
