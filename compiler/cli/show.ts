@@ -37,6 +37,7 @@ async function showRows(name: string, folder: string, flags: ShowFlags): Promise
   const { graph, settings } = compileOrFail(folder, flags);
   const action = findShown(graph, name);
   const request = { ...flags, settings, projectFolder: resolve(folder) };
+  if (settings.environment?.name) process.stderr.write(`Environment: ${settings.environment.name}.\n`);
   if (flags.synthetic) {
     const { prepareSynthetic } = await import("../run/synthetic.js");
     await prepareSynthetic(graph, request);

@@ -25,6 +25,10 @@ test("a near twin of an inferred column is warned of as it is typed, until it is
   await editor.type("definitions/c.sqlx", reader("custmer_id"));
   const problems = ["definitions/c.sqlx:2:8 possible-misspelling"];
   expect(await editor.problemsWhen(problems)).toEqual(problems);
+  const fixes = await editor.ask("codeAction", "definitions/c.sqlx", reader("cust‸mer_id"), {
+    context: { diagnostics: [] },
+  });
+  expect(fixes.map(({ title }) => title)).toEqual(["Change custmer_id to customer_id"]);
   await editor.type("definitions/c.sqlx", reader("customer_id"));
   expect(await editor.problemsWhen([])).toEqual([]);
 });

@@ -165,6 +165,16 @@ test("rollback does not take production's name for the developer's table", async
   expect(await rollBack("analytics_dev.orders")).toEqual([]);
 });
 
+test("the rollback that a rollback suggests is in the same environment", async () => {
+  const shop = await shopOn("local", "datasetSuffix: dev", {
+    log: 'config { type: "incremental" }\nSELECT amount FROM ${ref("orders")}',
+  });
+  await shop.inDev("orders", "log");
+  shop.write({ orders: orders("7") });
+  await shop.inDev("orders", "log");
+  expect(sqlxc(shop.folder, ["rollback", "orders", "--env", "dev"]).output).toContain("sqlxc rollback log --env dev");
+});
+
 describe("settings", () => {
   const TEAM = `defaultEnvironment: dev
 environments:

@@ -44,7 +44,7 @@ export function nearTwins({ table, slot: row, isDescribed }: Source): Diagnostic
         code: "possible-misspelling",
         severity: "warning",
         message: `Only this line reads ${column.name} from ${shortName(table)}, and ${placesOf(twin).length} others read ${twin.name}.`,
-        hint: `If the table has both, describe it with sqlxc fixtures.`,
+        hint: `Did you mean ${twin.name}? If the table has both, describe it with sqlxc fixtures.`,
         place,
       },
     ];

@@ -12,18 +12,17 @@ function rowsOf({ rowCount, rowCountBefore }: Restored): string {
   return ` It has ${counted(rowCount, "row")}${rowCountBefore === undefined ? "" : `, and had ${grouped(rowCountBefore)}`}.`;
 }
 
-export function formatRollback({
-  restored: [table, ...others],
-  publishedAt,
-  stale,
-  next,
-  notices,
-}: Rollback): string[] {
+/** A command that it suggests names the `environment`, lest it roll back the default one's table. */
+export function formatRollback(
+  { restored: [table, ...others], publishedAt, stale, next, notices }: Rollback,
+  environment?: string,
+): string[] {
+  const flags = environment ? ` --env ${environment}` : "";
   const section = (title: string, lines: readonly string[]): string[] =>
     lines.length > 0 ? ["", title, ...lines.map((line) => `  ${line}`)] : [];
   const staleLines = stale.map(({ action, keepsRows }) =>
     keepsRows
-      ? `${nameOf(action)}, which keeps its rows, so a run may not mend it: sqlxc rollback ${printable(action.target.name)}`
+      ? `${nameOf(action)}, which keeps its rows, so a run may not mend it: sqlxc rollback ${printable(action.target.name)}${flags}`
       : nameOf(action),
   );
   const nextLines = [...next].map(

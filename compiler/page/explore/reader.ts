@@ -136,7 +136,7 @@ export class Reader {
         const hint =
           prefersFiles && kind === "load"
             ? "Click Run first. A file can be joined to tables once it is loaded."
-            : `Build it with sqlxc run --actions ${target.name}.`;
+            : `Build it with sqlxc run --actions ${target.name}${this.request.synthetic ? " --synthetic" : ""}.`;
         throw new UserError({ code: "not-built", message: `${shortName(target)} is not built yet.`, hint });
       }
       const isSample = this.request.synthetic === true || stored.some((table) => table?.provenance?.sample);
