@@ -20,6 +20,7 @@ export function translateQuery(query: Relation, surroundings: Surroundings): Tra
     routines: new Map(),
     subqueries: new Map(),
     aliases: new Map(),
+    read: { rows: 0 },
     fresh: (prefix) => `${prefix}${++names}`,
   };
   const sql = resultSql(

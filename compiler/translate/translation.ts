@@ -28,6 +28,8 @@ export interface Surroundings {
   readonly now: bigint;
   /** What follows FROM to read the table: a quoted name, or a query in brackets. Columns are read by their names. */
   table(scan: TableScan): string;
+  /** About how many rows the table holds. It only chooses between forms that give the same answer. */
+  rowCount?(scan: TableScan): number | undefined;
   /** Each call that can fail is tried first, and fails with its place. That is slow, so it is only for finding a failure. */
   readonly probes?: boolean;
   /** A script's variable, usually as a literal. Outside a script there are none. */

@@ -15,6 +15,8 @@ export interface Statement {
   readonly subqueries: Map<string, string>;
   /** Columns that stand for something other than their own name, by id. */
   readonly aliases: Map<number, Operand>;
+  /** The rows of the tables that have been read so far. */
+  readonly read: { rows: number };
   /** A name that nothing else in the statement has. */
   fresh(prefix: string): string;
 }

@@ -139,6 +139,17 @@ describe("aggregates", () => {
     },
   );
 
+  // Where nothing is NULL, RESPECT NULLS changes only that the values are sorted.
+  test.each([
+    ...["f + 0, 0.1", "f + 0, 1", "x, 0.7", "s, NUMERIC '0.25'", "t, 0.5", "f > 0, 0.5"].map((args) => `DISC(${args}`),
+    ...["f + 0, 0.5", "x, 0.5"].map((args) => `CONT(${args}`),
+  ])("PERCENTILE_%s)", (call) =>
+    agreeOn(`(SELECT * FROM ${VALUES} WHERE TO_JSON_STRING((f, x, s, t)) NOT LIKE '%null%')`)(
+      `PERCENTILE_${call}) OVER (PARTITION BY MOD(id, 60))`,
+      `PERCENTILE_${call} RESPECT NULLS) OVER (PARTITION BY MOD(id, 60))`,
+    ),
+  );
+
   const fractions = [0, 0.1, 0.3, 0.5, 0.95, 1, ...fc.sample(fc.double({ min: 0.001, max: 1, noNaN: true }), 2)];
   test.each(fractions)("percentiles at %s", async (fraction) => {
     const decimal = fraction.toFixed(9);

@@ -42,6 +42,7 @@ function windowCallSql(translator: Translator, call: WindowCall, layers: Layers)
   const context: WindowContext = {
     ...contextOf(siteOf(translator, call)),
     nulls: call.nulls,
+    rowsRead: translator.read.rows,
     reject: (message) => reject(translator, message, call.range),
     over,
     overPartition(sql, sorted = []) {

@@ -80,6 +80,7 @@ function ungatedBlock(translator: Translator, relation: Relation): Block {
 }
 
 function tableBlock(translator: Translator, scan: TableScan): Block {
+  translator.read.rows += translator.surroundings.rowCount?.(scan) ?? 0;
   const alias = translator.fresh("t");
   const outputs = new Map(scan.columns.map((column) => [columnName(column), `${alias}.${duckName(column.name)}`]));
   // Wrapped at once, so that no clause of ours can see the table's own names.

@@ -28,6 +28,7 @@ export async function prepareQuery(session: LocalSession, query: Sql): Promise<P
     source: query,
     now: BigInt(Date.now()) * 1000n,
     table: (scan) => session.tableSql(scan.table),
+    rowCount: (scan) => session.find(scan.table)?.rowCount,
   };
   const probed = (): Translation => translateQuery(analysed.query, { ...surroundings, probes: true });
   const place = async (error: unknown): Promise<never> => {

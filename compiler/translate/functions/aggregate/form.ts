@@ -21,6 +21,8 @@ export interface AggregateContext extends Context {
 export type AggregateForm = (context: AggregateContext, ...args: Operand[]) => string;
 
 export interface WindowContext extends Context {
+  /** The rows of the tables that the window may draw on, as a guide to its size. */
+  readonly rowsRead: number;
   /** A name for the result of one of DuckDB's window functions over the call's window. */
   over(call: string): string;
   /** Likewise over the whole of the call's partition, in the given order. */

@@ -2,9 +2,10 @@
 // routines work that product out with whole numbers. DuckDB does the same, and far sooner, wherever its own numbers
 // are wide enough to lose nothing.
 
-import { DECIMALS, divideRounding, exactDecimal, powerOfTen } from "../../../base/decimal.js";
+import { DECIMALS, divideRounding, exactDecimal, fixedText, powerOfTen } from "../../../base/decimal.js";
 import { FLOAT64, INT64, type SqlType } from "../../../base/types.js";
 import type { Value } from "../../../base/values.js";
+import { isPlainlyOrdered } from "../../ordering.js";
 import type { Operand, Routine } from "../form.js";
 import { asNumeric, unless } from "../math/guards.js";
 import { fixedValue, type WindowContext, type WindowForm } from "./form.js";
@@ -146,10 +147,36 @@ function nativePosition(
 const nativeIfFew = (count: string, native: string | undefined, exact: string): string =>
   native ? unless(`${count} >= ${MOST_NATIVE_ROWS}`, exact, native) : exact;
 
+/** A float near a short decimal has no other fraction of a count of rows within this many places of it. */
+const SELECTION_PLACES = 20;
+
+/** Selecting keeps every value in memory, while sorting can spill to disk. */
+const MOST_ROWS_TO_SELECT_FROM = 4_000_000;
+
+/**
+ * The value at a share of the way through the partition, rounded up, from its start or its end. DuckDB selects it without
+ * sorting, and its position is exact if the share is a decimal. Undefined where that could give another value.
+ */
+function selected(context: WindowContext, value: Operand, percentile: Operand, from: "start" | "end"): string | undefined {
+  if (context.rowsRead > MOST_ROWS_TO_SELECT_FROM) return undefined;
+  const { constant = null } = percentile;
+  const isShort = typeof constant === "number" ? Number(constant.toFixed(4)) === constant : percentile.type.kind === "NUMERIC";
+  const isFloat = value.type.kind === "FLOAT64";
+  if (!constant || !isShort || context.nulls === "respect" || !(isFloat || isPlainlyOrdered(value.type))) return undefined;
+  const { units, one } = fractionOf(constant, percentile.type);
+  const share = fixedText({ units: divideRounding(units * powerOfTen(SELECTION_PLACES), one, "up"), scale: SELECTION_PLACES });
+  // A negative share counts from the end. Floats are negated, which brings NaN to the start.
+  const [sign, direction] = [isFloat ? "-" : "", isFloat === (from === "start") ? "-" : ""];
+  return `(${sign}${context.overPartition(`quantile_disc(${sign}${value.sql}, ${direction}${share})`)})`;
+}
+
 export const discretePercentile: WindowForm = (context, value, percentile) => {
   const { count, at } = sortedValues(context, value, percentile);
   const exact = context.compute(roundedUp, [percentile, { sql: count, type: INT64 }], INT64);
-  return at(nativeIfFew(count, nativePosition(context, percentile, count)?.ceiling, exact));
+  return (
+    selected(context, value, percentile, "start") ??
+    at(nativeIfFew(count, nativePosition(context, percentile, count)?.ceiling, exact))
+  );
 };
 
 export const continuousPercentile: WindowForm = (context, value, percentile) => {
@@ -157,11 +184,15 @@ export const continuousPercentile: WindowForm = (context, value, percentile) => 
   const last = `greatest(0, ${count} - 1)`;
   const place = [percentile, { sql: last, type: INT64 }];
   const native = nativePosition(context, percentile, last);
-  const neighbour = (routine: Routine, position: string | undefined): Operand => ({
-    sql: at(`${nativeIfFew(count, position, context.compute(routine, place, INT64))} + 1`),
+  // The two values around a median are the middle ones from either end.
+  const { units, one } = fractionOf(percentile.constant ?? null, percentile.type);
+  const neighbour = (from: "start" | "end", routine: Routine, position: string | undefined): Operand => ({
+    sql:
+      (2n * units === one ? selected(context, value, percentile, from) : undefined) ??
+      at(`${nativeIfFew(count, position, context.compute(routine, place, INT64))} + 1`),
     type: value.type,
   });
-  const [low, high] = [neighbour(roundedDown, native?.floor), neighbour(roundedUp, native?.ceiling)];
+  const [low, high] = [neighbour("start", roundedDown, native?.floor), neighbour("end", roundedUp, native?.ceiling)];
   const exact = context.compute(interpolated, [...place, low, high]);
   const quick = value.type.kind === percentile.type.kind ? native?.between(low.sql, high.sql, exact) : undefined;
   return unless(`${low.sql} IS NULL OR ${low.sql} = ${high.sql}`, high.sql, nativeIfFew(count, quick, exact));

@@ -125,6 +125,7 @@ export function translate(
     probes,
     now: run.transactionStart ?? nowInMicros(),
     table: (scan) => tableSql?.(scan) ?? session.tableSql(scan.table),
+    rowCount: (scan) => session.find(scan.table)?.rowCount,
     variable({ name, type }) {
       const constant = variables.get(name)?.value ?? caught?.variables.get(name) ?? run.system.get(name) ?? null;
       return { sql: duckLiteral(constant, type), type, constant };
