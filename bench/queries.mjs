@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { DuckDBInstance } from "@duckdb/node-api";
 import { measure, median, report, REPOSITORY, SHARED } from "./measure.mjs";
 
-const ROWS = 500_000;
+const ROWS = 1_000_000;
 const QUERY_LINE = /^(.+?) +\d+ +[\d.]+ s +[\d.]+ s +([\d.]+)x$/gm;
 const ALLOWED_TO_BE_SLOW = /JavaScript|BIGNUMERIC/;
 

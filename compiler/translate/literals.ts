@@ -42,6 +42,10 @@ export function duckLiteral(value: Value, type: SqlType): string {
       );
     case "INT64":
       return `CAST(${value} AS BIGINT)`;
+    case "FLOAT64":
+      // A number with an exponent is a DOUBLE as it stands, and quicker to parse than a cast.
+      if (Number.isFinite(value) && (value as number) > 0) return (value as number).toExponential();
+      return `CAST('${numberText(value, type)}' AS DOUBLE)`;
     default:
       return `CAST('${numberText(value, type)}' AS ${duckType(type)})`;
   }

@@ -125,7 +125,7 @@ describe("aggregates", () => {
     ["APPROX_TOP_COUNT(few, 3)", "APPROX_TOP_COUNT(CAST(few AS FLOAT64), 3)"],
     ["ARRAY_AGG(t ORDER BY t DESC LIMIT 3)", "ARRAY_AGG(t ORDER BY t DESC, id LIMIT 3)"],
     ["ARRAY_AGG(s ORDER BY s DESC LIMIT 40)", "ARRAY_AGG(s ORDER BY s DESC, id LIMIT 40)"],
-    ["ARRAY_AGG(STRUCT(id, s) ORDER BY few, id LIMIT 1)", "[ARRAY_AGG(STRUCT(id, s) ORDER BY few, id)[0]]"],
+    ["ARRAY_AGG(STRUCT(id, s) ORDER BY id DESC LIMIT 1)", "[ARRAY_AGG(STRUCT(id, s) ORDER BY id DESC)[0]]"],
     ["APPROX_QUANTILES(x, 7 RESPECT NULLS)", `APPROX_QUANTILES(${wide("x")}, 7 RESPECT NULLS)`],
     ["APPROX_QUANTILES(f + 0, 1)", "IF(COUNT(f) > 0, [MIN(f + 0), ARRAY_AGG(f + 0 ORDER BY f DESC)[0]], NULL)"],
   ])("%s", byGroup);

@@ -50,10 +50,6 @@ function takesDistinct({ name, args }: AggregateCall): boolean {
 
 /** The list of the first `limit` values in the order of the keys. */
 function firstValues(value: Operand, keys: readonly OrderKey[], limit: bigint, run: RowSet["run"]): string {
-  // DuckDB keeps one wide value in half the time that it keeps a heap of them.
-  if (limit === 1n && value.type.kind === "STRUCT") {
-    return `(CASE WHEN ${run("count(*)")} > 0 THEN [${run(`arg_min_null(${value.sql}, ${sortKeySql(keys)})`)}] END)`;
-  }
   const [key, ...others] = keys;
   if (key?.descending && !key.nullsFirst && others.length === 0 && isPlainlyOrdered(key.type)) {
     return run(`arg_max_nulls_last(${value.sql}, ${key.sql}, ${limit})`);

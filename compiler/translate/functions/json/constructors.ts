@@ -107,7 +107,7 @@ const TO_JSON = typedRoutine("to_json", ({ value, type }, { value: stringify }) 
   stringify === null ? null : printJson(toJson(value, type, stringify ? "stringify" : "exact")),
 );
 
-const PARSE_JSON = plainRoutine("parse_json", (text: string, given: string) => {
+const PARSE_JSON = plainRoutine("parse_json", (text: string, given: string = "exact") => {
   const mode = wideNumberMode(given);
   return normaliseEverydayJson(text) ?? normaliseJson(text, mode);
 });
@@ -120,7 +120,7 @@ function constructor(routine: Routine, empty: string): Form {
 export const CONSTRUCTOR_FORMS: FormTable = {
   JSON_ARRAY: constructor(JSON_ARRAY, "[]"),
   JSON_OBJECT: constructor(JSON_OBJECT, "{}"),
-  PARSE_JSON: computed(PARSE_JSON),
+  PARSE_JSON: (context, text, mode) => context.compute(PARSE_JSON, mode.constant === "exact" ? [text] : [text, mode]),
   TO_JSON: computed(TO_JSON),
   TO_JSON_STRING: toJsonString,
 };
