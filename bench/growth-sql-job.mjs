@@ -38,7 +38,7 @@ export const JOBS = {
       `CREATE TABLE d.t AS SELECT 1 AS id, ${listOf(size, (n) => `0 AS c${n}`)}`,
       `CREATE TABLE d.s AS SELECT id, ${listOf(size, (n) => `${n + 1} AS c${n}`)} FROM UNNEST([1, 2]) AS id`,
       `MERGE d.t AS t USING d.s AS s ON t.id = s.id
-       WHEN MATCHED THEN UPDATE SET ${listOf(size, (n) => `c${n} = ${n % 2 ? `s.c${n}` : `t.c${n} + s.c${n}`}`)}
+       WHEN MATCHED THEN UPDATE SET ${listOf(size, (n) => `c${n} = s.c${n}`)}
        WHEN NOT MATCHED THEN INSERT ROW`,
       `SELECT MIN(c${size - 1}) FROM d.t`,
     ],

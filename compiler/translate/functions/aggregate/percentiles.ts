@@ -157,14 +157,24 @@ const MOST_ROWS_TO_SELECT_FROM = 4_000_000;
  * The value at a share of the way through the partition, rounded up, from its start or its end. DuckDB selects it without
  * sorting, and its position is exact if the share is a decimal. Undefined where that could give another value.
  */
-function selected(context: WindowContext, value: Operand, percentile: Operand, from: "start" | "end"): string | undefined {
+function selected(
+  context: WindowContext,
+  value: Operand,
+  percentile: Operand,
+  from: "start" | "end",
+): string | undefined {
   if (context.rowsRead > MOST_ROWS_TO_SELECT_FROM) return undefined;
   const { constant = null } = percentile;
-  const isShort = typeof constant === "number" ? Number(constant.toFixed(4)) === constant : percentile.type.kind === "NUMERIC";
+  const isShort =
+    typeof constant === "number" ? Number(constant.toFixed(4)) === constant : percentile.type.kind === "NUMERIC";
   const isFloat = value.type.kind === "FLOAT64";
-  if (!constant || !isShort || context.nulls === "respect" || !(isFloat || isPlainlyOrdered(value.type))) return undefined;
+  if (!constant || !isShort || context.nulls === "respect" || !(isFloat || isPlainlyOrdered(value.type)))
+    return undefined;
   const { units, one } = fractionOf(constant, percentile.type);
-  const share = fixedText({ units: divideRounding(units * powerOfTen(SELECTION_PLACES), one, "up"), scale: SELECTION_PLACES });
+  const share = fixedText({
+    units: divideRounding(units * powerOfTen(SELECTION_PLACES), one, "up"),
+    scale: SELECTION_PLACES,
+  });
   // A negative share counts from the end. Floats are negated, which brings NaN to the start.
   const [sign, direction] = [isFloat ? "-" : "", isFloat === (from === "start") ? "-" : ""];
   return `(${sign}${context.overPartition(`quantile_disc(${sign}${value.sql}, ${direction}${share})`)})`;
