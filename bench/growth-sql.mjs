@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import { JOBS } from "./growth-sql-job.mjs";
-import { inSeconds, measure, report, scratchFolder, SQLXC } from "./measure.mjs";
+import { generatedProject, inSeconds, measure, report, scratchFolder, SQLXC } from "./measure.mjs";
 
 const JOB = fileURLToPath(new URL("growth-sql-job.mjs", import.meta.url));
 const TARGET = { atMost: 12 };
@@ -23,7 +23,7 @@ export default function growthSql() {
     report(`${title}: memory`, large.mebibytes / small.mebibytes, { ...TARGET, detail: memory });
   }
   const { status, stderr } = spawnSync(process.execPath, [SQLXC, "query", GREEDY], {
-    cwd: scratchFolder(),
+    cwd: generatedProject(20),
     encoding: "utf8",
   });
   const isClear = status === 1 && stderr.includes("A JavaScript function needs more than");

@@ -1,10 +1,10 @@
 import duckdb from "@duckdb/node-bindings";
 import type { SqlType } from "../base/types.js";
 import { ValueError, type Value } from "../base/values.js";
-import type { BatchRoutine, Routine } from "../translate/functions/form.js";
 import { duckName, type RoutineUse, type Translation } from "../translate/translation.js";
 import { duckType } from "../translate/types.js";
 import { EngineError, messageOf } from "./errors.js";
+import { runInSandbox } from "./javascript/index.js";
 import { logicalType, readColumns, readRows, writeVector } from "./vectors.js";
 
 /** A refusal or bug that a routine threw. It is unreported until a statement that calls the routine has ended. */
@@ -277,17 +277,20 @@ function asEngineError(error: unknown): unknown {
   return (error as Error).name === "Error" && /^[\w ]+ Error: /.test(message) ? new EngineError(message) : error;
 }
 
-function rowByRow(routine: Routine): BatchRoutine["prepareBatch"] {
-  return (argumentTypes, resultType) => {
-    const run = routine.prepare(argumentTypes, resultType);
-    return (columns) => {
-      const results = new Array<Value>(columns[0]?.length ?? 0);
-      for (let row = 0; row < results.length; row++) {
-        const args = columns.map((values) => values[row] ?? null);
-        results[row] = !routine.takesNull && args.includes(null) ? null : run(args);
-      }
-      return results;
-    };
+/** What gives a routine's result for each row, from the values of each argument. */
+function batchFunction({ routine, argumentTypes, resultType }: RoutineUse): (columns: readonly Value[][]) => Value[] {
+  if ("code" in routine) {
+    const definition = { ...routine.code, argumentTypes, resultType };
+    return (columns) => runInSandbox(definition, columns);
+  }
+  const run = routine.prepare(argumentTypes, resultType);
+  return (columns) => {
+    const results = new Array<Value>(columns[0]?.length ?? 0);
+    for (let row = 0; row < results.length; row++) {
+      const args = columns.map((values) => values[row] ?? null);
+      results[row] = !routine.takesNull && args.includes(null) ? null : run(args);
+    }
+    return results;
   };
 }
 
@@ -297,7 +300,7 @@ function rowByRow(routine: Routine): BatchRoutine["prepareBatch"] {
  */
 function scalarFunction(use: RoutineUse, name: string, faults: Shared["faults"]): duckdb.ScalarFunction {
   const { routine, argumentTypes, resultType } = use;
-  const run = ("prepare" in routine ? rowByRow(routine) : routine.prepareBatch)(argumentTypes, resultType);
+  const run = batchFunction(use);
   const scalar = duckdb.create_scalar_function();
   duckdb.scalar_function_set_name(scalar, name);
   for (const type of argumentTypes) duckdb.scalar_function_add_parameter(scalar, logicalType(type));

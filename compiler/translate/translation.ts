@@ -2,13 +2,13 @@ import type { Sql } from "../base/sql.js";
 import type { SqlType } from "../base/types.js";
 import type { Variable } from "../googlesql/typed/expression.js";
 import type { TableScan } from "../googlesql/typed/relation.js";
-import type { BatchRoutine, Operand, Routine } from "./functions/form.js";
+import type { JavaScriptRoutine, Operand, Routine } from "./functions/form.js";
 
 /** One routine with one set of types: a function to register with DuckDB before the SQL runs. */
 export interface RoutineUse {
   /** The function's name in the SQL. The same name always means the same function, so register it once. */
   readonly name: string;
-  readonly routine: Routine | BatchRoutine;
+  readonly routine: Routine | JavaScriptRoutine;
   /** Never empty. */
   readonly argumentTypes: readonly SqlType[];
   readonly resultType: SqlType;

@@ -7,7 +7,7 @@ import { ValueError, type Value } from "../../base/values.js";
 import { castForm } from "../casts/index.js";
 import { catchable, CAUGHT_FAILURE, failureSql, isFailure, PROBE_FAILURE } from "../failures.js";
 import { LAZY_FORMS } from "../functions/conditional.js";
-import type { BatchRoutine, Form, FormContext, Operand, Routine } from "../functions/form.js";
+import type { Form, FormContext, JavaScriptRoutine, Operand, Routine } from "../functions/form.js";
 import { formOf } from "../functions/index.js";
 import { duckLiteral } from "../literals.js";
 import { mayRaise } from "../traits.js";
@@ -177,7 +177,7 @@ const UNUSED_ARGUMENT: Operand = { sql: "true", type: BOOL };
 /** SQL that calls the routine, which is noted for the warehouse to register. */
 export function routineCall(
   statement: Statement,
-  routine: Routine | BatchRoutine,
+  routine: Routine | JavaScriptRoutine,
   given: readonly Operand[],
   resultType: SqlType,
 ): string {

@@ -2,13 +2,13 @@ import type { SqlType, StructType } from "../../base/types.js";
 import type { Value } from "../../base/values.js";
 import type { Cast, Construct, Expression } from "../../googlesql/typed/expression.js";
 import type { Operand } from "../functions/form.js";
-import { javaScriptSql } from "../javascript/index.js";
 import { columnName } from "../translation.js";
 import { refuse, type Translator } from "../translator.js";
 import { castableField, duckStruct } from "../types.js";
 import { letSql } from "./bindings.js";
 import { callSql } from "./branches.js";
 import { callCast, literalOperand, siteOf } from "./calls.js";
+import { javaScriptSql } from "./javascript.js";
 import { subquerySql } from "./subqueries.js";
 
 export function expressionSql(translator: Translator, expression: Expression): Operand {

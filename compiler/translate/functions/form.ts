@@ -23,13 +23,17 @@ export interface Routine {
   readonly prepare: (argumentTypes: readonly SqlType[], resultType: SqlType) => (args: readonly Value[]) => Value;
 }
 
-/** A routine that takes many rows at once, NULLs too, because each call has a cost of its own. */
-export interface BatchRoutine extends Pick<Routine, "name" | "volatile"> {
-  /** What it returns is given the values of each argument, and gives a value for each row. */
-  readonly prepareBatch: (
-    argumentTypes: readonly SqlType[],
-    resultType: SqlType,
-  ) => (columns: readonly (readonly Value[])[]) => Value[];
+export interface JavaScriptCode {
+  readonly parameters: readonly string[];
+  readonly body: string;
+  readonly libraryCode: readonly string[];
+  /** A row that fails gives NULL. */
+  readonly safe: boolean;
+}
+
+/** A function of the user's, which the engine runs apart from our own code. It takes NULLs too. */
+export interface JavaScriptRoutine extends Pick<Routine, "name" | "volatile"> {
+  readonly code: JavaScriptCode;
 }
 
 /** What a form has to work with. */

@@ -12,13 +12,6 @@ const MS_PER_DAY = 86_400_000;
 const MICROS_PER_MS = 1000n;
 const EXACT_INTEGERS = 2n ** 53n;
 
-/** Whether BigQuery says how the type is written in JavaScript. */
-export function crossesToJavaScript(type: SqlType): boolean {
-  if (type.kind === "ARRAY") return crossesToJavaScript(type.element);
-  if (type.kind === "STRUCT") return type.fields.every((field) => crossesToJavaScript(field.type));
-  return !["TIME", "DATETIME", "INTERVAL", "RANGE", "GEOGRAPHY"].includes(type.kind);
-}
-
 export function toJavaScript(value: Value, type: SqlType, realm: Realm): unknown {
   if (value === null) return null;
   const items = value as readonly Value[];

@@ -1,17 +1,13 @@
 import type { SqlType } from "../../base/types.js";
 import type { Value } from "../../base/values.js";
+import type { JavaScriptCode } from "../../translate/functions/form.js";
 
 export const TIME_LIMIT_MS = 30_000;
 
 /** For the functions' objects. With their typed arrays, which V8 does not count, the process may hold twice as much. */
 export const MEMORY_LIMIT_MIB = 512;
 
-export interface Definition {
-  readonly parameters: readonly string[];
-  readonly body: string;
-  readonly libraryCode: readonly string[];
-  /** A row that fails gives NULL. */
-  readonly safe: boolean;
+export interface Definition extends JavaScriptCode {
   readonly argumentTypes: readonly SqlType[];
   readonly resultType: SqlType;
 }

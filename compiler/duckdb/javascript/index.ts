@@ -1,3 +1,7 @@
+// The user's JavaScript functions. They run in a process of their own (sandbox.ts), as V8 ends a whole process when its
+// memory is full, and they get their rows in batches. DuckDB waits for a routine without letting our event loop turn, so
+// a thread (relay.ts) talks to that process for us, and wakes us with its answer or with the news of its end.
+
 import { deserialize, serialize } from "node:v8";
 import { MessageChannel, receiveMessageOnPort, Worker, type MessagePort } from "node:worker_threads";
 import { UserError } from "../../base/diagnostic.js";
@@ -31,7 +35,7 @@ function startRelay(): Relay {
   const { port1, port2 } = new MessageChannel();
   const signal = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
   const options = { workerData: { port: port2, signal }, transferList: [port2], execArgv: [] };
-  new Worker(packagePath("dist/translate/javascript/relay.js"), options).unref();
+  new Worker(packagePath("dist/duckdb/javascript/relay.js"), options).unref();
   if (Atomics.wait(signal, 0, 0, TIME_LIMIT_MS) === "timed-out") throw new Error("The JavaScript relay did not start.");
   return { port: port1, signal };
 }

@@ -1,16 +1,18 @@
-// The user's JavaScript functions. They run in a process of their own (sandbox.ts), as V8 ends a whole process when its
-// memory is full, and they get their rows in batches. DuckDB waits for a routine without letting our event loop turn, so
-// a thread (relay.ts) talks to that process for us, and wakes us with its answer or with the news of its end.
-
 import { createHash } from "node:crypto";
+import type { SqlType } from "../../base/types.js";
 import type { JavaScriptCall } from "../../googlesql/typed/expression.js";
-import { applyForm, routineCall, siteOf } from "../expressions/calls.js";
-import type { BatchRoutine, Form, Operand } from "../functions/form.js";
+import { applyForm, routineCall, siteOf } from "./calls.js";
+import type { Form, JavaScriptRoutine, Operand } from "../functions/form.js";
 import { refuse, type Translator } from "../translator.js";
-import { runInSandbox } from "./client.js";
-import { crossesToJavaScript } from "./values.js";
 
 const DIGEST_LENGTH = 16;
+
+/** Whether BigQuery says how the type is written in JavaScript. */
+function crossesToJavaScript(type: SqlType): boolean {
+  if (type.kind === "ARRAY") return crossesToJavaScript(type.element);
+  if (type.kind === "STRUCT") return type.fields.every((field) => crossesToJavaScript(field.type));
+  return !["TIME", "DATETIME", "INTERVAL", "RANGE", "GEOGRAPHY"].includes(type.kind);
+}
 
 export function javaScriptSql(translator: Translator, call: JavaScriptCall): Operand {
   const unsupported = [...call.args, call].find(({ type }) => !crossesToJavaScript(type));
@@ -20,14 +22,11 @@ export function javaScriptSql(translator: Translator, call: JavaScriptCall): Ope
   return applyForm(siteOf(translator, call), form, args, call.safe ? "safe" : "plain");
 }
 
-function routineOf({ parameters, body, libraryCode = [], safe }: JavaScriptCall): BatchRoutine {
+function routineOf({ parameters, body, libraryCode = [], safe }: JavaScriptCall): JavaScriptRoutine {
   const code = { parameters, body, libraryCode, safe: Boolean(safe) };
   return {
     name: `javascript_${createHash("sha256").update(JSON.stringify(code)).digest("hex").slice(0, DIGEST_LENGTH)}`,
     volatile: !safe && [body, ...libraryCode].some((text) => text.includes("random")),
-    prepareBatch(argumentTypes, resultType) {
-      const definition = { ...code, argumentTypes, resultType };
-      return (columns) => runInSandbox(definition, columns);
-    },
+    code,
   };
 }
