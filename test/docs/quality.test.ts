@@ -15,7 +15,10 @@ function starterWith(page) {
     `definitions/${/name: "(\w+)"/.exec(text)[1]}.sqlx`,
     text,
   ]);
-  const includes = codeBlocks(page, "js").map((text) => [/^\/\/ (.*)/.exec(text)[1], text]);
+  // A block that names no file is about tables that the starter lacks.
+  const includes = codeBlocks(page, "js")
+    .filter((text) => text.startsWith("// "))
+    .map((text) => [/^\/\/ (.*)/.exec(text)[1], text]);
   writeFiles(folder, Object.fromEntries([["workflow_settings.yaml", SETTINGS], ...definitions, ...includes]));
   return folder;
 }
