@@ -152,7 +152,7 @@ function rowLoss({ table, rowCount = 0 }: StoredTable, sequel: string): Diagnost
 function wouldLoseRows({ target }: Action, { rowCount = 0 }: StoredTable): UserError {
   return new UserError({
     code: "would-lose-rows",
-    message: `${shortName(target)} was built as an incremental table, a source or a load that appends, and replacing it may lose rows for good. It has ${counted(rowCount, "row")}.`,
+    message: `${shortName(target)} was built as an incremental table, a snapshot, a source or a load that appends, and replacing it may lose rows for good. It has ${counted(rowCount, "row")}.`,
     hint: `To replace it all the same, run with --actions ${target.name} --full-refresh.`,
   });
 }
