@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { describe, expect, test } from "@jest/globals";
 import { sqlFromText } from "../../compiler/base/sql.js";
+import { sqlFromText } from "../../compiler/base/sql.js";
 import { exportTables } from "../../compiler/commands/export.js";
 import { runQuery } from "../../compiler/commands/query.js";
 import { compile } from "../../compiler/index.js";
@@ -49,7 +50,7 @@ describe.each(ENGINES)("on %s", (engine) => {
     const script = `INSERT analytics.apart VALUES (2);
       BEGIN TRANSACTION; INSERT analytics.total VALUES (2);
       SELECT ERROR('stop')`;
-    const { diagnostics } = await runQuery(script, request).catch((error) => error);
+    const { diagnostics } = await runQuery(sqlFromText(script), request).catch((error) => error);
     expect(diagnostics.at(-1).message).toContain("their changes to analytics.apart are stored");
   });
 });
