@@ -31,7 +31,7 @@ export default function retail() {
     floor: () => measure([join(SHARED, "tools/retail-floor.mjs"), REAL_DATA]),
   });
   report("a full run, over hand-written DuckDB SQL", ours.seconds / floor.seconds, {
-    atMost: 1.5,
+    atMost: 1.1,
     detail: inSeconds(ours, floor),
   });
 

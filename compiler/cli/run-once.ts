@@ -37,7 +37,7 @@ export async function runOnce(compilation: Compilation, folder: string, flags: R
   const { graph, madeUp }: GraphToRun = flags.synthetic
     ? await (await import("../run/synthetic.js")).prepareSynthetic(compilation.graph, { ...options, settings })
     : compilation;
-  const request = { ...options, readOnly: flags.dryRun, recovers: !flags.dryRun };
+  const request = { ...options, graph: compilation.graph, readOnly: flags.dryRun, recovers: !flags.dryRun };
   await untilInterrupted(async (interrupted) => {
     const failure = await withWarehouse(request, async (warehouse) => {
       const plan = await planRun(graph, warehouse, {

@@ -56,7 +56,7 @@ export async function run(folder = ".", options: RunOptions = {}): Promise<RunRe
   const toRun: GraphToRun = options.synthetic
     ? await (await import("../run/synthetic.js")).prepareSynthetic(graph, request)
     : { graph };
-  return withWarehouse(request, async (warehouse) => {
+  return withWarehouse({ ...request, graph }, async (warehouse) => {
     const plan = await planRun(toRun.graph, warehouse, { ...request, madeUp: toRun.madeUp });
     return runReport(await keepRecords(await runPlan(plan, warehouse, options), warehouse, request));
   });

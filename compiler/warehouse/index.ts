@@ -12,6 +12,7 @@ import { syntheticPaths, WORK_FOLDER } from "../base/work-folder.js";
 import type { Settings } from "../dataform/project/settings.js";
 import type { Deferral } from "../environment/deferral.js";
 import type { ScratchDataset } from "../environment/index.js";
+import type { Graph } from "../model/graph.js";
 import type { RemoteTables } from "./bigquery/remote-tables.js";
 import type { Checkup, CheckupOptions } from "./checkup.js";
 import {
@@ -43,7 +44,15 @@ export interface WarehouseRequest extends EngineOptions {
   readonly signal?: AbortSignal;
   /** First finishes what killed runs left half done. */
   readonly recovers?: boolean;
+  /** What is about to be built, so that a new local file can be laid out for it. */
+  readonly graph?: Graph;
 }
+
+const FEW_ACTIONS = 100;
+
+/** A project that loads data files into a few tables is taken to have large ones. */
+const hasLargeTables = ({ actions }: Graph): boolean =>
+  actions.length <= FEW_ACTIONS && actions.some(({ kind }) => kind === "load");
 
 /** Opens the warehouse for the length of `work`, so that a local file is free for others in between. */
 export async function withWarehouse<T>(
@@ -173,7 +182,10 @@ async function openLocal(request: WarehouseRequest, deferral?: Deferral): Promis
   const { projectFolder, settings, readOnly } = request;
   const { Store } = await import("./local/store.js");
   const path = localFileOf(request);
-  const file = readOnly && !existsSync(path) ? { path: ":memory:" } : { path, readOnly };
+  const file =
+    readOnly && !existsSync(path)
+      ? { path: ":memory:" }
+      : { path, readOnly, hasLargeTables: request.graph && hasLargeTables(request.graph) };
   const fixturesFolder = resolve(projectFolder, "fixtures");
   const madeUpFolder = request.synthetic ? syntheticPaths(resolve(projectFolder)).fixtures : request.madeUpFolder;
   const workFolder = resolve(projectFolder, WORK_FOLDER);

@@ -18,8 +18,8 @@ const FORMAT_VERSION = 1n;
 /** DuckDB's own format. BI tools' drivers can read this one, and it is as quick to write as the latest. */
 const STORAGE_VERSION = "v1.4.0";
 
-/** Every table takes at least one block, so with DuckDB's 256 KiB a project of small tables would fill gigabytes. */
-const BLOCK_BYTES = 32_768;
+/** Every table takes at least one block, so small tables want small ones. Large tables write a quarter faster in large ones. */
+const BLOCK_BYTES = { small: 32_768, large: 262_144 };
 
 const MAGIC = { offset: 8, text: "DUCK" };
 
@@ -35,7 +35,7 @@ export interface WarehouseFile {
 }
 
 /** Opens the file, or makes it. One that is only to be read and does not exist is taken as empty. */
-export async function openFile(path: string, readOnly: boolean): Promise<WarehouseFile> {
+export async function openFile(path: string, readOnly: boolean, hasLargeTables = false): Promise<WarehouseFile> {
   const file = path === IN_MEMORY ? undefined : prepareFile(path, readOnly);
   if (file && openPaths.has(file)) throw inUse(path, "this program");
   if (file) openPaths.add(file);
@@ -48,7 +48,7 @@ export async function openFile(path: string, readOnly: boolean): Promise<Warehou
     // Readers share the file, so each spills to a folder of its own.
     const started = (engine = await Engine.start(file && !readOnly ? spillFolderOf(file) : undefined));
     await started.using(async (connection) => {
-      await attach(connection, path, { file, readOnly });
+      await attach(connection, path, { file, readOnly, hasLargeTables });
       await checkFormat(connection, path, readOnly && file !== undefined);
     });
     if (file && !readOnly) rmSync(spillFolderOf(file), { recursive: true, force: true });
@@ -100,12 +100,16 @@ function isDuckDbFile(path: string): boolean {
   return magic.toString("latin1") === MAGIC.text;
 }
 
-async function attach(connection: Connection, path: string, how: { file?: string; readOnly: boolean }): Promise<void> {
+async function attach(
+  connection: Connection,
+  path: string,
+  how: { file?: string; readOnly: boolean; hasLargeTables: boolean },
+): Promise<void> {
   const mode = how.readOnly
     ? "READ_ONLY"
     : existsSync(how.file ?? "")
       ? "READ_WRITE"
-      : `STORAGE_VERSION '${STORAGE_VERSION}', BLOCK_SIZE ${BLOCK_BYTES}`;
+      : `STORAGE_VERSION '${STORAGE_VERSION}', BLOCK_SIZE ${how.hasLargeTables ? BLOCK_BYTES.large : BLOCK_BYTES.small}`;
   const source = how.file ? `${duckString(how.file)} AS ${STORE} (TYPE duckdb, ${mode})` : `'${IN_MEMORY}' AS ${STORE}`;
   try {
     await connection.run(`ATTACH ${source}`);

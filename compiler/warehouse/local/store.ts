@@ -33,6 +33,8 @@ export interface LocalOptions {
   readonly workFolder?: string;
   /** Shares the file with other readers, and refuses to change it. */
   readonly readOnly?: boolean;
+  /** Decides how a new file is laid out. */
+  readonly hasLargeTables?: boolean;
 }
 
 /** Another environment's file, which is open for as long as this one. */
@@ -67,7 +69,7 @@ export class Store {
   }
 
   static async open(options: LocalOptions): Promise<Store> {
-    const file = await openFile(options.path, options.readOnly ?? false);
+    const file = await openFile(options.path, options.readOnly ?? false, options.hasLargeTables);
     try {
       return new Store(options, file, await file.engine.using(StoredCatalog.read));
     } catch (error) {
