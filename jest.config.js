@@ -13,6 +13,10 @@ module.exports = {
   setupFiles: ["<rootDir>/test/support/environment.ts"],
   // Only a guard against hanging: speed is measured in bench/.
   testTimeout: 120_000,
+  // Looking up a global inside jest's sandbox is slow, and the compiler's inner loops use these.
+  sandboxInjectedGlobals: ["Array", "BigInt", "JSON", "Map", "Math", "Number", "Object", "Set", "String"],
+  // Each test file leaves its modules behind, and a worker with a large heap spends its time collecting garbage.
+  workerIdleMemoryLimit: "600MB",
   // Left to itself, jest would use one worker on two cores.
   maxWorkers: "100%",
 };

@@ -75,7 +75,7 @@ test("a failed ancestor blocks the change, and a base that fails only goes uncom
 describe.each(ENGINES.filter((engine) => engine !== "real BigQuery"))("on %s", (engine) => {
   async function check(files, changes) {
     const folder = branch(files, changes);
-    return reportOf(folder, (await folderOn(engine, folder)).options);
+    return reportOf(folder, { ...(await folderOn(engine, folder)).options, showRows: true });
   }
 
   test("the clock stands still, and random columns and rows are set aside", async () => {
