@@ -46,3 +46,6 @@ export interface Provenance {
   /** With the version of the error table that was published alongside. */
   readonly tally?: Tally & { readonly errorsStamp?: string };
 }
+
+/** The table of past runs. An environment may put a prefix before this name. */
+export const HISTORY_TABLE = "sqlxc_history";

@@ -18,7 +18,7 @@ test("the week goes as its page says, and each developer builds only what they s
     (
       await rowsIn(folder, `SELECT table_name FROM \`example-project\`.${dataset}.INFORMATION_SCHEMA.TABLES ORDER BY 1`)
     ).flat();
-  expect(await tablesIn("shop_dev1")).toEqual(["revenue_by_city", "sqlxc_history"]);
-  expect(await tablesIn("shop_dev2")).toEqual(["revenue_by_city", "sales", "sqlxc_history"]);
+  expect(await tablesIn("shop_dev1")).toEqual(["revenue_by_city"]);
+  expect(await tablesIn("shop_dev2")).toEqual(["revenue_by_city", "sales"]);
   expect(await tablesIn("shop")).not.toContain("sales");
 });

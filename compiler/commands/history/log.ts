@@ -15,6 +15,7 @@ import { recordRun } from "../../run/last-run.js";
 import { hasSucceeded, type ActionResult, type RunResult } from "../../run/result.js";
 import type { Reason } from "../../run/skipping/index.js";
 import type { WarehouseRequest } from "../../warehouse/index.js";
+import { HISTORY_TABLE } from "../../warehouse/provenance.js";
 import type { Log, Warehouse } from "../../warehouse/warehouse.js";
 import { explain } from "../run/run-reasons.js";
 
@@ -132,7 +133,7 @@ export const pastRunIn = (row: readonly Value[]): PastRun => fromValue(row, stru
 /** Each environment has its own. */
 export function historyTable(settings: Settings): TableName {
   const { defaultDatabase: project, defaultSchema: dataset = "sqlxc" } = settings;
-  const name = withPrefix("sqlxc_history", settings.environment?.statePrefix);
+  const name = withPrefix(HISTORY_TABLE, settings.environment?.statePrefix);
   return { ...applyNaming({ project, dataset, name }, settings), name };
 }
 

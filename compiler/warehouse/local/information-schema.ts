@@ -10,6 +10,7 @@ import {
 import type { Dataset } from "../../googlesql/statements/definitions.js";
 import { tableNameOf } from "../../googlesql/statements/names.js";
 import type { DatasetName } from "../../model/schema.js";
+import { HISTORY_TABLE } from "../provenance.js";
 import { SESSION_DATASET, type ObjectEntry, type ObjectKind } from "./entries.js";
 import { DATASET_VIEWS } from "./information-schema/datasets.js";
 import { KEY_VIEWS } from "./information-schema/keys.js";
@@ -84,7 +85,8 @@ function contentsOf(inventory: Inventory, project: string | undefined, owner: st
   const objects = (["dataset", "function", "procedure"] as const).flatMap((kind) => inventory.objects(kind));
   return {
     region,
-    tables,
+    // SQL that goes through a dataset's tables means the project's own.
+    tables: tables.filter(({ table }) => !table.name.endsWith(HISTORY_TABLE)),
     datasets: [
       ...tables.map(({ table }) => table),
       ...objects.map(({ name }) => name),

@@ -56,7 +56,7 @@ describe("metadata", () => {
     const shop = project(Object.fromEntries(views.map((view) => [view, table(`SELECT * FROM ${from(view)}.${view}`)])));
     expect((await shop.run()).ok).toBe(true);
     const built = await shop.rows(`SELECT table_name, STRING_AGG(column_name ORDER BY ordinal_position)
-      FROM analytics.INFORMATION_SCHEMA.COLUMNS WHERE table_name != "sqlxc_history" GROUP BY 1`);
+      FROM analytics.INFORMATION_SCHEMA.COLUMNS GROUP BY 1`);
     const namesIn = (name: string) => metadataColumns({ dataset: "INFORMATION_SCHEMA", name }).map((one) => one.name);
     expect(Object.fromEntries(built)).toEqual(Object.fromEntries(views.map((view) => [view, namesIn(view).join()])));
   });
