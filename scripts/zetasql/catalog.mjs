@@ -67,7 +67,11 @@ export class Catalog {
     }
     for (const [name] of sql.replaceAll("`", "").matchAll(/[\w.-]+\*/g)) {
       const shard = [...this.tables].findLast(([table]) => table.startsWith(this.fullName([name]).slice(0, -1)));
-      if (shard) this.tables.set(this.fullName([name]), [...shard[1], pseudoColumn("_TABLE_SUFFIX", "STRING")]);
+      if (shard)
+        this.tables.set(this.fullName([name]), [
+          ...shard[1].filter((column) => column.name !== "_TABLE_SUFFIX"),
+          pseudoColumn("_TABLE_SUFFIX", "STRING"),
+        ]);
     }
     for (const [name, view] of sql.replaceAll("`", "").matchAll(/[\w.-]+\.INFORMATION_SCHEMA\.(\w+)/g)) {
       const columns = Object.entries(METADATA[view] ?? {}).map(([name, kind]) => ({ name, type: scalar(kind) }));

@@ -2,8 +2,9 @@
 // perhaps one for the SQL. Keep them narrow, as a statement that matches is never counted as an error. Add one only for
 // what BigQuery's documentation shows to be right.
 const LIMITS = [
-  ["pipe syntax is newer", /^Syntax error/, /\|>|^\s*FROM\b/],
+  ["pipe syntax is newer", /^Syntax error/, /\|>|(^|\bAS)\s*FROM\b/],
   ["GROUP BY ALL is newer", /^GROUP BY ALL is not supported/],
+  ["an INTERVAL value outside a call is newer", /^Unexpected INTERVAL expression/],
   // These are gaps in catalog.mjs. Only a project's own SQL meets them.
   ["table functions and procedures are not in the catalog", /^(Table-valued function|Procedure) not found/],
   ["that view of INFORMATION_SCHEMA is not in the catalog", /^Table not found: \S*INFORMATION_SCHEMA/],
