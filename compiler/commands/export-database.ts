@@ -1,12 +1,11 @@
 // One DuckDB file for notebooks and BI tools. It is made from the tables' Parquet exports, so it has the same types on
 // every engine, holds views as tables, and holds nothing of the warehouse's own bookkeeping.
 
-import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
-import { mkdir, rename, rm } from "node:fs/promises";
-import { basename, dirname, join } from "node:path";
+import { mkdir, rm } from "node:fs/promises";
+import { dirname, join } from "node:path";
 import { UserError } from "../base/diagnostic.js";
-import { withTemporaryFolder } from "../base/files.js";
+import { withTemporaryFolder, writeThenRename } from "../base/files.js";
 import { fullName, shortName, type TableName } from "../base/table-name.js";
 import { STRING } from "../base/types.js";
 import type { Connection } from "../duckdb/connection.js";
@@ -26,11 +25,10 @@ export async function exportDatabase(
 ): Promise<number[]> {
   if (existsSync(path)) await withConnection((connection) => refuseToReplaceWarehouse(path, connection));
   await mkdir(dirname(path), { recursive: true });
-  const partial = join(dirname(path), `.${basename(path)}.${randomUUID()}`);
   const names = namesInDatabase(all);
   const counts: number[] = [];
-  const fill = async (connection: Connection, parquet: string): Promise<void> => {
-    await connection.run(`ATTACH ${duckString(partial)} AS exported (TYPE duckdb)`);
+  const fill = async (connection: Connection, file: string, parquet: string): Promise<void> => {
+    await connection.run(`ATTACH ${duckString(file)} AS exported (TYPE duckdb)`);
     for (const table of tables) {
       counts.push(await warehouse.export(table, parquet, "parquet"));
       const schema = `exported.${duckName(table.dataset)}`;
@@ -42,15 +40,14 @@ export async function exportDatabase(
     }
     await connection.run("CHECKPOINT exported; DETACH exported");
   };
-  try {
-    await withTemporaryFolder("export", (folder) => withConnection((one) => fill(one, join(folder, "rows.parquet"))));
+  await writeThenRename(path, async (partial) => {
+    await withTemporaryFolder("export", (folder) =>
+      withConnection((connection) => fill(connection, partial, join(folder, "rows.parquet"))),
+    );
     // DuckDB would replay the old file's log on the new one.
     await rm(`${path}.wal`, { force: true });
-    await rename(partial, path);
-    return counts;
-  } finally {
-    await Promise.allSettled([rm(partial), rm(`${partial}.wal`)]);
-  }
+  });
+  return counts;
 }
 
 /** DuckDB ignores case and has no projects, so a name that is taken gets a number. */

@@ -1,7 +1,7 @@
-import { appendFileSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync } from "node:fs";
+import { appendFileSync, existsSync, mkdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { UserError, type Diagnostic } from "../base/diagnostic.js";
-import { writeWhole } from "../base/files.js";
+import { writeThenRename, writeWhole } from "../base/files.js";
 import { fullName, shortName, type TableName } from "../base/table-name.js";
 import { counted } from "../base/wording.js";
 import { findFixture } from "../load/find-fixtures.js";
@@ -14,7 +14,6 @@ import { openRemoteTables, type RemoteTable, type RemoteTables, type WarehouseRe
 const FIXTURES = "fixtures";
 /** LIMIT does not make a view cheaper to read, so a sample of one could otherwise cost any amount. */
 const DEFAULT_MAX_BYTES_BILLED = 2 ** 30;
-const PARTIAL = ".partial";
 
 export interface PullRequest extends WarehouseRequest, Selection {
   /** How many rows of each table to save. Without it, only the columns are. */
@@ -66,14 +65,9 @@ async function pullOne(action: Action, pull: Pull): Promise<Pulled> {
   writeWhole(`${path}.schema.json`, `${JSON.stringify(schema, null, 2)}\n`);
   if (limit === undefined) return { ...pulled, status: "pulled", columns: schema.length };
   if (!isIgnored(folder, table)) appendFileSync(join(folder, ".gitignore"), `\n${ignoreLine(table)}\n`);
-  const partial = `${path}.jsonl${PARTIAL}`;
-  try {
-    const rows = await remote.saveRows(table, { path: partial, limit });
-    renameSync(partial, `${path}.jsonl`);
-    return { ...pulled, status: "pulled", columns: schema.length, rows };
-  } finally {
-    rmSync(partial, { force: true });
-  }
+  const save = (partial: string): Promise<number> => remote.saveRows(table, { path: partial, limit });
+  const rows = await writeThenRename(`${path}.jsonl`, save, { partial: `${path}.jsonl.partial` });
+  return { ...pulled, status: "pulled", columns: schema.length, rows };
 }
 
 async function find({ target }: Action, { remote, declared }: Pull): Promise<RemoteTable> {

@@ -4,11 +4,13 @@
 // goes wrong with the cache only means that the fixture is parsed again.
 
 import { randomUUID } from "node:crypto";
-import { mkdirSync, readdirSync, renameSync, rmSync, statSync, utimesSync } from "node:fs";
+import { mkdirSync, readdirSync, rmSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import duckdb from "@duckdb/node-bindings";
+import { writeThenRename } from "../base/files.js";
 import { hashOf, hashOfFile } from "../base/hash.js";
 import { packagePath } from "../base/package.js";
+import { DAY_MS } from "../base/temporal/calendar.js";
 import { prepareFolder } from "../base/work-folder.js";
 import { shownPath } from "./find-files.js";
 import type { FixtureFamily } from "./find-fixtures.js";
@@ -18,7 +20,6 @@ export const LEAST_CACHED_BYTES = 2 ** 18;
 /** Opening a file takes about as long as parsing so much of one. */
 const BYTES_PER_FILE = 2 ** 13;
 const MOST_CACHE_BYTES = 2 * 2 ** 30;
-const DAY_MS = 86_400_000;
 const KEPT_UNUSED_MS = 30 * DAY_MS;
 const DRAFT_PREFIX = "draft-";
 
@@ -86,16 +87,13 @@ export class CacheEntry {
 
   /** Lets `write` make the entry's file, unless the files have been edited by the time it has. */
   async write(write: (path: string) => Promise<void>): Promise<void> {
-    const draft = join(this.folder, `${DRAFT_PREFIX}${randomUUID()}`);
     await unlessRefused(async () => {
       prepareFolder(this.request.workFolder);
       mkdirSync(this.folder, { recursive: true });
-      try {
-        await write(draft);
-        if ((await contentHash(this.request.family)) === this.contents) renameSync(draft, this.path);
-      } finally {
-        for (const path of [draft, `${draft}.wal`]) rmSync(path, { force: true });
-      }
+      await writeThenRename(this.path, write, {
+        partial: join(this.folder, `${DRAFT_PREFIX}${randomUUID()}`),
+        isStillWanted: async () => (await contentHash(this.request.family)) === this.contents,
+      });
       this.trim();
     });
   }

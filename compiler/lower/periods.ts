@@ -1,6 +1,7 @@
 // The partitions of a job are numbered periods of time. People and stored records name one by its label, such as 2024-12.
 
 import { UserError } from "../base/diagnostic.js";
+import { DAY_MS, HOUR_MS } from "../base/temporal/calendar.js";
 import type { Action, Grain, Partitioning, Storage } from "../model/action.js";
 import { partitionPeriodOf } from "../model/partition-by.js";
 import { columnIn } from "./script.js";
@@ -10,8 +11,6 @@ export type Period = number;
 
 const EPOCH_YEAR = 1970;
 const MONTHS_A_YEAR = 12;
-const HOUR_MS = 3_600_000;
-const DAY_MS = 24 * HOUR_MS;
 
 /** A period's label is the start of this text for its first moment. */
 const LABEL_PATTERN = "0001-01-01T00";

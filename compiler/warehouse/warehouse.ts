@@ -2,6 +2,7 @@ import type { Diagnostic } from "../base/diagnostic.js";
 import type { Place } from "../base/source.js";
 import type { Sql } from "../base/sql.js";
 import type { TableName } from "../base/table-name.js";
+import { DAY_MS } from "../base/temporal/calendar.js";
 import type { Field } from "../base/types.js";
 import type { Value } from "../base/values.js";
 import type { CatalogFunction } from "../googlesql/analysis/catalog.js";
@@ -98,7 +99,7 @@ export interface PublishedTable extends StoredTable {
 /** How long a publishing can be undone. BigQuery's time travel reaches no further. */
 export const ROLLBACK_DAYS = 7;
 
-export const isTooOldToUndo = (publishedAt: number): boolean => Date.now() - publishedAt > ROLLBACK_DAYS * 86_400_000;
+export const isTooOldToUndo = (publishedAt: number): boolean => Date.now() - publishedAt > ROLLBACK_DAYS * DAY_MS;
 
 /** All that the last run to publish a table did to it, however many batches that took. */
 export interface LastPublishing {

@@ -5,6 +5,8 @@ export const MICROS_PER_SECOND = 1_000_000n;
 export const MICROS_PER_MINUTE = 60n * MICROS_PER_SECOND;
 export const MICROS_PER_HOUR = 60n * MICROS_PER_MINUTE;
 export const MICROS_PER_DAY = 24n * MICROS_PER_HOUR;
+export const HOUR_MS = 3_600_000;
+export const DAY_MS = 24 * HOUR_MS;
 export const FRACTION_DIGITS = 6;
 export const DAYS_PER_WEEK = 7;
 export const MONTHS_PER_YEAR = 12;
@@ -32,7 +34,6 @@ export const MONTH_NAMES = [
 
 export const abbreviate = (name: string): string => name.slice(0, 3);
 
-const MILLIS_PER_DAY = 86_400_000;
 /** The Gregorian calendar repeats after this long. */
 export const CYCLE = { years: 400, days: 146_097 };
 
@@ -61,11 +62,11 @@ export function floorRemainder(dividend: bigint, divisor: bigint): bigint {
 /** Days since 1970-01-01. A month or day out of range carries over. */
 export function daysOf({ year, month, day }: CalendarDate): number {
   // Date.UTC takes the years 0 to 99 for 1900 to 1999, so count from one cycle later.
-  return Date.UTC(year + CYCLE.years, month - 1, day) / MILLIS_PER_DAY - CYCLE.days;
+  return Date.UTC(year + CYCLE.years, month - 1, day) / DAY_MS - CYCLE.days;
 }
 
 export function calendarDateOf(days: number): CalendarDate {
-  const date = new Date(days * MILLIS_PER_DAY);
+  const date = new Date(days * DAY_MS);
   return { year: date.getUTCFullYear(), month: date.getUTCMonth() + 1, day: date.getUTCDate() };
 }
 

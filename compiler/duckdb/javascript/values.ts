@@ -1,6 +1,7 @@
 import { types } from "node:util";
 import { DECIMALS } from "../../base/decimal.js";
 import { normaliseJson } from "../../base/json.js";
+import { DAY_MS, MICROS_PER_MILLISECOND } from "../../base/temporal/calendar.js";
 import { formatType, type SqlType } from "../../base/types.js";
 import { parseValue, valueToText } from "../../base/value-text.js";
 import { ValueError, type Value } from "../../base/values.js";
@@ -8,8 +9,6 @@ import { ValueError, type Value } from "../../base/values.js";
 /** The constructors of the function's own context, so that `instanceof` holds there. */
 export type Realm = Pick<typeof globalThis, "Array" | "Object" | "Date" | "JSON" | "Promise">;
 
-const MS_PER_DAY = 86_400_000;
-const MICROS_PER_MS = 1000n;
 const EXACT_INTEGERS = 2n ** 53n;
 
 export function toJavaScript(value: Value, type: SqlType, realm: Realm): unknown {
@@ -28,10 +27,11 @@ export function toJavaScript(value: Value, type: SqlType, realm: Realm): unknown
     case "BYTES":
       return Buffer.from(value as Uint8Array).toString("base64");
     case "DATE":
-      return new realm.Date((value as number) * MS_PER_DAY);
+      return new realm.Date((value as number) * DAY_MS);
     case "TIMESTAMP": {
-      const microsecond = (((value as bigint) % MICROS_PER_MS) + MICROS_PER_MS) % MICROS_PER_MS;
-      const date = new realm.Date(Number(((value as bigint) - microsecond) / MICROS_PER_MS));
+      const microsecond =
+        (((value as bigint) % MICROS_PER_MILLISECOND) + MICROS_PER_MILLISECOND) % MICROS_PER_MILLISECOND;
+      const date = new realm.Date(Number(((value as bigint) - microsecond) / MICROS_PER_MILLISECOND));
       return Object.assign(date, { microsecond: Number(microsecond) });
     }
     case "JSON":
@@ -78,12 +78,12 @@ function convert(value: NonNullable<unknown>, type: SqlType): Value | undefined 
     case "BYTES":
       return typeof value === "string" ? Buffer.from(value, "base64") : undefined;
     case "DATE":
-      return time === undefined ? undefined : Math.floor(time / MS_PER_DAY);
+      return time === undefined ? undefined : Math.floor(time / DAY_MS);
     case "TIMESTAMP": {
       const { microsecond } = value as { microsecond?: unknown };
       return time === undefined
         ? undefined
-        : BigInt(time) * MICROS_PER_MS + BigInt(Number.isInteger(microsecond) ? Number(microsecond) : 0);
+        : BigInt(time) * MICROS_PER_MILLISECOND + BigInt(Number.isInteger(microsecond) ? Number(microsecond) : 0);
     }
     case "JSON":
       return typeof value === "function" || typeof value === "bigint"

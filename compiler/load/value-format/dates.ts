@@ -1,4 +1,4 @@
-import { MONTH_NAMES } from "../../base/temporal/calendar.js";
+import { DAY_MS, MONTH_NAMES } from "../../base/temporal/calendar.js";
 import { expandShortYear } from "../../base/temporal/formats/date-fields.js";
 
 export type DateOrder = "YMD" | "DMY" | "MDY";
@@ -61,7 +61,6 @@ export function normalizeDate(text: string, order: DateOrder | "plain"): Normali
 
 /** A spreadsheet's days are counted from here. */
 export const SERIAL_START = Date.UTC(1899, 11, 30);
-export const DAY_MS = 86_400_000;
 /** The years 1982 to 2091. A count of days since 1960 or 1970, as other programs keep, is smaller. */
 const SERIAL = /^[3-6]\d{4}([.,]\d+)?$/;
 

@@ -1,4 +1,5 @@
-import { DAY_MS, SERIAL_START } from "../value-format/dates.js";
+import { DAY_MS, HOUR_MS } from "../../base/temporal/calendar.js";
+import { SERIAL_START } from "../value-format/dates.js";
 
 /** What a cell's number stands for, as its format shows. */
 export type NumberStyle =
@@ -34,7 +35,6 @@ export function styleOf(id: number, code: string | undefined): NumberStyle {
 /** Excel shows no more, and what lies beyond is the noise of binary fractions. */
 const DIGITS_SHOWN = 15;
 
-const HOUR_MS = 3_600_000;
 const DAYS_IN_YEAR = 366;
 
 const START_1904 = Date.UTC(1904, 0, 1);

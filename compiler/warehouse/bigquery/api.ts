@@ -3,6 +3,7 @@ import { STATUS_CODES } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import { BigQuery } from "@google-cloud/bigquery";
 import type { AuthClient } from "google-auth-library";
+import { HOUR_MS } from "../../base/temporal/calendar.js";
 import { RequestError } from "./errors.js";
 import type { ErrorReason } from "./resources.js";
 
@@ -14,7 +15,7 @@ const RETRIES_BEFORE_CONTACT = 2;
 /** How an emulator answers for a part of the API that it lacks. */
 const NOT_SERVED = [400, 404, 405, 501];
 const REQUEST_TIMEOUT_MS = 60_000;
-const UPLOAD_TIMEOUT_MS = 6 * 3_600_000;
+const UPLOAD_TIMEOUT_MS = 6 * HOUR_MS;
 
 export interface Request {
   readonly method?: "GET" | "POST" | "PUT" | "PATCH" | "DELETE";

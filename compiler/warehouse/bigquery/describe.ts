@@ -1,4 +1,5 @@
 import type { TableName } from "../../base/table-name.js";
+import { DAY_MS } from "../../base/temporal/calendar.js";
 import type { ColumnRules } from "../../googlesql/statements/definitions.js";
 import type { PartitionKey } from "../../model/partition-by.js";
 import type { StoredDataset, StoredSchema } from "../../model/schema.js";
@@ -43,8 +44,6 @@ export function storedTableOf(name: TableName, table: Table, record: TableRecord
   };
 }
 
-const MILLISECONDS_A_DAY = 86_400_000;
-
 export async function storedSchemaOf(service: Service, name: FullName): Promise<StoredSchema | undefined> {
   const table = await service.tables.get(name);
   if (!table) return undefined;
@@ -54,7 +53,7 @@ export async function storedSchemaOf(service: Service, name: FullName): Promise<
     columns: columnsOf(fields).map((column, index) => ({ ...column, rules: rulesOf(fields[index] ?? {}) })),
     partitioning: partitioningIn(table),
     clusterBy: table.clustering?.fields ?? [],
-    partitionExpirationDays: Number(timePartitioning?.expirationMs) / MILLISECONDS_A_DAY || undefined,
+    partitionExpirationDays: Number(timePartitioning?.expirationMs) / DAY_MS || undefined,
     requirePartitionFilter: table.requirePartitionFilter ?? false,
     hasRowPolicies: await hasRowPolicies(service, name, table),
     keyColumns: keyColumnsOf(table),

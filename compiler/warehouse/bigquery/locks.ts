@@ -10,15 +10,16 @@ import { hostname } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { UserError } from "../../base/diagnostic.js";
 import { fullName, shortName } from "../../base/table-name.js";
+import { HOUR_MS } from "../../base/temporal/calendar.js";
 import { backOff } from "./api.js";
-import { idOf } from "./jobs.js";
 import { Attempts } from "./attempts.js";
 import { RequestError, STATUS, unless, withHint } from "./errors.js";
+import { idOf } from "./jobs.js";
 import { tablePath, type FullName, type Table } from "./resources.js";
 import type { Service } from "./service.js";
 import type { State } from "./state.js";
 
-const DEFAULT_TIMEOUT_MS = 3_600_000;
+const DEFAULT_TIMEOUT_MS = HOUR_MS;
 const SHORTEST_PAUSE_MS = 50;
 const LONGEST_PAUSE_MS = 2000;
 /** The pause between looks at a lock, as a share of the time already waited. */

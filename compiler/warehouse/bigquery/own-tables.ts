@@ -4,6 +4,7 @@ import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { withTemporaryFolder } from "../../base/files.js";
 import { shortName } from "../../base/table-name.js";
+import { DAY_MS } from "../../base/temporal/calendar.js";
 import type { Field } from "../../base/types.js";
 import type { Log } from "../warehouse.js";
 import { isScratch } from "./datasets.js";
@@ -12,8 +13,6 @@ import { jsonLines } from "./json-lines.js";
 import { loadJob, schemaOf, type FullName, type Table } from "./resources.js";
 import type { Row } from "./rows.js";
 import type { Service } from "./service.js";
-
-const MILLISECONDS_A_DAY = 86_400_000;
 
 /**
  * Makes the table if it is missing. It must outlive its dataset's default expiry, unless that whole dataset is to go. The
@@ -44,7 +43,7 @@ export function loadRows(service: Service, table: FullName, columns: readonly Fi
 export async function appendToLog(service: Service, log: Log, row: Row): Promise<void> {
   const table = service.qualify(log.table);
   const { defaultPartitionExpirationMs = Infinity } = await service.datasets.ensure(table);
-  const expirationMs = String(Math.min(log.keptDays * MILLISECONDS_A_DAY, Number(defaultPartitionExpirationMs)));
+  const expirationMs = String(Math.min(log.keptDays * DAY_MS, Number(defaultPartitionExpirationMs)));
   const definition = {
     description: log.description,
     schema: { fields: schemaOf(log.columns) },

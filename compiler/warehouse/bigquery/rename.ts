@@ -3,6 +3,7 @@
 
 import { UserError } from "../../base/diagnostic.js";
 import { quoteName, quoteTable, shortName } from "../../base/table-name.js";
+import { HOUR_MS } from "../../base/temporal/calendar.js";
 import type { Provenance } from "../provenance.js";
 import { storedTableOf, versionOf } from "./describe.js";
 import { unlessUnbilled } from "./errors.js";
@@ -14,7 +15,7 @@ import type { State } from "./state.js";
 import { patchFor } from "./table-settings.js";
 
 /** How long a renamed table must be sure to last, for it to be given its own expiry back. */
-const LEAST_LIFE_MS = 3_600_000;
+const LEAST_LIFE_MS = HOUR_MS;
 
 /** The record goes first, so that a run which is cut short never leaves the table without it. */
 export async function renameTable(

@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import type { TableName } from "../../base/table-name.js";
+import { DAY_MS } from "../../base/temporal/calendar.js";
 import { fenced } from "../fence.js";
 import type { Branch, ScratchSpace, WarehouseRequest } from "../index.js";
 import type { Warehouse } from "../warehouse.js";
@@ -10,7 +11,7 @@ import { BigQueryWarehouse } from "./index.js";
 import { datasetPath, type FullName } from "./resources.js";
 import { connect, type Service } from "./service.js";
 
-const LIFETIME_MS = 24 * 3_600_000;
+const LIFETIME_MS = DAY_MS;
 
 interface DatasetList {
   readonly datasets?: readonly { readonly datasetReference: { readonly datasetId: string } }[];

@@ -3,6 +3,7 @@ import { UserError } from "../../base/diagnostic.js";
 import type { Place } from "../../base/source.js";
 import { editSql, excerpt, joinSql, placeInSql, type Sql } from "../../base/sql.js";
 import { fullName, quoteString, quoteTable, shortName } from "../../base/table-name.js";
+import { DAY_MS } from "../../base/temporal/calendar.js";
 import { nameEdit } from "../../environment/index.js";
 import { tokenize } from "../../googlesql/syntax/index.js";
 import type { Statement } from "../../googlesql/syntax/tree/index.js";
@@ -20,7 +21,7 @@ import type { BigQuerySession } from "./session.js";
 import { isProtected, type Target } from "./target.js";
 
 /** Long enough to look at the rows of last night's failed audit. */
-const LIFETIME_MS = 24 * 3_600_000;
+const LIFETIME_MS = DAY_MS;
 const STAGE_NAME = /^sqlxc_stage_(?<expiresAt>\d+)_[\da-f]{8}(?:_|$)/;
 const LONGEST_NAME_PART = 200;
 const RIGHTS_HINT =

@@ -1,5 +1,6 @@
 import { UserError } from "../../base/diagnostic.js";
 import { shortName } from "../../base/table-name.js";
+import { DAY_MS } from "../../base/temporal/calendar.js";
 import { isRecord } from "../../base/validate.js";
 import { unlessUnbilled } from "./errors.js";
 import {
@@ -91,7 +92,7 @@ function isMet(wanted: unknown, current: unknown): boolean {
 }
 
 /** How long the free sandbox keeps a table or a partition. It makes this the default of every dataset. */
-const SANDBOX_LIFETIME_MS = String(60 * 24 * 3_600_000);
+const SANDBOX_LIFETIME_MS = String(60 * DAY_MS);
 
 /**
  * Patches the stage for its copy. An expiry might travel with a copy, so the stage trades its own for the one that the

@@ -1,10 +1,10 @@
 import { isAscii } from "node:buffer";
-import { randomUUID } from "node:crypto";
 import { createReadStream, createWriteStream } from "node:fs";
-import { mkdir, rename, rm, writeFile } from "node:fs/promises";
-import { basename, dirname, join, resolve } from "node:path";
+import { mkdir, writeFile } from "node:fs/promises";
+import { dirname, resolve } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { UserError } from "../../base/diagnostic.js";
+import { writeThenRename } from "../../base/files.js";
 import { FORMULA_START, NEGATIVE_NUMBER, spreadsheetText } from "../../base/spreadsheet.js";
 import type { Sql } from "../../base/sql.js";
 import { quoteName, quoteTable, type TableName } from "../../base/table-name.js";
@@ -87,7 +87,7 @@ export interface ExportTarget {
   readonly format: "csv" | "parquet";
 }
 
-/** Writes beside the target, then renames, so that a reader never meets half a file. */
+/** Writes the file whole or not at all, and gives its number of rows. */
 export async function exportTable(session: LocalSession, table: TableName, target: ExportTarget): Promise<number> {
   const format = target.format === "csv" ? CSV : PARQUET;
   const select = (values: string): ReturnType<typeof prepareQuery> =>
@@ -100,19 +100,18 @@ export async function exportTable(session: LocalSession, table: TableName, targe
   const list = cells.map(({ sql, name }) => `${sql} AS ${duckName(name)}`).join(", ");
 
   const path = resolve(target.path);
-  const partial = join(dirname(path), `.${basename(path)}.${randomUUID()}`);
-  const marked = `${partial}.marked`;
-  try {
-    await mkdir(dirname(path), { recursive: true });
+  const write = async (file: string): Promise<number> => {
     const copy = wrap(
       translation,
-      (sql) => `COPY (SELECT ${list} FROM (${sql}\n)) TO ${duckString(partial)} (${format.options})`,
+      (sql) => `COPY (SELECT ${list} FROM (${sql}\n)) TO ${duckString(file)} (${format.options})`,
     );
     const count = await atPlaceOf(UNPLACED, session.run(copy));
-    const needsMark = target.format === "csv" && !(await holdsOnlyAscii(partial));
-    if (needsMark) await copyWithByteOrderMark(partial, marked);
-    await rename(needsMark ? marked : partial, path);
+    if (target.format === "csv" && !(await holdsOnlyAscii(file))) await addByteOrderMark(file);
     return count;
+  };
+  try {
+    await mkdir(dirname(path), { recursive: true });
+    return await writeThenRename(path, write);
   } catch (error) {
     if ((error as NodeJS.ErrnoException).syscall === undefined) throw error;
     throw new UserError({
@@ -120,8 +119,6 @@ export async function exportTable(session: LocalSession, table: TableName, targe
       message: `${target.path} cannot be written: ${messageOf(error)}`,
       hint: "Check that the folder may be written to, and that no other program has the file open.",
     });
-  } finally {
-    await Promise.allSettled([rm(partial), rm(marked)]);
   }
 }
 
@@ -131,7 +128,9 @@ async function holdsOnlyAscii(path: string): Promise<boolean> {
 }
 
 /** Without the mark, Excel takes UTF-8 for the system's code page. */
-async function copyWithByteOrderMark(from: string, to: string): Promise<void> {
-  await writeFile(to, "\uFEFF");
-  await pipeline(createReadStream(from), createWriteStream(to, { flags: "a" }));
+function addByteOrderMark(path: string): Promise<void> {
+  return writeThenRename(path, async (marked) => {
+    await writeFile(marked, "\uFEFF");
+    await pipeline(createReadStream(path), createWriteStream(marked, { flags: "a" }));
+  });
 }

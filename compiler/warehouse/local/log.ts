@@ -1,5 +1,6 @@
 import { UserError } from "../../base/diagnostic.js";
 import { shortName } from "../../base/table-name.js";
+import { DAY_MS } from "../../base/temporal/calendar.js";
 import { sameType, structOf } from "../../base/types.js";
 import type { Value } from "../../base/values.js";
 import { duckName } from "../../translate/translation.js";
@@ -41,6 +42,6 @@ export async function appendToLog(store: Store, log: Log, row: readonly Value[])
 function removeOldest(table: string, { timeColumn, listColumn, keptDays }: Log): string {
   const [time, list] = [duckName(timeColumn), duckName(listColumn)];
   const newer = `sum(len(${list})) OVER (ORDER BY ${time} DESC)`;
-  return `DELETE FROM ${table} WHERE epoch_ms(${time}) < ${Date.now() - keptDays * 86_400_000}
+  return `DELETE FROM ${table} WHERE epoch_ms(${time}) < ${Date.now() - keptDays * DAY_MS}
     OR rowid IN (SELECT rowid FROM ${table} QUALIFY ${newer} > ${MOST_ELEMENTS})`;
 }

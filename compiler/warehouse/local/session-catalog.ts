@@ -35,23 +35,51 @@ type FixtureSource = (table: TableName, file: FixtureFile) => FixtureTable | und
 
 /** What names mean in a session: its tables, and fixtures in place of those that it lacks. */
 export function sessionCatalog(tables: Tables, fixtures: Fixtures, fixtureSource: FixtureSource): Catalog {
-  const fromFixture = (table: TableName, file: FixtureFile): CatalogTable => ({
-    kind: "table",
-    table,
-    columns: fixtureSource(table, file)?.columns,
-  });
+  const lookup = new TableLookup(tables, fixtures, fixtureSource);
+  return {
+    table(path) {
+      try {
+        return lookup.relation(path);
+      } catch (error) {
+        // As a problem, it gets the place of the name.
+        const [diagnostic] = error instanceof UserError ? error.diagnostics : [];
+        if (!diagnostic) throw error;
+        return { kind: "problem", code: diagnostic.code, message: diagnostic.message, hint: diagnostic.hint };
+      }
+    },
+    function(path) {
+      const name = tableNameOf(path);
+      return fixtures.functionFor(name, tables.findObject<CatalogFunction>("function", name));
+    },
+  };
+}
 
-  function single(table: TableName): CatalogRelation | undefined {
+class TableLookup {
+  constructor(
+    private readonly tables: Tables,
+    private readonly fixtures: Fixtures,
+    private readonly fixtureSource: FixtureSource,
+  ) {}
+
+  relation(path: readonly string[]): CatalogRelation | undefined {
+    const name = tableNameOf(path);
+    if (isMetadata(name)) return metadataView(path, this.inventory());
+    return name.name.endsWith("*") ? this.wildcard(name) : this.single(this.tables.qualify(name));
+  }
+
+  private single(table: TableName): CatalogRelation | undefined {
+    const { tables, fixtures } = this;
     const entry = tables.find(table);
     if (entry) return fixtures.conflictWith(entry) ?? relationOf(entry);
-    if (table.dataset === SESSION_DATASET) return lackingDataset(table.name);
+    if (table.dataset === SESSION_DATASET) return this.lackingDataset(table.name);
     const borrowed = tables.findBorrowed(table);
     if (borrowed) return relationOf(borrowed);
     const file = fixtures.find(table);
-    return file ? fromFixture(table, file) : missing(table);
+    return file ? this.fromFixture(table, file) : this.missing(table);
   }
 
-  function wildcard(pattern: TableName): CatalogRelation {
+  private wildcard(pattern: TableName): CatalogRelation {
+    const { tables, fixtures } = this;
     const prefix = pattern.name.slice(0, -1);
     const stored = [...tables.list(), ...tables.listBorrowed()]
       .filter(({ table }) => table.dataset === pattern.dataset && table.name.startsWith(prefix))
@@ -68,41 +96,50 @@ export function sessionCatalog(tables: Tables, fixtures: Fixtures, fixtureSource
     const members = [
       ...fixtures
         .list(pattern.dataset, (name) => name.startsWith(prefix) && !storedNames.has(name))
-        .map((file) => fromFixture({ ...pattern, name: file.name }, file)),
+        .map((file) => this.fromFixture({ ...pattern, name: file.name }, file)),
       ...stored.map(tableOf),
     ];
-    if (members.length === 0) return missing(pattern);
+    if (members.length === 0) return this.missing(pattern);
     return {
       kind: "wildcard",
       members: members.map((table) => ({ suffix: table.table.name.slice(prefix.length), table })),
     };
   }
 
+  private fromFixture(table: TableName, file: FixtureFile): CatalogTable {
+    return { kind: "table", table, columns: this.fixtureSource(table, file)?.columns };
+  }
+
+  private inventory(): Inventory {
+    const { tables, fixtures } = this;
+    return {
+      defaultProject: tables.defaultProject,
+      tables: (dataset) => this.listed(dataset),
+      objects: (kind) => tables.listObjects(kind),
+      datasets: () => [...tables.expectedDatasets, ...fixtures.datasets().map((dataset) => ({ dataset }))],
+    };
+  }
+
   /** The lasting tables, and the fixtures that stand in for others of the dataset. */
-  function listed(dataset: string | undefined): Listed[] {
+  private listed(dataset: string | undefined): Listed[] {
+    const { tables, fixtures } = this;
     const stored = tables.list().filter(({ table }) => table.dataset !== SESSION_DATASET);
     if (dataset === undefined) return stored;
     const standIns = fixtures
       .list(dataset, (name) => !tables.find({ dataset, name }))
-      .map((file) => fromFixture({ dataset, name: file.name }, file));
+      .map((file) => this.fromFixture({ dataset, name: file.name }, file));
     return [...stored, ...standIns.map(({ kind, table, columns = [] }) => ({ kind, table, columns }))];
   }
 
-  const inventory: Inventory = {
-    defaultProject: tables.defaultProject,
-    tables: listed,
-    objects: (kind) => tables.listObjects(kind),
-    datasets: () => [...tables.expectedDatasets, ...fixtures.datasets().map((dataset) => ({ dataset }))],
-  };
-
-  function lackingDataset(name: string): CatalogProblem | undefined {
-    const meant = tables.list().find(({ table }) => table.name === name);
+  private lackingDataset(name: string): CatalogProblem | undefined {
+    const meant = this.tables.list().find(({ table }) => table.name === name);
     if (!meant) return undefined;
     const hint = `Did you mean ${shortName(meant.table)}?`;
     return { kind: "problem", code: "unknown-table", message: `Table ${name} was not found.`, hint };
   }
 
-  function missing(table: TableName): CatalogProblem {
+  private missing(table: TableName): CatalogProblem {
+    const { tables, fixtures } = this;
     const others = tables.list().map((entry) => shortName(entry.table));
     const nearest = nearestName(
       shortName(table),
@@ -117,25 +154,6 @@ export function sessionCatalog(tables: Tables, fixtures: Fixtures, fixtureSource
     const hint = hints.filter(Boolean).join(" ") || undefined;
     return { kind: "problem", code: "unknown-table", message: `Table ${shortName(table)} was not found.`, hint };
   }
-
-  return {
-    table(path) {
-      const name = tableNameOf(path);
-      try {
-        if (isMetadata(name)) return metadataView(path, inventory);
-        return name.name.endsWith("*") ? wildcard(name) : single(tables.qualify(name));
-      } catch (error) {
-        // As a problem, it gets the place of the name.
-        const [diagnostic] = error instanceof UserError ? error.diagnostics : [];
-        if (!diagnostic) throw error;
-        return { kind: "problem", code: diagnostic.code, message: diagnostic.message, hint: diagnostic.hint };
-      }
-    },
-    function(path) {
-      const name = tableNameOf(path);
-      return fixtures.functionFor(name, tables.findObject<CatalogFunction>("function", name));
-    },
-  };
 }
 
 function tableOf({ table, columns, details }: TableEntry): CatalogTable {
