@@ -1,4 +1,5 @@
 import { statSync } from "node:fs";
+import pLimit from "p-limit";
 import { isError, UserError, type Diagnostic } from "../base/diagnostic.js";
 import { hashOf } from "../base/hash.js";
 import { formatPlace } from "../base/source.js";
@@ -34,7 +35,7 @@ export class LivePage {
   private compileErrors: readonly Diagnostic[] = [];
   private read: LatestReading = { state: "", facts: NO_FACTS, errors: [] };
   private page?: PageVersion;
-  private turn: Promise<unknown> = Promise.resolve();
+  private readonly inTurn = pLimit(1);
 
   constructor(
     private compilation: Compilation,
@@ -49,9 +50,7 @@ export class LivePage {
   }
 
   current(): Promise<PageVersion> {
-    const next = this.turn.then(() => this.refresh());
-    this.turn = Promise.allSettled([next]);
-    return next;
+    return this.inTurn(() => this.refresh());
   }
 
   private async refresh(): Promise<PageVersion> {

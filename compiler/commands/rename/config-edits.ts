@@ -2,26 +2,31 @@
 // the next run keeps its rows. A load is told the header that its files still have.
 
 import type { Site } from "../../base/diagnostic.js";
-import { encloses, type SourceFile } from "../../base/source.js";
+import { encloses } from "../../base/source.js";
 import { RELATED } from "../../dataform/actions/assertions.js";
 import { sourceIn } from "../../dataform/project/files.js";
 import type { Token } from "../../dataform/sqlx/javascript.js";
-import { codeOf, regionsOf, valueOf } from "../../dataform/sqlx/regions.js";
+import {
+  appendProperty,
+  configBlockOf,
+  insert,
+  objectAt,
+  objectIn,
+  propertyOf,
+  takeUntil,
+  wrapValue,
+  type FileEdit,
+  type ObjectLiteral,
+} from "../../dataform/sqlx/object-literal.js";
+import { codeOf, valueOf } from "../../dataform/sqlx/regions.js";
 import { nameOfToken, tokenize } from "../../googlesql/syntax/index.js";
 import { growsByQuery } from "../../lower/index.js";
 import { writtenName, type Action } from "../../model/action.js";
-import { placeOfSite, refuse, type FileEdit, type Names } from "./edits.js";
+import { placeOfSite, refuse, type Names } from "./edits.js";
 import type { LocatedEdit } from "./locate.js";
 import type { CheckedProject } from "./project.js";
 
 const RENAMED_FROM = "renamedFrom";
-
-/** The contents of an object in a file's code, between its braces. */
-interface ObjectLiteral {
-  readonly file: SourceFile;
-  readonly open: number;
-  readonly tokens: readonly Token[];
-}
 
 /** Its rows cannot be made again from its SQL or its files. */
 function storesHistory(action: Action): boolean {
@@ -50,10 +55,14 @@ export function formerColumnEdits(
   if (key) return extendValue(key, field ? "type" : "description", added, to);
   const config = configOf(project, action);
   const entry = `${to}: { ${spellEntries(added)} }`;
-  const columns = valueAt(config, "columns");
-  if (!columns) return [append(config, `columns: { ${entry} }`)];
-  if (columns[0]?.text === "{") return [append(objectAt(config.file, columns, 0), entry)];
-  return wrap(config.file, columns, "{ ...", `, ${entry} }`);
+  const columns = propertyOf(config, "columns");
+  if (!columns && action.columns.length > 0) {
+    const message = `This column needs ${Object.keys(added).join(" and ")}, but the config's columns are not written out here.`;
+    refuse(message, action.place, "Give the config a columns key of its own first.");
+  }
+  if (!columns) return [appendProperty(config, `columns: { ${entry} }`)];
+  const object = objectIn(config.file, columns.value);
+  return object ? [appendProperty(object, entry)] : wrapValue(config.file, columns, "{ ...", `, ${entry} }`);
 }
 
 /** The edits in the files. A relationship whose `column` serves both tables gets `toColumn` when only one is renamed. */
@@ -73,11 +82,11 @@ export function withRelationships(located: readonly LocatedEdit[]): FileEdit[] {
         ({ text }, at) => at < key && text === "{" && takeUntil(tokens, at + 1).includes(tokens[key] as Token),
       ),
     );
-    const value = valueAt(object, "column") ?? [];
+    const value = propertyOf(object, "column")?.value ?? [];
     const [start = 0, end = 0] = [value[0]?.start, value.at(-1)?.end];
     const twins = located.filter((other) => other.fragment === fragment && other.inFile.range.start === range.start);
     const isShared =
-      encloses({ start, end }, range) && !valueAt(object, "toColumn") && namesOtherSide(value, fragment.sql.text);
+      encloses({ start, end }, range) && !propertyOf(object, "toColumn") && namesOtherSide(value, fragment.sql.text);
     if (!isShared || twins.some((other) => isOfOther(other) !== isOfOther(one))) return [inFile];
     if (!isOfOther(one)) return [inFile, insert(file, end, `, toColumn: ${file.text.slice(start, end)}`)];
     return [
@@ -104,47 +113,12 @@ const spellEntries = (entries: Readonly<Record<string, string>>): string =>
     .map(([key, name]) => `${key}: ${JSON.stringify(name)}`)
     .join(", ");
 
-const insert = (file: SourceFile, at: number, text: string): FileEdit => ({
-  file,
-  range: { start: at, end: at },
-  text,
-});
-
-function wrap(file: SourceFile, value: readonly Token[], before: string, after: string): FileEdit[] {
-  return [insert(file, value[0]?.start ?? 0, before), insert(file, value.at(-1)?.end ?? 0, after)];
-}
-
-/** The tokens from `start` up to the first one outside brackets that `ends` them, or that closes a bracket around them. */
-function takeUntil(tokens: readonly Token[], start: number, ends = ""): Token[] {
-  let depth = 0;
-  const end = tokens.findIndex(({ kind, text }, at) => {
-    if (at < start) return false;
-    if (kind === "template") depth += Number(text.endsWith("${")) - Number(text.startsWith("}"));
-    if (kind === "symbol") depth += Number("([{".includes(text)) - Number(")]}".includes(text));
-    return depth < 0 || (depth === 0 && text === ends);
-  });
-  return tokens.slice(start, end < 0 ? undefined : end);
-}
-
-function objectAt(file: SourceFile, tokens: readonly Token[], brace: number): ObjectLiteral {
-  return { file, open: tokens[brace]?.end ?? 0, tokens: takeUntil(tokens, brace + 1) };
-}
-
-function valueAt({ tokens }: ObjectLiteral, key: string): Token[] | undefined {
-  for (let at = 0; at < tokens.length;) {
-    const [name, colon, ...value] = takeUntil(tokens, at, ",");
-    if (name && valueOf(name) === key && colon?.text === ":") return value;
-    at += takeUntil(tokens, at, ",").length + 1;
-  }
-  return undefined;
-}
-
 /** The action's config block, or the object that the call which defines it is given. */
 function findConfig({ files }: CheckedProject, action: Action): ObjectLiteral | undefined {
   const file = sourceIn(files, action.place.file);
   if (!file) return undefined;
-  const block = regionsOf(file).findLast(({ kind }) => kind === "config");
-  if (block) return { file, open: block.inner.start, tokens: codeOf(file, [block]) };
+  const block = configBlockOf(file);
+  if (block) return block;
   const tokens = codeOf(file);
   const name = tokens.findIndex(
     (token, at) =>
@@ -161,32 +135,22 @@ function configOf(project: CheckedProject, action: Action): ObjectLiteral {
   return findConfig(project, action) ?? refuse(message, action.place, "Rename it by hand.");
 }
 
-/** Puts the entry last, on a line of its own if the first entry has one. */
-function append({ file, open, tokens }: ObjectLiteral, entry: string): FileEdit {
-  const [first, last] = [tokens[0], tokens.at(-1)];
-  if (!first || !last) return insert(file, open, ` ${entry} `);
-  const space = /\n[ \t]*$/.exec(file.text.slice(open, first.start))?.[0] ?? " ";
-  return insert(file, last.end, last.text === "," ? `${space}${entry},` : `,${space}${entry}`);
-}
-
 /** Adds each name under its key, beside any that are there. The `current` name gives way, as after renaming back. */
 function addNames(object: ObjectLiteral, names: Readonly<Record<string, string>>, current: string): FileEdit[] {
-  const absent = Object.entries(names).filter(([key]) => !valueAt(object, key));
+  const absent = Object.entries(names).filter(([key]) => !propertyOf(object, key));
   const extended = Object.entries(names).flatMap(([key, name]) => {
-    const value = valueAt(object, key);
-    if (!value || value.some((token) => token.kind === "string" && valueOf(token) === name)) return [];
+    const property = propertyOf(object, key);
+    if (!property) return [];
+    const { value } = property;
+    if (value.some((token) => token.kind === "string" && valueOf(token) === name)) return [];
     const quoted = JSON.stringify(name);
     const stale = value.find((token) => token.kind === "string" && valueOf(token) === current);
     if (stale) return [{ file: object.file, range: stale, text: quoted }];
     if (value[0]?.text === "[") return [insert(object.file, value[0].end, `${quoted}, `)];
-    return wrap(
-      object.file,
-      value,
-      `[${quoted}, `,
-      value.length === 1 && value[0]?.kind === "string" ? "]" : "].flat()",
-    );
+    const isOneName = value.length === 1 && value[0]?.kind === "string";
+    return wrapValue(object.file, property, `[${quoted}, `, isOneName ? "]" : "].flat()");
   });
-  return absent.length > 0 ? [...extended, append(object, spellEntries(Object.fromEntries(absent)))] : extended;
+  return absent.length > 0 ? [...extended, appendProperty(object, spellEntries(Object.fromEntries(absent)))] : extended;
 }
 
 /** Adds to the value of the key at `site`. A text becomes an object that has it under `textKey`. */
@@ -202,7 +166,12 @@ function extendValue(
   const value = tokens[colon]?.text === ":" ? takeUntil(tokens, colon + 1, ",") : [];
   if (value[0]?.text === "{") return addNames(objectAt(file, value, 0), names, current);
   if (value[0]?.kind === "string" || value[0]?.kind === "template")
-    return wrap(file, value, `{ ${textKey}: `, `, ${spellEntries(names)} }`);
+    return wrapValue(
+      file,
+      { start: range.start, end: value.at(-1)?.end ?? 0, value },
+      `{ ${textKey}: `,
+      `, ${spellEntries(names)} }`,
+    );
   const message = `This column needs ${Object.keys(names).join(" and ")}, but what its config says is not written out here.`;
   return refuse(message, placeOfSite(site), `Write it as { ${textKey}: ... } first.`);
 }

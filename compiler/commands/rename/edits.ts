@@ -1,15 +1,11 @@
 import { UserError, type Diagnostic, type Site } from "../../base/diagnostic.js";
 import { placeOf, type Place } from "../../base/source.js";
 import { overlayFiles, type ProjectFiles } from "../../dataform/project/files.js";
+import type { FileEdit } from "../../dataform/sqlx/object-literal.js";
 
 export interface Names {
   readonly from: string;
   readonly to: string;
-}
-
-/** Its range is in the file's text with LF line ends and no byte-order mark. */
-export interface FileEdit extends Site {
-  readonly text: string;
 }
 
 /** All that a rename changes in the project's files. */

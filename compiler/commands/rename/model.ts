@@ -9,6 +9,7 @@ import type { Compilation } from "../../dataform/compile.js";
 import { actionsNamedAt } from "../../dataform/config/positions.js";
 import { sourceIn } from "../../dataform/project/files.js";
 import { findLayout, isSqlx, SOURCE_FOLDERS, stemOf } from "../../dataform/project/layout.js";
+import type { FileEdit } from "../../dataform/sqlx/object-literal.js";
 import { codeOf, isScript, keyBefore, openBracketsAt, regionsOf, valueOf } from "../../dataform/sqlx/regions.js";
 import { splitSqlx } from "../../dataform/sqlx/split.js";
 import { partsOf, tableNameOf } from "../../googlesql/statements/names.js";
@@ -16,7 +17,7 @@ import { parseScript } from "../../googlesql/syntax/index.js";
 import { tableMentions } from "../../googlesql/syntax/table-mentions.js";
 import { definingTableOf, writtenName, writtenTarget, type Action } from "../../model/action.js";
 import { formerTableEdits } from "./config-edits.js";
-import { refuse, withChanges, type FileChanges, type FileEdit, type Names } from "./edits.js";
+import { refuse, withChanges, type FileChanges, type Names } from "./edits.js";
 import { fragmentsOf, type Fragment } from "./fragments.js";
 import type { CheckedProject } from "./project.js";
 

@@ -5,8 +5,9 @@ import { placeOf } from "../../base/source.js";
 import { shortName } from "../../base/table-name.js";
 import { counted } from "../../base/wording.js";
 import type { ProjectFiles } from "../../dataform/project/files.js";
+import type { FileEdit } from "../../dataform/sqlx/object-literal.js";
 import { printable } from "../../terminal/text.js";
-import { applyEdits, editsByPath, refuse, type FileEdit } from "./edits.js";
+import { applyEdits, editsByPath, refuse } from "./edits.js";
 import type { Rename } from "./index.js";
 
 /** Writes no file unless all can be written. */

@@ -118,6 +118,13 @@ const COMMON = {
 
 const column = { shape: text, about: "The column to check." };
 
+/** Columns whose values are looked up in another table. */
+const LOOKUP = {
+  column: { shape: texts, about: "The column, or columns, to look up." },
+  to: { shape: configReference, about: "The other table." },
+  toColumn: { shape: texts, about: "The other table's columns, if their names differ." },
+} as const;
+
 /** The keys of `assertions` that Dataform lacks. */
 export const CHECK_KEYS = {
   acceptedValues: checks(
@@ -142,12 +149,7 @@ export const CHECK_KEYS = {
   ),
   relationship: checks(
     "Another table in which each of a column's values must be found.",
-    {
-      column: { shape: texts, about: "The column, or columns, to look up." },
-      to: { shape: configReference, about: "The other table." },
-      toColumn: { shape: texts, about: "The other table's columns, if their names differ." },
-      ...COMMON,
-    },
+    { ...LOOKUP, ...COMMON },
     { required: ["column", "to"] },
   ),
   rowCount: checks(
@@ -183,8 +185,7 @@ export type Checks = ReadKeys<typeof CHECK_KEYS>;
 export const foreignKeys = checks(
   "Columns that hold the key of another table.",
   {
-    column: { shape: texts, about: "The column, or columns, that hold the other table's key." },
-    to: { shape: configReference, about: "The other table." },
+    ...LOOKUP,
     toColumn: { shape: texts, about: "The other table's columns; its primaryKey, or else the same names, if not set." },
   },
   { required: ["column", "to"] },

@@ -21,7 +21,7 @@ import { capabilitiesOf } from "../../warehouse/index.js";
 import type { Api, Choice, Opened, Preview, Recipe, RunLine, Step, View } from "./api.js";
 import { summariseColumn } from "./column-summary.js";
 import { previewAssertion, previewStep } from "./preview.js";
-import { Reader, type Inputs, type RowSource, type ReaderRequest } from "./reader.js";
+import { Reader, type Inputs, type ReaderRequest, type RowSource } from "./reader.js";
 import { readAssertions, writeAssertions } from "./recipe-assertions.js";
 import { isOneStep, readRecipeFile, writeRecipeFile } from "./recipe-file.js";
 import { describeQuery, orProblem, problemOf, viewOf, type Queried } from "./rows.js";
@@ -173,10 +173,10 @@ export class Workbench implements Api {
     throw new UserError({ code: "not-a-recipe", message: "The recipe is not open.", hint: "Reload the page." });
   }
 
-  private async opened(id: string, notices: readonly string[]): Promise<Opened> {
+  private opened(id: string, notices: readonly string[]): Opened {
     const subject = this.subjectOf(id);
     const { name, path, source, file, saved } = subject;
-    const recipe = { steps: file.steps, assertions: await readAssertions(writeRecipeFile(file).text) };
+    const recipe = { steps: file.steps, assertions: readAssertions(writeRecipeFile(file).text) };
     const stored = saved === undefined ? undefined : { path, subject: `${this.disk.root}/${path}` };
     return { id, name, source, saved: stored, recipe, notices };
   }
@@ -261,7 +261,7 @@ function upTo(query: Sql, offset: number): Sql {
 
 async function textOf({ file, path, saved }: Subject, { steps, assertions }: Recipe): Promise<string> {
   requireWholeSteps(steps);
-  const written = await writeAssertions(writeRecipeFile({ ...file, steps }).text, assertions);
+  const written = writeAssertions(writeRecipeFile({ ...file, steps }).text, assertions);
   const { text } = await formatFile({ path, text: written });
   return saved?.includes("\r\n") ? text.replaceAll("\n", "\r\n") : text;
 }

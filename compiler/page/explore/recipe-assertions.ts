@@ -1,56 +1,41 @@
-// Reads and writes the assertions in a file's config by its syntax tree, and leaves the rest of the config as it is. Only
+// Reads and writes the assertions in a file's config, and leaves the rest of the config as it is. Only
 // lists of plain strings are touched: a list that code computes can be neither shown nor added to.
 
-import type { ParserOptions } from "prettier";
-import { parsers } from "prettier/plugins/babel";
 import { UserError } from "../../base/diagnostic.js";
-import type { Range } from "../../base/source.js";
-import { splitSqlx } from "../../dataform/sqlx/split.js";
+import { applyEdits } from "../../commands/rename/edits.js";
+import {
+  appendProperty,
+  configBlockOf,
+  insert,
+  objectIn,
+  propertiesOf,
+  propertyOf,
+  removeProperty,
+  stringsIn,
+  type FileEdit,
+  type ObjectLiteral,
+  type Property,
+  type Strings,
+} from "../../dataform/sqlx/object-literal.js";
 import type { Assertion } from "./api.js";
-
-interface Syntax extends Range {
-  readonly type: string;
-  readonly name?: string;
-  readonly key?: Syntax;
-  readonly value?: Syntax | string;
-  readonly properties?: readonly Syntax[];
-  readonly elements?: readonly Syntax[];
-}
-
-type Strings = string | readonly Strings[];
 
 /** The config's keys for each kind of assertion. */
 const KEYS = { nonNull: ["nonNull"], uniqueKey: ["uniqueKey", "uniqueKeys"], rowCondition: ["rowConditions"] } as const;
 
-/** The config's object, with ranges in the file. */
-async function parseConfig(text: string): Promise<Syntax | undefined> {
-  const config = splitSqlx({ path: "recipe", text }).nodes.findLast(({ kind }) => kind === "config");
-  if (config?.kind !== "config") return undefined;
-  const code = `${"(".padStart(config.inner.start - 1)}{${text.slice(config.inner.start, config.inner.end)}})`;
-  const tree = (await parsers.babel.parse(code, { originalText: code } as ParserOptions)) as {
-    program: { body: { expression: Syntax }[] };
-  };
-  return tree.program.body[0]?.expression;
+/** The text's config, its `assertions` key, and the object that this holds unless code computes it. */
+function locate(text: string): { config?: ObjectLiteral; holder?: Property; assertions?: ObjectLiteral } {
+  const file = { path: "recipe.sqlx", text };
+  const config = configBlockOf(file);
+  const holder = propertyOf(config, "assertions");
+  return { config, holder, assertions: holder && objectIn(file, holder.value) };
 }
 
-const propertyOf = (object: Syntax | undefined, name: string): Syntax | undefined =>
-  object?.properties?.findLast(({ key }) => (key?.name ?? key?.value) === name);
-
-const valueOf = (property: Syntax | undefined): Syntax | undefined =>
-  typeof property?.value === "object" ? property.value : undefined;
-
-function stringsIn(node: Syntax | undefined): Strings | undefined {
-  if (node?.type === "StringLiteral") return String(node.value);
-  const items = node?.elements?.map(stringsIn);
-  return items?.every((item) => item !== undefined) ? items : undefined;
-}
-
-function listIn(assertions: Syntax | undefined, key: string): readonly Strings[] {
-  const strings = stringsIn(valueOf(propertyOf(assertions, key))) ?? [];
+function listIn(assertions: ObjectLiteral | undefined, key: string): readonly Strings[] {
+  const strings = stringsIn(propertyOf(assertions, key)?.value ?? []) ?? [];
   return typeof strings === "string" ? [strings] : strings;
 }
 
-function assertionsIn(assertions: Syntax | undefined): Assertion[] {
+function assertionsIn(assertions: ObjectLiteral | undefined): Assertion[] {
   const keys = [listIn(assertions, "uniqueKey"), ...listIn(assertions, "uniqueKeys")].filter((key) => key.length > 0);
   return [
     ...keys.map((key): Assertion => ({ kind: "uniqueKey", columns: [key].flat().map(String) })),
@@ -59,9 +44,7 @@ function assertionsIn(assertions: Syntax | undefined): Assertion[] {
   ];
 }
 
-export async function readAssertions(text: string): Promise<Assertion[]> {
-  return assertionsIn(valueOf(propertyOf(await parseConfig(text), "assertions")));
-}
+export const readAssertions = (text: string): Assertion[] => assertionsIn(locate(text).assertions);
 
 /** The property that holds these assertions of one kind, as code. */
 function propertyFor(kind: Assertion["kind"], all: readonly Assertion[]): string {
@@ -74,37 +57,36 @@ function propertyFor(kind: Assertion["kind"], all: readonly Assertion[]): string
 }
 
 /** The text, whose config then holds exactly these assertions besides those that `readAssertions` does not see. */
-export async function writeAssertions(original: string, wanted: readonly Assertion[]): Promise<string> {
+export function writeAssertions(original: string, wanted: readonly Assertion[]): string {
   let text = original;
   for (const kind of ["uniqueKey", "nonNull", "rowCondition"] as const) {
-    const config = await parseConfig(text);
-    const holder = propertyOf(config, "assertions");
-    const assertions = valueOf(holder);
-    const code = propertyFor(kind, wanted);
-    if (code === propertyFor(kind, assertionsIn(assertions))) continue;
-    const old = KEYS[kind].flatMap((key) => propertyOf(assertions, key) ?? [])[0];
-    const hasSpread = (assertions ?? config)?.properties?.some(({ key }) => !key);
-    if (!config || hasSpread || (holder && !assertions?.properties) || (old && !stringsIn(valueOf(old)))) {
-      throw new UserError({
-        code: "not-a-recipe",
-        message: "The config's assertions may be computed by code, so they can't be changed here.",
-        hint: "Undo the change to the assertions, and make it in the file.",
-      });
-    }
-    if (!holder || !assertions) text = withProperty(text, config, `assertions: { ${code} }`);
-    else if (!old) text = withProperty(text, assertions, code);
-    else if (code) text = text.slice(0, old.start) + code + text.slice(old.end);
-    else text = withoutProperty(text, assertions.properties?.length === 1 ? holder : old);
+    text = applyEdits(text, editsFor(text, kind, propertyFor(kind, wanted)));
   }
   return text;
 }
 
-/** An object that starts a new line is formatted with a line for each property. */
-function withProperty(text: string, { start, properties }: Syntax, code: string): string {
-  const end = properties?.at(-1)?.end;
-  if (end === undefined) return `${text.slice(0, start + 1)}${code}${text.slice(start + 1)}`;
-  return `${text.slice(0, start + 1)}\n${text.slice(start + 1, end)}, ${code}${text.slice(end)}`;
+/** The edits after which `code` is the property for this kind of assertion. Empty code removes the property. */
+function editsFor(text: string, kind: Assertion["kind"], code: string): FileEdit[] {
+  const { config, holder, assertions } = locate(text);
+  if (code === propertyFor(kind, assertionsIn(assertions))) return [];
+  const [old] = KEYS[kind].flatMap((key) => propertyOf(assertions, key) ?? []);
+  const properties = config ? propertiesOf(assertions ?? config) : [];
+  const hasSpread = properties.some(({ key }) => key === undefined);
+  if (!config || hasSpread || (holder && !assertions) || (old && !stringsIn(old.value))) {
+    throw new UserError({
+      code: "not-a-recipe",
+      message: "The config's assertions may be computed by code, so they can't be changed here.",
+      hint: "Undo the change to the assertions, and make it in the file.",
+    });
+  }
+  if (!holder || !assertions) return addProperty(config, `assertions: { ${code} }`);
+  if (!old) return addProperty(assertions, code);
+  if (code) return [{ file: config.file, range: old, text: code }];
+  return properties.length === 1 ? removeProperty(config, holder) : removeProperty(assertions, old);
 }
 
-const withoutProperty = (text: string, { start, end }: Range): string =>
-  text.slice(0, start) + text.slice(end).replace(/^(\s*(?:\/\*[^]*?\*\/\s*)*),/, "$1");
+/** The formatter gives each property a line of its own, once the object starts with a new line. */
+function addProperty(object: ObjectLiteral, code: string): FileEdit[] {
+  const newLine = object.tokens.length > 0 ? [insert(object.file, object.open, "\n")] : [];
+  return [...newLine, appendProperty(object, code)];
+}

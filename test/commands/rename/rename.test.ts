@@ -119,6 +119,15 @@ describe("a column", () => {
     }),
   );
 
+  test("keeps the descriptions that a variable gives a table which stores history", async () => {
+    const reader = (config) => `const columns = { id: "Its key." };
+      publish("reader", { type: "incremental", ${config} }).query((ctx) => \`SELECT * FROM \${ctx.ref("orders")}\`);`;
+    await check({
+      "definitions/more.js": reader('⟦columns|columns: { ...columns, paid: { renamedFrom: "amount" } }⟧'),
+    });
+    await expect(check({ "definitions/more.js": reader("...{ columns }") })).rejects.toThrow("not written out here");
+  });
+
   test.each([
     [O, '{ column: ["id", "«amount"]⟦|, toColumn: ["id", "amount"]⟧, to: "refunds" }'],
     ['${ref("refunds")}', '{ to: { name: "orders" }, column: "amount"⟦|, toColumn: "paid"⟧ }'],
