@@ -3,6 +3,9 @@ const globals = require("globals");
 const typescript = require("typescript-eslint");
 const boundaries = require("./scripts/boundaries.js");
 
+const COMMAND_IN_TEXT =
+  "/sqlxc (run|plan|query|show|history|rollback|migrate|invalidate|export|profile|rules)\\b|[Rr]un with --/";
+
 module.exports = typescript.config(
   { ignores: ["**/dist", "**/.sqlxc", "test/**/projects"] },
   js.configs.recommended,
@@ -22,6 +25,20 @@ module.exports = typescript.config(
       "@typescript-eslint/no-unsafe-member-access": "error",
       "@typescript-eslint/no-unsafe-return": "error",
       eqeqeq: "error",
+    },
+  },
+  {
+    files: ["compiler/**/*.ts"],
+    // The text of these belongs to no one command line.
+    ignores: ["compiler/base/catalogue.ts", "compiler/cli/init.ts", "compiler/page/browser/**"],
+    rules: {
+      "no-restricted-syntax": [
+        "error",
+        {
+          selector: `Literal[value=${COMMAND_IN_TEXT}], TemplateElement[value.raw=${COMMAND_IN_TEXT}]`,
+          message: "Write a suggested command with suggest() of base/suggest.ts, so that it keeps the user's --env.",
+        },
+      ],
     },
   },
   { files: ["test/**/*.ts"], rules: { "@typescript-eslint/no-non-null-assertion": "off" } },

@@ -73,7 +73,7 @@ async function rollback(words: string[], flags: Flags, command: Command): Promis
       const done = await rollBack(table, { graph, warehouse }, request);
       setOutputStakes({ isOnlyReport: true, advice: "The table was rolled back." });
       if (flags.json) return printJson(rollbackReport(done));
-      printLines(formatRollback(done, request.settings.environment?.name));
+      printLines(formatRollback(done));
       printDiagnostics(done.warnings);
     }),
   );

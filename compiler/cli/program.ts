@@ -18,7 +18,7 @@ import { addLspCommand } from "./lsp.js";
 import { addMigrateCommand } from "./migrate.js";
 import { EXIT_FAILURE, EXIT_WRONG_CALL, printJsonFailure, watchOutput } from "./output.js";
 import { addProfileCommand } from "./profile.js";
-import { withPlainSwitches } from "./project-flags.js";
+import { carryIntoSuggestions, withPlainSwitches } from "./project-flags.js";
 import { addPullCommand } from "./pull.js";
 import { addQueryCommand } from "./query.js";
 import { addRenameCommand } from "./rename.js";
@@ -65,6 +65,7 @@ async function main(): Promise<void> {
     .version(SQLXC_VERSION)
     .exitOverride();
   for (const addCommand of COMMANDS) addCommand(program);
+  program.commands.forEach(carryIntoSuggestions);
   const words = process.argv.slice(2);
   try {
     const advice = ADVICE_BY_COMMAND.get(words[0] ?? "");

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { InvalidArgumentError, Option, type Command } from "commander";
+import { carryFlags, type Flag } from "../base/suggest.js";
 import type { CompileOptions } from "../dataform/compile.js";
 import { SETTINGS_FILES } from "../dataform/project/layout.js";
 import { environmentInShell } from "../dataform/project/shell.js";
@@ -62,6 +63,24 @@ export function addProjectFlags(command: Command): Command {
   ];
   for (const option of options) command.addOption(option.helpGroup("Project options:"));
   return command;
+}
+
+/** The flags that decide which warehouse a command opens, as whom, and what its tables are called there. */
+const CARRIED_FLAGS = [
+  ...["env", "defer-to", "engine", "warehouse", "synthetic", "credentials", "impersonate-service-account", "vars"],
+  ...["default-database", "default-schema", "default-location", "assertion-schema"],
+  ...["database-suffix", "schema-suffix", "table-prefix"],
+];
+
+/** Has the commands that this one suggests repeat those flags, as they were written. */
+export function carryIntoSuggestions(command: Command): void {
+  const given: Flag[] = [];
+  for (const name of CARRIED_FLAGS) command.on(`option:${name}`, (value?: string) => given.push([`--${name}`, value]));
+  command.hook("preAction", () => {
+    // A scheduled job's log is read in another shell, which lacks the job's SQLXC_ENV.
+    const env = command.getOptionValue("env") === undefined ? environmentInShell() : undefined;
+    carryFlags(env ? [["--env", env], ...given] : given);
+  });
 }
 
 export function compileOptionsOf(flags: ProjectFlags): CompileOptions {

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { UserError, type Diagnostic } from "../base/diagnostic.js";
+import { suggest } from "../base/suggest.js";
 import { fullName, shortName } from "../base/table-name.js";
 import { buildsTable, type Action } from "../model/action.js";
 import type { Graph } from "../model/graph.js";
@@ -67,7 +68,7 @@ async function requireBuilt(tables: readonly Action[], warehouse: Warehouse): Pr
   throw new UserError({
     code: "not-built",
     message: `Not built yet: ${missing.join(", ")}.`,
-    hint: "Build with sqlxc run, then export.",
+    hint: `Build with ${suggest("run")}, then export.`,
   });
 }
 

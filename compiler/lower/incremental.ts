@@ -166,7 +166,7 @@ function deletionCondition({ deletesWhere, storage }: Merge): string | undefined
 function emptinessChecks(write: Append | Merge): string[] {
   if (write.kind === "append" || !write.deletesWhere || write.mayDeleteAll) return [];
   const name = shortName(write.table);
-  const message = `The query gave no rows, so every row of ${name} that meets deleteMissingWhere would be deleted. If that is meant, run with --allow-data-loss ${name}.`;
+  const message = `The query gave no rows, so every row of ${name} that meets deleteMissingWhere would be deleted. If that is meant, add --allow-data-loss ${name} to the command.`;
   return [`ASSERT EXISTS (SELECT 1 FROM ${NEW_ROWS}) AS ${quoteString(message)}`];
 }
 
@@ -180,7 +180,7 @@ function keyChecks(write: Append | Merge): string[] {
     keyCheck(key, NEW_ROWS),
     assertNone(
       `SELECT 1 FROM ${matched}\n  GROUP BY ${columns.join(", ")} HAVING COUNT(*) > 1`,
-      `The uniqueKey (${key.columns.join(", ")}) of a new row matches several rows of ${shortName(table)}. Delete the extra rows, or run with --full-refresh.`,
+      `The uniqueKey (${key.columns.join(", ")}) of a new row matches several rows of ${shortName(table)}. Delete the extra rows, or add --full-refresh to the command.`,
     ),
   ];
 }

@@ -2,6 +2,7 @@
 // structs, are matched by name. No column of the query is left out, and none of the table dropped, without being listed.
 
 import { UserError, type Diagnostic } from "../base/diagnostic.js";
+import { suggest, suggestFullRefresh } from "../base/suggest.js";
 import { quoteName, shortName } from "../base/table-name.js";
 import { arrayOf, formatType, sameType, structOf, type Field, type SqlType } from "../base/types.js";
 import { unresolved } from "../googlesql/analysis/build.js";
@@ -118,7 +119,7 @@ const listColumns = (columns: readonly Pick<ColumnAt, "path">[]): string =>
 export function fullRefreshHint({ target, protected: isProtected, keepsHistory }: SchemaPolicy): string {
   if (keepsHistory) return "To give up its history and start anew, drop the table.";
   const first = isProtected ? "take protected out of its config and " : "";
-  return `To rebuild it from nothing, ${first}run with --actions ${target.name} --full-refresh.`;
+  return `To rebuild it from nothing, ${first}use ${suggestFullRefresh(target)}.`;
 }
 
 function refusalsOf(policy: SchemaPolicy, fresh: readonly ColumnAt[], dropped: readonly ColumnAt[]): Diagnostic[] {
@@ -163,7 +164,7 @@ function typeProblem(policy: SchemaPolicy, difference: ColumnDifference): Diagno
   if (difference.kind !== "retype" || fits(difference.after, difference.before)) return [];
   const [stored, queried] = [difference.before, difference.after].map(({ type }) => formatType(type));
   const message = `${listColumns([difference])} is ${stored} in ${shortName(policy.target)}, but its query now gives ${queried}.`;
-  const hint = `CAST it to ${stored} in the query, or declare the new type in fields and run sqlxc migrate.`;
+  const hint = `CAST it to ${stored} in the query, or declare the new type in fields and run ${suggest("migrate")}.`;
   return [problem(policy, message, hint)];
 }
 

@@ -3,6 +3,7 @@
 
 import { UserError, type Diagnostic } from "../base/diagnostic.js";
 import { sqlFromText } from "../base/sql.js";
+import { suggest } from "../base/suggest.js";
 import { shortName } from "../base/table-name.js";
 import { formatType, type Field } from "../base/types.js";
 import { nearestName } from "../base/wording.js";
@@ -95,7 +96,7 @@ export function columnBreaches(action: Action, actual: readonly Field[], mayHave
   const declared = declaredColumns(action);
   const surplus = actual.filter(({ name }) => !findColumn(declared, name)).map(({ name }) => name);
   // A table that grows keeps its stored columns, whatever its query now gives.
-  const orMigrate = isGrowing(action) ? " If the stored table is behind its fields, run sqlxc migrate." : "";
+  const orMigrate = isGrowing(action) ? ` If the stored table is behind its fields, run ${suggest("migrate")}.` : "";
   const breaches = declared.flatMap(({ name, type }) => {
     const found = findColumn(actual, name);
     if (!found) {

@@ -1,5 +1,6 @@
 // An audit is an assertion that sees a table's new rows before they are published. An assertion is remembered as passed
 // only for published rows, and is then skipped until they change. The counts of a table's rules are taken here too.
+import { suggest } from "../base/suggest.js";
 import { fullName, shortName } from "../base/table-name.js";
 import { NUMERIC_SCALE } from "../base/values.js";
 import { assertionQuery, renderRuleCounts } from "../lower/assertion.js";
@@ -32,8 +33,8 @@ export function failedAudits(action: Action, audits: readonly ActionResult[], co
   const names = audits.filter(isFailure).map(({ action }) => action.target.name);
   const message = `${shortName(target)} was not published, as it failed ${names.join(" and ")}.${consequence}`;
   const hasRows = !isRoutine(action) && audits.some((audit) => isFailure(audit) && audit.failingRows);
-  const flags = action.onMadeUpRows ? " --synthetic" : "";
-  const hint = hasRows ? `See the rows with sqlxc show ${shortName(target)} --rejected${flags}.` : undefined;
+  const flags = action.onMadeUpRows ? ["--rejected", "--synthetic"] : ["--rejected"];
+  const hint = hasRows ? `See the rows with ${suggest("show", shortName(target), ...flags)}.` : undefined;
   return { status: "failed", diagnostics: [{ code: "audit-failed", severity: "error", message, hint }] };
 }
 

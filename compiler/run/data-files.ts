@@ -9,6 +9,7 @@ import { footprintOf, reaches } from "../analysis/order/footprint.js";
 import { FIXTURES_FOLDER } from "../analysis/sources.js";
 import { UserError, type Diagnostic } from "../base/diagnostic.js";
 import { hashOf } from "../base/hash.js";
+import { suggestFullRefresh } from "../base/suggest.js";
 import { fullName, shortName } from "../base/table-name.js";
 import { findFiles } from "../load/find-files.js";
 import { listSyntheticFixtures } from "../load/find-fixtures.js";
@@ -144,7 +145,7 @@ export async function mixingProblems(
       message: `${shortName(action.target)} holds ${held}, to which this run would add ${added} ones.`,
       hint: isProtected(action)
         ? "It is protected, so drop the table first, or use another --warehouse."
-        : `To build it anew from the ${added} files, run with --full-refresh.`,
+        : `To build it anew from the ${added} files, use ${suggestFullRefresh(action.target)}.`,
       place: action.place,
     });
   }

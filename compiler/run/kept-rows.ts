@@ -7,6 +7,7 @@
 // new-files.ts.
 
 import { UserError, type Diagnostic } from "../base/diagnostic.js";
+import { suggestFullRefresh } from "../base/suggest.js";
 import { fullName, isSameTable, shortName, type TableName } from "../base/table-name.js";
 import { counted } from "../base/wording.js";
 import { effectsOf, runsHiddenSql, type Change } from "../googlesql/statements/script-effects.js";
@@ -153,7 +154,7 @@ function wouldLoseRows({ target }: Action, { rowCount = 0 }: StoredTable): UserE
   return new UserError({
     code: "would-lose-rows",
     message: `${shortName(target)} was built as an incremental table, a snapshot, a source or a load that appends, and replacing it may lose rows for good. It has ${counted(rowCount, "row")}.`,
-    hint: `To replace it all the same, run with --actions ${target.name} --full-refresh.`,
+    hint: `To replace it all the same, use ${suggestFullRefresh(target)}.`,
   });
 }
 

@@ -93,7 +93,7 @@ export function recordRun(result: RunResult, request: WarehouseRequest): RunResu
     writeWhole(file, JSON.stringify(record));
     return result;
   } catch (error) {
-    const notice = `No record of this run was left for sqlxc docs: ${(error as Error).message}`;
+    const notice = `No record of this run was left for the page: ${(error as Error).message}`;
     return { ...result, notices: [...result.notices, notice] };
   }
 }

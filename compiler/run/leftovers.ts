@@ -1,6 +1,7 @@
 // Finds the stored tables that the project does not define. `migrate` offers to drop them, and `run` and `plan` mention
 // those that sqlxc built.
 import type { Diagnostic } from "../base/diagnostic.js";
+import { suggest } from "../base/suggest.js";
 import { fullName, shortName, type TableName } from "../base/table-name.js";
 import type { Field } from "../base/types.js";
 import type { Overrides, Settings } from "../dataform/project/settings.js";
@@ -71,7 +72,7 @@ export function forgottenNotices(tables: readonly StoredTable[]): string[] {
   const names = tables.slice(0, MOST_NAMED).map(({ table }) => shortName(table));
   const more = tables.length > names.length ? ` and ${tables.length - names.length} more` : "";
   return [
-    `Still stored, but no longer defined: ${names.join(", ")}${more}. To drop one, run sqlxc migrate --drop TABLE.`,
+    `Still stored, but no longer defined: ${names.join(", ")}${more}. To drop one, run ${suggest("migrate", "--drop", "TABLE")}.`,
   ];
 }
 

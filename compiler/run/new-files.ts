@@ -2,6 +2,7 @@
 // which files are new, and no record kept beside it can fall behind.
 import { createHash } from "node:crypto";
 import { UserError, type Diagnostic } from "../base/diagnostic.js";
+import { suggestFullRefresh } from "../base/suggest.js";
 import { quoteName, shortName } from "../base/table-name.js";
 import { counted } from "../base/wording.js";
 import { findFiles, shownPath } from "../load/find-files.js";
@@ -118,7 +119,7 @@ async function filesIn(stored: StoredTable, action: LoadAction, { warehouse }: F
     throw new UserError({
       code: "cannot-append",
       message: `${shortName(action.target)} has no column ${missing}, so it does not show which files it has taken.`,
-      hint: `To replace its rows with those of the files that are there now, run with --actions ${action.target.name} --full-refresh.`,
+      hint: `To replace its rows with those of the files that are there now, use ${suggestFullRefresh(action.target)}.`,
     });
   }
   const query = `SELECT ${wanted.map(quoteName).join(", ")}, COUNT(*) FROM ${wholeTable(action.target, action.storage)} GROUP BY 1, 2`;

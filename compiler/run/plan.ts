@@ -293,7 +293,7 @@ function stagingProblem({ action, audits }: Step, warehouse: Warehouse): Diagnos
       message: `${shortName(action.target)} cannot be audited before it is published: ${obstacle.reason}.`,
       hint: hasContract(action)
         ? "Change that, or take fields out of its config."
-        : "Change that, or run with --publish-first, which runs assertions after publishing, as Dataform does.",
+        : "Change that, or add --publish-first, which runs assertions after publishing, as Dataform does.",
       place: obstacle.place ?? action.place,
     },
   ];

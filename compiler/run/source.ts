@@ -2,6 +2,7 @@
 // never changes its rows or its columns.
 import { UserError, type Diagnostic } from "../base/diagnostic.js";
 import { hashOf } from "../base/hash.js";
+import { suggest } from "../base/suggest.js";
 import { shortName } from "../base/table-name.js";
 import { checkLimits } from "../lower/limits.js";
 import { fromConfig } from "../lower/script.js";
@@ -72,7 +73,7 @@ function compareSource(source: SourceAction, stored: StoredSchema): Diagnostic[]
     message: `The ${isFixture ? "fixture for" : "stored table"} ${name} is not as declared. To match, it must ${listed(differences)}.`,
     hint: isFixture
       ? `Give the fixture its columns and types in ${source.target.name}.schema.json, beside it.`
-      : "See the changes with sqlxc migrate --plan, and make them with sqlxc migrate.",
+      : `See the changes with ${suggest("migrate", "--plan")}, and make them with ${suggest("migrate")}.`,
     place: source.place,
   };
   if (misleading.length > 0) throw new UserError(problem);

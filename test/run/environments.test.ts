@@ -165,6 +165,15 @@ test("rollback does not take production's name for the developer's table", async
   expect(await rollBack("analytics_dev.orders")).toEqual([]);
 });
 
+test("a suggested command repeats the flags that chose the tables, and SQLXC_ENV", async () => {
+  const { folder } = await shopOn("local", "datasetSuffix: dev");
+  const flags = ["--warehouse", "my copy.duckdb", "--vars=price=$5", "--timeout", "9s", "--json"];
+  const { stdout } = sqlxc(folder, ["profile", "orders", ...flags], { SQLXC_ENV: "dev" });
+  expect(JSON.parse(stdout).diagnostics[0].hint).toBe(
+    `Build it with sqlxc run --env dev --warehouse "my copy.duckdb" --vars 'price=$5', or profile a file.`,
+  );
+});
+
 test("the rollback that a rollback suggests is in the same environment", async () => {
   const shop = await shopOn("local", "datasetSuffix: dev", {
     log: 'config { type: "incremental" }\nSELECT amount FROM ${ref("orders")}',

@@ -13,7 +13,6 @@ import { applyNaming, withPrefix } from "../../model/naming.js";
 import { ruleNameIn } from "../../run/audits.js";
 import { recordRun } from "../../run/last-run.js";
 import { hasSucceeded, type ActionResult, type RunResult } from "../../run/result.js";
-import type { Reason } from "../../run/skipping/index.js";
 import type { WarehouseRequest } from "../../warehouse/index.js";
 import { HISTORY_TABLE } from "../../warehouse/provenance.js";
 import type { Log, Warehouse } from "../../warehouse/warehouse.js";
@@ -178,11 +177,6 @@ export async function keepRecords(ran: RunResult, warehouse: Warehouse, request:
   return { ...result, notices: [...result.notices, ...(await addToHistory(run, warehouse, request.settings))] };
 }
 
-function withoutProject(reason: Reason, { project }: TableName): Reason {
-  const isInProject = reason.code === "input" && reason.name.startsWith(`${project}.`);
-  return isInProject ? { ...reason, name: reason.name.slice(`${project}.`.length) } : reason;
-}
-
 async function pastActionOf(result: ActionResult, run: RunResult, warehouse: Warehouse): Promise<PastAction> {
   const { action, status, startedAt, milliseconds, reason, rowCount, changes, partitions, files, audited } = result;
   const name = shortName(action.target);
@@ -194,7 +188,7 @@ async function pastActionOf(result: ActionResult, run: RunResult, warehouse: War
     status,
     startedAt,
     milliseconds,
-    reason: reason && explain(withoutProject(reason, action.target)),
+    reason: reason && explain(reason),
     rowCount,
     rowsAdded: changes?.added,
     rowsChanged: changes?.changed,

@@ -1,4 +1,5 @@
 import type { Diagnostic } from "../../base/diagnostic.js";
+import { suggest } from "../../base/suggest.js";
 import { shortName } from "../../base/table-name.js";
 import { counted } from "../../base/wording.js";
 import { colours, printable } from "../../terminal/text.js";
@@ -78,7 +79,7 @@ export function formatOutcome(migration: Migration, applied: boolean): string[] 
   if (unbuilt.length > 0) {
     const names = unbuilt.map(({ target }) => printable(shortName(target)));
     lines.push(
-      `Left for sqlxc run to build: ${names.length > MOST_UNBUILT_NAMED ? counted(names.length, "table") : names.join(", ")}.`,
+      `Left for ${suggest("run")} to build: ${names.length > MOST_UNBUILT_NAMED ? counted(names.length, "table") : names.join(", ")}.`,
     );
   }
   if (leftovers.length > 0) {
@@ -92,5 +93,5 @@ function outcomeOf({ refusals }: Migration, changes: string, applied: boolean): 
   if (applied) return `Made ${changes}.`;
   return refusals.length > 0
     ? "Nothing was changed, as data would be lost."
-    : `${changes} to make. Apply with sqlxc migrate.`;
+    : `${changes} to make. Apply with ${suggest("migrate")}.`;
 }

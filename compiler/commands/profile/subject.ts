@@ -1,5 +1,6 @@
 import { statSync } from "node:fs";
 import { UserError, type Diagnostic } from "../../base/diagnostic.js";
+import { suggest } from "../../base/suggest.js";
 import { quoteTable, shortName, type TableName } from "../../base/table-name.js";
 import { isDoubt } from "../../load/csv/survey.js";
 import { findFiles } from "../../load/find-files.js";
@@ -72,7 +73,7 @@ export async function profileStored(warehouse: Warehouse, graph: Graph, table: T
   }
   if (action && buildsTable(action) && !(await warehouse.describe(table))) {
     const message = `${shortName(table)} is not built yet.`;
-    throw new UserError({ code: "not-built", message, hint: "Build it with sqlxc run, or profile a file." });
+    throw new UserError({ code: "not-built", message, hint: `Build it with ${suggest("run")}, or profile a file.` });
   }
   return profileTable(warehouse, wholeTableIn(graph, table));
 }

@@ -6,6 +6,7 @@
 
 import { randomUUID } from "node:crypto";
 import { UserError, type Diagnostic } from "../../base/diagnostic.js";
+import { suggest } from "../../base/suggest.js";
 import { fullName, shortName, type TableName } from "../../base/table-name.js";
 import { buildsTable, hasOutput, type Action } from "../../model/action.js";
 import { downstreamOf, type Graph } from "../../model/graph.js";
@@ -113,7 +114,7 @@ function nothingKept({ target }: Action): UserError {
   return new UserError({
     code: "cannot-roll-back",
     message: `Nothing is kept of an earlier ${shortName(target)}, so it cannot be rolled back.`,
-    hint: `Only a table's last publishing can be undone, and only once. To see what happened to it: sqlxc history ${target.name}`,
+    hint: `Only a table's last publishing can be undone, and only once. To see what happened to it: ${suggest("history", target.name)}`,
   });
 }
 
@@ -131,7 +132,7 @@ async function requireUndoable({ target }: Action, last: LastPublishing): Promis
   throw new UserError({
     code: "written-since",
     message: `${name} has been written to since its publishing of ${when}, and a rollback would lose that. It is unchanged.`,
-    hint: "Mend its rows with sqlxc query, or mend the project and run.",
+    hint: `Mend its rows with ${suggest("query")}, or mend the project and run.`,
   });
 }
 

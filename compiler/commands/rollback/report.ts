@@ -1,3 +1,4 @@
+import { suggest } from "../../base/suggest.js";
 import { shortName } from "../../base/table-name.js";
 import { counted, grouped } from "../../base/wording.js";
 import { formatMoment, printable } from "../../terminal/text.js";
@@ -12,17 +13,18 @@ function rowsOf({ rowCount, rowCountBefore }: Restored): string {
   return ` It has ${counted(rowCount, "row")}${rowCountBefore === undefined ? "" : `, and had ${grouped(rowCountBefore)}`}.`;
 }
 
-/** A command that it suggests names the `environment`, lest it roll back the default one's table. */
-export function formatRollback(
-  { restored: [table, ...others], publishedAt, stale, next, notices }: Rollback,
-  environment?: string,
-): string[] {
-  const flags = environment ? ` --env ${environment}` : "";
+export function formatRollback({
+  restored: [table, ...others],
+  publishedAt,
+  stale,
+  next,
+  notices,
+}: Rollback): string[] {
   const section = (title: string, lines: readonly string[]): string[] =>
     lines.length > 0 ? ["", title, ...lines.map((line) => `  ${line}`)] : [];
   const staleLines = stale.map(({ action, keepsRows }) =>
     keepsRows
-      ? `${nameOf(action)}, which keeps its rows, so a run may not mend it: sqlxc rollback ${printable(action.target.name)}${flags}`
+      ? `${nameOf(action)}, which keeps its rows, so a run may not mend it: ${printable(suggest("rollback", action.target.name))}`
       : nameOf(action),
   );
   const nextLines = [...next].map(

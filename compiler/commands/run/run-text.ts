@@ -1,4 +1,5 @@
 import type { Diagnostic } from "../../base/diagnostic.js";
+import { suggest } from "../../base/suggest.js";
 import { shortName } from "../../base/table-name.js";
 import { counted, grouped, listSome } from "../../base/wording.js";
 import { shownPath } from "../../load/find-files.js";
@@ -119,14 +120,16 @@ function detailsOf(result: ActionResult, projectFolder: string): string[] {
   if (files.length > FILES_SHOWN) lines.push(`and ${counted(files.length - FILES_SHOWN, "more file")}`);
   if (result.tally) lines.push(...formatTally(result.tally, status));
   if (partitions?.length) lines.push(formatPartitions(partitions));
-  if (failingRows && status === "passed") lines.push("These are within its tolerance, and kept for sqlxc query.");
+  if (failingRows && status === "passed")
+    lines.push(`These are within its tolerance, and kept for ${suggest("query")}.`);
   else if (failingRows) {
     const { file, line } = action.place;
     lines.push(printable(`${file}:${line ?? 1}: ${action.description ?? "The assertion found these rows."}`));
     if (failingRows.rows.length > 0) lines.push(...formatRows(failingRows));
     const unseen = failingRows.count - failingRows.rows.length;
     if (unseen === failingRows.count) lines.push(`To see them, query ${nameOf(action)}, or pass --show-failing-rows.`);
-    else if (unseen > 0) lines.push(`and ${counted(unseen, "more row")}, kept in ${nameOf(action)} for sqlxc query`);
+    else if (unseen > 0)
+      lines.push(`and ${counted(unseen, "more row")}, kept in ${nameOf(action)} for ${suggest("query")}`);
   }
   return [...lines, ...diagnosticLines(diagnostics)];
 }

@@ -4,6 +4,7 @@
 
 import { UserError, type Diagnostic } from "../../base/diagnostic.js";
 import { joinSql, sqlFromText, type Sql } from "../../base/sql.js";
+import { suggest } from "../../base/suggest.js";
 import { shortName } from "../../base/table-name.js";
 import { counted } from "../../base/wording.js";
 import { parseExpression, requireTree } from "../../googlesql/syntax/index.js";
@@ -138,7 +139,8 @@ async function shownIn(
   const grows = growsByQuery(action) && !keepsHistory(action) && !options.fullRefresh;
   const adds = grows && (await warehouse.describe(action.target))?.kind === "table";
   if (adds) remarks.push("These are the new rows of the next run. --full-refresh shows those of a first run.");
-  if (keepsHistory(action)) remarks.push("These are the rows as they are now. sqlxc query reads their stored history.");
+  if (keepsHistory(action))
+    remarks.push(`These are the rows as they are now. ${suggest("query")} reads their stored history.`);
   const own = await newRowsOf(action, script, adds);
   if (own) script.enter(action);
   const rows = own ?? everyRowOf(wholeTableIn(graph, action.target), action);

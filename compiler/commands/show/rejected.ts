@@ -2,6 +2,7 @@
 // and each audit's failing rows are traced back to the table's own through the columns that the two have in common.
 
 import type { Sql } from "../../base/sql.js";
+import { suggest } from "../../base/suggest.js";
 import { sameType, type Field, type SqlType } from "../../base/types.js";
 import { counted } from "../../base/wording.js";
 import { assertionQuery } from "../../lower/assertion.js";
@@ -46,7 +47,7 @@ export async function rejectedRows(
     const finding = `${target.name} ${severity === "warn" ? "warns of" : "finds"} ${counted(count, "row")}`;
     const identity = rowIdentity(shared.map(({ name }) => name));
     if (shared.length > 0) conditions.push(`${identity} IN (SELECT ${identity} FROM ${tables[index]})`);
-    const advice = ` with none of the table's columns. See sqlxc show ${target.name} --rejected.`;
+    const advice = ` with none of the table's columns. See ${suggest("show", target.name, "--rejected")}.`;
     remarks.push(finding + (shared.length > 0 ? "." : advice));
   }
   if (remarks.length === 0) remarks.push("The rows that a run would write now pass every audit.");

@@ -4,6 +4,7 @@
 
 import { UserError, type Diagnostic } from "../../base/diagnostic.js";
 import { editSql, excerpt, joinSql, placeInSql, type Edit, type Sql } from "../../base/sql.js";
+import { suggest } from "../../base/suggest.js";
 import { quoteTable, shortName, type TableName } from "../../base/table-name.js";
 import { nameEdit } from "../../environment/index.js";
 import { outOfScopeWrites } from "../../environment/relocation.js";
@@ -159,6 +160,6 @@ export function cannotCompute(table: TableName, reason: string): UserError {
   return new UserError({
     code: "not-built",
     message: `${shortName(table)} is not built yet, and ${reason}.`,
-    hint: `Build it with sqlxc run --actions ${table.name} --include-deps.`,
+    hint: `Build it with ${suggest("run", "--actions", table.name, "--include-deps")}.`,
   });
 }

@@ -5,6 +5,7 @@ import { statSync } from "node:fs";
 import { UserError, type Diagnostic } from "../../base/diagnostic.js";
 import { hashOf } from "../../base/hash.js";
 import { editSql, type Sql } from "../../base/sql.js";
+import { suggest } from "../../base/suggest.js";
 import { fullName, shortName, type TableName } from "../../base/table-name.js";
 import { loadWithDoubtsAsText } from "../../commands/profile/subject.js";
 import type { Compilation } from "../../dataform/compile.js";
@@ -136,7 +137,7 @@ export class Reader {
         const hint =
           prefersFiles && kind === "load"
             ? "Click Run first. A file can be joined to tables once it is loaded."
-            : `Build it with sqlxc run --actions ${target.name}${this.request.synthetic ? " --synthetic" : ""}.`;
+            : `Build it with ${suggest("run", "--actions", target.name)}.`;
         throw new UserError({ code: "not-built", message: `${shortName(target)} is not built yet.`, hint });
       }
       const isSample = this.request.synthetic === true || stored.some((table) => table?.provenance?.sample);

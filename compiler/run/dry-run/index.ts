@@ -124,7 +124,7 @@ class DryRunWalk {
     if (writer) {
       if (!this.changing(writer.target)) return SKIP;
       const outlook = this.isSurelyNew(writer) ? "run" : "maybe";
-      return { outlook, reason: { code: "upstream", name: fullName(writer.target) } };
+      return { outlook, reason: { code: "upstream", name: shortName(writer.target) } };
     }
     if (this.context.plan.dataFiles.keepsRealRows(action)) return SKIP;
     if (isRoutine(action)) return this.ofRoutine(action);
@@ -175,12 +175,12 @@ class DryRunWalk {
     const certain = readsNoRows(action) ? changing.find(this.changesColumns) : changing.find(this.isSurelyNew);
     // A table that goes by the contents of its inputs may find them the same.
     if (certain && after.contents === undefined)
-      return { outlook: "run", reason: { code: "upstream", name: fullName(certain.target) } };
+      return { outlook: "run", reason: { code: "upstream", name: shortName(certain.target) } };
     const cause = changing[0] ?? this.operationAbove.get(action);
     // A view needs nothing if its missing input comes back with the same columns.
     const awaitsInput = reason?.code === "unknown" && readsNoRows(action) && changing.length > 0;
     if (reason && !awaitsInput) return { outlook: "run", reason };
-    return cause ? { outlook: "maybe", reason: { code: "upstream", name: fullName(cause.target) } } : SKIP;
+    return cause ? { outlook: "maybe", reason: { code: "upstream", name: shortName(cause.target) } } : SKIP;
   }
 
   /** The action that may give the table other rows in this run or, if only those matter, other columns. */
@@ -206,7 +206,7 @@ class DryRunWalk {
     const { reason, reached } = await decide(action, this.context);
     if (reason) return { outlook: "run", reason };
     const cause = reached.map(({ name }) => this.changing(name, true)).find(Boolean) ?? this.operationAbove.get(action);
-    return cause ? { outlook: "maybe", reason: { code: "upstream", name: fullName(cause.target) } } : SKIP;
+    return cause ? { outlook: "maybe", reason: { code: "upstream", name: shortName(cause.target) } } : SKIP;
   }
 
   private readonly upstream = (table: TableName): Upstream | undefined => {

@@ -1,7 +1,7 @@
 // A dry run lists the partitions that a job would replace: those that are due now, and those whose windows hold a partition
 // that a job upstream would replace. Where it can't tell which those are, it lists none.
 
-import { fullName, type TableName } from "../../base/table-name.js";
+import { fullName, shortName, type TableName } from "../../base/table-name.js";
 import { isPartitionedJob, type PartitionedJob } from "../../lower/partitions.js";
 import { labelOf, periodsIn, within, type Period, type TimeRange } from "../../lower/periods.js";
 import type { Action, PartitionInput } from "../../model/action.js";
@@ -31,7 +31,7 @@ export async function withPartitions(
 ): Promise<DryRunResult> {
   const { decision, outlook, upstream } = soFar;
   const changing = decision.reached.flatMap(({ name }) => upstream(name) ?? []);
-  const cause = changing[0] && ({ code: "upstream", name: fullName(changing[0].action.target) } as const);
+  const cause = changing[0] && ({ code: "upstream", name: shortName(changing[0].action.target) } as const);
   if (decision.whole.reached.some(({ name }) => upstream(name))) return outlook;
   // What differs in an input now may be put right before the job's turn comes.
   const hangsOnInputs =

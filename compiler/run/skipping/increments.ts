@@ -1,6 +1,7 @@
 // A table that grows may have to run, and still get no new row. Only its new rows can show that, so these checks follow
 // the skip decision. They keep a table that nothing has changed from being published again, with all that is downstream.
 import { UserError, type Diagnostic } from "../../base/diagnostic.js";
+import { suggestFullRefresh } from "../../base/suggest.js";
 import { shortName } from "../../base/table-name.js";
 import { isIncrement, withWrite, type IncrementPlan, type WritePlan } from "../../lower/build-plan.js";
 import { withNoNewRows } from "../../lower/incremental.js";
@@ -68,7 +69,7 @@ function halfRun({ action }: WritePlan): UserError {
   return new UserError({
     code: "half-run",
     message: `The script of ${shortName(action.target)} failed after it had changed the table, so running it again could add the same rows twice.`,
-    hint: "Delete the rows that it added, and run with --append-again. Or run with --full-refresh.",
+    hint: `Delete the rows that it added, and add --append-again to the command. Or use ${suggestFullRefresh(action.target)}.`,
   });
 }
 

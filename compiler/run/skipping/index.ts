@@ -22,7 +22,7 @@ import { appendsAgain, isForced } from "../plan.js";
 import { lacksItsErrors } from "../quarantine/index.js";
 import { isRestated } from "../restate.js";
 import { fingerprintsOf, RECORD_VERSION, recordIn, type BuildRecord } from "./fingerprint.js";
-import { inputsOf, versionsOfFiles, type Input, type InputVersions } from "./inputs.js";
+import { inputsOf, shownInput, versionsOfFiles, type Input, type InputVersions } from "./inputs.js";
 import { appendsBlindly, contentsOf, isKeyless } from "./keyless.js";
 
 /** Why an action runs. */
@@ -141,7 +141,7 @@ async function decideOnRoutine(action: RoutineAction, { plan, state, warehouse }
     if (isForced(action, plan)) return { code: "forced" };
     if (!before) return { code: "unrecorded" };
     if (before.definition !== routine.version) return { code: "altered" };
-    const change = changeSince(before, { after }, action);
+    const change = changeSince(before, { after, reached: whole.reached }, action);
     // To lose its description, a routine is defined anew.
     return change?.code === "notes" && !action.description ? { code: "config" } : change;
   }
@@ -212,7 +212,7 @@ export function readsNoRows(action: Action): boolean {
 
 function changeSince(
   before: BuildRecord,
-  { after, doubt }: Pick<Situation, "after" | "doubt">,
+  { after, doubt, reached }: Omit<Situation, "whole">,
   action: Action,
 ): Reason | undefined {
   if (before.isInvalidated) return { code: "invalidated" };
@@ -221,7 +221,8 @@ function changeSince(
   if (doubt) return { code: "unknown", clause: doubt };
   const names = [...Object.keys(after.inputs), ...Object.keys(before.inputs)];
   const changed = names.find((name) => before.inputs[name] !== after.inputs[name]);
-  if (changed !== undefined && !givesTheSameRows(before, after)) return { code: "input", name: changed };
+  if (changed !== undefined && !givesTheSameRows(before, after))
+    return { code: "input", name: shownInput(changed, reached) };
   // Another version could mend no row that an incremental table already has, and might only append them again.
   if (before.sqlxc !== after.sqlxc && !growsByQuery(action)) return { code: "sqlxc" };
   if (before.awaitsIncrement) return { code: "increment" };

@@ -53,6 +53,12 @@ export function inputsOf({ mentions, functions }: Reading): Input[] {
 
 const keyOf = ({ kind, name }: Input): string => (kind === "function" ? `${fullName(name)}()` : fullName(name));
 
+/** What people are shown of a key of `InputVersions.versions`, or of a file's path. */
+export function shownInput(key: string, inputs: readonly Input[]): string {
+  const input = inputs.find((one) => keyOf(one) === key);
+  return input ? keyOf({ ...input, name: { ...input.name, project: undefined } }) : key;
+}
+
 /** Many steps read through the same views, so each text is parsed once a warehouse. */
 const readings = new WeakMap<Warehouse, Map<string, Reading>>();
 

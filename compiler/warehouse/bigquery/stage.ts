@@ -77,7 +77,7 @@ export class Stage {
       throw new UserError({
         code: "cannot-stage",
         message: `Rows are being streamed into ${shortName(table)}, and a staged copy would lack them.`,
-        hint: "Run with --publish-first, which changes the table itself and runs its assertions afterwards.",
+        hint: "Add --publish-first, which changes the table itself and runs its assertions afterwards.",
       });
     }
     this.isMade = this.isCopy = this.buildsOnTable = true;
@@ -89,7 +89,7 @@ export class Stage {
     // A clone has its table's key already.
     const options = `OPTIONS (${stageOptions({ expiresAt: this.expiresAt }).join(", ")})`;
     const clone = `CREATE TABLE ${quoteTable(this.table)} CLONE ${quoteTable(table)} ${options}`;
-    const hint = "If the table cannot be cloned, as with fine-grained DML, run with --publish-first.";
+    const hint = "If the table cannot be cloned, as with fine-grained DML, add --publish-first.";
     await session.perform(clone).catch(hintingAt(hint, "invalid", "invalidQuery"));
     const copy = await service.tables.get(this.table);
     this.versionAsCopied = copy && versionOf(copy);

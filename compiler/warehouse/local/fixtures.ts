@@ -1,5 +1,6 @@
 import { basename, dirname, join, resolve } from "node:path";
 import { hashOf, hashOfFileSync } from "../../base/hash.js";
+import { suggest } from "../../base/suggest.js";
 import { shortName, type TableName } from "../../base/table-name.js";
 import type { Engine } from "../../duckdb/index.js";
 import type { CatalogFunction, CatalogProblem } from "../../googlesql/analysis/catalog.js";
@@ -92,7 +93,7 @@ export class Fixtures {
       kind: "problem",
       code: "stale-fixture",
       message: `The fixture ${path} has changed, but the warehouse has a copy of ${shortName(table)} whose rows SQL has changed.`,
-      hint: `To use the file, drop the copy: sqlxc query "DROP TABLE ${shortName(table)}". To keep the copy, undo the edit or remove the file.`,
+      hint: `To use the file, drop the copy: ${suggest("query", `DROP TABLE ${shortName(table)}`)}. To keep the copy, undo the edit or remove the file.`,
     };
   }
 

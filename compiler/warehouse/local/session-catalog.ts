@@ -1,4 +1,5 @@
 import { UserError } from "../../base/diagnostic.js";
+import { suggest } from "../../base/suggest.js";
 import { shortName, type TableName } from "../../base/table-name.js";
 import { nearestName } from "../../base/wording.js";
 import type {
@@ -149,7 +150,7 @@ class TableLookup {
     const hints = [
       nearest && `Did you mean ${nearest}?`,
       fixture &&
-        `If the project builds it, run that first. If it lives elsewhere, put sample rows in ${fixture}, or have them made up with sqlxc run --synthetic.`,
+        `If the project builds it, run that first. If it lives elsewhere, put sample rows in ${fixture}, or have them made up with ${suggest("run", "--synthetic")}.`,
     ];
     const hint = hints.filter(Boolean).join(" ") || undefined;
     return { kind: "problem", code: "unknown-table", message: `Table ${shortName(table)} was not found.`, hint };
