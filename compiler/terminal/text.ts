@@ -11,13 +11,6 @@ export function printable(text: string): string {
   );
 }
 
-export function formatDuration(milliseconds: number): string {
-  const seconds = milliseconds / 1000;
-  if (seconds < 1) return `${Math.round(milliseconds)} ms`;
-  if (seconds < 60) return `${seconds.toFixed(1)} s`;
-  return `${Math.floor(seconds / 60)} min ${Math.floor(seconds % 60)} s`;
-}
-
 const UNITS = ["KiB", "MiB", "GiB", "TiB", "PiB"];
 const BYTES_PER_KIB = 1024;
 

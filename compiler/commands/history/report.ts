@@ -1,7 +1,7 @@
-import { counted, grouped, listSome } from "../../base/wording.js";
+import { counted, formatDuration, grouped, listSome } from "../../base/wording.js";
 import type { LastRun } from "../../run/last-run.js";
 import { formatGrid } from "../../terminal/grid.js";
-import { formatBytes, formatDuration, formatMoment } from "../../terminal/text.js";
+import { formatBytes, formatMoment } from "../../terminal/text.js";
 import { formatPartitions } from "../run/run-reasons.js";
 import type { TableEvent } from "./index.js";
 import { totalOf, type PastAction, type PastRun } from "./log.js";

@@ -1,9 +1,10 @@
 import type { Diagnostic } from "../../base/diagnostic.js";
 import type { Sql } from "../../base/sql.js";
+import { formatDuration } from "../../base/wording.js";
 import type { Action } from "../../model/action.js";
 import { actionsOf, type RunPlan } from "../../run/plan.js";
 import type { ActionResult, RunListener } from "../../run/result.js";
-import { colours, formatDuration, printable } from "../../terminal/text.js";
+import { colours, printable } from "../../terminal/text.js";
 import {
   diagnosticLines,
   formatCollapsed,

@@ -1,7 +1,7 @@
 import type { Diagnostic } from "../../base/diagnostic.js";
 import { suggest } from "../../base/suggest.js";
 import { shortName } from "../../base/table-name.js";
-import { counted, grouped, listSome } from "../../base/wording.js";
+import { counted, formatDuration, grouped, listSome } from "../../base/wording.js";
 import { shownPath } from "../../load/find-files.js";
 import { fromConfig, wholeTableIn } from "../../lower/script.js";
 import { buildsTable, type Action } from "../../model/action.js";
@@ -10,7 +10,7 @@ import { actionsOf, type Need, type RunPlan } from "../../run/plan.js";
 import { hasSucceeded, isFailure, type ActionResult, type RunResult, type Status } from "../../run/result.js";
 import { formatDiagnostics } from "../../terminal/diagnostics.js";
 import { formatRows } from "../../terminal/rows.js";
-import { colours, formatBytes, formatDuration, printable } from "../../terminal/text.js";
+import { colours, formatBytes, printable } from "../../terminal/text.js";
 import type { Tally } from "../../warehouse/provenance.js";
 import type { Rows, Warehouse } from "../../warehouse/warehouse.js";
 import { formatPartitions } from "./run-reasons.js";

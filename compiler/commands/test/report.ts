@@ -3,11 +3,11 @@ import type { PlainValue } from "../../base/plain-value.js";
 import { formatPlace } from "../../base/source.js";
 import { shortName } from "../../base/table-name.js";
 import type { Field } from "../../base/types.js";
-import { counted } from "../../base/wording.js";
+import { counted, formatDuration } from "../../base/wording.js";
 import { formatDiagnostics } from "../../terminal/diagnostics.js";
 import { formatGrid } from "../../terminal/grid.js";
 import { quotedCell, rowObjects } from "../../terminal/rows.js";
-import { colours, formatDuration, printable } from "../../terminal/text.js";
+import { colours, printable } from "../../terminal/text.js";
 import type { Comparison, NumberedRow, RowDifference, TestResult } from "./index.js";
 
 const DIFFERENCES_SHOWN = 20;

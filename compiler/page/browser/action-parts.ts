@@ -1,6 +1,6 @@
+import { counted, grouped } from "../../base/wording.js";
 import type { PageAction } from "../page-data.js";
 import { html, type Child } from "./dom.js";
-import { counted, whole } from "./format.js";
 import { stateLabel } from "./parts.js";
 import { addTo, stateOf } from "./project.js";
 import { actionAddress } from "./routes.js";
@@ -9,7 +9,7 @@ import { actionAddress } from "./routes.js";
 export function stateCounts(actions: readonly PageAction[]): HTMLElement {
   const byState = new Map<string, PageAction[]>();
   for (const action of actions) addTo(byState, stateOf(action), action);
-  const counts = [...byState].map(([state, { length }]) => stateLabel(state, `${whole(length)} ${state}`));
+  const counts = [...byState].map(([state, { length }]) => stateLabel(state, `${grouped(length)} ${state}`));
   return html("div", "facts", counts);
 }
 

@@ -1,7 +1,7 @@
 // The parts that the project's page and the workbench share. None of them knows of a project.
 
+import { grouped } from "../../base/wording.js";
 import { button, html, type Child } from "./dom.js";
-import { whole } from "./format.js";
 
 /** Each state has a sign of its own, so that none is told by colour alone. */
 const SIGNS: Readonly<Record<string, string>> = {
@@ -69,7 +69,7 @@ export function longList<Item>(items: readonly Item[], draw: (item: Item, index:
     const end = start + BATCH;
     list.append(...items.slice(start, end).flatMap((item, index) => draw(item, start + index)));
     if (end >= items.length) return;
-    const more = button({ class: "more" }, `Show more (${whole(items.length - end)} left)`, () => {
+    const more = button({ class: "more" }, `Show more (${grouped(items.length - end)} left)`, () => {
       const before = list.querySelectorAll("a").length;
       more.remove();
       addFrom(end);

@@ -1,6 +1,6 @@
+import { counted } from "../../base/wording.js";
 import type { PageAction } from "../page-data.js";
 import { fill, html } from "./dom.js";
-import { counted } from "./format.js";
 import { longList, stateMark } from "./parts.js";
 import { addTo, isAssertion, project, stateOf } from "./project.js";
 import { actionAddress, currentRoute, graphAddress } from "./routes.js";

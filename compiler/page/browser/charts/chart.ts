@@ -1,7 +1,7 @@
+import { grouped } from "../../../base/wording.js";
 import type { ChartData, PageChart } from "../../page-data.js";
 import { actionLink, caveats } from "../action-parts.js";
 import { html, type Child } from "../dom.js";
-import { whole } from "../format.js";
 import { card, note } from "../parts.js";
 import { actionAt } from "../project.js";
 import { barOf, numberWriter, tightScaleOf } from "./numbers.js";
@@ -25,7 +25,7 @@ export function drawing(chart: PageChart, data: ChartData): Child {
   const { rows, total } = data;
   const keys = chart.series.map(({ label }, index) => html("span", {}, swatch(index), label));
   const part = chart.type === "line" ? "last" : chart.ranked ? "largest" : "first";
-  const cut = total > rows.length && html("span", {}, `The ${part} ${whole(rows.length)} of ${whole(total)}`);
+  const cut = total > rows.length && html("span", {}, `The ${part} ${grouped(rows.length)} of ${grouped(total)}`);
   const legend = (keys.length > 1 || cut) && html("p", "legend", keys.length > 1 && keys, cut);
   return [chart.ranked ? ranking(chart, data) : plot(chart, data), legend];
 }

@@ -1,6 +1,7 @@
+import { counted, grouped } from "../../../base/wording.js";
 import type { Column, ColumnSummary, Part, Problem } from "../../explore/api.js";
 import { button, fill, html, type Child } from "../dom.js";
-import { counted, percent, whole } from "../format.js";
+import { percent } from "../format.js";
 
 /** The lines of a column's head that the arrow keys move between. The rows of cells come after them. */
 export const LEVELS = { name: 0, quality: 1, bars: 2, cells: 3 };
@@ -49,7 +50,7 @@ export function summaryParts(summary: Summarised, choose: (part: Part, adds: boo
     made.addEventListener("click", (event) => choose(part, event.shiftKey || event.ctrlKey || event.metaKey));
     for (const type of ["pointerenter", "focus"]) {
       made.addEventListener(type, () =>
-        fill(caption, html("span", "name", part.label), html("b", {}, whole(part.count))),
+        fill(caption, html("span", "name", part.label), html("b", {}, grouped(part.count))),
       );
     }
     for (const type of ["pointerleave", "blur"]) made.addEventListener(type, () => fill(caption, resting()));

@@ -1,6 +1,6 @@
+import { grouped } from "../../../base/wording.js";
 import type { Cell, Column, Grid, Part, RowGroup } from "../../explore/api.js";
 import { button, fill, html, textWidth, type Child } from "../dom.js";
-import { whole } from "../format.js";
 import { LEVELS, nameButton, summaryParts, type Summarised } from "./column-head.js";
 
 const NUMBER_TYPES: ReadonlySet<string> = new Set(["INT64", "FLOAT64", "NUMERIC", "BIGNUMERIC"]);
@@ -129,7 +129,7 @@ export class DataGrid {
       };
       return html("td", { ...attributes, tabindex: -1, title: text }, html("span", {}, text));
     });
-    return html("tr", {}, html("td", "gutter", isNumbered && whole(row + 1)), drawn);
+    return html("tr", {}, html("td", "gutter", isNumbered && grouped(row + 1)), drawn);
   }
 
   private summarise(entries: readonly IntersectionObserverEntry[]): void {

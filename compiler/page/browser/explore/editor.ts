@@ -1,10 +1,10 @@
 // Holds the recipe that is being worked on, and joins the grid, the suggestions and the list of steps. Each change makes
 // a new recipe, so to undo is to go back to an earlier one.
 
+import { counted, grouped } from "../../../base/wording.js";
 import type { Cell, Column, Opened, Part, Preview, Recipe, Step, View } from "../../explore/api.js";
 import { hasValue, literalSql, nameSql } from "../../explore/sql-text.js";
 import { button, fill, html } from "../dom.js";
-import { counted, whole } from "../format.js";
 import { problemBanner } from "../parts.js";
 import { ask, Latest } from "./client.js";
 import { rowsOf } from "./column-head.js";
@@ -195,7 +195,7 @@ export class Editor {
     if (!target) return;
     const { summary } = target;
     const facts =
-      summary && ` · ${counted(summary.distinct, "distinct value")} · ${whole(summary.missing.count)} missing`;
+      summary && ` · ${counted(summary.distinct, "distinct value")} · ${grouped(summary.missing.count)} missing`;
     const offer = {
       title: column.name,
       subtitle: [column.type, facts],
@@ -261,14 +261,14 @@ export class Editor {
     );
     const more =
       shown < ROWS.most &&
-      button({}, `Show ${whole(Math.min(rows, ROWS.most))}`, () => {
+      button({}, `Show ${grouped(Math.min(rows, ROWS.most))}`, () => {
         this.limit = ROWS.most;
         void this.goTo(applied);
       });
     const end =
       rows === 0
         ? "There are no rows."
-        : shown < rows && [`The first ${whole(shown)} rows. The bars count them all.`, more];
+        : shown < rows && [`The first ${grouped(shown)} rows. The bars count them all.`, more];
     this.grid.show(view, end && html("p", "end", end));
   }
 

@@ -1,5 +1,5 @@
+import { grouped } from "../../../base/wording.js";
 import { html, type Child } from "../dom.js";
-import { whole } from "../format.js";
 import type { Answers, Field } from "./suggestions.js";
 
 const PLAIN_TYPING = { autocomplete: "off", spellcheck: "false" };
@@ -22,7 +22,7 @@ export function fieldFor(field: Field): HTMLElement {
         "label",
         "case",
         html("span", { class: "name", title: label }, label),
-        html("small", { class: "soft", "aria-hidden": "true" }, whole(field.count)),
+        html("small", { class: "soft", "aria-hidden": "true" }, grouped(field.count)),
         html("input", { name, "aria-label": `${label} becomes`, placeholder: "becomes", ...PLAIN_TYPING }),
       );
     case "choice": {

@@ -1,8 +1,8 @@
+import { counted, grouped } from "../../../base/wording.js";
 import type { Assertion, Count, Recipe, RunLine, Step, View } from "../../explore/api.js";
 import { coloured } from "../code.js";
 import { button, html, svg, type Child } from "../dom.js";
-import { counted, whole } from "../format.js";
-import { note, stateLabel, stateMark, problemBanner } from "../parts.js";
+import { note, problemBanner, stateLabel, stateMark } from "../parts.js";
 
 const TITLES: Readonly<Record<string, string>> = {
   WHERE: "Filter rows",
@@ -65,8 +65,8 @@ export function recipeList(source: string, recipe: Recipe, view: View | undefine
       html(
         "span",
         "left number",
-        change ? html("small", "soft", `${change < 0 ? "−" : "+"}${whole(Math.abs(change))}`) : "",
-        rows !== undefined && html("b", {}, whole(rows)),
+        change ? html("small", "soft", `${change < 0 ? "−" : "+"}${grouped(Math.abs(change))}`) : "",
+        rows !== undefined && html("b", {}, grouped(rows)),
       ),
       sql,
     ];
@@ -123,7 +123,7 @@ function assertionEntries({ steps, assertions }: Recipe, view: View | undefined,
         "span",
         {},
         describe(assertion),
-        Boolean(failing) && html("small", "failing", `${whole(failing ?? 0)} failing`),
+        Boolean(failing) && html("small", "failing", `${grouped(failing ?? 0)} failing`),
       ),
       iconButton("remove", `Remove assertion ${index + 1}`, () =>
         actions.change({ steps, assertions: assertions.toSpliced(index, 1) }),

@@ -1,9 +1,10 @@
+import { counted, formatDuration, grouped } from "../../../base/wording.js";
 import type { PageAction } from "../../page-data.js";
 import { actionLink, caveats, summaryOf } from "../action-parts.js";
 import { chartCards } from "../charts/chart.js";
 import { codeBlock } from "../code.js";
 import { html, type Child } from "../dom.js";
-import { counted, duration, moment, whole } from "../format.js";
+import { moment } from "../format.js";
 import { card, grid, heading, note, stateLabel } from "../parts.js";
 import {
   actionAt,
@@ -78,7 +79,7 @@ function factsOf(action: PageAction): HTMLElement {
     "facts",
     stateLabel(stateOf(action)),
     html("span", {}, summaryOf(action)),
-    outcome && html("span", {}, `${moment(outcome.startedAt)}, in ${duration(outcome.milliseconds)}`),
+    outcome && html("span", {}, `${moment(outcome.startedAt)}, in ${formatDuration(outcome.milliseconds)}`),
     tags.map((tag) => html("span", "chip", tag)),
     caveats(action),
     html("a", { href: graphAddress(action), class: "end" }, "Show in the graph"),
@@ -99,7 +100,7 @@ function neighbours(action: PageAction): HTMLElement {
 function tallyRow({ tally }: PageAction): Child {
   if (!tally) return undefined;
   const { rowsIn, setAside, duplicates } = tally;
-  const text = `${counted(rowsIn, "row")} in, ${whole(setAside)} set aside, ${counted(duplicates, "duplicate")}`;
+  const text = `${counted(rowsIn, "row")} in, ${grouped(setAside)} set aside, ${counted(duplicates, "duplicate")}`;
   return [html("dt", {}, "Last build"), html("dd", {}, text)];
 }
 

@@ -1,6 +1,7 @@
+import { counted, grouped } from "../../../base/wording.js";
 import type { PageAction, PageColumn, PageColumnProfile, PageProfile } from "../../page-data.js";
 import { html, type Child } from "../dom.js";
-import { counted, percent, whole } from "../format.js";
+import { percent } from "../format.js";
 import { card, grid, note } from "../parts.js";
 import { project } from "../project.js";
 import { actionAddress } from "../routes.js";
@@ -52,11 +53,11 @@ function profileCells(column: PageColumnProfile | undefined, rows: number): Chil
   if (!column) return Array.from({ length: PROFILED.length + Number(project.showsValues) });
   const { missing, distinct, range, topValues } = column;
   const frequent = topValues?.map(({ value, count }) =>
-    html("div", {}, html("code", { title: value }, value), html("span", "soft", whole(count))),
+    html("div", {}, html("code", { title: value }, value), html("span", "soft", grouped(count))),
   );
   return [
     html("span", { class: missing === 0 && "soft", title: counted(missing, "row") }, percent(missing, rows)),
-    whole(distinct),
+    grouped(distinct),
     [histogram(column), range && html("small", "soft range", `${range[0]} to ${range[1]}`)],
     ...(frequent ? [html("div", "frequent", frequent)] : []),
   ];

@@ -1,9 +1,9 @@
+import { counted, grouped } from "../../../base/wording.js";
 import type { PageAction } from "../../page-data.js";
 import { summaryOf } from "../action-parts.js";
 import { diagram, type NodeLook } from "../diagram/diagram.js";
 import { MOST_NODES, reach } from "../diagram/layout.js";
 import { html, type Child } from "../dom.js";
-import { counted, whole } from "../format.js";
 import { heading, note, stateLabel } from "../parts.js";
 import {
   addTo,
@@ -37,7 +37,7 @@ export function graphView(chosen: PageAction | undefined, sidebar: Sidebar): Chi
   if (shown.length === 0) return [toolbar(""), note("The project has no tables yet.")];
   if (shown.length > MOST_NODES && !chosen) {
     return [
-      toolbar(`${whole(shown.length)} actions, by dataset. Choose one to see its neighbours.`),
+      toolbar(`${grouped(shown.length)} actions, by dataset. Choose one to see its neighbours.`),
       datasets(shown, sidebar),
     ];
   }
@@ -52,7 +52,7 @@ export function graphView(chosen: PageAction | undefined, sidebar: Sidebar): Chi
   });
   const items = near.slice(0, MOST_NODES);
   const extent = isPart
-    ? `The nearest ${items.length} of ${whole(near.length)} connected actions.`
+    ? `The nearest ${items.length} of ${grouped(near.length)} connected actions.`
     : `${counted(items.length, "action")}.`;
   return [
     toolbar(`${extent} Arrow keys move, Enter chooses and then opens.`),
@@ -115,6 +115,6 @@ function datasets(actions: readonly PageAction[], sidebar: Sidebar): Child {
   return [
     diagram({ label: "The project's datasets", items, before, lookOf }),
     members.size > items.length &&
-      note(`The first ${items.length} of ${whole(members.size)} datasets. Search finds the rest.`),
+      note(`The first ${items.length} of ${grouped(members.size)} datasets. Search finds the rest.`),
   ];
 }

@@ -1,7 +1,8 @@
+import { formatDuration, grouped } from "../../../base/wording.js";
 import type { PageAction, PageChart, PagePast } from "../../page-data.js";
 import { drawing } from "../charts/chart.js";
 import { html, type Child } from "../dom.js";
-import { duration, moment, whole } from "../format.js";
+import { moment } from "../format.js";
 import { card, grid, stateLabel } from "../parts.js";
 import { project } from "../project.js";
 
@@ -63,8 +64,8 @@ export function historyOf(runs: readonly PagePast[]): Child {
   const lineOf = (past: PagePast): Child[] => [
     moment(past.startedAt),
     stateLabel(past.status),
-    duration(past.milliseconds),
-    ...counts.map(({ of }) => of(past)).map((count) => count !== undefined && whole(count)),
+    formatDuration(past.milliseconds),
+    ...counts.map(({ of }) => of(past)).map((count) => count !== undefined && grouped(count)),
     ...(hasReasons ? [past.reason] : []),
   ];
   const charts = [

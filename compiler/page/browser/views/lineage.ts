@@ -1,9 +1,9 @@
+import { grouped } from "../../../base/wording.js";
 import type { PageAction, PageSource } from "../../page-data.js";
 import { actionLink } from "../action-parts.js";
 import { diagram, type NodeLook } from "../diagram/diagram.js";
 import { MOST_NODES, reach } from "../diagram/layout.js";
 import { html, type Child } from "../dom.js";
-import { whole } from "../format.js";
 import { card, longList, note } from "../parts.js";
 import { actionAt, addTo, isAssertion, project } from "../project.js";
 import { actionAddress } from "../routes.js";
@@ -74,7 +74,7 @@ function listOf(title: string, listed: readonly LineageNode[]): Child {
       html("span", "choices", within.map(chipOf)),
     ),
   ]);
-  return listed.length > 0 && card(title, html("span", "soft", whole(listed.length)), list);
+  return listed.length > 0 && card(title, html("span", "soft", grouped(listed.length)), list);
 }
 
 export function lineageTab(action: PageAction, name = action.columns[0]?.name): Child {
@@ -95,7 +95,7 @@ export function lineageTab(action: PageAction, name = action.columns[0]?.name): 
     diagram({ label: `The lineage of ${chosen.name}`, items, chosen, before, lookOf }),
     note(
       "To the left are the columns that it is computed from, and to the right all that uses it.",
-      connected.length > items.length && ` These are the nearest ${items.length} of ${whole(connected.length)}.`,
+      connected.length > items.length && ` These are the nearest ${items.length} of ${grouped(connected.length)}.`,
     ),
     html(
       "div",

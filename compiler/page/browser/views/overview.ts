@@ -1,7 +1,8 @@
+import { counted } from "../../../base/wording.js";
 import { actionLink, stateCounts, summaryOf } from "../action-parts.js";
 import { chartCards } from "../charts/chart.js";
 import { html, type Child } from "../dom.js";
-import { counted, moment } from "../format.js";
+import { moment } from "../format.js";
 import { card, heading, longList, note, stateMark } from "../parts.js";
 import { isAssertion, needsAttention, project, stateOf } from "../project.js";
 

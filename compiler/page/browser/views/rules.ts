@@ -1,7 +1,8 @@
+import { counted, grouped } from "../../../base/wording.js";
 import type { PageAction, PageRule, PageRuleUse } from "../../page-data.js";
 import { actionLink } from "../action-parts.js";
 import { html, type Child } from "../dom.js";
-import { counted, percent, whole } from "../format.js";
+import { percent } from "../format.js";
 import { card, heading, longList, meter, note } from "../parts.js";
 import { actionAt, findAction, project } from "../project.js";
 
@@ -40,7 +41,7 @@ function useRow({ action, when, input, touched }: PageRuleUse): HTMLElement {
     html(
       "span",
       {},
-      `${whole(touched.rows)} of ${counted(touched.outOf, "row")}`,
+      `${grouped(touched.rows)} of ${counted(touched.outOf, "row")}`,
       input && [" of ", counter ? actionLink(counter) : input],
       ` (${percent(touched.rows, touched.outOf)})`,
     ),

@@ -1,7 +1,8 @@
+import { counted, formatDuration } from "../../../base/wording.js";
 import type { PageAction, PageRun } from "../../page-data.js";
 import { actionLink, stateCounts } from "../action-parts.js";
 import { html, type Child } from "../dom.js";
-import { counted, duration, moment } from "../format.js";
+import { moment } from "../format.js";
 import { heading, longList, note, stateMark } from "../parts.js";
 import { actionAt, project } from "../project.js";
 import { historyOf } from "./history.js";
@@ -19,11 +20,16 @@ export function runView(): Child {
   const billed = run.bytesBilled === undefined ? "" : ` · ${(run.bytesBilled / BYTES_PER_GIB).toFixed(2)} GiB billed`;
   const earlier =
     project.actions.filter(({ outcome }) => outcome).length - actions.filter(({ outcome }) => outcome).length;
-  const marks = AXIS_SHARES.map((share) => html("span", {}, duration(share * run.milliseconds)));
+  const marks = AXIS_SHARES.map((share) => html("span", {}, formatDuration(share * run.milliseconds)));
   return [
     heading(
       "Last run",
-      html("div", "facts", `${moment(run.startedAt)} · ${duration(run.milliseconds)}${billed}`, stateCounts(actions)),
+      html(
+        "div",
+        "facts",
+        `${moment(run.startedAt)} · ${formatDuration(run.milliseconds)}${billed}`,
+        stateCounts(actions),
+      ),
     ),
     html(
       "section",
@@ -46,7 +52,7 @@ function stepOf(action: PageAction, run: PageRun): HTMLElement[] {
     "step",
     html("span", "entry", stateMark(status), actionLink(action)),
     html("span", { class: "meter", "data-state": status, ...span }),
-    html("span", "number soft", status === "blocked" ? status : duration(milliseconds)),
+    html("span", "number soft", status === "blocked" ? status : formatDuration(milliseconds)),
   );
   return [step];
 }

@@ -1,7 +1,7 @@
+import { counted } from "../../../base/wording.js";
 import type { PageAction } from "../../page-data.js";
 import { actionLink } from "../action-parts.js";
 import { html, type Child } from "../dom.js";
-import { counted } from "../format.js";
 import { banner, problemBanner } from "../parts.js";
 import { actionAt, assertionsOf, failedAuditsOf, project, stateOf } from "../project.js";
 
