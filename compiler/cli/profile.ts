@@ -6,7 +6,7 @@ import type { Profile } from "../commands/profile/index.js";
 import type { LoadSource } from "../model/action.js";
 import { printDiagnostics } from "../terminal/diagnostics.js";
 import type { EngineOptions } from "../warehouse/engine.js";
-import { addEngineFlags } from "./engine-flags.js";
+import { addEngineFlags, syntheticOption } from "./engine-flags.js";
 import { printJson, printLines } from "./output.js";
 import { addProjectFlags, type ProjectFlags } from "./project-flags.js";
 
@@ -25,7 +25,7 @@ export type FileFlags = Pick<
 
 type ProfileFlags = ProjectFlags & EngineOptions & FileFlags;
 
-type NamedProfile = Profile & { readonly name: string };
+type NamedProfile = Profile & { readonly name: string; readonly synthetic?: boolean };
 
 const FLAG_HINTS: Readonly<Record<string, string>> = {
   "no-files": "A path is absolute, or starts at the current folder. Quote a glob, as in 'exports/*.csv'.",
@@ -46,7 +46,8 @@ export function addProfileCommand(program: Command): void {
     .description("describe each column of a table or a data file, and point out what looks wrong")
     .argument("<table-or-file>", "a table's name, or a file's path or glob")
     .argument("[dir]", "for a table, the project's folder", ".")
-    .option("--json", "print the profile as JSON");
+    .option("--json", "print the profile as JSON")
+    .addOption(syntheticOption());
   addEngineFlags(addProjectFlags(addFileFlags(command))).action(profile);
 }
 
@@ -70,14 +71,15 @@ export function fileOptionsOf(flags: FileFlags): FileFlags {
   return { delimiter, encoding, decimalSeparator, dateOrder, sheet, header, totalRow, noteRow, repeatedHeader };
 }
 
-async function profile(subject: string, folder: string, flags: ProfileFlags): Promise<void> {
+async function profile(subject: string, folder: string, flags: ProfileFlags, command: Command): Promise<void> {
   const { namesFile } = await import("../commands/profile/subject.js");
+  if (flags.synthetic && namesFile(subject)) command.error("error: --synthetic is for a table, not for a file");
   const result = namesFile(subject)
     ? await profileOfFile(subject, flags)
     : await profileOfTable(subject, folder, flags);
   if (flags.json) return printJson(result);
   const { formatProfile } = await import("../commands/profile/report.js");
-  printLines(formatProfile(result.name, result));
+  printLines(formatProfile(result.synthetic ? `${result.name} (synthetic data)` : result.name, result));
 }
 
 async function profileOfFile(from: string, flags: FileFlags): Promise<NamedProfile> {
@@ -104,6 +106,7 @@ async function profileOfTable(name: string, folder: string, flags: ProfileFlags)
   const { graph, settings } = compileOrFail(folder, flags);
   const table = findTable(graph, name);
   const request = { ...flags, settings, projectFolder: resolve(folder), readOnly: true };
+  if (flags.synthetic) await (await import("../run/synthetic.js")).ensureSynthetic(() => graph, request);
   const result = await withWarehouse(request, (warehouse) => profileStored(warehouse, graph, table));
-  return { name: shortName(table), ...result };
+  return { name: shortName(table), synthetic: flags.synthetic, ...result };
 }

@@ -18,7 +18,6 @@ export function addRunCommand(program: Command): void {
     "build the project's tables, and publish those that pass their audits",
   );
   addPlanFlags(command)
-    .addOption(syntheticOption())
     .option("--run-tests", "first run the unit tests, and build nothing if one fails")
     .option("--dry-run", "show what would run, and on BigQuery its cost; change nothing")
     .option("--show <table>", "afterwards print this table's first rows, if it ran; can be repeated", collect)
@@ -49,7 +48,8 @@ function addPlanFlags(command: Command): Command {
     .option("--append-again", "have keyless incremental tables append even the rows that their last run stored")
     .addOption(new Option("--full-refresh", fullRefresh).conflicts(["from", "to"]))
     .option("--allow-data-loss <table>", "let restating or merging this table lose rows; can be repeated", collect)
-    .option("--publish-first", "publish each table before its assertions run, as Dataform does");
+    .option("--publish-first", "publish each table before its assertions run, as Dataform does")
+    .addOption(syntheticOption());
   return addRangeFlags(command);
 }
 

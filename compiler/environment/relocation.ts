@@ -12,9 +12,9 @@ import {
 } from "../googlesql/statements/script-effects.js";
 import type { Statement } from "../googlesql/syntax/tree/index.js";
 import { isHosted, type Action, type Storage } from "../model/action.js";
-import { redirectNames, type ScratchDataset } from "./index.js";
+import { redirectNames, type HomeOf, type ScratchDataset } from "./index.js";
 
-export const NO_OPERATION = "SELECT 1";
+const NO_OPERATION = "SELECT 1";
 const STATEMENT_SHOWN = 80;
 
 /** Something that was not run. */
@@ -139,12 +139,16 @@ export class Relocation {
   }
 
   private editsOf(sql: Sql): Edit[] {
-    const outOfScope = this.outOfScopeIn(sql);
-    const names = redirectNames(sql, (name) => this.find(name)).filter(
-      ({ range }) => !outOfScope.some(({ node }) => hasOffset(node.range, range.start)),
-    );
-    return [...names, ...outOfScope.map(({ node }) => ({ range: node.range, text: NO_OPERATION }))];
+    return redirectWithout(sql, (name) => this.find(name), this.outOfScopeIn(sql));
   }
+}
+
+/** Points each name at its home, and puts a statement that does nothing in the place of each of `leftOut`. */
+export function redirectWithout(sql: Sql, homeOf: HomeOf, leftOut: readonly OutOfScopeWrite[]): Edit[] {
+  const names = redirectNames(sql, homeOf).filter(
+    ({ range }) => !leftOut.some(({ node }) => hasOffset(node.range, range.start)),
+  );
+  return [...names, ...leftOut.map(({ node }) => ({ range: node.range, text: NO_OPERATION }))];
 }
 
 /** The dataset's expiry must hold, and an Iceberg table would write to production's bucket. */

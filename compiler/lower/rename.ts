@@ -4,6 +4,7 @@ import { quoteName, quoteTable, type TableName } from "../base/table-name.js";
 import { arrayOf, structOf } from "../base/types.js";
 import type { ColumnRename, Storage } from "../model/action.js";
 import { columnKey, findColumn, nestedColumns, type Column, type Schema, type StoredSchema } from "../model/schema.js";
+import { typeSql } from "./schema-change.js";
 import { everyPartition } from "./script.js";
 import { tableDefinition } from "./source.js";
 
@@ -45,6 +46,17 @@ export function renamedColumns(columns: readonly Column[], renames: readonly Due
     const type = found.type.kind === "ARRAY" ? arrayOf(record) : record;
     return renamed.with(renamed.indexOf(found), { ...found, type });
   }, columns);
+}
+
+/** Given what follows FROM to read some rows, gives what reads them under their columns' new names. */
+export function renamedRows(from: string, stored: readonly Column[], renames: readonly DueRename[]): string {
+  if (renames.length === 0) return from;
+  const values = renamedColumns(stored, renames).map((column, at) => {
+    const { name, type } = stored[at] ?? column;
+    const value = type === column.type ? quoteName(name) : `CAST(${quoteName(name)} AS ${typeSql(column.type)})`;
+    return `${value} AS ${quoteName(column.name)}`;
+  });
+  return `(SELECT ${values.join(", ")} FROM ${from})`;
 }
 
 export function renamedSchema<S extends Schema>(schema: S, renames: readonly DueRename[]): S {

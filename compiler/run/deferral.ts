@@ -1,6 +1,7 @@
 // Deferral lets a run build only its selection. What the selection reads, if it is neither selected nor built in this
 // environment, is read from the other one: in the graph it becomes a declaration under its name there, and all SQL is
 // pointed at that name. So the rest of the run treats it as any table made elsewhere, and skipping sees it change.
+// The other environment may not have run since a rename, so `renamedFrom` is followed there, for tables and for columns.
 
 import { rewriteAction, sqlOf } from "../analysis/order/action-sql.js";
 import { UserError } from "../base/diagnostic.js";
@@ -8,18 +9,22 @@ import { formatPlace } from "../base/source.js";
 import { placeInSql, type Edit, type Sql } from "../base/sql.js";
 import { fullName, type TableName } from "../base/table-name.js";
 import type { Boundary, Deferral } from "../environment/deferral.js";
-import { redirectNames } from "../environment/index.js";
-import { NO_OPERATION, type OutOfScopeWrite } from "../environment/relocation.js";
+import { redirectWithout, type OutOfScopeWrite } from "../environment/relocation.js";
 import { effectsOf, parseScriptOrExpression } from "../googlesql/statements/script-effects.js";
-import { hasOutput, isRoutine, type Action } from "../model/action.js";
+import { dueRenames } from "../lower/rename.js";
+import { columnRenamesOf, hasOutput, isRoutine, type Action } from "../model/action.js";
 import { findAudits } from "../model/audits.js";
-import { buildGraph, type Graph } from "../model/graph.js";
+import { buildGraph, isSameName, type Graph } from "../model/graph.js";
 import type { Warehouse } from "../warehouse/warehouse.js";
+import { writerOf } from "./plan.js";
+import { formerTablesOf, readsAsRenamed, type Renaming } from "./renames.js";
 
 /** Something that a run reads from the other environment. */
 export interface DeferredInput {
   readonly target: TableName;
   readonly nameThere: TableName;
+  /** Set if some of its columns still have their former names there. */
+  readonly renaming?: Pick<Renaming, "stored" | "columns">;
 }
 
 export interface DeferredProject {
@@ -44,6 +49,9 @@ export async function deferInputs(survey: Survey): Promise<DeferredProject> {
   const homes = new Map(deferred.map(({ target, nameThere }) => [fullName(target), deferral.nameHere(nameThere)]));
   const homeOf = (name: TableName): TableName | undefined => homes.get(fullName(name));
   const table = (name: TableName): TableName => homeOf(name) ?? name;
+  const renamings = new Map(
+    deferred.flatMap(({ target, renaming }) => (renaming ? [[fullName(table(target)), renaming] as const] : [])),
+  );
   const boundary = deferral.boundary();
   const leftOut = new Map<string, string[]>();
 
@@ -64,12 +72,11 @@ export async function deferInputs(survey: Survey): Promise<DeferredProject> {
       for (const { node, reason } of dropped) {
         notices.push(`Left out at ${formatPlace(placeInSql(sql, node.range) ?? place)}, as ${reason}.`);
       }
-      const isKept = ({ range }: Edit): boolean =>
-        !dropped.some(({ node }) => node.range.start <= range.start && range.start < node.range.end);
-      const removals = dropped.map(({ node }) => ({ range: node.range, text: NO_OPERATION }));
-      return [...redirectNames(sql, homeOf).filter(isKept), ...removals];
+      return redirectWithout(sql, homeOf, dropped);
     };
-    return { ...rewriteAction(action, { table, edits }), canonicalTarget: action.canonicalTarget, dependencies };
+    const pointed = rewriteAction(action, { table, edits });
+    const renamed = renamings.size > 0 && rewriteAction(pointed, { edits: (sql) => readsAsRenamed(sql, renamings) });
+    return { ...(renamed || pointed), canonicalTarget: action.canonicalTarget, dependencies };
   });
   const redirected = buildGraph(actions).graph;
   const found = [...selected].flatMap(({ target }) => redirected.find(target) ?? []);
@@ -93,13 +100,13 @@ async function findInputs(survey: Survey): Promise<{ local: Set<Action>; deferre
   for (let level = [...chosen]; level.length > 0;) {
     const isBuiltNow = (action: Action): boolean =>
       action.kind !== "declaration" && (chosen.has(action) || chosen.has(ownerOf(action) ?? action));
-    const names = await Promise.all(level.map((one) => (isBuiltNow(one) ? undefined : deferredName(one, survey))));
+    const inputs = await Promise.all(level.map((one) => (isBuiltNow(one) ? undefined : findThere(one, survey))));
     const next: Action[] = [];
     for (const [index, action] of level.entries()) {
-      const nameThere = names[index];
-      if (nameThere) deferred.push({ target: action.target, nameThere });
+      const input = inputs[index];
+      if (input) deferred.push(input);
       else local.add(action);
-      for (const neighbour of nameThere ? [] : [...graph.dependenciesOf(action), ...companionsOf(action)]) {
+      for (const neighbour of input ? [] : [...graph.dependenciesOf(action), ...companionsOf(action)]) {
         if (!seen.has(neighbour)) next.push(neighbour);
         seen.add(neighbour);
       }
@@ -111,9 +118,11 @@ async function findInputs(survey: Survey): Promise<{ local: Set<Action>; deferre
   return { local, deferred };
 }
 
-/** The action's name in the other environment, if its output exists only there. */
-async function deferredName(action: Action, { warehouse, deferral }: Survey): Promise<TableName | undefined> {
-  const nameThere = deferral.other.counterparts().nameThere(action.target);
+/** The action's output in the other environment, if it exists only there. */
+async function findThere(action: Action, { graph, warehouse, deferral }: Survey): Promise<DeferredInput | undefined> {
+  const { target } = action;
+  const counterparts = deferral.other.counterparts();
+  const nameThere = counterparts.nameThere(target);
   if (!nameThere || !(hasOutput(action) || action.kind === "declaration")) return undefined;
   // An environment that declares a source of its own means that one, even if it is missing.
   if (action.kind === "declaration" && fullName(nameThere) !== fullName(action.target)) return undefined;
@@ -121,7 +130,16 @@ async function deferredName(action: Action, { warehouse, deferral }: Survey): Pr
     Boolean(await (isRoutine(action) ? warehouse.describeRoutine(name, action.routine) : warehouse.describe(name)));
   const home = deferral.nameHere(nameThere);
   if (fullName(home) === fullName(action.target) || (await exists(action.target))) return undefined;
-  return (await exists(home)) ? nameThere : undefined;
+  if (isRoutine(action)) return (await exists(home)) ? { target, nameThere } : undefined;
+
+  const counterpart = action.renamedFrom && counterparts.there.find((one) => isSameName(one.target, nameThere));
+  for (const name of [nameThere, ...(counterpart ? formerTablesOf(counterpart) : [])]) {
+    const stored = await warehouse.describe(deferral.nameHere(name));
+    if (!stored) continue;
+    const columns = dueRenames(stored.columns, columnRenamesOf(writerOf(action, graph) ?? action));
+    return { target, nameThere: name, renaming: columns.length > 0 ? { stored, columns } : undefined };
+  }
+  return undefined;
 }
 
 function writesOutside(sql: Sql, boundary: Boundary | undefined): OutOfScopeWrite[] {

@@ -5,20 +5,20 @@
 // What only looks ahead (`plan`, the refusals before a run, `migrate --plan`) reads the warehouse through `asRenamed`.
 import { rewriteAction } from "../analysis/order/action-sql.js";
 import { UserError, type Diagnostic } from "../base/diagnostic.js";
-import { editSql, type Sql } from "../base/sql.js";
-import { fullName, isSameTable, quoteName, quoteTable, shortName, type TableName } from "../base/table-name.js";
+import { editSql, type Edit, type Sql } from "../base/sql.js";
+import { fullName, isSameTable, quoteTable, shortName, type TableName } from "../base/table-name.js";
 import { nameEdit, redirectNames } from "../environment/index.js";
-import { effectsOf } from "../googlesql/statements/script-effects.js";
+import { effectsOf, parseScriptOrExpression } from "../googlesql/statements/script-effects.js";
 import { tokenize } from "../googlesql/syntax/index.js";
 import {
   dueRenames,
   renameByRewriting,
   renamedColumns,
+  renamedRows,
   renamedSchema,
   renameInPlace,
   type DueRename,
 } from "../lower/rename.js";
-import { typeSql } from "../lower/schema-change.js";
 import { fromConfig } from "../lower/script.js";
 import { columnRenamesOf, type Action } from "../model/action.js";
 import type { Graph } from "../model/graph.js";
@@ -166,15 +166,8 @@ export function asRenamed(warehouse: Warehouse, renamings: Renamings): Warehouse
     const columns = renamedColumns(renaming.stored.columns, renaming.columns);
     return { ...renaming.stored, table, columns, provenance: provenanceAfter(renaming) };
   };
-  const redirected = (sql: Sql): Sql => {
-    const edits = effectsOf(sql).mentions.flatMap((mention) => {
-      const renaming = renamings.get(fullName(mention.table));
-      return renaming && mention.use === "read" ? nameEdit(mention, tokenize(sql.text), rowsOf(renaming)) : [];
-    });
-    return editSql(sql, edits);
-  };
   const reading = (session: Session): Pick<Session, "execute"> => ({
-    execute: (script) => session.execute(redirected(script)),
+    execute: (script) => session.execute(editSql(script, readsAsRenamed(script, renamings))),
   });
   return overriding(warehouse, {
     ...reading(warehouse),
@@ -189,14 +182,12 @@ export function asRenamed(warehouse: Warehouse, renamings: Renamings): Warehouse
   });
 }
 
-/** What follows FROM to read the stored rows under their columns' new names. */
-function rowsOf({ stored, columns }: Renaming): string {
-  const values = renamedColumns(stored.columns, columns).map((column, at) => {
-    const { name, type } = stored.columns[at] ?? column;
-    const value = type === column.type ? quoteName(name) : `CAST(${quoteName(name)} AS ${typeSql(column.type)})`;
-    return `${value} AS ${quoteName(column.name)}`;
+/** Makes the SQL read each of the renamings' tables as it is stored, but under its new names. */
+export function readsAsRenamed(sql: Sql, renamings: ReadonlyMap<string, Pick<Renaming, "stored" | "columns">>): Edit[] {
+  return effectsOf(parseScriptOrExpression(sql).tree).mentions.flatMap((mention) => {
+    const renaming = renamings.get(fullName(mention.table));
+    if (!renaming || mention.use !== "read") return [];
+    const { stored, columns } = renaming;
+    return nameEdit(mention, tokenize(sql.text), renamedRows(quoteTable(stored.table), stored.columns, columns));
   });
-  return columns.length === 0
-    ? quoteTable(stored.table)
-    : `(SELECT ${values.join(", ")} FROM ${quoteTable(stored.table)})`;
 }

@@ -25,6 +25,7 @@ import {
 } from "./engine.js";
 import type { LocalWarehouse } from "./local/index.js";
 import { askingForTurn, givingWay, waitingForWriters } from "./local/turns.js";
+import { historyNameIn } from "./provenance.js";
 import type { Warehouse } from "./warehouse.js";
 
 export type { RemoteTable, RemoteTables } from "./bigquery/remote-tables.js";
@@ -189,8 +190,16 @@ async function openLocal(request: WarehouseRequest, deferral?: Deferral): Promis
   const fixturesFolder = resolve(projectFolder, "fixtures");
   const madeUpFolder = request.synthetic ? syntheticPaths(resolve(projectFolder)).fixtures : request.madeUpFolder;
   const workFolder = resolve(projectFolder, WORK_FOLDER);
+  const historyName = historyNameIn(settings);
   const openStore = (): ReturnType<typeof Store.open> =>
-    Store.open({ ...file, defaultProject: settings.defaultDatabase, fixturesFolder, madeUpFolder, workFolder });
+    Store.open({
+      ...file,
+      defaultProject: settings.defaultDatabase,
+      historyName,
+      fixturesFolder,
+      madeUpFolder,
+      workFolder,
+    });
   // DuckDB starts on a thread of its own while the translator loads.
   const [store, { LocalWarehouse }] = await Promise.all([
     readOnly ? openStore() : askingForTurn(path, openStore, request.signal),

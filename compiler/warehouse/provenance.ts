@@ -1,4 +1,6 @@
 // These types are stored with tables as JSON, on both engines: a change to them is a change to the format.
+import type { Settings } from "../dataform/project/settings.js";
+import { withPrefix } from "../model/naming.js";
 
 /** How many rows a rule touched when its table was built. */
 export interface RuleCount {
@@ -49,3 +51,5 @@ export interface Provenance {
 
 /** The table of past runs. An environment may put a prefix before this name. */
 export const HISTORY_TABLE = "sqlxc_history";
+
+export const historyNameIn = ({ environment }: Settings): string => withPrefix(HISTORY_TABLE, environment?.statePrefix);

@@ -141,7 +141,7 @@ export interface Publication {
   readonly provenance: Provenance;
   readonly description?: string;
   readonly columns: readonly ColumnNote[];
-  /** All the keys that the table is to have, on an engine that can use them. Without it, they are left as they are. */
+  /** All the keys that the table is to have. Without it, they are left as they are. */
   readonly keys?: readonly TableKey[];
 }
 

@@ -1,7 +1,9 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, jest, test } from "@jest/globals";
+import { sqlxc } from "../support/command.js";
 import { ENGINES, projectOn } from "../support/engines.js";
+import { project } from "../support/project.js";
 
 const SECRET = "s3cret";
 const HEADER = "id,day,amount,note\n";
@@ -105,4 +107,16 @@ test("--on-failure gets the JSON of a run that fails or cannot start, and of no 
     ok: false,
     diagnostics: [{ code: "unclosed-brace" }],
   });
+});
+
+test("the local INFORMATION_SCHEMA hides the history, but no table whose name ends as its does", async () => {
+  const shop = project({
+    "sqlxc.yaml": "environments: { dev: { namePrefix: dev } }",
+    old_sqlxc_history: 'config { type: "table" }\nSELECT 1 AS n',
+  });
+  await shop.run({ env: "dev" });
+  const sql = "SELECT table_name FROM analytics.INFORMATION_SCHEMA.TABLES";
+  expect(sqlxc(shop.folder, ["query", sql, "--csv", "--env", "dev"]).stdout).toBe(
+    "table_name\ndev_old_sqlxc_history\n",
+  );
 });

@@ -53,6 +53,23 @@ describe.each([
   ["local", "vars: { unused: x }", "analytics.mart"],
   ["stand-in", "namePrefix: dev", "analytics.dev_mart"],
 ])("deferring on %s, with %s", (engine, settings, mart) => {
+  test("reads a table and a column that production still has under their former names", async () => {
+    const reader = (table, column) =>
+      `config { type: "table" }\nSELECT SUM(${column}) AS total FROM \${ref("${table}")}`;
+    const shop = await shopOn(engine, `${settings}, deferTo: prod`, {
+      staged: "SELECT 1",
+      mart: reader("orders", "amount"),
+    });
+    await shop.run({ ...PROD, actions: ["orders"] });
+    shop.write({
+      orders: `config { type: "table", name: "sales", renamedFrom: "orders", columns: { paid: { renamedFrom: "amount" } } }
+        SELECT 100 AS paid`,
+      mart: reader("sales", "paid"),
+    });
+    expect(await shop.inDev("mart")).toMatchObject({ actions: [{ status: "built" }], deferred: ["analytics.orders"] });
+    expect(await shop.query("dev", `FROM ${mart}`)).toEqual([[3]]);
+  });
+
   test("builds only the selection, follows production's changes, and prefers what is built here", async () => {
     const shop = await shopOn(engine, `${settings}, deferTo: prod`);
     const totals = async () => [

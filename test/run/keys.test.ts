@@ -78,3 +78,18 @@ test("a foreign key must have as many columns as the key that it leads to", () =
     },
   ]);
 });
+
+test("the local INFORMATION_SCHEMA lists the keys that BigQuery would take, until the config drops them", async () => {
+  const shop = project({ customers: customers("1, 2"), sales: sales("1") });
+  const listed = () =>
+    shop.rows(`SELECT constraint_name, constraint_type, column_name FROM analytics.INFORMATION_SCHEMA.TABLE_CONSTRAINTS
+      JOIN analytics.INFORMATION_SCHEMA.KEY_COLUMN_USAGE USING (constraint_name) ORDER BY 1`);
+  await shop.run();
+  expect(await listed()).toEqual([
+    ["customers.pk$", "PRIMARY KEY", "id"],
+    ["sales.fk$1", "FOREIGN KEY", "customer_id"],
+  ]);
+  shop.write({ customers: customers("1.0, 2.5"), sales: sales("1", "") });
+  expect((await shop.run()).ok).toBe(true);
+  expect(await listed()).toEqual([]);
+});

@@ -26,6 +26,18 @@ describe("run --synthetic", () => {
     expect(missing).toMatchObject({ code: "unknown-table", hint: expect.stringContaining("--synthetic") });
   });
 
+  test("plan and profile read that warehouse, and say so", async () => {
+    const shop = project({ spend: SPEND });
+    await shop.run(synthetic);
+    expect(JSON.parse(sqlxc(shop.folder, ["plan", "--synthetic", "--json"]).stdout)).toMatchObject({
+      synthetic: { madeUp: ["raw.payments"] },
+      actions: [{ outlook: "skip" }],
+    });
+    expect(sqlxc(shop.folder, ["profile", "spend", "--synthetic"]).stdout).toContain(
+      "analytics.spend (synthetic data)",
+    );
+  });
+
   test("is refused on BigQuery, and with another warehouse", async () => {
     const shop = project({ spend: SPEND });
     await expect(shop.run({ ...synthetic, engine: "bigquery" })).rejects.toThrow("only on the local engine");

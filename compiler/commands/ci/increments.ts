@@ -23,7 +23,7 @@ import type { Action, Storage } from "../../model/action.js";
 import { isFailure, type ActionResult } from "../../run/result.js";
 import { fingerprintsOf } from "../../run/skipping/fingerprint.js";
 import { compareData, type DataChange } from "./compare/data.js";
-import { keysOf, nameInBase, type Builds, type TableChange } from "./compare/index.js";
+import { keysOf, nameInBase, underNewNames, type Builds, type TableChange } from "./compare/index.js";
 import { countOf } from "./compare/rows.js";
 import type { BuiltTable, SideEnvironment } from "./environment.js";
 import type { Findings } from "./result.js";
@@ -143,8 +143,8 @@ async function tryOnBase(pairing: Pairing, data: DataChange | undefined, builds:
   if (filled?.status === "failed") return failed(filled);
   const steady = (table: BuiltTable | undefined): BuiltTable | undefined =>
     table && { ...table, columns: table.columns.filter((column) => !data?.varyingColumns.includes(column.name)) };
-  const before = steady(await base.read(old.target, old.storage));
-  const after = steady(await head.read(action.target, old.storage));
+  const before = steady(underNewNames(await base.read(old.target, old.storage), action.target, builds));
+  const after = steady(await head.read(action.target, "storage" in action ? action.storage : {}));
   const candidateKeys = keysOf(action.target, [head, base]);
   const increment = await compareData({ before, after, candidateKeys, showRows }, environment);
   const showsNothing = filled?.rowCount === rowsAtStart && !(increment.rows && countOf(increment.rows) > 0);

@@ -9,12 +9,12 @@ import { arrayOf, BOOL, INT64, STRING, structOf, TIMESTAMP, type SqlType } from 
 import type { Value } from "../../base/values.js";
 import type { Settings } from "../../dataform/project/settings.js";
 import { shownPath } from "../../load/find-files.js";
-import { applyNaming, withPrefix } from "../../model/naming.js";
+import { applyNaming } from "../../model/naming.js";
 import { ruleNameIn } from "../../run/audits.js";
 import { recordRun } from "../../run/last-run.js";
 import { hasSucceeded, type ActionResult, type RunResult } from "../../run/result.js";
 import type { WarehouseRequest } from "../../warehouse/index.js";
-import { HISTORY_TABLE } from "../../warehouse/provenance.js";
+import { historyNameIn } from "../../warehouse/provenance.js";
 import type { Log, Warehouse } from "../../warehouse/warehouse.js";
 import { explain } from "../run/run-reasons.js";
 
@@ -132,7 +132,7 @@ export const pastRunIn = (row: readonly Value[]): PastRun => fromValue(row, stru
 /** Each environment has its own. */
 export function historyTable(settings: Settings): TableName {
   const { defaultDatabase: project, defaultSchema: dataset = "sqlxc" } = settings;
-  const name = withPrefix(HISTORY_TABLE, settings.environment?.statePrefix);
+  const name = historyNameIn(settings);
   return { ...applyNaming({ project, dataset, name }, settings), name };
 }
 

@@ -93,6 +93,7 @@ export function planReport(prospect: Prospect): object {
     ...environmentReport(plan),
     estimatedBytes: validations.length > 0 ? bytesOf(validations) : undefined,
     notices: plan.notices,
+    synthetic: plan.madeUp && { madeUp: plan.madeUp },
     actions: plan.steps.flatMap((step) => actionsOf(step).map((action) => actionReport(action, step, prospect))),
     diagnostics,
   };

@@ -5,7 +5,7 @@ import type { Context } from "./context.js";
 import type { TableKey } from "./definitions.js";
 import { tableNameOf } from "./names.js";
 
-const PRIMARY = "pk$";
+export const PRIMARY = "pk$";
 
 export function withoutKey(keys: readonly TableKey[], name = PRIMARY): TableKey[] {
   return keys.filter((key) => key.name !== name);
@@ -23,7 +23,7 @@ export function withKey(keys: readonly TableKey[], key: syntax.KeyDefinition, { 
   return [...withoutKey(keys, name), { name, columns, references: target }];
 }
 
-function freeName(keys: readonly TableKey[]): string {
+export function freeName(keys: readonly TableKey[]): string {
   let count = 1;
   while (keys.some(({ name }) => name === `fk$${count}`)) count++;
   return `fk$${count}`;

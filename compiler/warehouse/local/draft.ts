@@ -19,6 +19,7 @@ import type {
 } from "../warehouse.js";
 import { physicalSql, type TableEntry } from "./entries.js";
 import { changesOnly } from "./in-place.js";
+import { recordedKeys } from "./information-schema/keys.js";
 import { PreviousRows } from "./previous.js";
 import { execute } from "./script/index.js";
 import { LocalSession, type DraftTarget } from "./session.js";
@@ -101,7 +102,7 @@ export class LocalDraft implements Draft {
     });
   }
 
-  async publish({ provenance, description, columns }: Publication): Promise<PublishedTable> {
+  async publish({ provenance, description, columns, keys }: Publication): Promise<PublishedTable> {
     const { session, store, target } = this;
     const drafted = session.find(target.table);
     if (!drafted) {
@@ -113,6 +114,7 @@ export class LocalDraft implements Draft {
     }
     const physical = drafted.physical && store.names.of(target.table);
     const notes = columns.length > 0 ? columns : drafted.notes;
+    const recorded = keys && (await recordedKeys(keys, drafted, (table) => session.find(table)));
     const changes = this.changesIn(drafted);
     const { undo, statements } = this.replacement(drafted);
     const entry = {
@@ -123,6 +125,7 @@ export class LocalDraft implements Draft {
       publishedStamp: drafted.stamp,
       description: description ?? drafted.description,
       notes,
+      ...(recorded && { details: { ...drafted.details, keys: recorded } }),
     };
     await session.state.atomically(() => session.state.write({ kind: "table", name: target.table, entry }, statements));
     if (session.state.inTransaction) await session.commit();

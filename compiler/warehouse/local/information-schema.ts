@@ -33,6 +33,8 @@ const VIEWS: Readonly<Record<string, SchemaView>> = {
 /** What the views are made from. */
 export interface Inventory {
   readonly defaultProject?: string;
+  /** What this environment calls its table of past runs, if that has a prefix. */
+  readonly historyName?: string;
   /** With a dataset, also the fixtures that stand in for its tables. */
   tables(dataset: string | undefined): readonly Listed[];
   objects<T extends object>(kind: ObjectKind): readonly ObjectEntry<T>[];
@@ -86,7 +88,7 @@ function contentsOf(inventory: Inventory, project: string | undefined, owner: st
   return {
     region,
     // SQL that goes through a dataset's tables means the project's own.
-    tables: tables.filter(({ table }) => !table.name.endsWith(HISTORY_TABLE)),
+    tables: tables.filter(({ table }) => table.name !== HISTORY_TABLE && table.name !== inventory.historyName),
     datasets: [
       ...tables.map(({ table }) => table),
       ...objects.map(({ name }) => name),

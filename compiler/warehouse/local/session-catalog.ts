@@ -20,6 +20,7 @@ import { metadataView, type Inventory, type Listed } from "./information-schema.
 /** The part of a session that names are looked up in. */
 interface Tables {
   readonly defaultProject?: string;
+  readonly historyName?: string;
   readonly expectedDatasets: readonly DatasetName[];
   qualify(table: TableName): TableName;
   find(table: TableName): TableEntry | undefined;
@@ -115,6 +116,7 @@ class TableLookup {
     const { tables, fixtures } = this;
     return {
       defaultProject: tables.defaultProject,
+      historyName: tables.historyName,
       tables: (dataset) => this.listed(dataset),
       objects: (kind) => tables.listObjects(kind),
       datasets: () => [...tables.expectedDatasets, ...fixtures.datasets().map((dataset) => ({ dataset }))],

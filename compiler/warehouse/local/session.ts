@@ -62,6 +62,10 @@ export class LocalSession {
     return this.store.options.defaultProject;
   }
 
+  get historyName(): string | undefined {
+    return this.store.options.historyName;
+  }
+
   get expectedDatasets(): readonly DatasetName[] {
     return this.store.expectedDatasets;
   }

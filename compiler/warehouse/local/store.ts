@@ -25,6 +25,8 @@ export interface LocalOptions {
   readonly path: string;
   /** What `dataset.table` means. Without it, the one project that has such a table. */
   readonly defaultProject?: string;
+  /** What the table of past runs is called. */
+  readonly historyName?: string;
   /** Holds `<dataset>/<table>.csv` and the like, for tables that the warehouse lacks. */
   readonly fixturesFolder?: string;
   /** Holds made-up fixtures, behind those. */

@@ -36,6 +36,17 @@ describe.each(["local", "bigquery"])("on %s", (engine) => {
     expect([renamed.ok, renamed.notes]).toEqual([true, []]);
   });
 
+  test("a column with renamedFrom is shown as renamed, and its values are compared", async () => {
+    const config =
+      'uniqueKey: ["id"], name: "power", renamedFrom: "usage", columns: { energy: { renamedFrom: "kwh" } }';
+    const { changed, tables } = await review(usage("kwh"), usage("IF(id = 3, 0, kwh) AS energy", config));
+    const rows = { changed: 1, changedColumns: [{ column: "energy", rows: 1 }] };
+    expect(changed).toMatchObject([{ name: "analytics.power", change: "renamed" }]);
+    expect(tables).toMatchObject([
+      { columns: [{ column: "energy", change: "renamed", renamedFrom: "kwh" }], rows, increment: { rows } },
+    ]);
+  });
+
   test("a table with renamedFrom is compared with the former one, and tried on its rows", async () => {
     const renamed = (value) => usage(value, 'name: "power", renamedFrom: "usage"');
     const { ok, tables } = await review(usage("kwh"), renamed(SCALED));

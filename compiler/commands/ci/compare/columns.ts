@@ -5,6 +5,7 @@ import { formatType, type Field } from "../../../base/types.js";
 import { fold } from "../../../googlesql/analysis/names.js";
 import { holdsUnknown } from "../../../googlesql/analysis/type-rules.js";
 import { tokenize } from "../../../googlesql/syntax/index.js";
+import { renamedColumns, type DueRename } from "../../../lower/rename.js";
 import { isErrorTable, type Action } from "../../../model/action.js";
 import { isSameName } from "../../../model/graph.js";
 import { diffColumns } from "../../../model/schema-diff.js";
@@ -13,7 +14,8 @@ import type { Links } from "../scope/links.js";
 export interface ColumnChange {
   /** `address.city` for a struct's field. */
   readonly column: string;
-  readonly change: "added" | "removed" | "retyped";
+  readonly change: "added" | "removed" | "renamed" | "retyped";
+  readonly renamedFrom?: string;
   /** Types, as BigQuery writes them. */
   readonly before?: string;
   readonly after?: string;
@@ -61,14 +63,23 @@ export class ColumnFacts {
 }
 
 /** The changes that are likeliest to break a reader come first. */
-const ORDER: readonly ColumnChange["change"][] = ["removed", "retyped", "added"];
+const ORDER: readonly ColumnChange["change"][] = ["removed", "renamed", "retyped", "added"];
 
-export function compareColumns(before: readonly Field[], after: readonly Field[]): Omit<ColumnChange, "readers">[] {
-  const changes = diffColumns(before, after).map((difference): Omit<ColumnChange, "readers"> => ({
-    column: difference.path.join("."),
-    change: difference.kind === "add" ? "added" : difference.kind === "drop" ? "removed" : "retyped",
-    before: "before" in difference ? formatType(difference.before.type) : undefined,
-    after: "after" in difference ? formatType(difference.after.type) : undefined,
-  }));
-  return changes.toSorted((a, b) => ORDER.indexOf(a.change) - ORDER.indexOf(b.change));
+export function compareColumns(
+  before: readonly Field[],
+  after: readonly Field[],
+  renames: readonly DueRename[] = [],
+): Omit<ColumnChange, "readers">[] {
+  const renamed = renames.map(
+    ({ path, from }) => ({ column: path.join("."), change: "renamed", renamedFrom: from }) as const,
+  );
+  const changes = diffColumns(renamedColumns(before, renames), after).map(
+    (difference): Omit<ColumnChange, "readers"> => ({
+      column: difference.path.join("."),
+      change: difference.kind === "add" ? "added" : difference.kind === "drop" ? "removed" : "retyped",
+      before: "before" in difference ? formatType(difference.before.type) : undefined,
+      after: "after" in difference ? formatType(difference.after.type) : undefined,
+    }),
+  );
+  return [...renamed, ...changes].toSorted((a, b) => ORDER.indexOf(a.change) - ORDER.indexOf(b.change));
 }

@@ -5,8 +5,11 @@
 import { footprintOf } from "../../../analysis/order/footprint.js";
 import { UserError } from "../../../base/diagnostic.js";
 import { fullName, isSameTable, shortName, type TableName } from "../../../base/table-name.js";
-import { buildsTable, isErrorTable, type Action } from "../../../model/action.js";
+import type { Field } from "../../../base/types.js";
+import { dueRenames, renamedColumns, renamedRows, type DueRename } from "../../../lower/rename.js";
+import { buildsTable, columnRenamesOf, isErrorTable, type Action } from "../../../model/action.js";
 import { CAUGHT_COLUMN } from "../../../model/quarantine.js";
+import { writerOf } from "../../../run/plan.js";
 import { formerTablesOf } from "../../../run/renames.js";
 import { isFailure, type ActionResult } from "../../../run/result.js";
 import { messageOf } from "../privacy.js";
@@ -100,8 +103,14 @@ async function compareTable(
     // A routine, a table that its script drops again, or one that is left to production.
     if (!before && !after && !obstacle) return undefined;
     const again = rerun && writes.again && !writes.again.obstacle && !obstacle ? await read(old, rerun) : undefined;
-    const comparison = { before, after, again, candidateKeys: keysOf(table, [head, base]), showRows };
-    const columns = presence === "kept" ? await columnChangesOf({ table, old }, comparison, builds) : [];
+    const columns = presence === "kept" ? await columnChangesOf({ table, old }, { before, after }, builds) : [];
+    const comparison = {
+      before: underNewNames(before, table, builds),
+      after,
+      again: underNewNames(again, table, builds),
+      candidateKeys: keysOf(table, [head, base]),
+      showRows,
+    };
     return { ...change, columns, data: await compareData(comparison, builds.environment) };
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
@@ -117,6 +126,20 @@ async function read(table: TableName, builtSide: BuiltSide): Promise<BuiltTable 
   return { ...built, columns: built.columns.filter(({ name }) => name !== CAUGHT_COLUMN) };
 }
 
+/** What the head's `renamedFrom` would do to these columns of the base's table. */
+function renamesIn(columns: readonly Field[], table: TableName, { head }: Builds): DueRename[] {
+  const { graph } = head.side.version;
+  const action = graph.find(table);
+  return action ? dueRenames(columns, columnRenamesOf(writerOf(action, graph) ?? action)) : [];
+}
+
+/** A table of the base's, with the names that the head's `table` gives its columns. */
+export function underNewNames(built: BuiltTable | undefined, table: TableName, builds: Builds): BuiltTable | undefined {
+  if (!built) return undefined;
+  const renames = renamesIn(built.columns, table, builds);
+  return { from: renamedRows(built.from, built.columns, renames), columns: renamedColumns(built.columns, renames) };
+}
+
 export function keysOf(table: TableName, sides: readonly BuiltSide[]): string[][] {
   const keys = sides.flatMap(({ side: { version } }) => {
     const owner = version.graph.find(table);
@@ -128,13 +151,14 @@ export function keysOf(table: TableName, sides: readonly BuiltSide[]): string[][
 /** Where a side has no table, its SQL may still tell the columns. */
 async function columnChangesOf(
   { table, old }: { table: TableName; old: TableName },
-  { before, after }: Comparison,
-  { facts }: Builds,
+  { before, after }: Pick<Comparison, "before" | "after">,
+  builds: Builds,
 ): Promise<ColumnChange[]> {
+  const { facts } = builds;
   const later = after?.columns ?? facts.head.columnsOf(table);
   const earlier = before?.columns ?? (await facts.base()).columnsOf(old);
   const changes: ColumnChange[] = [];
-  for (const found of earlier && later ? compareColumns(earlier, later) : []) {
+  for (const found of earlier && later ? compareColumns(earlier, later, renamesIn(earlier, table, builds)) : []) {
     const [side, name] = found.change === "removed" ? [await facts.base(), old] : [facts.head, table];
     changes.push({ ...found, readers: side.readersOf(name, found.column) });
   }

@@ -21,6 +21,7 @@ const COMMIT_SHOWN = 8;
 const CAUSES: Readonly<Record<Cause, string>> = {
   added: "new",
   removed: "removed",
+  renamed: "renamed",
   sql: "SQL",
   config: "config",
   data: "data files",
@@ -86,7 +87,12 @@ function problemBlocks(problem: Problem): Block[] {
 
 function changeBlocks({ changes, changedFixtures, downstream }: Review): Block[] {
   const rows = [
-    ...changes.map(({ action, cause }) => [shortName(action.target), action.kind, CAUSES[cause], action.place.file]),
+    ...changes.map(({ action, cause, former }) => [
+      shortName(action.target),
+      action.kind,
+      CAUSES[cause] + (former ? ` from ${former.target.name}` : ""),
+      action.place.file,
+    ]),
     ...changedFixtures.map((table) => [table, "fixture", CAUSES.data, ""]),
     ...downstream.map(({ target, kind, place }) => [shortName(target), kind, "downstream", place.file]),
   ];

@@ -24,8 +24,8 @@ const movedTotals = (data: DataChange | undefined): Total[] =>
 const hasOtherRows = (data: DataChange | undefined): boolean =>
   data?.rows !== undefined && (countOf(data.rows) > 0 || movedTotals(data).length > 0);
 
-const differsAsBuilt = ({ presence, columns, data }: TableChange): boolean =>
-  presence !== "kept" || columns.length > 0 || hasOtherRows(data);
+const differsAsBuilt = ({ presence, formerName, columns, data }: TableChange): boolean =>
+  presence !== "kept" || formerName !== undefined || columns.length > 0 || hasOtherRows(data);
 
 export const differs = (change: TableChange): boolean => differsAsBuilt(change) || hasOtherRows(change.increment);
 
@@ -42,8 +42,8 @@ export function overview(tables: readonly TableChange[]): Block[] {
 function remarkOn(change: TableChange): string {
   if (change.presence !== "kept") return change.presence === "added" ? "new" : "removed";
   if (!change.data?.rows) return "not compared";
+  if (change.formerName) return change.columns.length > 0 ? "renamed, other columns" : "renamed";
   if (change.columns.length > 0) return "other columns";
-  if (change.formerName) return "renamed";
   if (differsAsBuilt(change)) return "";
   return differs(change) ? "later runs differ" : "same";
 }
@@ -90,7 +90,8 @@ function incrementBlocks({ increment }: TableChange): Block[] {
 function caveatsOf(change: TableChange): string[] {
   const { action, formerName, presence, obstacle, data } = change;
   const varying = data?.varyingColumns ?? [];
-  const keepsOldRows = growsByQuery(action) && presence === "kept" && differsAsBuilt(change);
+  const isOnlyRenamed = change.columns.every((column) => column.change === "renamed");
+  const keepsOldRows = growsByQuery(action) && presence === "kept" && (hasOtherRows(data) || !isOnlyRenamed);
   return [
     formerName && `It is compared with ${shortName(formerName)}, whose stored rows it takes over.`,
     obstacle && `Its rows are not compared, as ${obstacle}.`,
@@ -109,7 +110,8 @@ function totalRow({ column, before = "", after = "", change = "" }: Total): stri
   return [column, grouped(padded(before)), grouped(padded(after)), signed(padded(change))];
 }
 
-function columnRow({ column, change, before, after, readers }: ColumnChange): string[] {
+function columnRow({ column, change, before, after, renamedFrom, readers }: ColumnChange): string[] {
+  if (change === "renamed") return [column, `renamed from ${renamedFrom}`, readers.join(", ")];
   const what = change === "retyped" ? `retyped from ${before} to ${after}` : `${change} (${before ?? after})`;
   return [column, what, readers.join(", ")];
 }

@@ -8,16 +8,19 @@ import { findFiles, type DataFile } from "../../../load/find-files.js";
 import { fileAt, listFixtures } from "../../../load/find-fixtures.js";
 import { findFunctionFile, listFunctionFixtures } from "../../../load/fixture-functions.js";
 import type { Action, LoadAction } from "../../../model/action.js";
+import { formerTablesOf } from "../../../run/renames.js";
 import { fingerprintsOf } from "../../../run/skipping/fingerprint.js";
 import type { Version, Versions } from "../base.js";
 
 /** How an action differs from the base's. A change to `notes` is one to descriptions alone. */
-export type Cause = "added" | "removed" | "sql" | "config" | "data" | "notes";
+export type Cause = "added" | "removed" | "renamed" | "sql" | "config" | "data" | "notes";
 
 export interface Change {
   /** The head's, unless it was removed. */
   readonly action: Action;
   readonly cause: Cause;
+  /** For one that was renamed, the base's action that its `renamedFrom` names. */
+  readonly former?: Action;
 }
 
 /** Comments, layout and the file that an action is in make no difference. */
@@ -26,10 +29,13 @@ export async function findChanges(versions: Versions): Promise<Change[]> {
   const changes: Change[] = [];
   for (const [name, action] of after) {
     const old = before.get(name);
-    const cause = old ? await causeOf(old, action, versions) : "added";
-    if (cause) changes.push({ action, cause });
+    const [former] = old ? [] : formerTablesOf(action).flatMap((table) => before.get(fullName(table)) ?? []);
+    const cause = old ? await causeOf(old, action, versions) : former ? "renamed" : "added";
+    if (cause) changes.push({ action, cause, former });
   }
-  for (const [name, action] of before) if (!after.has(name)) changes.push({ action, cause: "removed" });
+  const renamed = new Set(changes.map(({ former }) => former));
+  for (const [name, action] of before)
+    if (!after.has(name) && !renamed.has(action)) changes.push({ action, cause: "removed" });
   return changes;
 }
 

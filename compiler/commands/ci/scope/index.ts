@@ -39,7 +39,9 @@ export function findScope(versions: Versions, changes: readonly Change[], fixtur
   const now = new Date();
   const links = { head: new Links(versions.head.graph), base: new Links(versions.base.graph) };
   const affected = downstreamNames(Object.values(links), [
-    ...changes.filter(({ cause }) => cause !== "notes").map(({ action }) => action),
+    ...changes
+      .filter(({ cause }) => cause !== "notes")
+      .flatMap(({ action, former }) => (former ? [action, former] : action)),
     ...fixtures.flatMap((table) => links.head.readersOf(table)),
   ]);
   const isAffected = ({ target }: Action): boolean => affected.has(fullName(target));

@@ -1,6 +1,10 @@
 // The views of primary and foreign keys. BigQuery records these and enforces none, and so does the local engine.
-import { quoteString } from "../../../base/table-name.js";
+import { isSameTable, quoteString, type TableName } from "../../../base/table-name.js";
 import type { TableKey } from "../../../googlesql/statements/definitions.js";
+import { freeName, PRIMARY } from "../../../googlesql/statements/keys.js";
+import type { TableKey as ConfigKey } from "../../../model/action.js";
+import { declarableKeys } from "../../keys.js";
+import type { TableDefinition } from "../entries.js";
 import { constantRows, type Contents, type Listed, type Row, type SchemaView } from "./view.js";
 
 const NAMES = `constraint_catalog STRING, constraint_schema STRING, constraint_name STRING,
@@ -41,3 +45,21 @@ export const KEY_VIEWS: Readonly<Record<string, SchemaView>> = {
     return columns.map((name) => [...namesOf(table), quoteString(name)]);
   }),
 };
+
+/** The keys of a config, as the views are to list them for this table. */
+export async function recordedKeys(
+  keys: readonly ConfigKey[],
+  { table, columns }: TableDefinition,
+  find: (table: TableName) => TableDefinition | undefined,
+): Promise<TableKey[]> {
+  const { primaryKey, foreignKeys } = await declarableKeys(keys, columns, async (other) =>
+    isSameTable(other, table) ? undefined : find(other)?.details?.keys?.find(({ name }) => name === PRIMARY)?.columns,
+  );
+  const recorded: TableKey[] = primaryKey ? [{ name: PRIMARY, columns: primaryKey }] : [];
+  for (const { table: other, pairs } of foreignKeys) {
+    const positions = pairs.map((_, index) => index + 1);
+    const references = { table: other, columns: pairs.map((pair) => pair.referencedColumn), positions };
+    recorded.push({ name: freeName(recorded), columns: pairs.map((pair) => pair.referencingColumn), references });
+  }
+  return recorded;
+}
