@@ -5,7 +5,8 @@ import { fullName, shortName } from "../base/table-name.js";
 import { buildsTable, type Action } from "../model/action.js";
 import type { Graph } from "../model/graph.js";
 import { selectActions, type Selection } from "../model/select.js";
-import { findOutdated, type LastRun } from "../run/last-run.js";
+import type { LastRun } from "../run/last-run.js";
+import { findOutdated } from "../run/outdated.js";
 import type { Warehouse } from "../warehouse/warehouse.js";
 import { databaseFileIn, exportDatabase } from "./export-database.js";
 

@@ -1,6 +1,7 @@
 // The entry to the model: a project as plain data, whatever files it was compiled from and whatever engine will run it.
-// An `Action` is one thing to build or check, a `Graph` (graph.ts) orders the actions, and a `Schema` (schema.ts) says how
-// a table is defined. Nothing in this folder does I/O, or knows of Dataform's files or of an engine.
+// An `Action` is one thing to build or check, and config.ts has the types of its parts. A `Graph` (graph.ts) orders the
+// actions, and a `Schema` (schema.ts) says how a table is defined. Nothing in this folder does I/O, or knows of Dataform's
+// files or of an engine.
 //
 // Actions are never changed once they are compiled, so later stages may cache by them. Stored fingerprints hash the
 // names of an action's members: to rename one makes existing tables look changed (test/run/fingerprints.test.ts).
@@ -8,67 +9,22 @@
 import type { Diagnostic } from "../base/diagnostic.js";
 import type { Place } from "../base/source.js";
 import type { Sql } from "../base/sql.js";
-import type { TableName } from "../base/table-name.js";
-import type { Field } from "../base/types.js";
+import { fullName, type TableName } from "../base/table-name.js";
+import type {
+  Chart,
+  ColumnNote,
+  ColumnRename,
+  Errors,
+  FieldConfig,
+  LoadSource,
+  Partitioning,
+  Rule,
+  Storage,
+  TableKey,
+  Tolerance,
+} from "./config.js";
 
-export interface ColumnNote {
-  /** The column's name, then those of the fields that lead to a nested one. */
-  readonly path: readonly string[];
-  readonly description?: string;
-  readonly tags?: readonly string[];
-  readonly policyTags?: readonly string[];
-  /** Its former names, the latest first. */
-  readonly renamedFrom?: readonly string[];
-}
-
-/** A column, or a field within one, that may still be stored under a former name. */
-export type ColumnRename = Required<Pick<ColumnNote, "path" | "renamedFrom">>;
-
-/** A decision that a table's SQL carries out. */
-export interface Rule {
-  readonly name: string;
-  readonly reason: string;
-  readonly owner: string;
-  /** True for the rows that the rule touches. */
-  readonly when?: Sql;
-  /** The table that `when` is about, if not the rule's own. */
-  readonly input?: TableName;
-  /** The rows that it touches go to the error table. */
-  readonly setAside?: boolean;
-  /** The rows that it touches are removed as duplicates; those of an input, by the table's own query. */
-  readonly duplicates?: boolean;
-  readonly place: Place;
-}
-
-export interface ChartValue {
-  readonly column: string;
-  readonly label: string;
-  readonly prefix?: string;
-  readonly suffix?: string;
-}
-
-/** Cells of a table that the project chooses to show on its page. */
-export interface Chart {
-  readonly type: "figure" | "bar" | "line";
-  readonly title?: string;
-  readonly description?: string;
-  readonly values: readonly ChartValue[];
-  /** The columns that name a row. */
-  readonly by: readonly string[];
-  readonly orderBy: readonly string[];
-  /** How many rows are shown at most. */
-  readonly limit: number;
-  readonly position?: number;
-  readonly place: Place;
-}
-
-/** A primary key or, with `references`, a foreign key. */
-export interface TableKey {
-  readonly columns: readonly string[];
-  readonly references?: { readonly table: TableName; readonly columns: readonly string[] };
-  /** The assertion that proves it. */
-  readonly audit: TableName;
-}
+export type * from "./config.js";
 
 interface ActionBase {
   /** With suffixes and prefix applied. */
@@ -106,55 +62,11 @@ interface ActionBase {
   readonly unsetVars?: readonly Diagnostic[];
 }
 
-/** How BigQuery stores a table. */
-export interface Storage {
-  readonly partitionBy?: string;
-  readonly clusterBy?: readonly string[];
-  readonly partitionExpirationDays?: number;
-  readonly requirePartitionFilter?: boolean;
-  readonly labels?: Readonly<Record<string, string>>;
-  readonly additionalOptions?: Readonly<Record<string, string>>;
-  /** Set for an Iceberg table, whose files are Parquet. */
-  readonly iceberg?: { readonly connection: string; readonly storageUri: string };
-  readonly preserveGovernanceControls?: boolean;
-}
-
 /** A query with the statements that run around it, in one script. */
 export interface Body {
   readonly preOperations: readonly Sql[];
   readonly query: Sql;
   readonly postOperations: readonly Sql[];
-}
-
-export type Grain = "hour" | "day" | "month" | "year";
-
-/** A table of which a partitioned job reads only the rows near the partition that it is building. */
-export interface PartitionInput {
-  readonly table: TableName;
-  /** SQL that gives a row's date or time. */
-  readonly column: string;
-  /** How many partitions are read besides the matching one. */
-  readonly before: number;
-  readonly after: number;
-}
-
-/** How a table is built one partition at a time. */
-export interface Partitioning {
-  readonly grain: Grain;
-  /** The table's `partitionBy`, and the type that it gives. */
-  readonly expression: string;
-  readonly type: "DATE" | "DATETIME" | "TIMESTAMP";
-  readonly inputs: readonly PartitionInput[];
-}
-
-/** How a table sets rows aside. Its body is then that of the rows which it keeps. */
-export interface Errors {
-  readonly tolerance: Tolerance;
-  /** The query's columns that only the error table has. */
-  readonly originals: readonly string[];
-  /** All of the query's rows, each with its reason. A load has no query. */
-  readonly judged?: Sql;
-  readonly judgedIncrement?: Sql;
 }
 
 export type QuarantiningAction = (TableAction | IncrementalAction | LoadAction) & { readonly errors: Errors };
@@ -215,67 +127,8 @@ export interface SnapshotAction extends QueryActionBase {
   readonly clock: Sql;
 }
 
-/** An entry of the config key `fields`. */
-export interface FieldConfig {
-  readonly name: string;
-  /** A BigQuery type, as written. A struct's fields may be NOT NULL. */
-  readonly type: string;
-  readonly required?: boolean;
-  /** Other names that the column may have in a file. */
-  readonly headers?: readonly string[];
-  /** The former names of the column, and of the fields within it. */
-  readonly renames?: readonly ColumnRename[];
-}
-
 /** A load that appends knows by this column which files it has taken. */
 export const DIGEST_COLUMN = "source_digest";
-
-/** What a load reads, and how. */
-export interface LoadSource {
-  /** A path or glob, absolute or from the project's folder. */
-  readonly from: string;
-  /** Another, for when the first matches no file. */
-  readonly orFrom?: string;
-  /** Of a workbook. Other files ignore it. */
-  readonly sheet?: string;
-  readonly fields: readonly FieldConfig[];
-  /** A column to add, holding each row's file. */
-  readonly sourceFileColumn?: string;
-  /** The files are made-up data, which must not reach a shared warehouse. */
-  readonly sample?: boolean;
-  /** Rows are added for each new file, and stay when it is removed. */
-  readonly append?: boolean;
-  /** What becomes of the rows of a file that has changed since it was appended. */
-  readonly changedFiles?: "replace" | "append";
-  /** What to tell the user when the order of day and month is in doubt. */
-  readonly dateOrderHint?: string;
-  /** What to tell the user when a file is not in the encoding. */
-  readonly encodingHint?: string;
-  /** Whether columns that `fields` does not list are loaded. */
-  readonly otherColumns?: "keep" | "skip";
-  /** A value that cannot be read is no failure: the rows come with their original texts and the reason. */
-  readonly keepsOriginals?: boolean;
-  /** An undeclared column whose dates or numbers could be read in two ways is a STRING, and no failure. */
-  readonly keepsDoubtsAsText?: boolean;
-  /** Those of the table that the rows will join, whose names and types they take. */
-  readonly storedColumns?: readonly Field[];
-  // The rest are worked out from each file unless they are given.
-  readonly format?: "csv" | "jsonl" | "parquet" | "xlsx";
-  readonly encoding?: string;
-  readonly delimiter?: string;
-  /** How many lines lie above the header. */
-  readonly skipRows?: number;
-  /** Whether the first row holds the names of the columns. */
-  readonly header?: boolean;
-  /** Whether rows that look like totals are data, or are left out. The next two say so of notes and of headers. */
-  readonly totalRow?: "keep" | "skip";
-  readonly noteRow?: "keep" | "skip";
-  readonly repeatedHeader?: "keep" | "skip";
-  readonly decimalSeparator?: "." | ",";
-  readonly dateOrder?: "DMY" | "MDY" | "YMD";
-  /** Cells that mean NULL, besides empty ones. */
-  readonly nullMarkers?: readonly string[];
-}
 
 export interface LoadAction extends ActionBase {
   readonly kind: "load";
@@ -306,12 +159,6 @@ export interface OperationAction extends ActionBase {
 }
 
 export type RoutineAction = OperationAction & { readonly routine: RoutineKind };
-
-/** How many rows may fail: so many, and on top of that a share of the table's. */
-export interface Tolerance {
-  readonly rows: number;
-  readonly percent: number;
-}
 
 export interface AssertionAction extends ActionBase {
   readonly kind: "assertion";
@@ -418,6 +265,9 @@ export function definingTableOf(action: Action): TableName | undefined {
 export const writtenTarget = (action: Action): TableName => action.plainTarget ?? action.canonicalTarget;
 
 export const writtenName = (action: Action): string => writtenTarget(action).name;
+
+export const fullNamesOf = (actions: Iterable<Action>): Set<string> =>
+  new Set([...actions].map(({ target }) => fullName(target)));
 
 /** What the action's config declares of its table's columns. */
 export function fieldsOf(action: Action): readonly FieldConfig[] {

@@ -42,3 +42,8 @@ function descendsFromAll(
   }
   return false;
 }
+
+/** If the action is an error table, the table whose step writes it. */
+export function writerOf(action: Action, graph: Graph): Action | undefined {
+  return isErrorTable(action) ? graph.find(action.errorsOf) : undefined;
+}

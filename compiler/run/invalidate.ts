@@ -4,12 +4,12 @@ import { UserError } from "../base/diagnostic.js";
 import { isPartitionedJob } from "../lower/partitions.js";
 import { checkRange, periodsIn, within, type TimeRange } from "../lower/periods.js";
 import { hasOutput, isRoutine, type Action } from "../model/action.js";
+import { writerOf } from "../model/audits.js";
 import type { Graph } from "../model/graph.js";
 import { selectActions, type Selection } from "../model/select.js";
 import type { Provenance } from "../warehouse/provenance.js";
 import type { Warehouse } from "../warehouse/warehouse.js";
 import { STALE } from "./partitions/due.js";
-import { writerOf } from "./plan.js";
 import { recordIn, type BuildRecord } from "./skipping/fingerprint.js";
 
 export interface Invalidation {

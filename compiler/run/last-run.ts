@@ -3,16 +3,13 @@
 
 import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { isError, type Diagnostic } from "../base/diagnostic.js";
+import { isError } from "../base/diagnostic.js";
 import { writeWhole } from "../base/files.js";
-import { fullName, shortName } from "../base/table-name.js";
+import { fullName } from "../base/table-name.js";
 import { isRecord } from "../base/validate.js";
 import { prepareFolder, WORK_FOLDER } from "../base/work-folder.js";
 import type { Action } from "../model/action.js";
-import { findAudits } from "../model/audits.js";
-import type { Graph } from "../model/graph.js";
 import { chooseEngine, warehouseFileOf, type WarehouseRequest } from "../warehouse/index.js";
-import type { Warehouse } from "../warehouse/warehouse.js";
 import type { ActionResult, RunResult, Status } from "./result.js";
 import { fingerprintsOf } from "./skipping/fingerprint.js";
 
@@ -122,60 +119,5 @@ function recordedAction(result: ActionResult): RecordedAction {
       hint: error.hint,
     },
     fingerprint: recordedFingerprint(action),
-  };
-}
-
-/** Why a table's rows are not what the project would publish. */
-interface Setback {
-  readonly table: Action;
-  readonly code: "left-from-before" | "failed-audit";
-  /** What follows the table's name. */
-  readonly predicate: string;
-}
-
-/**
- * A warning for each of the tables that a failure has left behind, its own or that of something it is built from. The
- * warehouse knows of failed audits, whichever machine ran them. This machine's last run tells of other failures.
- */
-export async function findOutdated(
-  tables: readonly Action[],
-  { graph, warehouse, lastRun }: { graph: Graph; warehouse: Warehouse; lastRun?: LastRun },
-): Promise<Map<Action, Diagnostic>> {
-  const setbacks = new Map<Action, Setback>();
-  const outcomes = new Map([...(lastRun?.earlier ?? []), ...(lastRun?.actions ?? [])].map((one) => [one.name, one]));
-  for (const [audit, table] of findAudits(graph)) {
-    const { heldBack, hasFailed } = (await warehouse.recall(audit.target)) ?? {};
-    const { name } = audit.target;
-    if (hasFailed) setbacks.set(table, { table, code: "failed-audit", predicate: `failed its audit ${name}` });
-    else if (heldBack) {
-      const predicate = `is left from before a failed audit: its new rows failed ${name}, and were not published`;
-      setbacks.set(table, { table, code: "left-from-before", predicate });
-    }
-  }
-  for (const table of graph.actions) {
-    const inherited = graph.dependenciesOf(table).flatMap((parent) => setbacks.get(parent) ?? [])[0];
-    const setback = setbacks.get(table) ?? inherited;
-    const status = outcomes.get(fullName(table.target))?.status;
-    if (setback) setbacks.set(table, setback);
-    else if (table.kind !== "assertion" && (status === "failed" || status === "blocked")) {
-      const predicate = `is left from before its last run, in which it ${status === "failed" ? status : "was blocked"}`;
-      setbacks.set(table, { table, code: "left-from-before", predicate });
-    }
-  }
-  return new Map(
-    tables.flatMap((table) => {
-      const setback = setbacks.get(table);
-      return setback ? [[table, warningOf(table, setback)] as const] : [];
-    }),
-  );
-}
-
-function warningOf(table: Action, { table: cause, code, predicate }: Setback): Diagnostic {
-  const subject = cause === table ? "" : ` depends on ${shortName(cause.target)}, which`;
-  return {
-    code,
-    severity: "warning",
-    message: `${shortName(table.target)}${subject} ${predicate}.`,
-    hint: "Mend what failed, run again, and then export again.",
   };
 }

@@ -1,32 +1,34 @@
 // A run plan lists the steps of a run, in order: the selection, with the ancestors, audits and guards that it needs. It
 // does not say which steps will be skipped, as that depends on what the earlier ones do. A run that the engine could not
-// see through is refused here, before anything has changed.
+// see through is refused before anything has changed (refusals.ts).
+
 import { findRunOrder } from "../analysis/order/index.js";
-import { UserError, type Diagnostic } from "../base/diagnostic.js";
-import { fullName, shortName } from "../base/table-name.js";
+import { getOrAdd } from "../base/maps.js";
+import { fullName } from "../base/table-name.js";
 import type { Overrides, Settings } from "../dataform/project/settings.js";
+import type { Deferral } from "../environment/deferral.js";
 import { checkRange, type TimeRange } from "../lower/periods.js";
 import {
+  fullNamesOf,
   hasOutput,
-  isHosted,
   isRoutine,
   type Action,
   type AssertionAction,
   type TableAction,
 } from "../model/action.js";
-import { findAudits } from "../model/audits.js";
-import { fieldProblems, hasContract } from "../model/contract.js";
+import { findAudits, writerOf } from "../model/audits.js";
 import type { Environment } from "../model/environment.js";
 import { upstreamOf, withDependencies, type Graph } from "../model/graph.js";
 import { excludedActions, selectActions, type Selection } from "../model/select.js";
 import { syntheticNotice } from "../synthetic/notices.js";
 import type { EngineOptions } from "../warehouse/engine.js";
 import { deferralOf } from "../warehouse/index.js";
-import type { StoredRoutine, StoredTable, Warehouse } from "../warehouse/warehouse.js";
-import { DataFiles, findRealRows, mixingProblems, realRowsNotice } from "./data-files.js";
-import { deferInputs, refuseWritesThere, type DeferredInput } from "./deferral.js";
+import type { StoredTable, Warehouse } from "../warehouse/warehouse.js";
+import { DataFiles, findRealRows, realRowsNotice } from "./data-files.js";
+import { deferInputs, refuseWritesThere, type DeferredInput, type DeferredProject } from "./deferral.js";
 import { findGuards } from "./guards.js";
 import { findForgotten, forgottenNotices } from "./leftovers.js";
+import { describeOutput, refuseWhatCannotRun } from "./refusals.js";
 import { asRenamed, findRenamings, type Renamings } from "./renames.js";
 import { planRestating, type Restating } from "./restate.js";
 
@@ -99,40 +101,107 @@ export interface PlanOptions extends Selection, TimeRange, EngineOptions {
 
 /** Decides what a run does. It reads the warehouse, and changes nothing. */
 export async function planRun(compiled: Graph, warehouse: Warehouse, options: PlanOptions): Promise<RunPlan> {
+  const { settings, projectFolder, force, fullRefresh, madeUp, from, to } = options;
+  const scope = await findScope(compiled, warehouse, options);
+  const { graph, selected, deferral, redirected } = scope;
+  const upstream = upstreamOf(graph, selected);
+  const renamings = await findRenamings(withErrorTables(upstream, graph), graph, warehouse);
+  const realRows = await findRealRows(upstream, asRenamed(warehouse, renamings));
+  const dataFiles = new DataFiles(graph, projectFolder, realRows, warehouse.capabilities.readsFixtures);
+  const { ordered, steps, needs } = await chooseSteps(scope, dataFiles, warehouse, options);
+  const actions = steps.flatMap(actionsOf);
+
+  const range = { from, to };
+  const restating = planRestating(graph, selected, options);
+  const refreshed = fullNamesOf(fullRefresh ? selected : []);
+  checkRange(range, actions, restating.restated.size > 0);
+  if (deferral) refuseWritesThere(actions, deferral);
+  await refuseWhatCannotRun({ graph, steps, dataFiles, refreshed, renamings }, warehouse);
+
+  const forgotten =
+    settings && !madeUp ? await findForgotten({ ...options, settings, graph: compiled }, actions, warehouse) : [];
+  return {
+    graph: ordered,
+    steps,
+    projectFolder,
+    dataFiles,
+    forced: fullNamesOf(force || fullRefresh ? actions.filter((action) => !needs.has(action)) : []),
+    refreshed,
+    appending: fullNamesOf(options.appendAgain ? selected : []),
+    range,
+    ...restating,
+    renamings,
+    forgotten,
+    hidesFailingRows: warehouse.capabilities.rowsArePrivate && !options.showFailingRows,
+    environment: settings?.environment && { ...settings.environment, deferTo: deferral?.other },
+    deferred: redirected?.deferred ?? [],
+    failsOnWarnings: options.warnError ?? false,
+    notices: [
+      ...[...realRows.keys()].filter((load) => dataFiles.keepsRealRows(load)).map(realRowsNotice),
+      ...(madeUp ? [syntheticNotice(madeUp)] : []),
+      ...new Set(actions.flatMap(({ target }) => redirected?.leftOut.get(fullName(target)) ?? [])),
+      ...forgottenNotices(forgotten),
+    ],
+    madeUp,
+  };
+}
+
+/** The selection, in a graph whose reads point at the other environment where the run defers to one. */
+interface Scope {
+  /** Ordered by what each action reads. */
+  readonly graph: Graph;
+  /** Also ordered by what each one changes. */
+  readonly byEffects: Graph;
+  readonly selected: ReadonlySet<Action>;
+  /** The full names of the actions that `--exclude` names. */
+  readonly excluded: ReadonlySet<string>;
+  readonly deferral?: Deferral;
+  readonly redirected?: DeferredProject;
+}
+
+async function findScope(compiled: Graph, warehouse: Warehouse, options: PlanOptions): Promise<Scope> {
   const { settings } = options;
   const deferral = settings && (await deferralOf({ ...options, settings }));
   const order = findRunOrder(compiled);
   const wanted = new Set(selectActions(order.byReads, options).filter(({ disabled }) => !disabled));
   const redirected = deferral && (await deferInputs({ graph: order.byReads, selected: wanted, warehouse, deferral }));
   const { byReads: graph, byEffects } = redirected ? findRunOrder(redirected.graph) : order;
-  const selected = redirected?.selected ?? wanted;
-  const renamings = await findRenamings(withErrorTables(upstreamOf(graph, selected), graph), graph, warehouse);
-  const realRows = await findRealRows(upstreamOf(graph, selected), asRenamed(warehouse, renamings));
-  const dataFiles = new DataFiles(graph, options.projectFolder, realRows, warehouse.capabilities.readsFixtures);
+  const excluded = fullNamesOf(excludedActions(order.byReads, options));
+  return { graph, byEffects, selected: redirected?.selected ?? wanted, excluded, deferral, redirected };
+}
+
+/** Adds the ancestors, guards and audits that the selection needs, and puts each audit in its table's step. */
+async function chooseSteps(
+  { graph, byEffects, selected, excluded }: Scope,
+  dataFiles: DataFiles,
+  warehouse: Warehouse,
+  { publishFirst }: PlanOptions,
+): Promise<{ ordered: Graph; steps: Step[]; needs: ReadonlyMap<Action, Need> }> {
   const needs = warehouse.capabilities.isBilled
     ? new Map<Action, Need>()
     : await findNeededAncestors(selected, { graph, dataFiles }, warehouse);
-  const excluded = namesOf(excludedActions(order.byReads, options));
   for (const ancestor of needs.keys()) if (excluded.has(fullName(ancestor.target))) needs.delete(ancestor);
   const chosen = new Set([...selected, ...needs.keys()]);
   const errorTables = pairErrorTables(graph, chosen);
 
   const audits = findAudits(graph);
-  const guards = await findGuards({ graph, chosen, audits, publishFirst: options.publishFirst }, warehouse);
+  const guards = await findGuards({ graph, chosen, audits, publishFirst }, warehouse);
   for (const guard of guards.assertions.filter((one) => !chosen.has(one))) {
     chosen.add(guard);
     needs.set(guard, "guard");
   }
-  const ordered = withDependencies(byEffects, guards.dependencies);
 
   const auditsOf = new Map<Action, AssertionAction[]>();
   for (const [audit, table] of audits) {
     if (!chosen.has(table)) continue;
-    chosen.add(audit);
-    if (!options.publishFirst) auditsOf.set(table, [...(auditsOf.get(table) ?? []), audit]);
+    if (publishFirst) chosen.add(audit);
+    else {
+      chosen.delete(audit);
+      getOrAdd(auditsOf, table, () => []).push(audit);
+    }
   }
-  for (const audit of [...auditsOf.values()].flat()) chosen.delete(audit);
 
+  const ordered = withDependencies(byEffects, guards.dependencies);
   const steps = ordered.actions
     .filter((action) => chosen.has(action) && action.kind !== "declaration")
     .map((action) => ({
@@ -141,57 +210,14 @@ export async function planRun(compiled: Graph, warehouse: Warehouse, options: Pl
       errors: errorTables.get(action),
       need: needs.get(action),
     }));
-  const actions = steps.flatMap(actionsOf);
-  const { projectFolder, force, fullRefresh, from, to } = options;
-  const range = { from, to };
-  const restating = planRestating(graph, selected, options);
-  checkRange(range, [...chosen], restating.restated.size > 0);
-  const forced = namesOf(force || fullRefresh ? actions.filter((action) => !needs.has(action)) : []);
-  const refreshed = namesOf(fullRefresh ? [...selected] : []);
-  const appending = namesOf(options.appendAgain ? [...selected] : []);
-  if (deferral) refuseWritesThere(actions, deferral);
-  await refuseWhatCannotRun({ graph, steps, dataFiles, refreshed, renamings }, warehouse);
-  const notices = [...realRows.keys()].filter((load) => dataFiles.keepsRealRows(load)).map(realRowsNotice);
-  const { madeUp } = options;
-  if (madeUp) notices.push(syntheticNotice(madeUp));
-  notices.push(...new Set(actions.flatMap(({ target }) => redirected?.leftOut.get(fullName(target)) ?? [])));
-  const forgotten =
-    settings && !madeUp ? await findForgotten({ ...options, settings, graph: compiled }, actions, warehouse) : [];
-  notices.push(...forgottenNotices(forgotten));
-  const hidesFailingRows = warehouse.capabilities.rowsArePrivate && !options.showFailingRows;
-  return {
-    graph: ordered,
-    steps,
-    projectFolder,
-    dataFiles,
-    forced,
-    refreshed,
-    appending,
-    range,
-    ...restating,
-    renamings,
-    forgotten,
-    hidesFailingRows,
-    environment: settings?.environment && { ...settings.environment, deferTo: deferral?.other },
-    deferred: redirected?.deferred ?? [],
-    failsOnWarnings: options.warnError ?? false,
-    notices,
-    madeUp,
-  };
+  return { ordered, steps, needs };
 }
-
-const namesOf = (actions: readonly Action[]): Set<string> => new Set(actions.map(({ target }) => fullName(target)));
 
 export const isForced = ({ target }: Action, { forced }: RunPlan): boolean => forced.has(fullName(target));
 
 export const isRefreshed = ({ target }: Action, { refreshed }: RunPlan): boolean => refreshed.has(fullName(target));
 
 export const appendsAgain = ({ target }: Action, plan: RunPlan): boolean => plan.appending.has(fullName(target));
-
-/** If the action is an error table, the table whose step writes it. */
-export function writerOf(action: Action, graph: Graph): Action | undefined {
-  return action.kind === "table" && action.errorsOf ? graph.find(action.errorsOf) : undefined;
-}
 
 const withErrorTables = (actions: ReadonlySet<Action>, graph: Graph): Action[] =>
   graph.actions.filter((action) => actions.has(writerOf(action, graph) ?? action));
@@ -237,88 +263,4 @@ async function findNeededAncestors(
     else if (isStale) needs.set(action, "otherFiles");
   });
   return needs;
-}
-
-/** Stops a run that the engine could not see through, before it has changed or cost anything. */
-async function refuseWhatCannotRun(
-  plan: Pick<RunPlan, "graph" | "steps" | "dataFiles" | "refreshed" | "renamings">,
-  warehouse: Warehouse,
-): Promise<void> {
-  const { graph, steps } = plan;
-  const actions = steps.flatMap(actionsOf);
-  const { isBilled, holdsProduction } = warehouse.capabilities;
-  const problems = [
-    ...(holdsProduction
-      ? actions.flatMap(sampleProblem)
-      : await mixingProblems(actions, plan, asRenamed(warehouse, plan.renamings))),
-    ...actions.flatMap(fieldProblems),
-    ...actions.flatMap(unsetVarProblems),
-    ...steps.flatMap((step) => stagingProblem(step, warehouse)),
-  ];
-  if (problems.length === 0 && isBilled) problems.push(...(await missingParents(actions, graph, warehouse)));
-  if (problems.length > 0) throw new UserError(problems);
-}
-
-/** Made-up rows are there to try a project before it is set up, so they may have the word. */
-function unsetVarProblems({ unsetVars = [], onMadeUpRows, target }: Action): Diagnostic[] {
-  return (onMadeUpRows ? [] : unsetVars).map((warning) => ({
-    ...warning,
-    severity: "error",
-    message: `${shortName(target)} cannot run. ${warning.message}`,
-  }));
-}
-
-function sampleProblem(action: Action): Diagnostic[] {
-  if (action.kind !== "load" || !action.source.sample) return [];
-  return [
-    {
-      code: "sample-data",
-      severity: "error",
-      message: `${shortName(action.target)} would load sample data (${action.source.from}), which is for local runs only.`,
-      hint: "Point the load at the real files, or leave it out with --tags or --actions.",
-      place: action.place,
-    },
-  ];
-}
-
-function stagingProblem({ action, audits }: Step, warehouse: Warehouse): Diagnostic[] {
-  if (isHosted(action) || audits.some(isHosted)) return [];
-  if (action.kind === "source" || isRoutine(action) || (audits.length === 0 && !hasContract(action))) return [];
-  const obstacle = warehouse.obstacleToStaging(action, audits);
-  if (!obstacle) return [];
-  return [
-    {
-      code: "cannot-stage",
-      severity: "error",
-      message: `${shortName(action.target)} cannot be audited before it is published: ${obstacle.reason}.`,
-      hint: hasContract(action)
-        ? "Change that, or take fields out of its config."
-        : "Change that, or add --publish-first, which runs assertions after publishing, as Dataform does.",
-      place: obstacle.place ?? action.place,
-    },
-  ];
-}
-
-async function missingParents(actions: readonly Action[], graph: Graph, warehouse: Warehouse): Promise<Diagnostic[]> {
-  const planned = new Set(actions);
-  const parents = [...new Set(actions.flatMap((action) => graph.dependenciesOf(action)))].filter(
-    (parent) => !planned.has(parent) && !parent.disabled && hasOutput(parent),
-  );
-  const stored = await Promise.all(parents.map((parent) => describeOutput(parent, warehouse)));
-  const missing = parents.filter((_, index) => !stored[index]).map(({ target }) => shortName(target));
-  if (missing.length === 0) return [];
-  return [
-    {
-      code: "missing-ancestors",
-      severity: "error",
-      message: `The selection depends on what is not built yet: ${missing.join(", ")}.`,
-      hint: "Add --include-deps to build that too.",
-    },
-  ];
-}
-
-/** The table, view or routine that the action has left under its own name. */
-function describeOutput(action: Action, warehouse: Warehouse): Promise<StoredTable | StoredRoutine | undefined> {
-  const { target } = action;
-  return isRoutine(action) ? warehouse.describeRoutine(target, action.routine) : warehouse.describe(target);
 }

@@ -21,6 +21,7 @@ import {
 } from "../lower/rename.js";
 import { fromConfig } from "../lower/script.js";
 import { columnRenamesOf, type Action } from "../model/action.js";
+import { writerOf } from "../model/audits.js";
 import type { Graph } from "../model/graph.js";
 import { diffSchemas } from "../model/schema-diff.js";
 import { schemaFrom, type StoredSchema } from "../model/schema.js";
@@ -28,7 +29,6 @@ import { overriding } from "../warehouse/fence.js";
 import type { Provenance } from "../warehouse/provenance.js";
 import { usingDraft, type Session, type StoredTable, type Warehouse } from "../warehouse/warehouse.js";
 import { keepsEarlierRows } from "./kept-rows.js";
-import { writerOf } from "./plan.js";
 import { fingerprintsOf, recordIn } from "./skipping/fingerprint.js";
 
 /** What is still to be renamed of one action's table. */

@@ -4,14 +4,14 @@
 import { UserError, type Diagnostic } from "../base/diagnostic.js";
 import { fullName, quoteTable, shortName } from "../base/table-name.js";
 import { counted, grouped } from "../base/wording.js";
+import { effectsOf } from "../googlesql/statements/script-effects.js";
 import { filtered } from "../lower/incremental.js";
 import { growsByQuery, type LowerOptions } from "../lower/index.js";
 import { periodSql } from "../lower/partitions.js";
 import { isBounded, labelOf, rangeCondition, timeColumnOf, type Period, type TimeColumn } from "../lower/periods.js";
 import { renderQueryAlone } from "../lower/probes.js";
 import { fromConfig, scriptOf } from "../lower/script.js";
-import { effectsOf } from "../googlesql/statements/script-effects.js";
-import type { Action, IncrementalAction } from "../model/action.js";
+import { fullNamesOf, type Action, type IncrementalAction } from "../model/action.js";
 import type { Graph } from "../model/graph.js";
 import { selectActions } from "../model/select.js";
 import type { Draft, Session } from "../warehouse/warehouse.js";
@@ -47,8 +47,7 @@ export function planRestating(graph: Graph, selected: ReadonlySet<Action>, optio
     : [];
   const problems = restated.flatMap((action) => refusalsOf(action, consenting.includes(action), options));
   if (problems.length > 0) throw new UserError(problems);
-  const namesOf = (actions: readonly Action[]): Set<string> => new Set(actions.map(({ target }) => fullName(target)));
-  return { restated: namesOf(restated), mayLoseRows: namesOf(consenting) };
+  return { restated: fullNamesOf(restated), mayLoseRows: fullNamesOf(consenting) };
 }
 
 const isRestatable = (action: Action): action is IncrementalAction =>

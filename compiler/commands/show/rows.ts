@@ -17,13 +17,8 @@ import { renderPlan } from "../../lower/render.js";
 import { keepColumns } from "../../lower/schema-change.js";
 import { fromConfig, scriptOf, wholeTable } from "../../lower/script.js";
 import { tableDefinition } from "../../lower/source.js";
-import {
-  isErrorTable,
-  type Action,
-  type LoadAction,
-  type OperationAction,
-  type Partitioning,
-} from "../../model/action.js";
+import type { Action, LoadAction, OperationAction, Partitioning } from "../../model/action.js";
+import { writerOf } from "../../model/audits.js";
 import { declaredColumns, withoutRules } from "../../model/contract.js";
 import { hasErrorTable, judgedRows, keptRows, originalOf, setAsideRows } from "../../model/quarantine.js";
 import { findColumn } from "../../model/schema.js";
@@ -48,7 +43,7 @@ export async function newRowsOf(action: Action, script: PreviewScript, adds = fa
   const { graph } = script.context;
   if (action.kind === "load") return { before: [], query: await rowsOfFiles(action, script) };
   if (action.kind === "operations") return rowsOfOperation(action);
-  const owner = isErrorTable(action) ? graph.find(action.errorsOf) : undefined;
+  const owner = writerOf(action, graph);
   if (owner) {
     const judging = lower(owner, { withErrorRows: true });
     if (!hasQuery(judging)) return undefined;
