@@ -71,7 +71,7 @@ export const arrayOf = (element: SqlType): ArrayType => ({ kind: "ARRAY", elemen
 export const rangeOf = (element: SqlType): RangeType => ({ kind: "RANGE", element });
 export const structOf = (fields: readonly Field[]): StructType => ({ kind: "STRUCT", fields });
 
-/** The type as BigQuery writes it: `ARRAY<STRUCT<a INT64>>`. */
+/** The type as BigQuery shows it to people: `ARRAY<STRUCT<a INT64>>`. */
 export function formatType(type: SqlType): string {
   switch (type.kind) {
     case "ARRAY":
@@ -87,6 +87,14 @@ export function formatType(type: SqlType): string {
 function formatField({ name, type }: Field): string {
   if (name === "") return formatType(type);
   return `${/^[a-z_]\w*$/i.test(name) ? name : quoteName(name)} ${formatType(type)}`;
+}
+
+/** The type for use in SQL. Unlike `formatType` it quotes every field, as one may be called `from` or `order`. */
+export function typeSql(type: SqlType): string {
+  if (type.kind === "ARRAY") return `ARRAY<${typeSql(type.element)}>`;
+  if (type.kind !== "STRUCT") return formatType(type);
+  const fields = type.fields.map((field) => (field.name ? `${quoteName(field.name)} ` : "") + typeSql(field.type));
+  return `STRUCT<${fields.join(", ")}>`;
 }
 
 /** True when the types are the same down to the names of their fields. */

@@ -3,7 +3,7 @@
 // in what the first run's query gives for it, and to delete the rest of the range in the same statement.
 import { joinSql, type Sql } from "../base/sql.js";
 import { quoteName, quoteString, quoteTable, shortName } from "../base/table-name.js";
-import { INT64, type Field } from "../base/types.js";
+import { INT64, typeSql, type Field } from "../base/types.js";
 import { tableNameOf } from "../googlesql/statements/names.js";
 import { tokenize, type Token } from "../googlesql/syntax/lexer.js";
 import { wrapQuery } from "../googlesql/syntax/wrap-query.js";
@@ -22,7 +22,7 @@ import {
 import type { LowerOptions } from "./index.js";
 import { rangeCondition, timeColumnOf, type TimeRange } from "./periods.js";
 import type { Statements } from "./render.js";
-import { convertColumns, keepColumns, needsRewrite, typeSql } from "./schema-change.js";
+import { convertColumns, keepColumns, needsRewrite } from "./schema-change.js";
 import { columnIn, columnToFilter, everyPartition, fromConfig, fromKeys, NEW_ROWS, wholeTable } from "./script.js";
 import { assertNone, keyCheck, keyColumns, lowerTable, storageClauses } from "./table.js";
 

@@ -3,7 +3,7 @@
 import { UserError } from "../base/diagnostic.js";
 import type { Sql } from "../base/sql.js";
 import { quoteName, quoteString, quoteTable, shortName, type TableName } from "../base/table-name.js";
-import { formatType, sameType, type Field } from "../base/types.js";
+import { formatType, sameType, typeSql, type Field } from "../base/types.js";
 import { wrapQuery } from "../googlesql/syntax/wrap-query.js";
 import { DIGEST_COLUMN, type Action } from "../model/action.js";
 import { planOf, type Append, type WritePlan } from "./build-plan.js";
@@ -29,7 +29,7 @@ export function lowerAddition(action: Action, addition: Addition): WritePlan<App
   const { target: table } = action;
   const { columns, heldIn, replaced, onceBut } = addition;
   const additions = newColumns(action, addition).map(
-    ({ name, type }) => `ADD COLUMN ${quoteName(name)} ${formatType(type)}`,
+    ({ name, type }) => `ADD COLUMN ${quoteName(name)} ${typeSql(type)}`,
   );
   const before = [
     ...(additions.length > 0 ? [`ALTER TABLE ${quoteTable(table)} ${additions.join(", ")}`] : []),

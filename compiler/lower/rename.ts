@@ -1,10 +1,9 @@
 // The statements that give a stored table's columns their new names. A rename is due where the table has a former name
 // of a column and lacks the present one, so carrying it out twice does nothing.
 import { quoteName, quoteTable, type TableName } from "../base/table-name.js";
-import { arrayOf, structOf } from "../base/types.js";
+import { arrayOf, structOf, typeSql } from "../base/types.js";
 import type { ColumnRename, Storage } from "../model/action.js";
 import { columnKey, findColumn, nestedColumns, type Column, type Schema, type StoredSchema } from "../model/schema.js";
-import { typeSql } from "./schema-change.js";
 import { everyPartition } from "./script.js";
 import { tableDefinition } from "./source.js";
 

@@ -4,7 +4,7 @@
 import { UserError, type Diagnostic } from "../base/diagnostic.js";
 import { suggest, suggestFullRefresh } from "../base/suggest.js";
 import { quoteName, shortName } from "../base/table-name.js";
-import { arrayOf, formatType, sameType, structOf, type Field, type SqlType } from "../base/types.js";
+import { arrayOf, formatType, sameType, structOf, typeSql, type Field, type SqlType } from "../base/types.js";
 import { unresolved } from "../googlesql/analysis/build.js";
 import { coercionCost } from "../googlesql/analysis/coercion.js";
 import { fold } from "../googlesql/analysis/names.js";
@@ -212,14 +212,6 @@ export function droppedWarnings({ target }: SchemaPolicy, change: ColumnChange):
 /** "column a", or "columns a, b". */
 export function columnsCalled(columns: readonly Pick<ColumnAt, "path">[]): string {
   return `${columns.length === 1 ? "column" : "columns"} ${listColumns(columns)}`;
-}
-
-/** The type as SQL takes it. A nested field may have a reserved word for its name. */
-export function typeSql(type: SqlType): string {
-  if (type.kind === "ARRAY") return `ARRAY<${typeSql(type.element)}>`;
-  if (type.kind !== "STRUCT") return formatType(type);
-  const fields = type.fields.map((field) => (field.name ? `${quoteName(field.name)} ` : "") + typeSql(field.type));
-  return `STRUCT<${fields.join(", ")}>`;
 }
 
 /** A select list that makes the wanted columns from those that `record` has, matching them by name at every depth. */

@@ -13,10 +13,9 @@ import { redirectWithout, type OutOfScopeWrite } from "../environment/relocation
 import { effectsOf, parseScriptOrExpression } from "../googlesql/statements/script-effects.js";
 import { dueRenames } from "../lower/rename.js";
 import { columnRenamesOf, hasOutput, isRoutine, type Action } from "../model/action.js";
-import { findAudits } from "../model/audits.js";
+import { findAudits, writerOf } from "../model/audits.js";
 import { buildGraph, isSameName, type Graph } from "../model/graph.js";
 import type { Warehouse } from "../warehouse/warehouse.js";
-import { writerOf } from "./plan.js";
 import { formerTablesOf, readsAsRenamed, type Renaming } from "./renames.js";
 
 /** Something that a run reads from the other environment. */

@@ -111,6 +111,17 @@ test("an input may leave columns out, but a misspelt or broken one is an error a
   expect(formatPlace(results.broken.diagnostics[0].place)).toBe("definitions/broken.sqlx:3:10");
 });
 
+test("a column that an input leaves out may have a field whose name is a reserved word", async () => {
+  const results = await resultsOf({
+    trips: `config { type: "view" }\nSELECT 1 AS n, STRUCT('a' AS \`from\`) AS way, [STRUCT('b' AS \`to\`)] AS legs`,
+    kept: 'config { type: "incremental" }\nSELECT n, way, legs FROM ${ref("trips")}',
+    first: 'config { type: "test", dataset: "kept" }\ninput "trips" { SELECT 2 AS n, [] AS legs }\nSELECT 2 AS n',
+    second: `config { type: "test", dataset: "kept" }
+      input "trips" { SELECT 2 AS n }\ninput "kept" { SELECT 1 AS n }\nSELECT 1 AS n UNION ALL SELECT 2`,
+  });
+  expect(outcomesOf(results)).toEqual({ first: "passed", second: "passed" });
+});
+
 test("check finds a broken input, and does not mind one that leaves columns out", async () => {
   const { folder } = project({
     lines: LINES,

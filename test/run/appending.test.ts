@@ -1,4 +1,4 @@
-import { rmSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "@jest/globals";
@@ -28,6 +28,16 @@ describe.each(ENGINES)("on %s", (engine) => {
     expect(await shop.rows("SELECT source_file, note FROM analytics.sales WHERE n = 2")).toEqual([["in/b.csv", "x"]]);
     remove(shop, "copy.csv.gz");
     await check(shop, [2], { fullRefresh: true });
+  });
+
+  test("a new file may bring a struct whose field is a reserved word, which an export then writes", async () => {
+    const shop = await projectOn(engine, { sales: load(), "in/a.jsonl": '{"n":1}' });
+    await check(shop, [1]);
+    shop.write({ "in/b.jsonl": '{"n":2,"trip":{"from":"Bath"}}' });
+    await check(shop, [1, 2]);
+    const [table, path] = [{ dataset: "analytics", name: "sales" }, join(shop.folder, "sales.csv")];
+    await shop.open((warehouse) => warehouse.export(table, path, "csv"));
+    expect(readFileSync(path, "utf8")).toContain('{""from"":""Bath""}');
   });
 
   test("a corrected file replaces its own rows and errors, and no others", async () => {

@@ -3,7 +3,7 @@
 import { isError, UserError } from "../../base/diagnostic.js";
 import { excerpt, joinSql, type Sql } from "../../base/sql.js";
 import { quoteName, quoteTable, shortName } from "../../base/table-name.js";
-import { formatType } from "../../base/types.js";
+import { typeSql } from "../../base/types.js";
 import { effectsOf } from "../../googlesql/statements/script-effects.js";
 import { parseQuery, parseScript, requireTree } from "../../googlesql/syntax/index.js";
 import type { Statement } from "../../googlesql/syntax/tree/index.js";
@@ -220,7 +220,7 @@ export async function addToCopy(action: Action, stored: StoredTable, script: Pre
   const probe = joinSql([oneQuery(plan.write.query), "\n|> LIMIT 0"]);
   const { columns } = await script.run(action, await script.prepare([...plan.before, probe], { isQuiet: true }));
   const added = columns.filter(({ name }) => !findColumn(stored.columns, name));
-  const list = ["*", ...added.map(({ name, type }) => `CAST(NULL AS ${formatType(type)}) AS ${quoteName(name)}`)];
+  const list = ["*", ...added.map(({ name, type }) => `CAST(NULL AS ${typeSql(type)}) AS ${quoteName(name)}`)];
   const name = script.newName();
   const copy = `CREATE TEMP TABLE ${name} AS SELECT ${list.join(", ")} FROM ${wholeTable(action.target, plan.write.storage)}`;
   script.addStep(action, [fromConfig(action, copy)]);

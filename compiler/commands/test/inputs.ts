@@ -2,7 +2,7 @@ import { Guesses } from "../../analysis/guesses.js";
 import { Checker, readSources } from "../../analysis/index.js";
 import type { Sql } from "../../base/sql.js";
 import { fullName, quoteName, quoteTable, type TableName } from "../../base/table-name.js";
-import { formatType, sameType, STRING, type Field, type SqlType } from "../../base/types.js";
+import { sameType, STRING, typeSql, type Field, type SqlType } from "../../base/types.js";
 import type { Value } from "../../base/values.js";
 import type { Compilation } from "../../dataform/compile.js";
 import { PSEUDO_COLUMNS } from "../../googlesql/analysis/pseudo-columns.js";
@@ -70,7 +70,7 @@ function completedFields(
     const givenType = given[index]?.type;
     // A bare NULL leaves its query as an INT64.
     if (!givenType || (givenType.kind === "INT64" && values.length === 0 && !holdsUnknown(type))) {
-      return holdsUnknown(type) ? [] : [`CAST(NULL AS ${formatType(type)}) AS ${quoteName(name)}`];
+      return holdsUnknown(type) ? [] : [`CAST(NULL AS ${typeSql(type)}) AS ${quoteName(name)}`];
     }
     return [`${completedValue(`${parent}.${quoteName(name)}`, givenType, type, values)} AS ${quoteName(name)}`];
   });
@@ -90,7 +90,7 @@ export function completedValue(sql: string, given: SqlType, known: SqlType, valu
   if (given.kind !== "ARRAY" || known.kind !== "ARRAY" || known.element.kind !== "STRUCT") return sql;
   const elements = lists.flat().filter((value) => value !== null);
   if (elements.length === 0 && given.element.kind === "INT64" && !holdsUnknown(known)) {
-    return `IF(${sql} IS NULL, NULL, ${formatType(known)}[])`;
+    return `IF(${sql} IS NULL, NULL, ${typeSql(known)}[])`;
   }
   const element = completedValue("given_element", given.element, known.element, elements);
   const from = `UNNEST(${sql}) AS given_element WITH OFFSET AS given_offset`;

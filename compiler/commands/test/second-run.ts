@@ -1,7 +1,7 @@
 import { UserError } from "../../base/diagnostic.js";
 import { joinSql, placeInSql, type Sql } from "../../base/sql.js";
 import { quoteName, quoteTable } from "../../base/table-name.js";
-import { formatType, type Field } from "../../base/types.js";
+import { typeSql, type Field } from "../../base/types.js";
 import { TESTED_TABLE } from "../../dataform/actions/unit-test.js";
 import { wrapQuery } from "../../googlesql/syntax/wrap-query.js";
 import { hasQuery, isIncrement, withWrite } from "../../lower/build-plan.js";
@@ -68,7 +68,7 @@ function storedRows(given: Rows & { readonly query: Sql }, columns: readonly Fie
     const givenType = given.columns[index]?.type ?? type;
     const value =
       values.length > 0 ? completedValue(`stored_rows.${quoteName(name)}`, givenType, type, values) : "NULL";
-    return `CAST(${value} AS ${formatType(type)}) AS ${quoteName(name)}`;
+    return `CAST(${value} AS ${typeSql(type)}) AS ${quoteName(name)}`;
   });
   return wrapQuery(`SELECT ${values.join(", ")} FROM (\n`, given.query, "\n) AS stored_rows");
 }

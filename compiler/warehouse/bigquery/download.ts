@@ -5,7 +5,7 @@ import { pipeline } from "node:stream/promises";
 import { UserError } from "../../base/diagnostic.js";
 import { withTemporaryFolder } from "../../base/files.js";
 import { shortName } from "../../base/table-name.js";
-import { formatType, type Field } from "../../base/types.js";
+import { typeSql, type Field } from "../../base/types.js";
 import { failedFor } from "./errors.js";
 import { jsonLines } from "./json-lines.js";
 import { columnsOf, type FullName } from "./resources.js";
@@ -71,7 +71,7 @@ export function exportTable(
     const path = join(folder, "rows.jsonl");
     const { columns } = await download(service, table, { path });
     const { size, mtimeMs } = await stat(path);
-    const fields = columns.map(({ name, type }) => ({ name, type: formatType(type) }));
+    const fields = columns.map(({ name, type }) => ({ name, type: typeSql(type) }));
     const { LocalWarehouse } = await import("../local/index.js");
     const local = await LocalWarehouse.open({ path: join(folder, "rows.duckdb") });
     try {

@@ -8,12 +8,12 @@ import { fullName, isSameTable, shortName, type TableName } from "../../../base/
 import type { Field } from "../../../base/types.js";
 import { dueRenames, renamedColumns, renamedRows, type DueRename } from "../../../lower/rename.js";
 import { buildsTable, columnRenamesOf, isErrorTable, type Action } from "../../../model/action.js";
+import { writerOf } from "../../../model/audits.js";
 import { CAUGHT_COLUMN } from "../../../model/quarantine.js";
-import { writerOf } from "../../../run/plan.js";
 import { formerTablesOf } from "../../../run/renames.js";
 import { isFailure, type ActionResult } from "../../../run/result.js";
-import { messageOf } from "../privacy.js";
 import type { BuiltTable, CiEnvironment, SideEnvironment } from "../environment.js";
+import { messageOf } from "../privacy.js";
 import type { Side } from "../scope/index.js";
 import { compareColumns, type ColumnChange, type ColumnFacts } from "./columns.js";
 import { compareData, type Comparison, type DataChange } from "./data.js";
