@@ -282,6 +282,10 @@ export const CATALOGUE = {
     "not-renamed": ["Both the new name and a former one are stored.", "Drop the one that you do not need."],
     "cannot-rename": ["`renamedFrom` cannot be carried out.", "Do as the message says."],
     "possible-rename": ["A new table looks like one that the project no longer defines.", "Set `renamedFrom`."],
+    "reverted-rename": [
+      "A table that gathers rows has its former name again, and its rows are under the later one.",
+      "Give it `renamedFrom` with the later name.",
+    ],
     "bad-range": ["`--from` and `--to` are not a range of times.", "Write them like `2025-01-31`, earlier first."],
     "cannot-roll-back": [
       "What the table's last publishing replaced was not kept, or is gone.",

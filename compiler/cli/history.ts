@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import type { Command } from "commander";
+import type { Settings } from "../dataform/project/settings.js";
 import type { TimeRange } from "../lower/periods.js";
 import type { EngineOptions } from "../warehouse/engine.js";
 import { addEngineFlags } from "./engine-flags.js";
@@ -16,6 +17,10 @@ function folderAndTable(words: readonly string[], command: Command): { folder: s
   const [table, ...others] = words.slice(folder ? 1 : 0);
   if (others.length > 0) command.error("error: name one table");
   return { folder: folder ?? ".", table };
+}
+
+function environmentLines({ environment }: Settings): string[] {
+  return environment?.name ? [`Environment: ${environment.name}.`, ""] : [];
 }
 
 export function addHistoryCommand(program: Command): void {
@@ -42,7 +47,7 @@ async function history(words: string[], flags: Flags & TimeRange & { limit: numb
   const { graph, settings } = compilation.graph.actions.length > 0 ? compilation : requireSound(compilation);
   const request = { ...flags, settings, projectFolder: resolve(folder), readOnly: true };
   await withWarehouse(request, async (warehouse) => {
-    if (settings.environment?.name && !flags.json) printLines([`Environment: ${settings.environment.name}.`, ""]);
+    if (!flags.json) printLines(environmentLines(settings));
     if (table) {
       const events = await readTableHistory(table, { graph, warehouse }, request);
       return flags.json ? printJson(historyReport(events)) : printLines(formatTableHistory(events, table));
@@ -73,7 +78,7 @@ async function rollback(words: string[], flags: Flags, command: Command): Promis
       const done = await rollBack(table, { graph, warehouse }, request);
       setOutputStakes({ isOnlyReport: true, advice: "The table was rolled back." });
       if (flags.json) return printJson(rollbackReport(done));
-      printLines(formatRollback(done));
+      printLines([...environmentLines(request.settings), ...formatRollback(done)]);
       printDiagnostics(done.warnings);
     }),
   );

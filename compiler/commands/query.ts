@@ -8,8 +8,9 @@ import { effectsOf } from "../googlesql/statements/script-effects.js";
 import { parseScript, tokenize } from "../googlesql/syntax/index.js";
 import type { Statement } from "../googlesql/syntax/tree/index.js";
 import { scriptOf } from "../lower/script.js";
-import { withWarehouse, type WarehouseRequest } from "../warehouse/index.js";
-import type { RowSink, ScriptResult } from "../warehouse/warehouse.js";
+import type { Graph } from "../model/graph.js";
+import { deferralOf, withWarehouse, type WarehouseRequest } from "../warehouse/index.js";
+import type { RowSink, ScriptResult, Warehouse } from "../warehouse/warehouse.js";
 
 const QUERY_FILE = "definitions/sqlxc_query.sqlx";
 
@@ -19,10 +20,15 @@ export function hasPlaceholder(text: string): boolean {
   return code.some((token) => token.text.includes("${") || text.startsWith("${", token.start));
 }
 
+/** A query in SQLX, with the project that its `ref`s lead into. */
+export interface CompiledQuery extends Sql {
+  readonly graph: Graph;
+}
+
 /** Compiles the text as an operation of the project, so that `ref`, vars and includes mean what they do in its files. */
-export function compileQuery(text: string, files: ProjectFiles, options: CompileOptions): Sql {
+export function compileQuery(text: string, files: ProjectFiles, options: CompileOptions): CompiledQuery {
   const withQuery = overlayFiles(files, { [QUERY_FILE]: `${text}\nconfig { type: "operations" }` });
-  const { defined, diagnostics } = compileProject(withQuery, options);
+  const { graph, defined, diagnostics } = compileProject(withQuery, options);
   const errors = diagnostics.filter(isError).map((error) => {
     return error.place?.file === QUERY_FILE ? { ...error, place: { ...error.place, file: "query" } } : error;
   });
@@ -33,7 +39,7 @@ export function compileQuery(text: string, files: ProjectFiles, options: Compile
     const isOwn = "file" in origin && origin.file.path === QUERY_FILE;
     return isOwn ? { ...origin, file: { ...origin.file, path: "query" } } : origin;
   });
-  return { ...script, origins };
+  return { ...script, origins, graph };
 }
 
 export function onlyReads(script: Sql): boolean {
@@ -41,13 +47,35 @@ export function onlyReads(script: Sql): boolean {
 }
 
 /** Runs a script. One that only reads shares the local file with other readers. With a sink, the rows go there. */
-export async function runQuery(script: Sql, request: WarehouseRequest, sink?: RowSink): Promise<ScriptResult> {
+export async function runQuery(
+  script: Sql | CompiledQuery,
+  request: WarehouseRequest,
+  sink?: RowSink,
+): Promise<ScriptResult> {
   if (request.readOnly) refuseWrites(script);
-  return withWarehouse({ ...request, readOnly: request.readOnly || onlyReads(script) }, (warehouse) =>
-    (sink ? warehouse.executeInto(script, sink) : warehouse.execute(script)).catch((error: unknown) => {
-      throw error instanceof UserError ? new UserError([...error.diagnostics, ...changesKept(script, error)]) : error;
-    }),
-  );
+  return withWarehouse({ ...request, readOnly: request.readOnly || onlyReads(script) }, async (warehouse) => {
+    const { sent, notices } = await withDeferredRefs(script, warehouse, request);
+    const result = await (sink ? warehouse.executeInto(sent, sink) : warehouse.execute(sent)).catch(
+      (error: unknown) => {
+        throw error instanceof UserError ? new UserError([...error.diagnostics, ...changesKept(script, error)]) : error;
+      },
+    );
+    return { ...result, notices: [...notices, ...result.notices] };
+  });
+}
+
+/** A `ref` reads what it would in a run. Plain SQL means just the tables that it names. */
+async function withDeferredRefs(
+  script: Sql | CompiledQuery,
+  warehouse: Warehouse,
+  request: WarehouseRequest,
+): Promise<{ sent: Sql; notices: string[] }> {
+  const deferral = await deferralOf(request);
+  if (!deferral || !("graph" in script)) return { sent: script, notices: [] };
+  const { deferReads } = await import("../run/deferral.js");
+  const { script: sent, deferred } = await deferReads(script, { graph: script.graph, warehouse, deferral });
+  const names = deferred.map(({ nameThere }) => shortName(nameThere));
+  return { sent, notices: names.length > 0 ? [`Reading from ${deferral.other.name}: ${names.join(", ")}.`] : [] };
 }
 
 /** Before any of the script has run. What can't be parsed, or is known only when it runs, might write. */

@@ -6,8 +6,8 @@
 import { rewriteAction, sqlOf } from "../analysis/order/action-sql.js";
 import { UserError } from "../base/diagnostic.js";
 import { formatPlace } from "../base/source.js";
-import { placeInSql, type Edit, type Sql } from "../base/sql.js";
-import { fullName, type TableName } from "../base/table-name.js";
+import { editSql, placeInSql, type Edit, type Sql } from "../base/sql.js";
+import { fullName, isSameTable, type TableName } from "../base/table-name.js";
 import type { Boundary, Deferral } from "../environment/deferral.js";
 import { redirectWithout, type OutOfScopeWrite } from "../environment/relocation.js";
 import { effectsOf, parseScriptOrExpression } from "../googlesql/statements/script-effects.js";
@@ -45,12 +45,8 @@ interface Survey {
 export async function deferInputs(survey: Survey): Promise<DeferredProject> {
   const { graph, selected, deferral } = survey;
   const { local, deferred } = await findInputs(survey);
-  const homes = new Map(deferred.map(({ target, nameThere }) => [fullName(target), deferral.nameHere(nameThere)]));
-  const homeOf = (name: TableName): TableName | undefined => homes.get(fullName(name));
+  const { homeOf, renamings } = homesOf(deferred, deferral);
   const table = (name: TableName): TableName => homeOf(name) ?? name;
-  const renamings = new Map(
-    deferred.flatMap(({ target, renaming }) => (renaming ? [[fullName(table(target)), renaming] as const] : [])),
-  );
   const boundary = deferral.boundary();
   const leftOut = new Map<string, string[]>();
 
@@ -80,6 +76,34 @@ export async function deferInputs(survey: Survey): Promise<DeferredProject> {
   const redirected = buildGraph(actions).graph;
   const found = [...selected].flatMap(({ target }) => redirected.find(target) ?? []);
   return { graph: redirected, selected: new Set(found), deferred, leftOut };
+}
+
+/** Points a script that is no action, such as that of `query`, at what it reads and only the other environment has. */
+export async function deferReads(
+  script: Sql,
+  survey: Omit<Survey, "selected">,
+): Promise<{ script: Sql; deferred: DeferredInput[] }> {
+  const { mentions, routines, changes } = effectsOf(script);
+  const read = new Set([...mentions, ...routines].flatMap(({ table }) => survey.graph.find(table) ?? []));
+  const unchanged = [...read].filter(({ target }) => !changes.some(({ table }) => isSameTable(table, target)));
+  const deferred = (await Promise.all(unchanged.map((action) => findThere(action, survey)))).flatMap(
+    (one) => one ?? [],
+  );
+  const { homeOf, renamings } = homesOf(deferred, survey.deferral);
+  const pointed = editSql(script, redirectWithout(script, homeOf, []));
+  return { script: editSql(pointed, readsAsRenamed(pointed, renamings)), deferred };
+}
+
+/** What this warehouse calls each input, and by that name, the renamings through which it is read. */
+function homesOf(
+  deferred: readonly DeferredInput[],
+  deferral: Deferral,
+): { homeOf: (name: TableName) => TableName | undefined; renamings: Map<string, Required<DeferredInput>["renaming"]> } {
+  const homes = new Map(deferred.map(({ target, nameThere }) => [fullName(target), deferral.nameHere(nameThere)]));
+  const renamings = deferred.flatMap(({ nameThere, renaming }) =>
+    renaming ? [[fullName(deferral.nameHere(nameThere)), renaming] as const] : [],
+  );
+  return { homeOf: (name) => homes.get(fullName(name)), renamings: new Map(renamings) };
 }
 
 /** Walks up from the selection as far as the first tables that only the other environment has. */
@@ -118,7 +142,10 @@ async function findInputs(survey: Survey): Promise<{ local: Set<Action>; deferre
 }
 
 /** The action's output in the other environment, if it exists only there. */
-async function findThere(action: Action, { graph, warehouse, deferral }: Survey): Promise<DeferredInput | undefined> {
+async function findThere(
+  action: Action,
+  { graph, warehouse, deferral }: Omit<Survey, "selected">,
+): Promise<DeferredInput | undefined> {
   const { target } = action;
   const counterparts = deferral.other.counterparts();
   const nameThere = counterparts.nameThere(target);

@@ -18,6 +18,7 @@ import type { Graph } from "../model/graph.js";
 import type { Warehouse } from "../warehouse/warehouse.js";
 import { checkPublished } from "./audits.js";
 import type { StepContext } from "./context.js";
+import { refuseRevertedRename } from "./leftovers.js";
 import { actionsOf, type RunPlan, type Step } from "./plan.js";
 import {
   attempt,
@@ -177,6 +178,7 @@ async function renameAndRun(step: Step, context: StepContext): Promise<ActionRes
   const { plan, warehouse, warn } = context;
   const renamed = new Set<Action>();
   try {
+    await refuseRevertedRename(step.action, plan.forgotten, warehouse);
     warn?.(step.action, await strandedWarnings(step.action, warehouse));
     for (const action of actionsOf(step)) {
       const renaming = await findRenaming(action, plan.graph, warehouse);

@@ -1,8 +1,8 @@
 // Finds the stored tables that the project does not define. `migrate` offers to drop them, and `run` and `plan` mention
 // those that sqlxc built.
-import type { Diagnostic } from "../base/diagnostic.js";
+import { UserError, type Diagnostic } from "../base/diagnostic.js";
 import { suggest } from "../base/suggest.js";
-import { fullName, shortName, type TableName } from "../base/table-name.js";
+import { fullName, isSameTable, shortName, type TableName } from "../base/table-name.js";
 import type { Field } from "../base/types.js";
 import type { Overrides, Settings } from "../dataform/project/settings.js";
 import { buildsTable, writtenTarget, type Action } from "../model/action.js";
@@ -11,6 +11,7 @@ import { followsNaming } from "../model/naming.js";
 import { diffColumns } from "../model/schema-diff.js";
 import type { StoredTable, Warehouse } from "../warehouse/warehouse.js";
 import { unlessRefused } from "./catalog.js";
+import { keepsEarlierRows } from "./kept-rows.js";
 import { formerTablesOf } from "./renames.js";
 import { surveyDatasets, type ProjectDataset } from "./source.js";
 
@@ -76,6 +77,35 @@ export function forgottenNotices(tables: readonly StoredTable[]): string[] {
   ];
 }
 
+/** To revert a commit does not undo its rename. The table would start from nothing, and its readers lose the past. */
+export async function refuseRevertedRename(
+  action: Action,
+  forgotten: readonly StoredTable[],
+  warehouse: Warehouse,
+): Promise<void> {
+  const { target, place } = action;
+  const holder = forgotten.find(
+    ({ table, provenance }) =>
+      isSameTable(target, { ...table, name: target.name }) &&
+      provenance?.incremental &&
+      provenance.renamedFrom?.includes(target.name),
+  );
+  if (!holder || !keepsEarlierRows(action)) return;
+  const own = await warehouse.describe(target);
+  if (own?.kind === "table") return;
+  const other = shortName(holder.table);
+  throw new UserError({
+    code: "reverted-rename",
+    message: `${shortName(target)} would start from nothing, as it was renamed and its rows are now in ${other}.`,
+    hint: `To take them back, ${own ? "drop the view of this name, and " : ""}add renamedFrom: "${asWritten(holder.table, action)}" to its config. To start anew, first use ${suggest("migrate", "--drop", other)}.`,
+    place,
+  });
+}
+
+/** The name of a table beside the action's, without the environment's prefix. */
+const asWritten = ({ name }: TableName, action: Action): string =>
+  name.slice(action.target.name.length - writtenTarget(action).name.length);
+
 /** For an action that has no table yet: a warning if a forgotten table beside it has just the columns that it will have. */
 export function suspectedRenames(
   action: Action,
@@ -83,7 +113,6 @@ export function suspectedRenames(
   forgotten: readonly StoredTable[],
 ): Diagnostic[] {
   const { target } = action;
-  const prefixLength = target.name.length - writtenTarget(action).name.length;
   return forgotten
     .filter(({ kind, table }) => kind === "table" && table.dataset === target.dataset)
     .filter((stored) => columns && diffColumns(stored.columns, columns).length === 0)
@@ -91,7 +120,7 @@ export function suspectedRenames(
       code: "possible-rename",
       severity: "warning",
       message: `${shortName(target)} starts from nothing, but has the columns of ${shortName(table)}, which the project no longer defines.`,
-      hint: `If it was renamed, keep its rows with renamedFrom: "${table.name.slice(prefixLength)}".`,
+      hint: `If it was renamed, keep its rows with renamedFrom: "${asWritten(table, action)}".`,
     }));
 }
 

@@ -67,6 +67,7 @@ function provenanceOf({ step: { action }, stored, plan }: Build, record: BuildRe
   return {
     ...plan.dataFiles.behind(action),
     ...historyOf(action, stored, plan),
+    renamedFrom: action.renamedFrom,
     hasKeys: action.keys && true,
     build: record,
   };

@@ -145,7 +145,12 @@ function provenanceAfter({ action, stored: { table, provenance }, movesTable }: 
   const record = recordIn(provenance);
   const isSameSql = record?.sql === fingerprintsOf(asItWas).sql;
   const build = record && isSameSql ? { ...record, sql: fingerprintsOf(action).sql } : provenance.build;
-  return { ...provenance, ...(provenance.files && { files: Object.fromEntries(files) }), build };
+  return {
+    ...provenance,
+    ...(provenance.files && { files: Object.fromEntries(files) }),
+    build,
+    renamedFrom: action.renamedFrom,
+  };
 }
 
 /** The renamings of the actions that need one, by the full name of each one's table. */

@@ -38,6 +38,8 @@ export interface Provenance {
   readonly sourceNotes?: string;
   /** Its config had a primary or a foreign key, so the keys that it has in the warehouse are sqlxc's to take away. */
   readonly hasKeys?: boolean;
+  /** The `renamedFrom` of its config, by which a run tells that a commit with a rename was reverted. */
+  readonly renamedFrom?: readonly string[];
   /** For an assertion: it failed on published rows, and has not passed since. */
   readonly hasFailed?: boolean;
   /** For an audit: when it last ran, it kept its table's new rows from being published. */

@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, describe, expect, test } from "@jest/globals";
 import { sqlFromText } from "../../compiler/base/sql.js";
+import { compileQuery, runQuery } from "../../compiler/commands/query.js";
 import { projectSettings } from "../../compiler/dataform/compile.js";
 import { diskFiles } from "../../compiler/dataform/project/disk.js";
 import { compile, dataformJson } from "../../compiler/index.js";
@@ -187,8 +188,22 @@ test("a suggested command repeats the flags that chose the tables, and SQLXC_ENV
   const flags = ["--warehouse", "my copy.duckdb", "--vars=price=$5", "--timeout", "9s", "--json"];
   const { stdout } = sqlxc(folder, ["profile", "orders", ...flags], { SQLXC_ENV: "dev" });
   expect(JSON.parse(stdout).diagnostics[0].hint).toBe(
-    `Build it with sqlxc run --env dev --warehouse "my copy.duckdb" --vars 'price=$5', or profile a file.`,
+    `Build it with sqlxc run --actions orders --env dev --warehouse "my copy.duckdb" --vars 'price=$5', or profile a file.`,
   );
+});
+
+test("a ref in a query is deferred as in a run, unless the query changes that table", async () => {
+  const shop = await shopOn("local", "datasetSuffix: dev, deferTo: prod");
+  await shop.run(PROD);
+  const options = { env: "dev" };
+  const files = diskFiles(shop.folder);
+  const request = { ...shop.options, settings: projectSettings(files, options), projectFolder: shop.folder };
+  const query = (text) => runQuery(compileQuery(text, files, options), request);
+  expect(await query('SELECT ${ref("twice")}(SUM(amount)) FROM ${ref("orders")}')).toMatchObject({
+    rows: [[6n]],
+    notices: ["Reading from prod: analytics.orders, analytics.twice."],
+  });
+  expect(await codesOf(query('DELETE FROM ${ref("orders")} WHERE TRUE'))).toEqual(["unknown-table"]);
 });
 
 test("the rollback that a rollback suggests is in the same environment", async () => {

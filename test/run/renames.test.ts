@@ -37,6 +37,20 @@ describe.each(ENGINES)("on %s", (engine) => {
     expect(actionIn(await shop.run(), "journal")).toMatchObject({ status: "unchanged", diagnostics: [] });
   });
 
+  test("once a rename is reverted, the table fails until it takes its rows back", async () => {
+    const shop = await projectOn(engine, { inbox: inbox(1), log: log("") });
+    await shop.run();
+    shop.write({ inbox: inbox(2), log: log('name: "journal", renamedFrom: "log"') });
+    await shop.run();
+    shop.write({ inbox: inbox(3), log: log("") });
+    expect(actionIn(await shop.run(), "log").diagnostics).toMatchObject([
+      { code: "reverted-rename", hint: expect.stringContaining('renamedFrom: "journal"') },
+    ]);
+    shop.write({ log: log('renamedFrom: "journal"') });
+    await shop.run();
+    expect(await listed(shop, "id", "log")).toBe("1 2 3");
+  });
+
   test("a snapshot keeps its history when a clustering column and a nested field are renamed", async () => {
     const past = (config, key, field) => `config { type: "snapshot", uniqueKey: "${key}", checkColumns: "all",
       clusterBy: "${key}", ${config} }\nSELECT id AS ${key}, [STRUCT(id * 10 AS ${field})] AS parts FROM \${ref("inbox")}`;

@@ -73,7 +73,11 @@ export async function profileStored(warehouse: Warehouse, graph: Graph, table: T
   }
   if (action && buildsTable(action) && !(await warehouse.describe(table))) {
     const message = `${shortName(table)} is not built yet.`;
-    throw new UserError({ code: "not-built", message, hint: `Build it with ${suggest("run")}, or profile a file.` });
+    throw new UserError({
+      code: "not-built",
+      message,
+      hint: `Build it with ${suggest("run", "--actions", table.name)}, or profile a file.`,
+    });
   }
   return profileTable(warehouse, wholeTableIn(graph, table));
 }

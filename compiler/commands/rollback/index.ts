@@ -101,13 +101,21 @@ async function restoreWithErrors(
   warehouse: Warehouse,
 ): Promise<Pick<Rollback, "restored"> & { last: LastPublishing; undone?: Provenance }> {
   const last = await warehouse.lastPublishing(action.target);
-  if (!last) throw nothingKept(action);
+  if (!last) throw (await warehouse.describe(action.target)) ? nothingKept(action) : notBuilt(action);
   await requireUndoable(action, last);
   const ofErrors = errors && (await warehouse.lastPublishing(errors.target));
   const takesErrors = errors && ofErrors?.runId === last.runId && ofErrors.previous && !(await ofErrors.isOvertaken());
   const undone = await warehouse.recall(action.target);
   const restored = await restore(action, last, warehouse);
   return { last, undone, restored: takesErrors ? [restored, await restore(errors, ofErrors, warehouse)] : [restored] };
+}
+
+function notBuilt({ target }: Action): UserError {
+  return new UserError({
+    code: "cannot-roll-back",
+    message: `${shortName(target)} is not built, so there is nothing to roll back.`,
+    hint: "If you mean another environment's table, choose that with --env.",
+  });
 }
 
 function nothingKept({ target }: Action): UserError {
@@ -149,7 +157,9 @@ function provenanceAfter(today: Provenance | undefined, earlier: Provenance | un
   const record = recordIn(earlier);
   // An engine may keep some of today's descriptions, so the next run sets them again.
   const build = record && record.notes !== recordIn(today)?.notes ? { ...record, notes: "" } : kept.build;
-  return { ...kept, build, ...(today?.protected && { incremental: true, protected: true }) };
+  // The table keeps its new name.
+  const { renamedFrom } = today ?? {};
+  return { ...kept, build, renamedFrom, ...(today?.protected && { incremental: true, protected: true }) };
 }
 
 /** The rollback is done by now, so whatever keeps the next run from being planned is only a warning. */

@@ -12,7 +12,7 @@ import { WarehouseCatalog } from "../catalog.js";
 import { comingColumns, type ColumnOutlook } from "../columns.js";
 import type { StepContext } from "../context.js";
 import { appendsFiles, keepsEarlierRows, keptRowsNotes, lossesOf } from "../kept-rows.js";
-import { suspectedRenames } from "../leftovers.js";
+import { refuseRevertedRename, suspectedRenames } from "../leftovers.js";
 import { chooseFiles } from "../new-files.js";
 import { actionsOf, type RunPlan } from "../plan.js";
 import { asRenamed, columnStatement, renamingNote, strandedWarnings } from "../renames.js";
@@ -94,6 +94,7 @@ class DryRunWalk {
   /** The action's result, with the renames that come before it, or that its user may have meant. */
   private async withRenames(action: Action): Promise<DryRunResult> {
     const { plan, warehouse } = this.context;
+    await refuseRevertedRename(action, plan.forgotten, warehouse);
     const renaming = plan.renamings.get(fullName(action.target));
     if (renaming) columnStatement(renaming);
     const result = await this.resultOf(action);
