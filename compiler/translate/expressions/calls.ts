@@ -6,6 +6,7 @@ import { BOOL, formatType, sameType, type SqlType } from "../../base/types.js";
 import { ValueError, type Value } from "../../base/values.js";
 import { castForm } from "../casts/index.js";
 import { catchable, CAUGHT_FAILURE, failureSql, isFailure, PROBE_FAILURE } from "../failures.js";
+import { foldFloats } from "../functions/arithmetic.js";
 import { LAZY_FORMS } from "../functions/conditional.js";
 import type { Form, FormContext, JavaScriptRoutine, Operand, Routine } from "../functions/form.js";
 import { formOf } from "../functions/index.js";
@@ -43,6 +44,8 @@ export function siteOf(translator: Translator, { type, range }: { type: SqlType;
 
 export function callFunction(site: Site, name: string, args: readonly Operand[], safe = false): Operand {
   const form = formOf(name) ?? refuse(site.translator, `the function ${name}`, site.range);
+  const folded = foldFloats(name, args);
+  if (folded !== undefined) return literalOperand(folded, site.type);
   const manner = safe ? "safe" : LAZY_FORMS.has(name) ? "lazy" : "plain";
   return applyForm(site, manner === "plain" && mayRaise(name) ? probed(site, form) : form, args, manner);
 }

@@ -52,8 +52,26 @@ function orTemporal(temporal: Form, numeric: Form): Form {
   return (context, ...args) => (args.some(({ type }) => isTemporal(type)) ? temporal : numeric)(context, ...args);
 }
 
+/** DuckDB's arithmetic on floats never fails, so there only our own failures need to become NULL. */
 function safe(form: Form): Form {
-  return (context, ...args) => context.safely((safeContext) => form(safeContext, ...args));
+  return (context, ...args) =>
+    context.type.kind === "FLOAT64"
+      ? form({ ...context, fail: () => "NULL" }, ...args)
+      : context.safely((safeContext) => form(safeContext, ...args));
+}
+
+const FLOAT_OPERATORS: Readonly<Record<string, (x: number, y: number) => number>> = {
+  $add: (x, y) => x + y,
+  $subtract: (x, y) => x - y,
+  $multiply: (x, y) => x * y,
+  $divide: (x, y) => x / y,
+};
+
+/** The value of arithmetic on two constant floats, such as `1 - 0.05`. What is done with a constant needs fewer guards. */
+export function foldFloats(name: string, [x, y]: readonly Operand[]): number | undefined {
+  if (x?.type.kind !== "FLOAT64" || typeof x.constant !== "number" || typeof y?.constant !== "number") return undefined;
+  const result = FLOAT_OPERATORS[name]?.(x.constant, y.constant);
+  return Number.isFinite(result) ? result : undefined;
 }
 
 export const ARITHMETIC_FORMS: FormTable = {

@@ -10,7 +10,7 @@ import type { AggregateContext, AggregateForm } from "./form.js";
 const SMALL_NUMERIC = 10n ** 15n * DECIMALS.NUMERIC.one;
 
 /** Floats below this are everyday ones; the rest, scaled down by it, have a finite sum unless one is not finite. */
-const LARGE_FLOAT = `CAST('${2 ** 64}' AS DOUBLE)`;
+const LARGE_FLOAT = (2 ** 64).toExponential();
 
 /** Any whole number, however large. */
 export const wide = (sql: string): Operand => ({ sql: `CAST(${sql} AS BIGNUM)`, type: BIGNUMERIC });
@@ -62,12 +62,13 @@ function exactQuotient(context: AggregateContext, value: Operand, divisor: Opera
 }
 
 /** Large values are added apart, so that they neither overflow on the way nor, if they cancel out, swamp the rest. */
-function floatQuotient(context: AggregateContext, { sql }: Operand, divisor: string): string {
+function floatQuotient(context: AggregateContext, { sql }: Operand, divisor?: string): string {
+  const divided = (total: string): string => (divisor ? `${total} / ${divisor}` : total);
   const small = context.aggregate("sum", `CASE WHEN abs(${sql}) < ${LARGE_FLOAT} THEN ${sql} END`);
   const large = context.aggregate("sum", `CASE WHEN abs(${sql}) >= ${LARGE_FLOAT} THEN ${sql} / ${LARGE_FLOAT} END`);
-  const restored = `${large} / ${divisor} * ${LARGE_FLOAT}`;
+  const restored = `${divided(large)} * ${LARGE_FLOAT}`;
   const overflow = `WHEN isfinite(${large}) AND isinf(${restored}) THEN ${context.fail("double overflow")}`;
-  return `CASE WHEN ${large} IS NULL THEN ${small} / ${divisor} ${overflow} ELSE ${restored} + COALESCE(${small}, 0) / ${divisor} END`;
+  return `CASE WHEN ${large} IS NULL THEN ${divided(small)} ${overflow} ELSE ${restored} + ${divided(`COALESCE(${small}, 0)`)} END`;
 }
 
 export const sum: AggregateForm = (context, value) => {
@@ -79,7 +80,7 @@ export const sum: AggregateForm = (context, value) => {
       return `CASE WHEN ${overflows} THEN ${context.fail("int64 overflow")} ELSE CAST(${total} AS BIGINT) END`;
     }
     case "FLOAT64":
-      return floatQuotient(context, value, "1");
+      return floatQuotient(context, value);
     case "NUMERIC": {
       const [small, large] = numericTotals(context, value);
       return `CASE WHEN ${large.sql} IS NULL THEN ${small.sql} ELSE ${context.compute(decimalQuotient, [one, small, large])} END`;

@@ -15,9 +15,8 @@ import { decimalRoutine, plainRoutine } from "../routines.js";
 
 /** Past this many places either side of the point, no float has a digit that matters. */
 const FLOAT_PLACES = 330;
-/** Up to here a power of ten has at most 26 significant bits, which `productError` relies on. */
-const NATIVE_FLOAT_PLACES = 11;
-const SPLITTER = 2 ** 27 + 1;
+/** Up to here a power of ten has at most 24 significant bits, which `productError` relies on. */
+const NATIVE_FLOAT_PLACES = 10;
 /** From here on, a float has no fraction. */
 const WHOLE_FLOATS = 2 ** 52;
 const NARROW_DECIMALS = 100_000_000;
@@ -53,23 +52,21 @@ const ROUND_IN_MODE = decimalRoutine("decimal_round_in_mode", (kind, x: bigint, 
   return roundDecimal(kind, x, places, rounding);
 });
 
-/** What the float product of `x` and `factor` lost, exactly, by Dekker's splitting of `x` into two short halves. */
+/** What the float product of `x` and `factor` lost, exactly. Each half of `x` is short enough to multiply with no loss. */
 function productError(x: string, factor: string): string {
-  const high = `(${x} * ${SPLITTER} - (${x} * ${SPLITTER} - ${x}))`;
-  return `((${high} * ${factor} - ${x} * ${factor}) + (${x} - ${high}) * ${factor})`;
+  const high = `TRY_CAST(${x} AS FLOAT)`;
+  return `(${high} * ${factor} - ${x} * ${factor} + (${x} - ${high}) * ${factor})`;
 }
 
 /**
  * BigQuery rounds the float's exact value: 2.675 is a little less than it reads, and gives 2.67. Scaling it lands on
- * 267.5, so where the scaled value sits right on a step, this asks which side it came from.
+ * 267.5, so a scaled value that has grown is first moved back to the float before it.
  */
 function floatToPlaces(context: FormContext, name: NativeFunction, x: Operand, places: number): string {
   const factor = context.literal(10 ** places, FLOAT64).sql;
-  const scaled = `(${x.sql} * ${factor})`;
-  const onStep = `abs(${scaled} - trunc(${scaled})) = ${name === "round" ? "0.5" : "0"}`;
-  const fellShort = `${productError(x.sql, factor)} * sign(${x.sql}) < 0`;
-  const stepBefore = `${name}(${scaled}) - sign(${x.sql})`;
-  return `${unless(`${onStep} AND ${fellShort}`, stepBefore, `${name}(${scaled})`)} / ${factor}`;
+  const scaled = `${x.sql} * ${factor}`;
+  const hasGrown = `${productError(x.sql, factor)} * ${x.sql} < 0`;
+  return `${name}(${unless(hasGrown, `nextafter(${scaled}, 0e0)`, scaled)}) / ${factor}`;
 }
 
 /** Rounding a decimal that fits in 64 bits is five times quicker. */
