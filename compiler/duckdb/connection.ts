@@ -46,6 +46,10 @@ const INTERRUPT_EVERY_MS = 50;
 /** The changes are in the log. Only moving them from there into the file has failed, which can wait. */
 const COMMITTED_ALL_THE_SAME = /^[\w ]+ Error: Transaction COMMIT succeeded and is durable/;
 
+function unlessCommitted(error: unknown): void {
+  if (!(error instanceof EngineError && COMMITTED_ALL_THE_SAME.test(error.original))) throw error;
+}
+
 const asTranslation = (statement: Statement): Translation =>
   typeof statement === "string" ? { sql: statement, routines: [] } : statement;
 
@@ -56,7 +60,7 @@ export function wrap(statement: Statement, around: (sql: string) => string): Tra
 }
 
 /** A query's columns, by position, in exactly the DuckDB types for `types`. Keeps the order of the rows. */
-function typed(query: Statement, types: readonly SqlType[]): Translation {
+export function typed(query: Statement, types: readonly SqlType[]): Translation {
   const columns = types.map((type, index) => `CAST(#${index + 1} AS ${duckType(type)})`);
   return wrap(query, (sql) => `SELECT ${columns.join(", ")} FROM (${sql}\n)`);
 }
@@ -189,10 +193,19 @@ export class Connection {
   async commit(): Promise<void> {
     // Committing a transaction that an error has aborted would roll it back without a word.
     if (this.transaction?.abortedBy) throw this.transaction.abortedBy;
-    await this.run("COMMIT").catch((error: unknown) => {
-      if (!(error instanceof EngineError && COMMITTED_ALL_THE_SAME.test(error.original))) throw error;
-    });
+    await this.run("COMMIT").catch(unlessCommitted);
     this.transaction = undefined;
+  }
+
+  /** Runs statements in a transaction of their own, in one call. */
+  async runAtomically(sql: string): Promise<void> {
+    this.transaction = { routinesBefore: 0, ownRoutines: new Set() };
+    try {
+      await this.run(`BEGIN; ${sql}; COMMIT`).catch(unlessCommitted);
+      this.transaction = undefined;
+    } finally {
+      await this.rollback();
+    }
   }
 
   /** Never fails: a commit that failed has been rolled back already. */

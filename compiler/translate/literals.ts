@@ -44,7 +44,8 @@ export function duckLiteral(value: Value, type: SqlType): string {
       return `CAST(${value} AS BIGINT)`;
     case "FLOAT64":
       // A number with an exponent is a DOUBLE as it stands, and quicker to parse than a cast.
-      if (Object.is(value, 0) || (Number.isFinite(value) && (value as number) > 0)) return (value as number).toExponential();
+      if (Object.is(value, 0) || (Number.isFinite(value) && (value as number) > 0))
+        return (value as number).toExponential();
       return `CAST('${numberText(value, type)}' AS DOUBLE)`;
     default:
       return `CAST('${numberText(value, type)}' AS ${duckType(type)})`;

@@ -28,6 +28,8 @@ export interface CatalogView {
   readonly query: string;
   /** The names of `CREATE VIEW v (a, b)`, which replace those of the query. */
   readonly columnNames?: readonly string[];
+  /** If this gives columns, the view's text is not looked at, and it is read as a table of them. */
+  readonly standIn?: () => readonly Field[] | undefined;
 }
 
 /** What `dataset.prefix*` matches. */

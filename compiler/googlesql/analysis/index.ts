@@ -1,5 +1,5 @@
 import type { Diagnostic } from "../../base/diagnostic.js";
-import type { Sql } from "../../base/sql.js";
+import { sqlFromText, type Sql } from "../../base/sql.js";
 import type { TableName } from "../../base/table-name.js";
 import type { Field } from "../../base/types.js";
 import { checkResult } from "../restrictions/index.js";
@@ -8,13 +8,13 @@ import type * as syntax from "../syntax/tree/index.js";
 import type { Column } from "../typed/expression.js";
 import type { Relation } from "../typed/relation.js";
 import { Analysis, type Listener, type Rules } from "./analysis.js";
-import type { Catalog } from "./catalog.js";
+import type { Catalog, CatalogView } from "./catalog.js";
 import { resolveExpression } from "./expression.js";
 import { resolveFrom } from "./from.js";
 import { fold, type Undescribed } from "./names.js";
 import { resolveQuery } from "./query.js";
 import { Scope } from "./scope.js";
-import { asTable } from "./views.js";
+import { asTable, readView } from "./views.js";
 import { within } from "./with.js";
 
 // The analyser resolves each name and type of a syntax tree (syntax/), against a catalog and the signatures in
@@ -54,6 +54,24 @@ export function analyseQuery(tree: syntax.Query, sql: Sql, catalog: Catalog, lis
     undescribed,
     diagnostics,
     tables: [...tables.values()],
+  };
+}
+
+export interface ViewAnalysis extends Pick<QueryAnalysis, "query" | "columns" | "diagnostics"> {
+  readonly hasCollation: boolean;
+}
+
+/** Analyses a stored view as a statement that reads it would. The places in the result mean nothing. */
+export function analyseView(view: CatalogView, catalog: Catalog): ViewAnalysis {
+  const scope = startAnalysis(sqlFromText(""), catalog);
+  const { relation } = readView(view, { start: 0, end: 0 }, scope);
+  const { views, diagnostics, hasCollation } = scope.analysis;
+  const query = views.pop()?.query ?? relation;
+  return {
+    query: within(views, query),
+    columns: query.columns.map(({ name, type }) => ({ name, type })),
+    diagnostics,
+    hasCollation,
   };
 }
 

@@ -1,5 +1,7 @@
+import { getOrAdd } from "../../base/maps.js";
 import type { Range } from "../../base/source.js";
 import { fullName, shortName } from "../../base/table-name.js";
+import type { Field } from "../../base/types.js";
 import { parseQuery } from "../syntax/index.js";
 import type * as syntax from "../syntax/tree/index.js";
 import type { CatalogView } from "./catalog.js";
@@ -8,11 +10,10 @@ import { tableOf, visible, type Output } from "./names.js";
 import { project, read, readableOf, unknownOutput } from "./output.js";
 import type { Scope } from "./scope.js";
 
-interface ParsedView {
-  readonly view: CatalogView;
-  readonly tree: syntax.Query;
-  readonly problem?: { readonly message: string };
-}
+type ParsedView = { readonly view: CatalogView } & (
+  | { readonly tree: syntax.Query; readonly problem?: { readonly message: string } }
+  | { readonly tree?: undefined; readonly standIn: readonly Field[] }
+);
 
 /** Each view is expanded once a statement, into a named query. */
 export function readView(view: CatalogView, range: Range, scope: Scope): Output {
@@ -29,13 +30,13 @@ export function readView(view: CatalogView, range: Range, scope: Scope): Output 
 /** The view and all that it reads, innermost first, so that a long chain of them needs no deep recursion. */
 function viewsBehind(root: CatalogView, range: Range, { analysis }: Scope): ParsedView[] {
   const parsedViews = new Map<string, ParsedView>();
-  const parse = (view: CatalogView): ParsedView => {
-    const parsed = parsedViews.get(fullName(view.table)) ?? { view, ...parseAt(view.query, parseQuery, range) };
-    parsedViews.set(fullName(view.table), parsed);
-    return parsed;
-  };
+  const parse = (view: CatalogView): ParsedView =>
+    getOrAdd(parsedViews, fullName(view.table), () => {
+      const standIn = view.standIn?.();
+      return standIn ? { view, standIn } : { view, ...parseAt(view.query, parseQuery, range) };
+    });
   return inDependencyOrder([parse(root)], ({ tree }) =>
-    tablePaths(tree).flatMap(({ parts }) => {
+    (tree ? tablePaths(tree) : []).flatMap(({ parts }) => {
       // A single name may be one of the view's own named queries, and a view can't leave a dataset out.
       const found = parts.length > 1 ? analysis.catalog.table(parts.map(({ name }) => name)) : undefined;
       return found?.kind === "view" && !analysis.expandedViews.has(fullName(found.table)) ? parse(found) : [];
@@ -43,14 +44,20 @@ function viewsBehind(root: CatalogView, range: Range, { analysis }: Scope): Pars
   );
 }
 
-function expandView({ view, tree, problem }: ParsedView, range: Range, scope: Scope): void {
+function expandView(parsed: ParsedView, range: Range, scope: Scope): void {
+  const { view } = parsed;
   const { analysis } = scope;
   const key = fullName(view.table);
   if (analysis.expandedViews.has(key)) return;
   analysis.expandedViews.set(key, undefined);
   const { isInView } = analysis;
   analysis.isInView = true;
-  const output = expand(`the view ${shortName(view.table)}`, scope, (isolated) => {
+  const output = expand(`the view ${shortName(view.table)}`, scope, (isolated): Output => {
+    if (!parsed.tree) {
+      const columns = parsed.standIn.map(({ name, type }) => analysis.column(name, type));
+      return { relation: { kind: "table", table: view.table, columns, range }, isValue: false };
+    }
+    const { tree, problem } = parsed;
     if (problem) isolated.error("invalid-query", problem.message, { range });
     return problem ? unknownOutput(range) : asTable(isolated.query(tree), isolated, view.columnNames);
   });

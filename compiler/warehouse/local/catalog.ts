@@ -87,7 +87,7 @@ export class StoredCatalog {
   }
 
   async save(connection: Connection): Promise<void> {
-    if (this.unsaved.size > 0) await connection.run(`BEGIN; ${this.sqlFor([...this.unsaved.values()])}; COMMIT`);
+    if (this.unsaved.size > 0) await connection.runAtomically(this.sqlFor([...this.unsaved.values()]));
     this.unsaved.clear();
   }
 
@@ -153,14 +153,17 @@ export class CatalogState {
   async record(change: CatalogChange): Promise<void> {
     this.store.checkNotBorrowed(change.name);
     if (this.isOwn(change.kind, change.name)) this.own.set(keyOf(change.kind, change.name), change);
-    else await this.atomically(() => this.write(change));
+    else await this.write(change);
   }
 
-  /** Writes a change to the file's catalog, in the open transaction, after the statements that it describes. */
+  /** Writes a change to the file's catalog after the statements that it describes, in the open transaction or one of its own. */
   async write(change: CatalogChange, statements: readonly string[] = []): Promise<void> {
-    this.store.checkWritable();
-    await this.connection.run([...statements, this.store.catalog.sqlFor([change])].join(";\n"));
-    this.transaction?.changes.set(keyOf(change.kind, change.name), change);
+    const { store, connection, transaction } = this;
+    store.checkWritable();
+    const sql = [...statements, store.catalog.sqlFor([change])].join(";\n");
+    await (transaction ? connection.run(sql) : connection.runAtomically(sql));
+    if (transaction) transaction.changes.set(keyOf(change.kind, change.name), change);
+    else store.catalog.apply(change);
   }
 
   /** Runs `work` in the open transaction, or else in one of its own. */

@@ -127,7 +127,7 @@ export class LocalDraft implements Draft {
       notes,
       ...(recorded && { details: { ...drafted.details, keys: recorded } }),
     };
-    await session.state.atomically(() => session.state.write({ kind: "table", name: target.table, entry }, statements));
+    await session.state.write({ kind: "table", name: target.table, entry }, statements);
     if (session.state.inTransaction) await session.commit();
     this.ended = true;
     await session.connection.close();

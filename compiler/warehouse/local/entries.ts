@@ -54,6 +54,12 @@ export interface TableEntry extends TableDefinition {
   readonly undo?: Undo;
 }
 
+/** The partitioning column, if each query of the table must filter by it. */
+export function requiredFilterOf(entry: TableEntry | undefined): string | undefined {
+  const { partition, options } = entry?.details ?? {};
+  return options?.require_partition_filter?.toUpperCase() === "TRUE" ? partition?.column : undefined;
+}
+
 /** What undoes a run's publishing of a table. See previous.ts. */
 export interface Undo {
   readonly runId: string;

@@ -3,7 +3,7 @@
 // number of processes can have open for reading; otherwise it is in memory.
 
 import { hashOf } from "../../base/hash.js";
-import { STRING, type Field } from "../../base/types.js";
+import { INT64, STRING, type Field } from "../../base/types.js";
 import { wrap, type Connection } from "../../duckdb/connection.js";
 import { unlessEngineFailed } from "../../duckdb/errors.js";
 import { withConnection } from "../../duckdb/index.js";
@@ -16,6 +16,7 @@ export interface FixtureTable {
   readonly columns: readonly Field[];
   /** What follows FROM to read it. */
   readonly sql: string;
+  readonly rowCount: number;
 }
 
 /** Tells the rows of one shard from those of the rest of its family. */
@@ -56,8 +57,8 @@ async function parseInto(
   const source = { ...request.source, sourceFileColumn: FILE_COLUMN };
   const { readFiles } = await import("../../load/index.js");
   return readFiles(connection, { ...request, source }, async ({ columns, query }) => {
-    await connection.run(wrap(query, (rows) => `CREATE TABLE ${sql} AS ${storedRows(rows, columns)}`));
-    return { columns: columns.filter(({ name }) => name !== FILE_COLUMN), sql };
+    const rowCount = await connection.run(wrap(query, (rows) => `CREATE TABLE ${sql} AS ${storedRows(rows, columns)}`));
+    return { columns: columns.filter(({ name }) => name !== FILE_COLUMN), sql, rowCount };
   });
 }
 
@@ -82,6 +83,8 @@ async function attach(connection: Connection, path: string): Promise<FixtureTabl
   // Files that were only touched, or whose edit was undone, have an entry that is attached already.
   const database = duckName(`fixture ${hashOf(path)}`);
   await connection.run(`ATTACH IF NOT EXISTS ${duckString(path)} AS ${database} (TYPE duckdb, READ_ONLY)`);
-  const [[json] = []] = await connection.read(`FROM ${database}.main.columns`, [STRING]);
-  return { columns: JSON.parse(json as string) as Field[], sql: `${database}.main.fixture` };
+  const sql = `${database}.main.fixture`;
+  const description = `SELECT json, (SELECT count(*) FROM ${sql}) FROM ${database}.main.columns`;
+  const [[json, rowCount] = []] = await connection.read(description, [STRING, INT64]);
+  return { columns: JSON.parse(json as string) as Field[], sql, rowCount: Number(rowCount) };
 }

@@ -179,9 +179,7 @@ export class LocalWarehouse implements Warehouse {
       undo: async (provenance) => {
         if (!previous) throw new Error("There is no previous table.");
         const { entry, statements } = restoring(published, { undo, previous, provenance, home: store.names.of(table) });
-        await this.inSession(({ state }) =>
-          state.atomically(() => state.write({ kind: "table", name: table, entry }, statements)),
-        );
+        await this.inSession(({ state }) => state.write({ kind: "table", name: table, entry }, statements));
         return storedTableOf(entry);
       },
     };

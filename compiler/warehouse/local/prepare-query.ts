@@ -21,7 +21,9 @@ export interface PreparedQuery {
 export async function prepareQuery(session: LocalSession, query: Sql): Promise<PreparedQuery> {
   const parsed = parseQuery(query);
   if (parsed.diagnostics.length > 0) throw new UserError(parsed.diagnostics);
-  const analysed = await session.analyse((catalog) => analyseQuery(parsed.tree, query, catalog));
+  const analysed = await session.store.views.analyse(session, "rows", (catalog) =>
+    analyseQuery(parsed.tree, query, catalog),
+  );
   const obstacles = obstaclesIn(analysed.diagnostics);
   if (obstacles.length > 0) throw new UserError(obstacles);
   const surroundings: Surroundings = {

@@ -128,7 +128,13 @@ export class LocalSession {
   tableSql(table: TableName): string {
     const entry = this.find(table);
     if (!entry) return this.fixtureOf(table).sql;
+    if (entry.kind === "view") return this.store.views.placeOf(entry.table);
     return entry.physical ? physicalSql(entry.physical) : `(${noRows(entry.columns)})`;
+  }
+
+  /** For a table that analysis has found. A fixture's shard counts the rows of its whole family. */
+  rowCountOf(table: TableName): number {
+    return (this.find(table) ?? this.fixtureOf(table)).rowCount;
   }
 
   async query(query: Statement, columns: readonly Field[]): Promise<Rows> {

@@ -19,6 +19,7 @@ import {
 } from "./entries.js";
 import { openFile, type WarehouseFile } from "./file.js";
 import { Fixtures } from "./fixtures.js";
+import { KnownViews } from "./views.js";
 
 export interface LocalOptions {
   /** The DuckDB file, or ":memory:". */
@@ -49,6 +50,7 @@ export class Store {
   readonly engine: Engine;
   readonly names: PhysicalNames;
   readonly fixtures: Fixtures;
+  readonly views: KnownViews;
   /** Those that the run under way builds in. They exist even while they are empty. */
   expectedDatasets: readonly DatasetName[] = [];
   /** DML has changed stored rows, which may have left gaps in the file. */
@@ -68,6 +70,7 @@ export class Store {
     this.engine = file.engine;
     this.names = new PhysicalNames(options.defaultProject, catalog.tables());
     this.fixtures = new Fixtures(this.engine, options.fixturesFolder, options.madeUpFolder, options.workFolder);
+    this.views = new KnownViews(this.engine);
   }
 
   static async open(options: LocalOptions): Promise<Store> {
@@ -183,7 +186,7 @@ export class Store {
       if (undo?.physical && undo.stamp === stamp && !isTooOldToUndo(undo.publishedMs))
         useless.delete(physicalSql(undo.physical).toLowerCase());
     }
-    const drops = [...useless.values()].map((one) => `DROP TABLE IF EXISTS ${physicalSql(one)};`);
-    if (drops.length > 0) await this.engine.using((connection) => connection.run(`BEGIN; ${drops.join(" ")} COMMIT`));
+    const drops = [...useless.values()].map((one) => `DROP TABLE IF EXISTS ${physicalSql(one)}`);
+    if (drops.length > 0) await this.engine.using((connection) => connection.runAtomically(drops.join("; ")));
   }
 }

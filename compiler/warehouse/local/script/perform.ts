@@ -21,9 +21,10 @@ import * as changes from "../../../translate/statements/changes.js";
 import { isNeverTrue } from "../../../translate/traits.js";
 import type { Translation } from "../../../translate/translation.js";
 import type { RowChanges } from "../../warehouse.js";
+import { requiredFilterOf } from "../entries.js";
 import type { LocalSession } from "../session.js";
 import { storedRows } from "../stored-values.js";
-import { ViewCheck } from "./checked-views.js";
+import type { ViewUse } from "../views.js";
 import { define } from "./define.js";
 import { failure } from "./errors.js";
 import { resultOf } from "./result.js";
@@ -99,10 +100,9 @@ function carryOutInTurn(frame: Frame, effect: Effect, node: SimpleStatement): Pr
   const { session } = frame.run;
   const name = subjectOf(effect);
   if (!name) return carryOut(frame, effect, node);
-  const columnsAnalysed = session.find(name)?.columns;
+  const asAnalysed = session.find(name);
   return session.inTurn(name, async () => {
-    const isStale = session.find(name)?.columns !== columnsAnalysed;
-    const current = isStale ? await prepare(frame, (setting) => analyseStatement(node, setting)) : effect;
+    const current = session.find(name) === asAnalysed ? effect : await analyse(frame, node);
     return carryOut(frame, current, node);
   });
 }
@@ -112,25 +112,26 @@ function scansRows(node: SimpleStatement): boolean {
   return node.kind === "createTable" ? node.query !== undefined : node.kind !== "createView" && node.kind !== "alter";
 }
 
-/** A materialized view has rules for the views behind it, and a script's defaults can change what their names mean. */
-function viewCheckOf(node: SimpleStatement, { session, nameDefaults }: Run): ViewCheck | undefined {
-  const isPlain = node.kind === "createView" && !node.materialized && !nameDefaults.project && !nameDefaults.dataset;
-  return isPlain ? new ViewCheck(session.store) : undefined;
+/** A materialized view has rules for the views behind it. */
+function viewUseOf(node: SimpleStatement): ViewUse {
+  if (node.kind === "createView") return node.materialized ? "text" : "columns";
+  return node.kind === "createFunction" ? "columns" : "rows";
+}
+
+function analyse(frame: Frame, node: SimpleStatement): Promise<Effect> {
+  return prepare(frame, (setting) => analyseStatement(node, setting), viewUseOf(node));
 }
 
 /** Runs a statement that does one thing. It is analysed only now, as those before it may have changed its names. */
 export async function perform(frame: Frame, node: SimpleStatement): Promise<void> {
   const { run } = frame;
-  const check = viewCheckOf(node, run);
-  const effect = await prepare(frame, (setting) => analyseStatement(node, setting), check);
+  const effect = await analyse(frame, node);
   if ("query" in effect && effect.query && scansRows(node)) {
     const changed = effect.kind === "change" ? effect.table : undefined;
     requirePartitionFilters(run.session, { query: effect.query, source: frame.sql, changed });
   }
   run.result = await carryOutInTurn(frame, effect, node);
   if (effect.kind === "assign") return;
-  if (effect.kind === "createTable" && effect.ifExists !== "keep")
-    check?.passed(run.session.qualify(effect.table), effect.shape);
   const { affectedRows } = run.result;
   run.system.set("@@row_count", affectedRows === undefined ? null : BigInt(affectedRows));
   if (node.kind === "createProcedure" && node.body.kind === "block") {
@@ -222,9 +223,8 @@ function requirePartitionFilters(session: LocalSession, { query, source, changed
   const relations = relationsRead(query);
   const demands = relations.flatMap((scan) => {
     if (scan.kind !== "table" || (changed && fullName(changed) === fullName(scan.table))) return [];
-    const { partition, options } = session.find(scan.table)?.details ?? {};
-    const isRequired = options?.require_partition_filter?.toUpperCase() === "TRUE";
-    return partition && isRequired ? [{ scan, column: partition.column }] : [];
+    const column = requiredFilterOf(session.find(scan.table));
+    return column ? [{ scan, column }] : [];
   });
   if (demands.length === 0 || relations.some(isEmpty)) return;
   const lineage = new Lineage(query);

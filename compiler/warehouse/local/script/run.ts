@@ -22,7 +22,7 @@ import type { Translation } from "../../../translate/translation.js";
 import type { Rows, RowSink, ScriptResult } from "../../warehouse.js";
 import { withFailurePlaced } from "../prepare-query.js";
 import type { LocalSession } from "../session.js";
-import type { ViewCheck } from "./checked-views.js";
+import type { ViewUse } from "../views.js";
 import type { ScriptError } from "./errors.js";
 
 export interface Cell extends Variable {
@@ -90,20 +90,23 @@ export function notify({ run, sql }: Frame, range: Range, message: string): void
 export async function prepare<T extends Effect>(
   frame: Frame,
   analyse: (setting: Setting) => Analysed<T>,
-  check?: ViewCheck,
+  use: ViewUse = "rows",
 ): Promise<T> {
   const { run, sql, variables } = frame;
-  const { effect, diagnostics, reads } = await run.session.analyse((stored) => {
+  const { session, nameDefaults } = run;
+  // A script's defaults can change what the names in a view mean.
+  const views = nameDefaults.project || nameDefaults.dataset ? "text" : use;
+  const { effect, diagnostics, reads } = await session.store.views.analyse(session, views, (stored) => {
     const objects = {
-      ...(check?.through(stored) ?? stored),
-      shape: run.session.find.bind(run.session),
-      dataset: (name: TableName) => run.session.findObject<Dataset>("dataset", name),
+      ...stored,
+      shape: session.find.bind(session),
+      dataset: (name: TableName) => session.findObject<Dataset>("dataset", name),
     };
-    return analyse({ sql, catalog: new ScriptCatalog(objects, variables, run.nameDefaults) });
+    return analyse({ sql, catalog: new ScriptCatalog(objects, variables, nameDefaults) });
   });
   const obstacles = obstaclesIn(diagnostics);
   // BigQuery would still show the transaction's changes, but DuckDB has undone them.
-  if (run.session.state.hasFailed && (reads.length > 0 || obstacles.length > 0)) {
+  if (session.state.hasFailed && (reads.length > 0 || obstacles.length > 0)) {
     const message = "Reading a table in a transaction after an error is not supported by the local engine.";
     throw new UserError({ code: "unsupported", message, hint: "Put ROLLBACK first in the exception handler." });
   }
