@@ -39,9 +39,16 @@ const licences = [...libraries].map((folder) => {
 });
 writeFileSync(`${OUT}.LICENSES.txt`, licences.join("\n\n"));
 
+// Latin-1 is read with no decoding, which saves a short command a twentieth of its time. esbuild escapes other
+// characters itself, except in a regular expression or a raw template.
+const source = readFileSync(OUT, "utf8");
+const wide = source.split("\n").find((line) => /[\u0100-\uffff]/.test(line));
+if (wide) throw new Error(`Write each character beyond U+00FF as an escape, in: ${wide}`);
+writeFileSync(OUT, source, "latin1");
+
 // V8 would otherwise compile each function only when it is first called, and so leave it out of the cache.
 setFlagsFromString("--no-lazy");
-const script = new Script(readFileSync(OUT, "utf8"), { filename: "bundle.js" });
+const script = new Script(source, { filename: "bundle.js" });
 setFlagsFromString("--lazy");
 writeFileSync(`${OUT}.cache`, script.createCachedData());
 

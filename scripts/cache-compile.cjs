@@ -5,7 +5,7 @@ const { Script } = require("node:vm");
 
 const BUNDLE = resolve("dist/cli/bundle.js");
 
-const script = new Script(readFileSync(BUNDLE, "utf8"), { filename: "bundle.js" });
+const script = new Script(readFileSync(BUNDLE, "latin1"), { filename: "bundle.js" });
 process.on("exit", () => {
   writeFileSync(`${BUNDLE}.compile.cache`, script.createCachedData());
   // Errors in the project that was compiled must not stop the build.

@@ -29,18 +29,21 @@ export interface Place {
   readonly lineText?: string;
 }
 
-const lineStartsByFile = new WeakMap<SourceFile, readonly number[]>();
+const lineStartsByFile = new WeakMap<SourceFile, number[]>();
+const LINE_END = /\r\n?|\n/g;
 
-function lineStartsOf(text: string): number[] {
-  const starts = [0];
-  const lineEnd = /\r\n?|\n/g;
-  while (lineEnd.test(text)) starts.push(lineEnd.lastIndex);
+/** Where the file's lines start, at least up to the one after `offset`. Most files are asked only about their top. */
+function lineStartsOf(file: SourceFile, offset: number): readonly number[] {
+  const starts = getOrAdd(lineStartsByFile, file, () => [0]);
+  LINE_END.lastIndex = starts.at(-1) ?? 0;
+  while (LINE_END.lastIndex <= offset && LINE_END.test(file.text)) starts.push(LINE_END.lastIndex);
   return starts;
 }
 
 /** The index of the last item whose key is at most `limit`, in items sorted by that key; 0 if there is none. */
 export function lastIndexUpTo<T>(items: readonly T[], limit: number, keyOf: (item: T) => number): number {
-  let [low, high] = [0, items.length - 1];
+  let low = 0;
+  let high = items.length - 1;
   while (low < high) {
     const middle = Math.ceil((low + high) / 2);
     if (keyOf(items[middle] as T) <= limit) low = middle;
@@ -50,7 +53,7 @@ export function lastIndexUpTo<T>(items: readonly T[], limit: number, keyOf: (ite
 }
 
 export function placeOf(file: SourceFile, range: Range): Required<Place> {
-  const starts = getOrAdd(lineStartsByFile, file, () => lineStartsOf(file.text));
+  const starts = lineStartsOf(file, range.start);
   const index = lastIndexUpTo(starts, range.start, (start) => start);
   const lineStart = starts[index] ?? 0;
   const lineText = file.text.slice(lineStart, starts[index + 1]).replace(/[\r\n]+$/, "");

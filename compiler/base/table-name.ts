@@ -4,7 +4,7 @@ const escape = (character: string): string => ESCAPES[character] ?? `\\${charact
 
 /** A GoogleSQL identifier, safe whatever it holds. */
 export function quoteName(name: string): string {
-  return `\`${name.replace(/[\\`\n\r]/g, escape)}\``;
+  return `\`${/[\\`\n\r]/.test(name) ? name.replace(/[\\`\n\r]/g, escape) : name}\``;
 }
 
 /** A GoogleSQL string literal, safe whatever it holds. */

@@ -22,7 +22,7 @@ function mapStack(error: unknown): void {
 }
 
 process.on("uncaughtExceptionMonitor", mapStack);
-const script = new Script(readFileSync(BUNDLE, "utf8"), {
+const script = new Script(readFileSync(BUNDLE, "latin1"), {
   filename: "bundle.js",
   cachedData: readFileSync(process.argv[2] === "compile" ? `${BUNDLE}.compile.cache` : `${BUNDLE}.cache`),
 });

@@ -10,9 +10,10 @@ export interface Naming {
 export const withSuffix = (part: string, suffix?: string): string => (suffix ? `${part}_${suffix}` : part);
 export const withPrefix = (part: string, prefix?: string): string => (prefix ? `${prefix}_${part}` : part);
 
-export function applyNaming({ project, dataset, name }: TableName, naming: Naming): TableName {
-  const short = { dataset: withSuffix(dataset, naming.schemaSuffix), name: withPrefix(name, naming.tablePrefix) };
-  return project ? { project: withSuffix(project, naming.databaseSuffix), ...short } : short;
+export function applyNaming(table: TableName, naming: Naming): TableName {
+  const dataset = withSuffix(table.dataset, naming.schemaSuffix);
+  const name = withPrefix(table.name, naming.tablePrefix);
+  return table.project ? { project: withSuffix(table.project, naming.databaseSuffix), dataset, name } : { dataset, name };
 }
 
 /** Whether `applyNaming` could have given this name. */

@@ -52,33 +52,30 @@ export function contextFor(builder: Builder, names: Names, isIncremental = false
     if (found && isDependency) builder.proto.dependencyTargets.push(reference);
     return found ? names.quote(found, complain) : names.quoteMissing(reference);
   };
-  const context: Record<string | symbol, unknown> = {
-    [BUILDER]: builder,
-    ref: (...written: unknown[]) => quoted(written, true),
-    resolve: (...written: unknown[]) => quoted(written, false),
-    self: () => names.quote(builder, complain),
-    name: () => names.targetOf(builder).name,
-    schema: () => names.targetOf(builder).dataset,
-    database() {
-      const { project } = names.targetOf(builder);
-      if (!project)
-        complain({
-          code: "no-database",
-          message: "database() has no value here.",
-          hint: "Set defaultProject in the settings.",
-        });
-      return project ?? "";
-    },
-    when,
-    incremental: () => isIncremental,
-    apply: (value: unknown): unknown => (typeof value === "function" ? value(context) : value),
-    EXPECT,
+  const kind = builder instanceof TableBuilder ? "table" : builder instanceof OperationBuilder ? "operation" : "other";
+  // Giving an object literal its prototype afterwards takes several times as long.
+  const context = Object.create(SETTERS[kind]) as Record<string | symbol, unknown>;
+  context[BUILDER] = builder;
+  context.ref = (...written: unknown[]) => quoted(written, true);
+  context.resolve = (...written: unknown[]) => quoted(written, false);
+  context.self = () => names.quote(builder, complain);
+  context.name = () => names.targetOf(builder).name;
+  context.schema = () => names.targetOf(builder).dataset;
+  context.database = () => {
+    const { project } = names.targetOf(builder);
+    if (!project)
+      complain({
+        code: "no-database",
+        message: "database() has no value here.",
+        hint: "Set defaultProject in the settings.",
+      });
+    return project ?? "";
   };
-  if (builder instanceof OperationBuilder) context.operation = builder;
-  Object.setPrototypeOf(
-    context,
-    SETTERS[builder instanceof TableBuilder ? "table" : context.operation ? "operation" : "other"],
-  );
+  context.when = when;
+  context.incremental = () => isIncremental;
+  context.apply = (value: unknown): unknown => (typeof value === "function" ? value(context) : value);
+  context.EXPECT = EXPECT;
+  if (kind === "operation") context.operation = builder;
   return context;
 }
 

@@ -17,12 +17,17 @@ const TWIN = Symbol("render with origins");
 const twinOf = (contextable: Contextable): Render | undefined =>
   typeof contextable === "function" ? (contextable as { [TWIN]?: Render })[TWIN] : undefined;
 
+function withTwin(plain: ((context: Context) => unknown) & { [TWIN]?: Render }, render: Render): Contextable {
+  plain[TWIN] = render;
+  return plain;
+}
+
 export function tracedStatements(render: Render): Contextable {
-  return Object.assign((context: Context) => render(context).map(({ text }) => text), { [TWIN]: render });
+  return withTwin((context) => render(context).map(({ text }) => text), render);
 }
 
 export function tracedStatement(render: Render): Contextable {
-  return Object.assign((context: Context) => render(context)[0]?.text, { [TWIN]: render });
+  return withTwin((context) => render(context)[0]?.text, render);
 }
 
 export function firstStatementOf(statements: Contextable): Contextable {

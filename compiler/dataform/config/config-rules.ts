@@ -94,13 +94,14 @@ export function checkConfig(builder: Builder): void {
   const { options, kind } = builder;
   if (!options.name) builder.report({ code: "missing-key", message: "The action has no name." });
   if (kind === "test") return;
-  for (const key of Object.keys(options) as (keyof Options)[]) {
+  const keys = Object.keys(options) as (keyof Options)[];
+  for (const key of keys) {
     const { on, ignoredOn }: ConfigKey = CONFIG_KEYS[key];
     if (on.includes(kind) || ignoredOn?.includes(kind) || !isSet(options[key])) continue;
     const message = `${key} does not apply to the type "${kind}".`;
     builder.report({ code: "misplaced-key", message, hint: `It is for the types ${on.join(", ")}.` }, [key]);
   }
-  for (const { key, broken, message } of RULES) {
+  for (const { key, broken, message } of RULES.filter(({ key }) => keys.includes(key))) {
     if (isSet(options[key]) && broken(options, kind)) builder.report({ code: "conflicting-keys", message }, [key]);
   }
   if (kind === "load" && !options.from) {

@@ -7,9 +7,9 @@ import type { Range } from "../../base/source.js";
 export const MAX_NESTING = 250;
 
 const CODE_MARKS = /[{}`'"/]/g;
-const TEMPLATE_MARKS = /\\[^]|`|\$\{/g;
-const SINGLE_QUOTE_MARKS = /\\\r\n|\\[^]|['\n]/g;
-const DOUBLE_QUOTE_MARKS = /\\\r\n|\\[^]|["\n]/g;
+const TEMPLATE_MARKS = /[\\`]|\$(?=\{)/g;
+const SINGLE_QUOTE_MARKS = /[\\'\n]/g;
+const DOUBLE_QUOTE_MARKS = /[\\"\n]/g;
 const REGEXP_MARKS = /\\.|[[\]/\n]/g;
 const BEFORE_REGEXP = /(?:[(,=:[!&|?{;*%<>~^]|\b(?:return|typeof|case|in|of))$/;
 const LONGEST_WORD_BEFORE_REGEXP = " return".length;
@@ -27,6 +27,12 @@ type LiteralListener = (kind: Token["kind"], start: number, end: number) => void
 export function nextMatch(pattern: RegExp, text: string, from: number): RegExpExecArray | null {
   pattern.lastIndex = from;
   return pattern.exec(text);
+}
+
+/** The offset of the next of these single characters, or else the text's end. Unlike a match, it allocates nothing. */
+function nextMark(marks: RegExp, text: string, from: number): number {
+  marks.lastIndex = from;
+  return marks.test(text) ? marks.lastIndex - 1 : text.length;
 }
 
 export function endOfLine(text: string, from: number): number {
@@ -71,23 +77,23 @@ export function findClosingBrace(
   // A slash that starts no regular expression was searched to its line's end. Doing so once a line keeps time linear.
   let noRegExpBefore = 0;
   while (open.length <= MAX_NESTING) {
-    const match = nextMatch(CODE_MARKS, text, at);
-    if (!match) return "unclosed";
-    const { 0: mark, index } = match;
+    const index = nextMark(CODE_MARKS, text, at);
+    if (index === text.length) return "unclosed";
+    const mark = text[index];
     at = index + 1;
     if (mark === "{") {
       open.push(mark);
     } else if (mark === "`" || (mark === "}" && open.pop() === "${")) {
       const end = firstUnescaped(TEMPLATE_MARKS, text, at);
-      if (end?.[0] === "${") open.push("${");
-      at = end ? end.index + end[0].length : text.length;
+      if (text[end] === "$") open.push("${");
+      at = text[end] === "$" ? end + "${".length : Math.min(end + 1, text.length);
       hear?.("template", index, at);
     } else if (mark === "}") {
       if (open.length === 0) return index;
     } else if (mark !== "/") {
       // A string that is never closed ends with its line, and is left for the JavaScript engine to report.
       const end = firstUnescaped(mark === "'" ? SINGLE_QUOTE_MARKS : DOUBLE_QUOTE_MARKS, text, at);
-      at = end ? end.index + Number(end[0] === mark) : text.length;
+      at = text[end] === mark ? end + 1 : end;
       hear?.("string", index, at);
     } else if (text[at] === "/" || text[at] === "*") {
       at = text[at] === "/" ? endOfLine(text, at) : endOfComment(text, at + 1);
@@ -102,10 +108,10 @@ export function findClosingBrace(
   return "too-deep";
 }
 
-function firstUnescaped(marks: RegExp, text: string, from: number): RegExpExecArray | null {
-  let match = nextMatch(marks, text, from);
-  while (match?.[0].startsWith("\\")) match = marks.exec(text);
-  return match;
+function firstUnescaped(marks: RegExp, text: string, from: number): number {
+  let at = nextMark(marks, text, from);
+  while (text[at] === "\\") at = nextMark(marks, text, at + (text.startsWith("\r\n", at + 1) ? 3 : 2));
+  return at;
 }
 
 function endOfComment(text: string, from: number): number {

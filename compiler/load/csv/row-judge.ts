@@ -51,7 +51,7 @@ const GROUP_TOTAL = /\S[ -]+(sub)?totals?:?\s*$/i;
 const SHORTEST_SENTENCE = 3;
 
 /** Reports fill the cells that a total has no value for with dashes. */
-const isFilled = (cell: string | undefined): boolean => cell !== undefined && /[^\s–—-]/.test(cell);
+const isFilled = (cell: string | undefined): boolean => cell !== undefined && /[^\s\u2013\u2014-]/.test(cell);
 const wordsIn = (cell: string): number => cell.trim().split(/\s+/, 100).length;
 
 export class RowJudge {

@@ -5,7 +5,7 @@ import { WHITE_SPACE } from "./slices.js";
 
 // DuckDB maps one character to one, and so misses those that become several or that depend on their neighbours.
 const IRREGULAR_IN_LOWER = "[İΣ]";
-const IRREGULAR_IN_UPPER = String.raw`[ßŉǰ\x{390}\x{3B0}և\x{1E96}-\x{1E9A}\x{1F50}-\x{1FFC}\x{FB00}-\x{FB17}]`;
+const IRREGULAR_IN_UPPER = String.raw`[ß\x{149}\x{1F0}\x{390}\x{3B0}\x{587}\x{1E96}-\x{1E9A}\x{1F50}-\x{1FFC}\x{FB00}-\x{FB17}]`;
 
 const WORD_DELIMITERS = `${WHITE_SPACE}[](){}/|\\<>!?@"^#$&~_,.:;*%+-`;
 
