@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { setFlagsFromString } from "node:v8";
 import { isError, UserError } from "../base/diagnostic.js";
 import { compileProject, type Compilation } from "../dataform/compile.js";
 import { diskFiles } from "../dataform/project/disk.js";
@@ -16,8 +17,21 @@ process.on("unhandledRejection", (reason, promise) => {
   ]);
 });
 
+/**
+ * One compile is over before V8's costliest optimising can pay off, and it never meets the same script twice. The flags
+ * are put back afterwards, as longer work gains from both, and Node's own bytecode is valid only under the usual ones.
+ */
+function asShortJob<T>(work: () => T): T {
+  setFlagsFromString("--no-turbo-inlining --no-compilation-cache");
+  try {
+    return work();
+  } finally {
+    setFlagsFromString("--turbo-inlining --compilation-cache");
+  }
+}
+
 export function compileFolder(folder: string, flags: ProjectFlags): Compilation {
-  const compilation = compileProject(diskFiles(folder), compileOptionsOf(flags));
+  const compilation = asShortJob(() => compileProject(diskFiles(folder), compileOptionsOf(flags)));
   // Even a command that goes on with a broken project must stop at a wrong command line.
   if (compilation.diagnostics.some(({ code }) => code === "unknown-environment"))
     throw new UserError(compilation.diagnostics);

@@ -48,7 +48,7 @@ function addNested(notes: ColumnNote[], columns: object, parent: readonly string
   }
   for (const name of Object.keys(columns)) {
     const column = (columns as Record<string, unknown>)[name];
-    const path = [...parent, name];
+    const path = parent.concat(name);
     if (typeof column === "string") {
       notes.push({ path, description: column });
     } else if (column === undefined || column === null) {

@@ -8,6 +8,9 @@ const MAX_CALLERS = 16;
 const PRINTING_METHODS = ["log", "info", "warn", "error", "debug", "dir", "table", "trace"] as const;
 const RUN_STEPS = "sqlxc: run steps";
 
+/** In milliseconds. Using `performance` would make Node load nine modules. */
+const now = (): number => process.uptime() * 1000;
+
 /** A fresh JavaScript world for one compile. It keeps accidents in, not attackers. */
 export class Sandbox {
   readonly globals: Record<string, unknown>;
@@ -59,9 +62,9 @@ export class Sandbox {
     let [current, next] = [0, 0];
     const hasMore = (): boolean => next < items.length && !this.memory.hasTripped;
     this.globals[RUN_STEPS] = (): void => {
-      const lastStart = performance.now() + SHARED_TIMER_MS;
+      const lastStart = now() + SHARED_TIMER_MS;
       this.memory.restart();
-      while (hasMore() && performance.now() < lastStart) step(items[(current = next++)] as T);
+      while (hasMore() && now() < lastStart) step(items[(current = next++)] as T);
     };
     try {
       while (hasMore()) runner.runInContext(this.globals, { timeout: Math.ceil(limitMs + SHARED_TIMER_MS) });
@@ -103,7 +106,7 @@ class MemoryGuard {
   }
 
   private look(): void {
-    if (performance.now() < this.nextMeasure) return;
+    if (now() < this.nextMeasure) return;
     const { heapUsed, external } = process.memoryUsage();
     this.leastBytes = Math.min(this.leastBytes, heapUsed + external);
     if (heapUsed + external - this.leastBytes > MAX_GROWTH_MIB * 2 ** 20) {
@@ -114,6 +117,6 @@ class MemoryGuard {
         hint: "Look for an endless loop around it.",
       });
     }
-    this.nextMeasure = performance.now() + MS_BETWEEN_MEASURES;
+    this.nextMeasure = now() + MS_BETWEEN_MEASURES;
   }
 }
