@@ -1,4 +1,5 @@
-// Bundles the command into dist/cli/bundle.js, with a source map and V8's bytecode. compiler/cli/main.ts starts it.
+// Bundles the command into dist/cli/bundle.js, and `compile` alone into compile-bundle.js, each with a source map and
+// V8's bytecode. compiler/cli/main.ts starts one of them.
 import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { setFlagsFromString } from "node:v8";
@@ -12,8 +13,8 @@ const BUNDLED = ["commander", "csv-parse", "fastest-levenshtein", "p-limit", "pi
 
 const { dependencies } = JSON.parse(readFileSync("package.json", "utf8"));
 const { metafile } = await build({
-  entryPoints: ["compiler/cli/program.ts"],
-  outfile: OUT,
+  entryPoints: { bundle: "compiler/cli/program.ts", "compile-bundle": "compiler/cli/compile-program.ts" },
+  outdir: "dist/cli",
   bundle: true,
   platform: "node",
   target: "node20",
@@ -39,20 +40,22 @@ const licences = [...libraries].map((folder) => {
 });
 writeFileSync(`${OUT}.LICENSES.txt`, licences.join("\n\n"));
 
-// Latin-1 is read with no decoding, which saves a short command a twentieth of its time. esbuild escapes other
+// Latin-1 is read with no decoding, which saves a short command a twentieth of its time. esbuild escapes the other
 // characters itself, except in a regular expression or a raw template.
-const source = readFileSync(OUT, "utf8");
-const wide = source.split("\n").find((line) => /[\u0100-\uffff]/.test(line));
-if (wide) throw new Error(`Write each character beyond U+00FF as an escape, in: ${wide}`);
-writeFileSync(OUT, source, "latin1");
+for (const bundle of Object.keys(metafile.outputs).filter((path) => path.endsWith(".js"))) {
+  const source = readFileSync(bundle, "utf8");
+  const wide = source.split("\n").find((line) => /[\u0100-\uffff]/.test(line));
+  if (wide) throw new Error(`Write each character beyond U+00FF as an escape, in: ${wide}`);
+  writeFileSync(bundle, source, "latin1");
+}
 
 // V8 would otherwise compile each function only when it is first called, and so leave it out of the cache.
 setFlagsFromString("--no-lazy");
-const script = new Script(source, { filename: "bundle.js" });
+const script = new Script(readFileSync(OUT, "latin1"), { filename: "bundle.js" });
 setFlagsFromString("--lazy");
 writeFileSync(`${OUT}.cache`, script.createCachedData());
 
-// Loading all that bytecode would take a sixth of a short `compile`, which so gets only that of the functions it calls.
+// Loading bytecode takes time too, so `compile` gets only that of the functions it calls.
 execFileSync(process.execPath, ["scripts/cache-compile.cjs", "compile", "--json"], {
   stdio: ["ignore", "ignore", "inherit"],
 });

@@ -1,10 +1,11 @@
 const ESCAPES: Readonly<Record<string, string>> = { "\n": "\\n", "\r": "\\r" };
+const SPECIAL_IN_NAME = /[\\`\n\r]/g;
 
 const escape = (character: string): string => ESCAPES[character] ?? `\\${character}`;
 
 /** A GoogleSQL identifier, safe whatever it holds. */
 export function quoteName(name: string): string {
-  return `\`${/[\\`\n\r]/.test(name) ? name.replace(/[\\`\n\r]/g, escape) : name}\``;
+  return `\`${name.search(SPECIAL_IN_NAME) < 0 ? name : name.replace(SPECIAL_IN_NAME, escape)}\``;
 }
 
 /** A GoogleSQL string literal, safe whatever it holds. */

@@ -8,7 +8,7 @@ import { Script } from "node:vm";
 // the bundle that scripts/bundle.mjs makes of them, with the bytecode that V8 compiled at build time. Another version
 // of Node ignores that bytecode, and compiles the bundle as usual.
 
-const BUNDLE = join(__dirname, "bundle.js");
+const BUNDLE = join(__dirname, process.argv[2] === "compile" ? "compile-bundle.js" : "bundle.js");
 
 /** Points a bug's stack trace at the source. Node's own support would parse the source map on every start. */
 function mapStack(error: unknown): void {
@@ -24,6 +24,6 @@ function mapStack(error: unknown): void {
 process.on("uncaughtExceptionMonitor", mapStack);
 const script = new Script(readFileSync(BUNDLE, "latin1"), {
   filename: "bundle.js",
-  cachedData: readFileSync(process.argv[2] === "compile" ? `${BUNDLE}.compile.cache` : `${BUNDLE}.cache`),
+  cachedData: readFileSync(`${BUNDLE}.cache`),
 });
 (script.runInThisContext() as (...surroundings: unknown[]) => void)(require, __dirname, BUNDLE);

@@ -13,7 +13,9 @@ export const withPrefix = (part: string, prefix?: string): string => (prefix ? `
 export function applyNaming(table: TableName, naming: Naming): TableName {
   const dataset = withSuffix(table.dataset, naming.schemaSuffix);
   const name = withPrefix(table.name, naming.tablePrefix);
-  return table.project ? { project: withSuffix(table.project, naming.databaseSuffix), dataset, name } : { dataset, name };
+  return table.project
+    ? { project: withSuffix(table.project, naming.databaseSuffix), dataset, name }
+    : { dataset, name };
 }
 
 /** Whether `applyNaming` could have given this name. */

@@ -54,8 +54,8 @@ function filesBehindLink(root: string, path: string, linked: readonly string[]):
 /** Shared by every read, and grown as needed. Measuring a file by reading it saves a system call. */
 let buffer = Buffer.alloc(FIRST_BUFFER_BYTES);
 
-/** The file's bytes, valid until the next read. It stops soon after the limit. */
-function readBytes(location: string): Buffer {
+/** Reads the file into `buffer`, and gives its length. It stops soon after the limit. */
+function readBytes(location: string): number {
   const descriptor = openSync(location, constants.O_RDONLY | constants.O_NONBLOCK);
   try {
     let length = 0;
@@ -63,15 +63,15 @@ function readBytes(location: string): Buffer {
       if (length === buffer.length) buffer = Buffer.concat([buffer], 2 * length);
       read = readSync(descriptor, buffer, length, buffer.length - length, null);
     }
-    return buffer.subarray(0, length);
+    return length;
   } finally {
     closeSync(descriptor);
   }
 }
 
 function readText(location: string, path: string): string {
-  const bytes = readBytes(location);
-  if (bytes.length > MAX_FILE_BYTES) {
+  const length = readBytes(location);
+  if (length > MAX_FILE_BYTES) {
     throw new UserError({
       code: "file-too-large",
       message: `${path} is larger than ${MAX_FILE_MIB} MiB, the most that a source file may hold.`,
@@ -79,8 +79,8 @@ function readText(location: string, path: string): string {
       place: { file: path },
     });
   }
-  const text = bytes.toString();
-  if (isUtf8(bytes)) return text;
+  const text = buffer.toString("utf8", 0, length);
+  if (!text.includes(REPLACEMENT_CHARACTER) || isUtf8(buffer.subarray(0, length))) return text;
   throw new UserError({
     code: "not-utf-8",
     message: `${path} is not UTF-8 text, so some of its characters would be lost.`,
