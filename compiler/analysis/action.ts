@@ -7,9 +7,8 @@ import type { Field } from "../base/types.js";
 import { UNSUPPORTED, type Catalog, type CatalogTable, type Listener } from "../googlesql/analysis/index.js";
 import { fold } from "../googlesql/analysis/names.js";
 import { holdsUnknown } from "../googlesql/analysis/type-rules.js";
-import { Lineage, sourceName, type ColumnSource, type RowSource } from "../googlesql/lineage/index.js";
-import type { Effect } from "../googlesql/statements/effect.js";
-import { isTemporary, pathOf } from "../googlesql/statements/names.js";
+import type { ColumnSource, RowSource } from "../googlesql/lineage/index.js";
+import { pathOf } from "../googlesql/statements/names.js";
 import { analyseScript } from "../googlesql/statements/script.js";
 import { renderRuleCounts } from "../lower/assertion.js";
 import { isIncrement } from "../lower/build-plan.js";
@@ -22,6 +21,7 @@ import { fieldProblems } from "../model/contract.js";
 import type { Products } from "./catalog.js";
 import { chartProblems, underContract } from "./declared.js";
 import { checkAgainstStored, checkIncrement } from "./increment.js";
+import { scriptLineage } from "./lineage.js";
 import { lintDescriptions, lintScript, type LintWarning } from "./lint/index.js";
 import { firstScriptOf, withTree, type RenderedScript } from "./rendered.js";
 import type { Sources } from "./sources.js";
@@ -174,8 +174,8 @@ function scriptFor(action: Action): RenderedScript | undefined {
   return action.kind === "source" ? withTree(renderPlan(lower(action))) : firstScriptOf(action);
 }
 
-function tableIn(catalog: Catalog, { project, dataset, name }: TableName): CatalogTable | undefined {
-  const found = catalog.table([...(project ? [project] : []), dataset, name]);
+function tableIn(catalog: Catalog, table: TableName): CatalogTable | undefined {
+  const found = catalog.table(pathOf(table));
   return found?.kind === "table" ? found : undefined;
 }
 
@@ -201,42 +201,3 @@ function statusOf(diagnostics: readonly Diagnostic[], hasUnknownInput: boolean):
   return hasUnknownInput || diagnostics.some(({ severity }) => severity === "note") ? "partial" : "passed";
 }
 
-type SourcesByColumn = Map<string, readonly ColumnSource[]>;
-
-/** The sources of a table's columns, by folded name, through all that the statements put in it or in temporary tables. */
-export function scriptLineage(
-  effects: readonly Effect[],
-  target: TableName,
-): { columns: SourcesByColumn; rows: RowSource[] } {
-  const rows = new Map<string, RowSource>();
-  const written = new Map<string, SourcesByColumn>();
-  const isFollowed = (table: TableName): boolean => isTemporary(table) || fullName(table) === fullName(target);
-  const through = (source: ColumnSource): readonly ColumnSource[] =>
-    isFollowed(source.table) ? (written.get(fullName(source.table))?.get(fold(source.path[0] ?? "")) ?? []) : [source];
-  for (const effect of effects) {
-    if (!("query" in effect) || !effect.query) continue;
-    const { query } = effect;
-    const lineage = new Lineage(query);
-    for (const { role, ...read } of lineage.rowSources()) {
-      for (const source of through(read)) rows.set(`${role} ${sourceName(source)}`, { ...source, role });
-    }
-    if (effect.kind !== "createTable" && effect.kind !== "insert" && effect.kind !== "change") continue;
-    const { table } = effect;
-    if (!isFollowed(table)) continue;
-    const columns = effect.kind === "createTable" ? effect.shape.columns : effect.columns;
-    const before = effect.kind === "createTable" ? undefined : written.get(fullName(table));
-    const after: SourcesByColumn = new Map(before);
-    // The query of an UPDATE or a MERGE has columns of its own before the table's.
-    const values = query.columns.slice(-columns.length);
-    for (const [index, { name }] of columns.entries()) {
-      const added = values[index] ? lineage.sourcesOf(values[index]).flatMap(through) : [];
-      const all = [...(before?.get(fold(name)) ?? []), ...added];
-      after.set(fold(name), [...new Map(all.map((source) => [sourceName(source), source])).values()]);
-    }
-    written.set(fullName(table), after);
-  }
-  return {
-    columns: written.get(fullName(target)) ?? new Map<string, readonly ColumnSource[]>(),
-    rows: [...rows.values()],
-  };
-}

@@ -4,10 +4,10 @@ import type { Diagnostic } from "../base/diagnostic.js";
 import { formatType, type Field } from "../base/types.js";
 import { didYouMean } from "../base/validate.js";
 import type { CatalogTable } from "../googlesql/analysis/index.js";
-import { fold } from "../googlesql/analysis/names.js";
 import { isNumber } from "../googlesql/analysis/type-rules.js";
 import type { Action, Chart } from "../model/action.js";
 import { columnBreaches, declaredColumns, hasContract, withoutRules } from "../model/contract.js";
+import { findColumn, indexOfColumn } from "../model/schema.js";
 
 /** The table as later actions see it, which is with the contract's columns, and how the SQL breaks the contract. */
 export function underContract(
@@ -18,8 +18,7 @@ export function underContract(
   const breaches = columnBreaches(action, made.columns ?? [], made.incomplete || !made.columns);
   const declared = declaredColumns(action).map(withoutRules);
   // Their order is the query's, where that is known.
-  const position = (name: string): number =>
-    made.columns?.findIndex((column) => column.name.toLowerCase() === name.toLowerCase()) ?? 0;
+  const position = (name: string): number => indexOfColumn(made.columns ?? [], name);
   const isWhole = !made.incomplete && breaches.length === 0;
   const columns = isWhole ? declared.toSorted((a, b) => position(a.name) - position(b.name)) : declared;
   return { table: { ...made, columns, incomplete: false }, breaches };
@@ -36,7 +35,7 @@ export function problemsOfChart({ type, values, by, orderBy, place }: Chart, col
   const names = columns.map(({ name }) => name);
   const problem = { code: "bad-chart", severity: "error", place } as const;
   return [...new Set([...shown, ...by, ...orderBy])].flatMap((name): Diagnostic[] => {
-    const column = columns.find((candidate) => fold(candidate.name) === fold(name));
+    const column = findColumn(columns, name);
     if (!column) {
       return [{ ...problem, message: `The table has no column ${name} to chart.`, hint: didYouMean(name, names) }];
     }

@@ -21,7 +21,7 @@ import type { Sources } from "./sources.js";
 
 export type { ActionCheck, CheckedColumn, CheckOptions } from "./action.js";
 export { CheckMemory } from "./memory.js";
-export { FIXTURES_FOLDER, readSources, type Sources } from "./sources.js";
+export { readSources, type Sources } from "./sources.js";
 
 /** All that a check needs of a compilation. */
 export interface CompiledProject {

@@ -1,16 +1,15 @@
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { UserError, type Diagnostic } from "../base/diagnostic.js";
+import { UserError, withPlace, type Diagnostic } from "../base/diagnostic.js";
 import { fullName, shortName, type TableName } from "../base/table-name.js";
 import { UNKNOWN, type Field } from "../base/types.js";
+import { FIXTURES_FOLDER } from "../base/work-folder.js";
 import { typeFromText, type CatalogFunction, type CatalogTable } from "../googlesql/analysis/index.js";
 import { listFixtures } from "../load/find-fixtures.js";
 import { listFunctionFixtures, readFunctionFixture } from "../load/fixture-functions.js";
 import type { LoadAction } from "../model/action.js";
 import { declaredColumns, fieldProblems, withoutRules } from "../model/contract.js";
 import type { Graph } from "../model/graph.js";
-
-export const FIXTURES_FOLDER = "fixtures";
 
 export interface LoadedSource {
   readonly table: CatalogTable;
@@ -80,7 +79,7 @@ async function readLoad({ source, target: table, place }: LoadAction, projectFol
   }
   return {
     table: { kind: "table", table, columns: columns ?? fields, incomplete: !columns },
-    diagnostics: diagnostics.map((diagnostic) => ({ ...diagnostic, place: diagnostic.place ?? place })),
+    diagnostics: withPlace(diagnostics, place),
   };
 }
 

@@ -61,6 +61,23 @@ export function unlessThrown<T>(errorClass: new (...args: never[]) => Error, wor
   }
 }
 
+/** What `work` gives, or undefined if it fails for a reason of the user's. */
+export function unlessUserError<T>(work: Promise<T>): Promise<T | undefined> {
+  return work.catch((error: unknown) => {
+    if (error instanceof UserError) return undefined;
+    throw error;
+  });
+}
+
+/** A refusal by the operating system, such as a full disk, which is no bug of ours. */
+export const isSystemError = (error: unknown): error is NodeJS.ErrnoException =>
+  typeof error === "object" && error !== null && "syscall" in error;
+
+/** Gives the place to each diagnostic that has none of its own. */
+export function withPlace(diagnostics: readonly Diagnostic[], place: Place): Diagnostic[] {
+  return diagnostics.map((diagnostic) => ({ ...diagnostic, place: diagnostic.place ?? place }));
+}
+
 /** A stretch of a file. Unlike a `Place`, it costs nothing until its line is asked for. */
 export interface Site {
   readonly file: SourceFile;

@@ -26,6 +26,9 @@ export function sqlFromText(text: string, path = "query"): Sql {
   };
 }
 
+/** SQL that we write for no action, so that an error in it has no place in a file. */
+export const unplacedSql = (text: string): Sql => ({ text, origins: [] });
+
 /** Joins SQL, keeping origins. A plain string counts as coming from the piece before it, or else the one after. */
 export function joinSql(pieces: readonly (Sql | string)[]): Sql {
   let text = "";

@@ -1,14 +1,13 @@
 import { relative, resolve } from "node:path";
-import { InvalidArgumentError, Option, type Command } from "commander";
+import { Option, type Command } from "commander";
 import type { FactOptions } from "../page/facts.js";
 import type { EngineOptions } from "../warehouse/engine.js";
 import { addEngineFlags, syntheticOption } from "./engine-flags.js";
 import { untilInterrupted } from "./interrupt.js";
 import { printLines } from "./output.js";
-import { addProjectFlags, parseList, projectCommand, type ProjectFlags } from "./project-flags.js";
+import { addProjectFlags, parseList, parsePort, projectCommand, type ProjectFlags } from "./project-flags.js";
 
 const DEFAULT_PORT = 4680;
-const HIGHEST_PORT = 65535;
 
 interface DocsFlags extends ProjectFlags, EngineOptions, FactOptions {
   readonly out?: string;
@@ -35,11 +34,6 @@ export function addDocsCommand(program: Command): void {
   addEngineFlags(addProjectFlags(command)).action((folder: string, flags: DocsFlags) =>
     flags.serve ? serve(folder, flags) : write(folder, flags),
   );
-}
-
-export function parsePort(written: string): number {
-  if (/^\d+$/.test(written) && Number(written) <= HIGHEST_PORT) return Number(written);
-  throw new InvalidArgumentError(`Write a number from 0 to ${HIGHEST_PORT}.`);
 }
 
 async function write(folder: string, flags: DocsFlags): Promise<void> {

@@ -2,12 +2,11 @@ import { basename, resolve } from "node:path";
 import { Option, type Command } from "commander";
 import { UserError } from "../base/diagnostic.js";
 import type { EngineOptions } from "../warehouse/engine.js";
-import { parsePort } from "./docs.js";
 import { addEngineFlags, syntheticOption } from "./engine-flags.js";
+import { addFileFlags, fileOptionsOf, withFlagHint, type FileFlags } from "./file-flags.js";
 import { untilInterrupted } from "./interrupt.js";
 import { printLines } from "./output.js";
-import { addFileFlags, fileOptionsOf, withFlagHint, type FileFlags } from "./profile.js";
-import { addProjectFlags, compileOptionsOf, type ProjectFlags } from "./project-flags.js";
+import { addProjectFlags, compileOptionsOf, parsePort, type ProjectFlags } from "./project-flags.js";
 
 interface ExploreFlags extends ProjectFlags, EngineOptions, FileFlags {
   readonly port?: number;

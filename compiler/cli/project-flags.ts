@@ -5,7 +5,7 @@ import { carryFlags, type Flag } from "../base/suggest.js";
 import type { CompileOptions } from "../dataform/compile.js";
 import { SETTINGS_FILES } from "../dataform/project/layout.js";
 import { environmentInShell } from "../dataform/project/shell.js";
-import { problemWith, type TimeRange } from "../lower/periods.js";
+import { rangeProblem, type TimeRange } from "../lower/periods.js";
 
 export interface EnvironmentFlags {
   readonly env?: string;
@@ -147,6 +147,8 @@ export function wholeNumber(least: number, most = Infinity): (written: string) =
   };
 }
 
+export const parsePort = wholeNumber(0, 65535);
+
 function parseSuffix(written: string): string {
   if (!/^\w*$/.test(written)) throw new InvalidArgumentError("Use only letters, digits and underscores.");
   return written;
@@ -194,7 +196,7 @@ export function addRangeFlags(command: Command): Command {
     .option("--from <date>", "only partitions from this one on, such as 2024-12-13, 2024-12 or 2024-12-13T05")
     .option("--to <date>", "only partitions up to and including this one")
     .hook("preAction", () => {
-      const problem = problemWith(command.opts<TimeRange>());
+      const problem = rangeProblem(command.opts<TimeRange>());
       if (problem) command.error(`error: ${problem}`);
     });
 }

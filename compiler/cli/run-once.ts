@@ -57,11 +57,11 @@ export async function runOnce(compilation: Compilation, folder: string, flags: R
 }
 
 async function reportDryRun(plan: RunPlan, warehouse: Warehouse, { json }: RunFlags): Promise<void> {
-  const prospect = { plan, results: await dryRun(plan, warehouse) };
-  const problems = problemsIn(prospect);
+  const planned = { plan, results: await dryRun(plan, warehouse) };
+  const problems = problemsIn(planned);
   process.exitCode = problems.length > 0 ? EXIT_FAILURE : 0;
-  if (json) return printJson(planReport(prospect));
-  printLines(formatPlan(prospect));
+  if (json) return printJson(planReport(planned));
+  printLines(formatPlan(planned));
   printDiagnostics(problems);
 }
 

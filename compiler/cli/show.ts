@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import { Option, type Command } from "commander";
 import type { ShowOptions } from "../commands/show/index.js";
 import type { EngineOptions } from "../warehouse/engine.js";
@@ -28,7 +29,6 @@ export function addShowCommand(program: Command): void {
 }
 
 async function showRows(name: string, folder: string, flags: ShowFlags): Promise<void> {
-  const { resolve } = await import("node:path");
   const { compileOrFail } = await import("./project.js");
   const { findShown, formatPreview, show } = await import("../commands/show/index.js");
   const { printDiagnostics } = await import("../terminal/diagnostics.js");

@@ -1,10 +1,11 @@
 import { UserError } from "../base/diagnostic.js";
+import { FIXTURES_FOLDER } from "../base/work-folder.js";
 import { findFiles, type DataFile } from "../load/find-files.js";
 import type { Graph } from "../model/graph.js";
 
 /** Data files are polled, since a glob may reach anywhere on the disk. */
 const POLL_MS = 400;
-const FIXTURES = { from: "fixtures/**" };
+const FIXTURES = { from: `${FIXTURES_FOLDER}/**` };
 
 /**
  * Calls `changed` when the loads' files or the fixtures differ from now, and are no longer being written.

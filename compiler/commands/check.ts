@@ -1,10 +1,11 @@
 import type { InferredCheck } from "../analysis/guesses.js";
-import { FIXTURES_FOLDER, type ActionCheck, type CheckedColumn, type ProjectCheck } from "../analysis/index.js";
+import type { ActionCheck, CheckedColumn, ProjectCheck } from "../analysis/index.js";
 import { isError, type Diagnostic } from "../base/diagnostic.js";
 import { formatPlace } from "../base/source.js";
 import { fullName, shortName, type TableName } from "../base/table-name.js";
 import { formatType } from "../base/types.js";
 import { counted } from "../base/wording.js";
+import { FIXTURES_FOLDER } from "../base/work-folder.js";
 import { UNDESCRIBED_TABLE } from "../googlesql/analysis/index.js";
 import { buildsTable } from "../model/action.js";
 import { printable } from "../terminal/text.js";

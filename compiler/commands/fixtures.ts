@@ -1,10 +1,10 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { FIXTURES_FOLDER } from "../analysis/index.js";
 import type { InferredTable } from "../analysis/infer/index.js";
 import { getOrAdd } from "../base/maps.js";
 import { shortName } from "../base/table-name.js";
 import { counted } from "../base/wording.js";
+import { FIXTURES_FOLDER } from "../base/work-folder.js";
 import { SHARD_SUFFIX } from "../load/find-fixtures.js";
 import { rowsFile, schemaFile } from "../synthetic/files.js";
 import type { MadeUpTable } from "../synthetic/index.js";
@@ -23,7 +23,7 @@ export interface WrittenFixture {
 }
 
 /** Writes what is inferred of each source into the project's fixtures. No file that exists is ever replaced. */
-export async function writeGuesses(project: ProjectVersion, rowCount?: number): Promise<WrittenFixture[]> {
+export async function writeInferredFixtures(project: ProjectVersion, rowCount?: number): Promise<WrittenFixture[]> {
   const { inference, tables } = await makeUpSources(project, { rowCount });
   const madeUp = new Map<InferredTable, MadeUpTable[]>();
   for (const made of tables) getOrAdd(madeUp, made.source, () => []).push(made);
@@ -65,7 +65,7 @@ function writeNew(path: string, text: string): boolean {
   }
 }
 
-export function formatGuesses(fixtures: readonly WrittenFixture[]): string[] {
+export function formatWrittenFixtures(fixtures: readonly WrittenFixture[]): string[] {
   if (fixtures.length === 0) return ["The project reads no table from outside, so there is nothing to write."];
   const lines = fixtures.map(({ name, status, files, columns, rows }) => {
     if (status === "kept") return printable(`kept  ${name}: it has a fixture`);

@@ -1,9 +1,10 @@
 import { appendFileSync, existsSync, mkdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { UserError, type Diagnostic } from "../base/diagnostic.js";
+import { UserError, withPlace, type Diagnostic } from "../base/diagnostic.js";
 import { writeThenRename, writeWhole } from "../base/files.js";
 import { fullName, shortName, type TableName } from "../base/table-name.js";
 import { counted } from "../base/wording.js";
+import { FIXTURES_FOLDER } from "../base/work-folder.js";
 import { findFixture } from "../load/find-fixtures.js";
 import type { Action } from "../model/action.js";
 import type { Graph } from "../model/graph.js";
@@ -11,7 +12,6 @@ import { isNarrowing, selectActions, type Selection } from "../model/select.js";
 import { printable } from "../terminal/text.js";
 import { openRemoteTables, type RemoteTable, type RemoteTables, type WarehouseRequest } from "../warehouse/index.js";
 
-const FIXTURES = "fixtures";
 /** LIMIT does not make a view cheaper to read, so a sample of one could otherwise cost any amount. */
 const DEFAULT_MAX_BYTES_BILLED = 2 ** 30;
 
@@ -42,7 +42,7 @@ export async function pullFixtures(graph: Graph, request: PullRequest): Promise<
   const maxBytesBilled = request.maxBytesBilled ?? DEFAULT_MAX_BYTES_BILLED;
   const remote = await openRemoteTables({ ...request, maxBytesBilled });
   request.signal?.addEventListener("abort", () => remote.interrupt());
-  const pull = { remote, folder: join(request.projectFolder, FIXTURES), limit: request.rows, declared };
+  const pull = { remote, folder: join(request.projectFolder, FIXTURES_FOLDER), limit: request.rows, declared };
   return Promise.all(declared.map((action) => pullOne(action, pull).catch((error: unknown) => failure(action, error))));
 }
 
@@ -95,8 +95,7 @@ function isIgnored(folder: string, table: TableName): boolean {
 function failure({ target, place }: Action, error: unknown): Pulled {
   const shared = ["credentials-refused", "bigquery-unreachable", "interrupted"];
   if (!(error instanceof UserError) || error.diagnostics.some(({ code }) => shared.includes(code))) throw error;
-  const diagnostics = error.diagnostics.map((problem) => ({ ...problem, place: problem.place ?? place }));
-  return { name: shortName(target), status: "failed", diagnostics };
+  return { name: shortName(target), status: "failed", diagnostics: withPlace(error.diagnostics, place) };
 }
 
 export function formatPulled({ name, status, columns = 0, rows }: Pulled): string {

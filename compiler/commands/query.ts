@@ -3,7 +3,7 @@ import { placeInSql, type Sql } from "../base/sql.js";
 import { shortName } from "../base/table-name.js";
 import { compileProject, type CompileOptions } from "../dataform/compile.js";
 import { overlayFiles, type ProjectFiles } from "../dataform/project/files.js";
-import { outOfScopeWrites } from "../environment/relocation.js";
+import { outOfScopeWrites } from "../environment/write-scope.js";
 import { effectsOf } from "../googlesql/statements/script-effects.js";
 import { parseScript, tokenize } from "../googlesql/syntax/index.js";
 import type { Statement } from "../googlesql/syntax/tree/index.js";

@@ -10,7 +10,7 @@ import { partsOf, tableNameOf } from "../googlesql/statements/names.js";
 import type { ScriptEffects } from "../googlesql/statements/script-effects.js";
 import type { Action } from "../model/action.js";
 import type { OtherEnvironment } from "../model/environment.js";
-import { outOfScopeWrites, type OutOfScopeWrite, type WriteScope } from "./relocation.js";
+import { outOfScopeWrites, type OutOfScopeWrite, type WriteScope } from "./write-scope.js";
 
 export interface Deferral {
   readonly other: OtherEnvironment;
@@ -84,9 +84,7 @@ export class Boundary implements WriteScope {
   /** Unlike a review, an environment lasts, so it may have datasets, grants, models and procedures of its own. */
   writesOutside(effects: ScriptEffects): OutOfScopeWrite[] {
     const changes = effects.changes.filter(
-      ({ object, verb, table, statement }) =>
-        object !== "SCHEMA" ||
-        !(this.isOwnDataset(table) || (verb === "create" && "ifNotExists" in statement && statement.ifNotExists)),
+      ({ object, table }) => object !== "SCHEMA" || !this.isOwnDataset(table),
     );
     const opaque = effects.opaque.filter((node) => {
       const isAboutTarget = node.kind === "service" && !node.construct.startsWith("EXPORT");

@@ -2,7 +2,7 @@
 // (model/naming.ts) rename a project's own actions as it compiles. Redirection (this file) works on compiled SQL, by its
 // syntax tree, so it also reaches names written without `ref`: a name that has another home is replaced, and any other
 // still means what it did. `ci` combines redirection with relocation.ts to build in a scratch dataset while it reads
-// production, and relocation.ts also finds the statements that would write to what it only reads. Nothing here does I/O
+// production, and write-scope.ts finds the statements that would write to what it only reads. Nothing here does I/O
 // or knows of an engine. warehouse/fence.ts enforces the same scope as statements are sent.
 
 import type { Edit, Sql } from "../base/sql.js";

@@ -7,6 +7,7 @@ import { randomUUID } from "node:crypto";
 import { mkdirSync, readdirSync, rmSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import duckdb from "@duckdb/node-bindings";
+import { isSystemError } from "../base/diagnostic.js";
 import { writeThenRename } from "../base/files.js";
 import { hashOf, hashOfFile } from "../base/hash.js";
 import { packagePath } from "../base/package.js";
@@ -45,11 +46,11 @@ async function contentHash(family: FixtureFamily): Promise<string> {
 }
 
 /** Undefined if the file system refused. */
-async function unlessRefused<T>(work: () => Promise<T>): Promise<T | undefined> {
+async function unlessSystemError<T>(work: () => Promise<T>): Promise<T | undefined> {
   try {
     return await work();
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).syscall) return undefined;
+    if (isSystemError(error)) return undefined;
     throw error;
   }
 }
@@ -75,19 +76,19 @@ export class CacheEntry {
   static async for(request: CacheRequest): Promise<CacheEntry | undefined> {
     const weight = request.family.files.reduce((sum, { bytes }) => sum + bytes + BYTES_PER_FILE, 0);
     if (weight < LEAST_CACHED_BYTES) return undefined;
-    return unlessRefused(async () => new CacheEntry(request, await contentHash(request.family)));
+    return unlessSystemError(async () => new CacheEntry(request, await contentHash(request.family)));
   }
 
   /** Gives what `read` makes of the entry's file, if there is one. */
   async read<T>(read: (path: string) => Promise<T>): Promise<T | undefined> {
-    const found = await unlessRefused(async () => statSync(this.path) && read(this.path));
-    await unlessRefused(async () => utimesSync(this.path, new Date(), new Date()));
+    const found = await unlessSystemError(async () => statSync(this.path) && read(this.path));
+    await unlessSystemError(async () => utimesSync(this.path, new Date(), new Date()));
     return found;
   }
 
   /** Lets `write` make the entry's file, unless the files have been edited by the time it has. */
   async write(write: (path: string) => Promise<void>): Promise<void> {
-    await unlessRefused(async () => {
+    await unlessSystemError(async () => {
       prepareFolder(this.request.workFolder);
       mkdirSync(this.folder, { recursive: true });
       await writeThenRename(this.path, write, {

@@ -1,4 +1,5 @@
 // The queries that judge a table's rows: those of assertions, and those that count what a rule touches.
+import { getOrAdd } from "../base/maps.js";
 import { editSql, joinSql, type Sql } from "../base/sql.js";
 import { fullName, quoteTable, type TableName } from "../base/table-name.js";
 import { partsOf, tableNameOf } from "../googlesql/statements/names.js";
@@ -20,7 +21,7 @@ export function renderRuleCounts(action: Action, read: (table: TableName) => str
   for (const rule of action.rules ?? []) {
     if (!rule.when) continue;
     const table = rule.input ?? action.target;
-    byTable.set(fullName(table), { table, rules: [...(byTable.get(fullName(table))?.rules ?? []), rule] });
+    getOrAdd(byTable, fullName(table), () => ({ table, rules: [] })).rules.push(rule);
   }
   return [...byTable.values()].map(({ table, rules }) => {
     const counts = rules.map((_, index) => `COUNTIF(rule_${index})`).join(", ");

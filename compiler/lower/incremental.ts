@@ -5,6 +5,7 @@ import { joinSql, type Sql } from "../base/sql.js";
 import { quoteName, quoteString, quoteTable, shortName } from "../base/table-name.js";
 import { INT64, typeSql, type Field } from "../base/types.js";
 import { tableNameOf } from "../googlesql/statements/names.js";
+import { nameOfToken } from "../googlesql/syntax/index.js";
 import { tokenize, type Token } from "../googlesql/syntax/lexer.js";
 import { wrapQuery } from "../googlesql/syntax/wrap-query.js";
 import type { Action, IncrementalAction, Storage } from "../model/action.js";
@@ -302,9 +303,7 @@ function aboutStoredRows(filter: string, columns: readonly Field[]): string {
     .reduceRight((text, { start }) => `${text.slice(0, start)}${DESTINATION}.${text.slice(start)}`, filter);
 }
 
-function nameIn({ kind, text }: Token): string {
-  return kind === "word" || kind === "quoted" ? text.replaceAll("`", "").toLowerCase() : "";
-}
+const nameIn = (token: Token): string => nameOfToken(token)?.toLowerCase() ?? "";
 
 /** A column called `date` or `day` is not meant in `t.date`, `DATE(x)`, `DATE '2024-01-01'` or `INTERVAL 3 DAY`. */
 function isPartOfSomethingElse(before: Token | undefined, after: Token | undefined): boolean {

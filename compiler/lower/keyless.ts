@@ -6,7 +6,7 @@ import type { Field, SqlType } from "../base/types.js";
 import { isNumber } from "../googlesql/analysis/type-rules.js";
 import type { Statement } from "../googlesql/syntax/tree/index.js";
 import { wrapQuery } from "../googlesql/syntax/wrap-query.js";
-import { areBothRecords, flattenColumns, isRecord } from "../model/schema.js";
+import { areBothRecords, flattenColumns, isPlainlyComparable, isRecord } from "../model/schema.js";
 import { withWrite, type IncrementPlan } from "./build-plan.js";
 import { statementsAmong } from "./probes.js";
 import { convert } from "./schema-change.js";
@@ -28,7 +28,6 @@ export interface BatchColumn {
 export type Select = (list: string) => Sql;
 
 const ROW = "sqlxc_row";
-const UNGROUPABLE_KINDS: readonly SqlType["kind"][] = ["ARRAY", "STRUCT", "JSON", "GEOGRAPHY"];
 /** The query's rows can't depend on these statements, and some of them must not run twice. */
 const NO_BEARING_ON_ROWS: readonly Statement["kind"][] = ["service", "alter", "transaction"];
 
@@ -42,7 +41,7 @@ export function sharedColumns(queried: readonly Field[], stored: readonly Field[
     if (!origin || (isRecord(type) && isRecord(origin.type))) return [];
     const isConverted = areBothRecords(origin, column) || (isNumber(origin.type) && isNumber(type));
     const value = isConverted ? convert(origin, column, sql) : sql;
-    const isPlain = !UNGROUPABLE_KINDS.includes(type.kind) && (isConverted || origin.type.kind === type.kind);
+    const isPlain = isPlainlyComparable(type) && (isConverted || origin.type.kind === type.kind);
     return [{ name, type, inBatch: asStored(value, origin.type), inTable: asStored(sql, type), isPlain }];
   });
   return columns.toSorted((a, b) => (a.name < b.name ? -1 : 1));

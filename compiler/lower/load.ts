@@ -6,6 +6,7 @@ import { quoteName, quoteString, quoteTable, shortName, type TableName } from ".
 import { formatType, sameType, typeSql, type Field } from "../base/types.js";
 import { wrapQuery } from "../googlesql/syntax/wrap-query.js";
 import { DIGEST_COLUMN, type Action } from "../model/action.js";
+import { findColumn } from "../model/schema.js";
 import { planOf, type Append, type WritePlan } from "./build-plan.js";
 import { columnList } from "./incremental.js";
 import { keepColumns } from "./schema-change.js";
@@ -64,7 +65,7 @@ function deleteFiles(action: Action, digests: readonly string[]): string {
 
 function newColumns({ target }: Action, { columns, stored }: Addition): Field[] {
   return columns.filter(({ name, type }) => {
-    const found = stored.find((column) => column.name.toLowerCase() === name.toLowerCase());
+    const found = findColumn(stored, name);
     if (!found || sameType(found.type, type)) return !found;
     throw new UserError({
       code: "cannot-append",

@@ -1,7 +1,7 @@
 // The partitions of a job are numbered periods of time. People and stored records name one by its label, such as 2024-12.
 
 import { UserError } from "../base/diagnostic.js";
-import { DAY_MS, HOUR_MS } from "../base/temporal/calendar.js";
+import { DAY_MS, HOUR_MS, MONTHS_PER_YEAR } from "../base/temporal/calendar.js";
 import type { Action, Grain, Partitioning, Storage } from "../model/action.js";
 import { partitionPeriodOf } from "../model/partition-by.js";
 import { columnIn } from "./script.js";
@@ -10,7 +10,6 @@ import { columnIn } from "./script.js";
 export type Period = number;
 
 const EPOCH_YEAR = 1970;
-const MONTHS_A_YEAR = 12;
 
 /** A period's label is the start of this text for its first moment. */
 const LABEL_PATTERN = "0001-01-01T00";
@@ -20,19 +19,25 @@ const GRAINS = Object.keys(LABEL_LENGTHS) as Grain[];
 function startOf(period: Period, grain: Grain): Date {
   const start = new Date(0);
   if (grain === "hour" || grain === "day") start.setTime(period * (grain === "hour" ? HOUR_MS : DAY_MS));
-  else start.setUTCMonth(period * (grain === "month" ? 1 : MONTHS_A_YEAR));
+  else start.setUTCMonth(period * (grain === "month" ? 1 : MONTHS_PER_YEAR));
   return start;
 }
 
 function periodAt(moment: Date, grain: Grain): Period {
   if (grain === "hour" || grain === "day") return Math.floor(moment.getTime() / (grain === "hour" ? HOUR_MS : DAY_MS));
   const years = moment.getUTCFullYear() - EPOCH_YEAR;
-  return grain === "year" ? years : years * MONTHS_A_YEAR + moment.getUTCMonth();
+  return grain === "year" ? years : years * MONTHS_PER_YEAR + moment.getUTCMonth();
 }
 
 /** `2024-12-13T05`, `2024-12-13`, `2024-12` or `2024`. */
 export function labelOf(period: Period, grain: Grain): string {
   return startOf(period, grain).toISOString().slice(0, LABEL_LENGTHS[grain]);
+}
+
+/** The label of the partition that BigQuery calls `20241213` or `2024121305`. */
+export function labelOfPartitionId(id: string): string {
+  const [, year = "", month, day, hour] = /^(\d{4})(\d\d)?(\d\d)?(\d\d)?$/.exec(id) ?? [];
+  return [year, month, day].filter(Boolean).join("-") + (hour ? `T${hour}` : "");
 }
 
 /** The periods that overlap what a label of any grain names. Undefined if it is no label. */
@@ -100,7 +105,7 @@ export function rangeCondition({ from = "", to = "" }: TimeRange, { column, grai
 }
 
 /** What is wrong with the range, if anything. */
-export function problemWith({ from, to }: TimeRange): string | undefined {
+export function rangeProblem({ from, to }: TimeRange): string | undefined {
   const unread = [from, to].find((label) => label !== undefined && !periodsIn(label, "hour"));
   if (unread !== undefined) return `"${unread}" is no date: write 2024-12-13, 2024-12, 2024 or 2024-12-13T05`;
   const [start, end] = [periodsIn(from ?? "", "hour"), periodsIn(to ?? "", "hour")];
@@ -109,7 +114,7 @@ export function problemWith({ from, to }: TimeRange): string | undefined {
 
 /** A range that applies to nothing would be taken for a backfill that was done. */
 export function checkRange(range: TimeRange, actions: readonly Action[], restatesAny = false): void {
-  const problem = problemWith(range);
+  const problem = rangeProblem(range);
   if (problem) throw new UserError({ code: "bad-range", message: `The range can't be used, as ${problem}.` });
   if (!isBounded(range) || restatesAny || actions.some((action) => action.kind === "table" && action.partitioning))
     return;

@@ -1,9 +1,17 @@
 // The statements that give a stored table's columns their new names. A rename is due where the table has a former name
 // of a column and lacks the present one, so carrying it out twice does nothing.
 import { quoteName, quoteTable, type TableName } from "../base/table-name.js";
-import { arrayOf, structOf, typeSql } from "../base/types.js";
+import { typeSql } from "../base/types.js";
 import type { ColumnRename, Storage } from "../model/action.js";
-import { columnKey, findColumn, nestedColumns, type Column, type Schema, type StoredSchema } from "../model/schema.js";
+import {
+  findColumn,
+  indexOfColumn,
+  nestedColumns,
+  withNestedColumns,
+  type Column,
+  type Schema,
+  type StoredSchema,
+} from "../model/schema.js";
 import { everyPartition } from "./script.js";
 import { tableDefinition } from "./source.js";
 
@@ -41,9 +49,7 @@ export function renamedColumns(columns: readonly Column[], renames: readonly Due
     if (!found) return renamed;
     if (rest.length === 0) return renamed.with(renamed.indexOf(found), { ...found, name });
     const fields = renamedColumns(nestedColumns(found), [{ path: rest, from }]);
-    const record = structOf(fields.map((field) => ({ name: field.name, type: field.type })));
-    const type = found.type.kind === "ARRAY" ? arrayOf(record) : record;
-    return renamed.with(renamed.indexOf(found), { ...found, type });
+    return renamed.with(renamed.indexOf(found), withNestedColumns(found, fields));
   }, columns);
 }
 
@@ -61,7 +67,7 @@ export function renamedRows(from: string, stored: readonly Column[], renames: re
 export function renamedSchema<S extends Schema>(schema: S, renames: readonly DueRename[]): S {
   const columns = renamedColumns(schema.columns, renames);
   const now = (name: string): string =>
-    columns[schema.columns.findIndex((column) => columnKey(column) === columnKey({ name }))]?.name ?? name;
+    columns[indexOfColumn(schema.columns, name)]?.name ?? name;
   const partitioning = schema.partitioning && { ...schema.partitioning, column: now(schema.partitioning.column) };
   return { ...schema, columns, partitioning, clusterBy: schema.clusterBy.map(now) };
 }

@@ -4,14 +4,14 @@
 import { UserError, type Diagnostic } from "../base/diagnostic.js";
 import { suggest, suggestFullRefresh } from "../base/suggest.js";
 import { quoteName, shortName } from "../base/table-name.js";
-import { arrayOf, formatType, sameType, structOf, typeSql, type Field, type SqlType } from "../base/types.js";
+import { formatType, sameType, typeSql, type Field, type SqlType } from "../base/types.js";
 import { unresolved } from "../googlesql/analysis/build.js";
 import { coercionCost } from "../googlesql/analysis/coercion.js";
 import { fold } from "../googlesql/analysis/names.js";
 import { effectsOf } from "../googlesql/statements/script-effects.js";
 import type { IncrementalAction, Storage } from "../model/action.js";
 import { diffColumns, type ColumnDifference } from "../model/schema-diff.js";
-import { areBothRecords, elementOf, findColumn, nestedColumns } from "../model/schema.js";
+import { areBothRecords, elementOf, findColumn, nestedColumns, withNestedColumns } from "../model/schema.js";
 import { namesColumn } from "./named-columns.js";
 import { scriptOf } from "./script.js";
 
@@ -104,12 +104,8 @@ function withColumn(columns: readonly Field[], path: readonly string[], type: Sq
   const found = findColumn(columns, name);
   if (!found) return type ? [...columns, { name, type }] : columns;
   if (rest.length === 0) return columns.filter((column) => column !== found);
-  const fields = nestedColumns(found).map((field) => ({ name: field.name, type: field.type }));
-  const record = structOf(withColumn(fields, rest, type));
-  return columns.with(columns.indexOf(found), {
-    ...found,
-    type: found.type.kind === "ARRAY" ? arrayOf(record) : record,
-  });
+  const fields = withColumn(nestedColumns(found), rest, type);
+  return columns.with(columns.indexOf(found), withNestedColumns(found, fields));
 }
 
 const listColumns = (columns: readonly Pick<ColumnAt, "path">[]): string =>

@@ -10,7 +10,7 @@ import type { Field } from "../base/types.js";
 import { tableNameOf } from "../googlesql/statements/names.js";
 import { wrapQuery } from "../googlesql/syntax/wrap-query.js";
 import { VALID_FROM, VALID_TO, type Action, type SnapshotAction } from "../model/action.js";
-import { findColumn } from "../model/schema.js";
+import { findColumn, isPlainlyComparable } from "../model/schema.js";
 import { withWrite, type AddVersions, type IncrementPlan, type WritePlan } from "./build-plan.js";
 import { alterColumns, columnList, SAMPLE_COLUMNS } from "./incremental.js";
 import type { LowerOptions } from "./index.js";
@@ -23,7 +23,6 @@ import { assertNone, keyCheck, keyColumns, lowerTable } from "./table.js";
 const CHANGES = "sqlxc_changes";
 const [GIVEN, STORED] = ["sqlxc_given", "sqlxc_stored"];
 const NO_TIME = "CAST(NULL AS TIMESTAMP)";
-const COMPARED_AS_JSON = ["ARRAY", "STRUCT", "JSON", "GEOGRAPHY", "UNKNOWN"];
 
 export function lowerSnapshot(action: SnapshotAction, options: LowerOptions): WritePlan {
   const { target: table, storage, body, updatedAt, checkColumns, deletes, clock, onSchemaChange } = action;
@@ -178,7 +177,7 @@ function hasChanged({ updatedAt, checkColumns = "all" }: AddVersions, values: re
       : checkColumns.map((name) => findColumn(values, name) ?? ({ name, type: undefined } as const));
   const differences = compared.map(({ name, type }) => {
     const [given, stored] = [columnOf(GIVEN, name), columnOf(STORED, name)];
-    if (type && !COMPARED_AS_JSON.includes(type.kind)) return `${given} IS DISTINCT FROM ${stored}`;
+    if (type && type.kind !== "UNKNOWN" && isPlainlyComparable(type)) return `${given} IS DISTINCT FROM ${stored}`;
     return `TO_JSON_STRING(${given}) != TO_JSON_STRING(${stored}) OR (${given} IS NULL) != (${stored} IS NULL)`;
   });
   const differs = `(${differences.join(" OR ")})`;

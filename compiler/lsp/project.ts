@@ -1,8 +1,9 @@
 import { resolve } from "node:path";
 import { Guesses, inferProject } from "../analysis/guesses.js";
+import { Checker, CheckMemory, readSources, type Sources } from "../analysis/index.js";
 import type { Inference } from "../analysis/infer/index.js";
-import { Checker, CheckMemory, FIXTURES_FOLDER, readSources, type Sources } from "../analysis/index.js";
 import type { Diagnostic } from "../base/diagnostic.js";
+import { FIXTURES_FOLDER } from "../base/work-folder.js";
 import type { Compilation, CompileOptions } from "../dataform/compile.js";
 import { diskFiles } from "../dataform/project/disk.js";
 import { overlayFiles, rememberFiles, type ProjectFiles, type RememberedFiles } from "../dataform/project/files.js";

@@ -2,7 +2,7 @@
 // engine describes one, and schema-diff.ts compares two. Names of columns match in any letter case, as on BigQuery.
 
 import { quoteName, type TableName } from "../base/table-name.js";
-import { formatType, type Field, type SqlType } from "../base/types.js";
+import { arrayOf, formatType, structOf, type Field, type SqlType } from "../base/types.js";
 import type { ColumnRules } from "../googlesql/statements/definitions.js";
 import type { Storage } from "./action.js";
 import { partitionKeyOf, type PartitionKey } from "./partition-by.js";
@@ -62,6 +62,11 @@ export function parametersOf(rules: ColumnRules | undefined): number[] {
   return rules?.parameters?.filter((parameter, index) => index === 0 || parameter > 0) ?? [];
 }
 
+/** -1 if there is no such column. */
+export function indexOfColumn(columns: readonly { readonly name: string }[], name: string): number {
+  return columns.findIndex((column) => columnKey(column) === columnKey({ name }));
+}
+
 export function findColumn<T extends { readonly name: string }>(columns: readonly T[], name: string): T | undefined {
   return columns.find((column) => columnKey(column) === columnKey({ name }));
 }
@@ -76,6 +81,15 @@ export function nestedColumns(column: Column): Column[] {
   const { type, rules } = elementOf(column);
   return type.kind === "STRUCT" ? type.fields.map((field, index) => ({ ...field, rules: rules?.fields?.[index] })) : [];
 }
+
+/** The struct, or the array of structs, with these fields in place of its own. */
+export function withNestedColumns<C extends Column>(column: C, fields: readonly Field[]): C {
+  const record = structOf(fields.map(({ name, type }) => ({ name, type })));
+  return { ...column, type: column.type.kind === "ARRAY" ? arrayOf(record) : record };
+}
+
+/** Whether `=` and GROUP BY can be relied on for the type. Other values are compared as JSON text. */
+export const isPlainlyComparable = ({ kind }: SqlType): boolean => !["ARRAY", "STRUCT", "JSON", "GEOGRAPHY"].includes(kind);
 
 /** True for a struct whose fields each have a name of their own. Any other struct is compared whole. */
 export function isRecord(type: SqlType): boolean {

@@ -1,4 +1,4 @@
-import { UserError } from "../base/diagnostic.js";
+import { unlessUserError } from "../base/diagnostic.js";
 import { readRuns } from "../commands/history/index.js";
 import { totalOf } from "../commands/history/log.js";
 import type { Settings } from "../dataform/project/settings.js";
@@ -9,10 +9,7 @@ const RUNS_CHARTED = 30;
 
 /** A history that cannot be read does not stop the page. */
 export async function readHistory(warehouse: Warehouse, settings: Settings): Promise<PageHistory> {
-  const newestFirst = await readRuns(warehouse, { settings, limit: RUNS_CHARTED }).catch((error: unknown) => {
-    if (error instanceof UserError) return [];
-    throw error;
-  });
+  const newestFirst = (await unlessUserError(readRuns(warehouse, { settings, limit: RUNS_CHARTED }))) ?? [];
   const tables: Record<string, PagePast[]> = {};
   const runs = newestFirst.toReversed().map((run): PagePast => {
     for (const action of run.actions.filter(({ type }) => type !== "assertion")) {

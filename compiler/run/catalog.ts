@@ -2,7 +2,7 @@
 
 import { existsSync } from "node:fs";
 import { ProjectCatalog } from "../analysis/catalog.js";
-import { isError, UserError } from "../base/diagnostic.js";
+import { isError, unlessUserError, UserError } from "../base/diagnostic.js";
 import type { Sql } from "../base/sql.js";
 import { fullName, isSameTable, quoteTable, type TableName } from "../base/table-name.js";
 import type { Field } from "../base/types.js";
@@ -41,7 +41,7 @@ export class WarehouseCatalog {
   async columnsOfBuild(action: Action): Promise<Columns> {
     if (action.kind === "load") {
       const { loadColumns } = await import("../load/columns.js");
-      return unlessRefused(loadColumns(action.source, this.context.plan.projectFolder));
+      return unlessUserError(loadColumns(action.source, this.context.plan.projectFolder));
     }
     const script = renderAction(action);
     const analysed = script && analyseScript(script, await this.catalogFor(script, action));
@@ -63,7 +63,7 @@ export class WarehouseCatalog {
     const inputs = new Map(inputsOf(readSql(script)).map((input) => [JSON.stringify(input), input]));
     for (const { kind, name, isOptional } of inputs.values()) {
       if (kind === "function") {
-        this.functions.set(fullName(name), await unlessRefused(this.context.warehouse.describeFunction(name)));
+        this.functions.set(fullName(name), await unlessUserError(this.context.warehouse.describeFunction(name)));
       } else if (!this.project.makes(name, this.position)) {
         const columns = await this.storedColumns(name, reader);
         this.tables.set(fullName(name), columns || !isOptional ? { kind, table: name, columns } : undefined);
@@ -75,20 +75,11 @@ export class WarehouseCatalog {
   private async storedColumns(table: TableName, reader: Action): Promise<Columns> {
     const { state, warehouse } = this.context;
     if (table.name.endsWith("*") || isMetadata(table)) return metadataColumns(table);
-    const stored = await unlessRefused(state.describe(table));
+    const stored = await unlessUserError(state.describe(table));
     if (stored || !warehouse.capabilities.readsFixtures) return stored?.columns;
     // A fixture's columns are known only once it is read.
     const probe = fromConfig(reader, `SELECT * FROM ${quoteTable(table)} LIMIT 0`);
-    return (await unlessRefused(warehouse.execute(probe)))?.columns;
-  }
-}
-
-export async function unlessRefused<T>(work: Promise<T>): Promise<T | undefined> {
-  try {
-    return await work;
-  } catch (error) {
-    if (error instanceof UserError) return undefined;
-    throw error;
+    return (await unlessUserError(warehouse.execute(probe)))?.columns;
   }
 }
 

@@ -6,11 +6,11 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { footprintOf, reaches } from "../analysis/order/footprint.js";
-import { FIXTURES_FOLDER } from "../analysis/sources.js";
 import { UserError, type Diagnostic } from "../base/diagnostic.js";
 import { hashOf } from "../base/hash.js";
 import { suggestFullRefresh } from "../base/suggest.js";
 import { fullName, shortName } from "../base/table-name.js";
+import { FIXTURES_FOLDER } from "../base/work-folder.js";
 import { findFiles } from "../load/find-files.js";
 import { listSyntheticFixtures } from "../load/find-fixtures.js";
 import type { Action, LoadAction } from "../model/action.js";

@@ -9,7 +9,8 @@ import { formatPlace } from "../base/source.js";
 import { editSql, placeInSql, type Edit, type Sql } from "../base/sql.js";
 import { fullName, isSameTable, type TableName } from "../base/table-name.js";
 import type { Boundary, Deferral } from "../environment/deferral.js";
-import { redirectWithout, type OutOfScopeWrite } from "../environment/relocation.js";
+import { redirectWithout } from "../environment/relocation.js";
+import type { OutOfScopeWrite } from "../environment/write-scope.js";
 import { effectsOf, parseScriptOrExpression } from "../googlesql/statements/script-effects.js";
 import { dueRenames } from "../lower/rename.js";
 import { columnRenamesOf, hasOutput, isRoutine, type Action } from "../model/action.js";
@@ -35,16 +36,16 @@ export interface DeferredProject {
   readonly leftOut: ReadonlyMap<string, readonly string[]>;
 }
 
-interface Survey {
+interface DeferRequest {
   readonly graph: Graph;
   readonly selected: ReadonlySet<Action>;
   readonly warehouse: Warehouse;
   readonly deferral: Deferral;
 }
 
-export async function deferInputs(survey: Survey): Promise<DeferredProject> {
-  const { graph, selected, deferral } = survey;
-  const { local, deferred } = await findInputs(survey);
+export async function deferInputs(request: DeferRequest): Promise<DeferredProject> {
+  const { graph, selected, deferral } = request;
+  const { local, deferred } = await findInputs(request);
   const { homeOf, renamings } = homesOf(deferred, deferral);
   const table = (name: TableName): TableName => homeOf(name) ?? name;
   const boundary = deferral.boundary();
@@ -81,15 +82,15 @@ export async function deferInputs(survey: Survey): Promise<DeferredProject> {
 /** Points a script that is no action, such as that of `query`, at what it reads and only the other environment has. */
 export async function deferReads(
   script: Sql,
-  survey: Omit<Survey, "selected">,
+  request: Omit<DeferRequest, "selected">,
 ): Promise<{ script: Sql; deferred: DeferredInput[] }> {
   const { mentions, routines, changes } = effectsOf(script);
-  const read = new Set([...mentions, ...routines].flatMap(({ table }) => survey.graph.find(table) ?? []));
+  const read = new Set([...mentions, ...routines].flatMap(({ table }) => request.graph.find(table) ?? []));
   const unchanged = [...read].filter(({ target }) => !changes.some(({ table }) => isSameTable(table, target)));
-  const deferred = (await Promise.all(unchanged.map((action) => findThere(action, survey)))).flatMap(
+  const deferred = (await Promise.all(unchanged.map((action) => findThere(action, request)))).flatMap(
     (one) => one ?? [],
   );
-  const { homeOf, renamings } = homesOf(deferred, survey.deferral);
+  const { homeOf, renamings } = homesOf(deferred, request.deferral);
   const pointed = editSql(script, redirectWithout(script, homeOf, []));
   return { script: editSql(pointed, readsAsRenamed(pointed, renamings)), deferred };
 }
@@ -107,8 +108,8 @@ function homesOf(
 }
 
 /** Walks up from the selection as far as the first tables that only the other environment has. */
-async function findInputs(survey: Survey): Promise<{ local: Set<Action>; deferred: DeferredInput[] }> {
-  const { graph, selected } = survey;
+async function findInputs(request: DeferRequest): Promise<{ local: Set<Action>; deferred: DeferredInput[] }> {
+  const { graph, selected } = request;
   const audits: ReadonlyMap<Action, Action> = findAudits(graph);
   const ownerOf = (action: Action): Action | undefined =>
     audits.get(action) ?? (action.kind === "table" && action.errorsOf ? graph.find(action.errorsOf) : undefined);
@@ -123,7 +124,7 @@ async function findInputs(survey: Survey): Promise<{ local: Set<Action>; deferre
   for (let level = [...chosen]; level.length > 0;) {
     const isBuiltNow = (action: Action): boolean =>
       action.kind !== "declaration" && (chosen.has(action) || chosen.has(ownerOf(action) ?? action));
-    const inputs = await Promise.all(level.map((one) => (isBuiltNow(one) ? undefined : findThere(one, survey))));
+    const inputs = await Promise.all(level.map((one) => (isBuiltNow(one) ? undefined : findThere(one, request))));
     const next: Action[] = [];
     for (const [index, action] of level.entries()) {
       const input = inputs[index];
@@ -144,7 +145,7 @@ async function findInputs(survey: Survey): Promise<{ local: Set<Action>; deferre
 /** The action's output in the other environment, if it exists only there. */
 async function findThere(
   action: Action,
-  { graph, warehouse, deferral }: Omit<Survey, "selected">,
+  { graph, warehouse, deferral }: Omit<DeferRequest, "selected">,
 ): Promise<DeferredInput | undefined> {
   const { target } = action;
   const counterparts = deferral.other.counterparts();

@@ -11,7 +11,7 @@ export interface Guards {
   readonly dependencies: readonly Dependency[];
 }
 
-interface Survey {
+interface GuardRequest {
   readonly graph: Graph;
   readonly chosen: ReadonlySet<Action>;
   /** The table that each audit belongs to. */
@@ -24,11 +24,11 @@ interface Survey {
  * An assertion upstream of the chosen actions guards them if it last failed on published rows, or if they read its
  * rows live. A stored table passed its audits when it was published; the rows of a view or a source change at any time.
  */
-export async function findGuards(survey: Survey, warehouse: Warehouse): Promise<Guards> {
-  const { graph, chosen, audits, publishFirst } = survey;
+export async function findGuards(request: GuardRequest, warehouse: Warehouse): Promise<Guards> {
+  const { graph, chosen, audits, publishFirst } = request;
   const writers = [...chosen].filter(({ kind }) => kind !== "assertion");
   const upstream = upstreamOf(graph, writers);
-  const live = await readLiveBy(writers, survey, warehouse);
+  const live = await readLiveBy(writers, request, warehouse);
 
   const assertions: AssertionAction[] = [];
   for (const action of graph.actions) {
@@ -49,7 +49,7 @@ export async function findGuards(survey: Survey, warehouse: Warehouse): Promise<
 }
 
 /** The ancestors that the actions reach without passing through a stored table. */
-async function readLiveBy(actions: readonly Action[], { graph }: Survey, warehouse: Warehouse): Promise<Set<Action>> {
+async function readLiveBy(actions: readonly Action[], { graph }: GuardRequest, warehouse: Warehouse): Promise<Set<Action>> {
   const live = new Set(actions);
   for (const action of live) {
     for (const parent of graph.dependenciesOf(action)) {

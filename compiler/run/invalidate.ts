@@ -22,10 +22,10 @@ export interface Invalidation {
 export async function invalidate(
   graph: Graph,
   warehouse: Warehouse,
-  wish: Selection & TimeRange,
+  request: Selection & TimeRange,
 ): Promise<Invalidation[]> {
-  const actions = [...new Set(selectActions(graph, wish).flatMap((action) => markedFor(action, graph)))];
-  checkRange(wish, actions);
+  const actions = [...new Set(selectActions(graph, request).flatMap((action) => markedFor(action, graph)))];
+  checkRange(request, actions);
   const marked: Invalidation[] = [];
   const markOne = async (action: Action): Promise<void> => {
     const provenance = isRoutine(action)
@@ -33,7 +33,7 @@ export async function invalidate(
       : await warehouse.recall(action.target);
     const record = recordIn(provenance);
     // With no record, it runs anyway.
-    const { build, partitions } = record ? mark(action, record, wish) : { build: undefined, partitions: undefined };
+    const { build, partitions } = record ? mark(action, record, request) : { build: undefined, partitions: undefined };
     if (provenance && build) await remember(action, { ...provenance, build }, warehouse);
     marked.push({ action, partitions });
   };

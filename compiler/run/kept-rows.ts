@@ -6,7 +6,7 @@
 // is about to remove. The columns that `onSchemaChange` drops are named in columns.ts, and the rows of a load's files in
 // new-files.ts.
 
-import { UserError, type Diagnostic } from "../base/diagnostic.js";
+import { unlessUserError, UserError, type Diagnostic } from "../base/diagnostic.js";
 import { suggestFullRefresh } from "../base/suggest.js";
 import { fullName, isSameTable, shortName, type TableName } from "../base/table-name.js";
 import { counted } from "../base/wording.js";
@@ -21,7 +21,7 @@ import { diffColumns } from "../model/schema-diff.js";
 import { findColumn } from "../model/schema.js";
 import type { Provenance } from "../warehouse/provenance.js";
 import type { StoredTable } from "../warehouse/warehouse.js";
-import { unlessRefused, WarehouseCatalog } from "./catalog.js";
+import { WarehouseCatalog } from "./catalog.js";
 import type { StepContext } from "./context.js";
 import { isRefreshed, type RunPlan } from "./plan.js";
 import { isRestated } from "./restate.js";
@@ -103,7 +103,7 @@ export async function lossesOf(
   for (const { statement, object, table } of changes) {
     if (object !== "SCHEMA" || statement.kind !== "drop" || !statement.cascade) continue;
     const dataset = { ...(table.project && { project: table.project }), dataset: table.dataset };
-    const { tables = [] } = (await unlessRefused(context.warehouse.describeDataset(dataset))) ?? {};
+    const { tables = [] } = (await unlessUserError(context.warehouse.describeDataset(dataset))) ?? {};
     removals.push(...tables.map((name) => ({ table: { ...dataset, name } })));
   }
   const isOwn = ({ table, columns }: Removal): boolean => isSameTable(table, action.target) && !columns;
@@ -161,7 +161,7 @@ function wouldLoseRows({ target }: Action, { rowCount = 0 }: StoredTable): UserE
 async function namedLosses(removals: readonly Removal[], { plan, state }: StepContext): Promise<Diagnostic[]> {
   const warnings = new Map<string, Diagnostic>();
   for (const { table, columns } of removals) {
-    const stored = await unlessRefused(state.describe(table));
+    const stored = await unlessUserError(state.describe(table));
     if (!stored?.rowCount || !hasHistory(stored, plan.graph.find(table))) continue;
     const paths = columns?.flatMap((name) => (findColumn(stored.columns, name) ? { path: [name] } : []));
     if (paths?.length === 0) continue;

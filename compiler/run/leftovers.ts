@@ -1,19 +1,19 @@
 // Finds the stored tables that the project does not define. `migrate` offers to drop them, and `run` and `plan` mention
 // those that sqlxc built.
-import { UserError, type Diagnostic } from "../base/diagnostic.js";
+import { unlessUserError, UserError, type Diagnostic } from "../base/diagnostic.js";
 import { suggest } from "../base/suggest.js";
 import { fullName, isSameTable, shortName, type TableName } from "../base/table-name.js";
 import type { Field } from "../base/types.js";
+import { listSome } from "../base/wording.js";
 import type { Overrides, Settings } from "../dataform/project/settings.js";
 import { buildsTable, writtenTarget, type Action } from "../model/action.js";
 import type { Graph } from "../model/graph.js";
 import { followsNaming } from "../model/naming.js";
 import { diffColumns } from "../model/schema-diff.js";
 import type { StoredTable, Warehouse } from "../warehouse/warehouse.js";
-import { unlessRefused } from "./catalog.js";
 import { keepsEarlierRows } from "./kept-rows.js";
 import { formerTablesOf } from "./renames.js";
-import { surveyDatasets, type ProjectDataset } from "./source.js";
+import { describeDatasets, type ProjectDataset } from "./source.js";
 
 /** What an engine keeps for itself: state, and work under way. */
 const OWN_NAME = /^_?sqlxc_/;
@@ -21,7 +21,7 @@ const OWN_NAME = /^_?sqlxc_/;
 const MOST_NAMED = 5;
 
 /** Which copy of the project is meant. */
-export interface Naming {
+export interface ProjectCopy {
   readonly settings: Settings;
   /** Those of the settings that the command gave. */
   readonly overrides?: Overrides;
@@ -29,7 +29,7 @@ export interface Naming {
 
 /** The tables in the project's datasets, or that it once published, that no action now names. */
 export async function findLeftovers(
-  { graph, ...naming }: Naming & { readonly graph: Graph },
+  { graph, ...naming }: ProjectCopy & { readonly graph: Graph },
   datasets: readonly ProjectDataset[],
   warehouse: Warehouse,
 ): Promise<TableName[]> {
@@ -50,12 +50,12 @@ export async function findLeftovers(
 
 /** The leftovers that a run once built as tables or views. On a shared engine, only the datasets of `actions` are listed. */
 export async function findForgotten(
-  project: Naming & { readonly graph: Graph },
+  project: ProjectCopy & { readonly graph: Graph },
   actions: readonly Action[],
   warehouse: Warehouse,
 ): Promise<StoredTable[]> {
   const look = async (): Promise<StoredTable[]> => {
-    const datasets = await surveyDatasets(actions.filter(buildsTable), warehouse);
+    const datasets = await describeDatasets(actions.filter(buildsTable), warehouse);
     const found: StoredTable[] = [];
     for (const table of await findLeftovers(project, datasets, warehouse)) {
       // Only the provenance of an assertion does not say whether its rows can be built again.
@@ -65,15 +65,14 @@ export async function findForgotten(
     return found;
   };
   // An account may build tables in a dataset that it may not list.
-  return (await unlessRefused(look())) ?? [];
+  return (await unlessUserError(look())) ?? [];
 }
 
 export function forgottenNotices(tables: readonly StoredTable[]): string[] {
   if (tables.length === 0) return [];
-  const names = tables.slice(0, MOST_NAMED).map(({ table }) => shortName(table));
-  const more = tables.length > names.length ? ` and ${tables.length - names.length} more` : "";
+  const names = tables.map(({ table }) => shortName(table));
   return [
-    `Still stored, but no longer defined: ${names.join(", ")}${more}. To drop one, run ${suggest("migrate", "--drop", "TABLE")}.`,
+    `Still stored, but no longer defined: ${listSome(names, MOST_NAMED)}. To drop one, run ${suggest("migrate", "--drop", "TABLE")}.`,
   ];
 }
 
@@ -127,7 +126,7 @@ export function suspectedRenames(
 /** A copy of the project for development sees production's tables as undefined, and must not offer to drop them. */
 function ownershipIn(
   graph: Graph,
-  { settings, overrides = {} }: Naming,
+  { settings, overrides = {} }: ProjectCopy,
   inDatasets: ReadonlySet<string>,
 ): (table: TableName) => boolean {
   const { defaultDatabase, defaultSchema, assertionSchema, vars = {} } = overrides;

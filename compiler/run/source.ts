@@ -2,6 +2,7 @@
 // never changes its rows or its columns.
 import { UserError, type Diagnostic } from "../base/diagnostic.js";
 import { hashOf } from "../base/hash.js";
+import { getOrAdd } from "../base/maps.js";
 import { suggest } from "../base/suggest.js";
 import { shortName } from "../base/table-name.js";
 import { checkLimits } from "../lower/limits.js";
@@ -27,7 +28,7 @@ export async function runSource(
     checkLimits(source);
     const warnings = await inspectSource(source, warehouse);
     if (!warnings) {
-      const datasets = missingDatasets(await surveyDatasets([source], warehouse), undefined);
+      const datasets = missingDatasets(await describeDatasets([source], warehouse), undefined);
       const statements = datasets.map(({ name, location }) => createDatasetSql(name, location));
       for (const sql of [...statements, createSourceSql(source)]) await warehouse.execute(fromConfig(source, sql));
     }
@@ -94,14 +95,12 @@ export interface NewDataset {
   readonly location: string | undefined;
 }
 
-export async function surveyDatasets(actions: readonly Action[], warehouse: Warehouse): Promise<ProjectDataset[]> {
+export async function describeDatasets(actions: readonly Action[], warehouse: Warehouse): Promise<ProjectDataset[]> {
   const groups = new Map<string, { name: DatasetName; actions: Action[] }>();
   for (const action of actions) {
     if (!hasOutput(action) && action.kind !== "assertion") continue;
     const { project, dataset } = action.target;
-    const group = groups.get(datasetText(action.target)) ?? { name: { project, dataset }, actions: [] };
-    group.actions.push(action);
-    groups.set(datasetText(action.target), group);
+    getOrAdd(groups, datasetText(action.target), () => ({ name: { project, dataset }, actions: [] })).actions.push(action);
   }
   return Promise.all(
     [...groups.values()].map(async (group) => ({ ...group, stored: await warehouse.describeDataset(group.name) })),

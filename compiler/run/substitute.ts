@@ -5,7 +5,7 @@
 // A fixture never hides a mistake: an action that has any other error still fails. An engine that holds real tables
 // reads no fixtures, so there nothing is ever substituted.
 
-import { isError, UserError, type Diagnostic } from "../base/diagnostic.js";
+import { isError, isSystemError, UserError, type Diagnostic } from "../base/diagnostic.js";
 import { quoteTable, shortName } from "../base/table-name.js";
 import { effectsOf, runsHiddenSql, type ScriptEffects } from "../googlesql/statements/script-effects.js";
 import { fromConfig } from "../lower/script.js";
@@ -68,7 +68,7 @@ async function hasFixture({ target }: Action, { warehouse }: StepContext): Promi
   try {
     return (await warehouse.standInVersion(target)) !== undefined;
   } catch (error) {
-    if (error instanceof UserError || (error instanceof Error && "syscall" in error)) return true;
+    if (error instanceof UserError || isSystemError(error)) return true;
     throw error;
   }
 }

@@ -2,7 +2,7 @@
 // fixtures lie behind the user's, and a check that fails on made-up rows only warns.
 
 import { existsSync } from "node:fs";
-import { UserError } from "../base/diagnostic.js";
+import { unlessUserError } from "../base/diagnostic.js";
 import { sqlFromText } from "../base/sql.js";
 import { syntheticPaths } from "../base/work-folder.js";
 import { buildGraph, type Graph } from "../model/graph.js";
@@ -43,9 +43,5 @@ export async function ensureSynthetic(compile: () => Graph, request: WarehouseRe
 
 /** A statement that fails is left out, and the action that needed it then says what is missing. */
 export async function setUp(warehouse: Warehouse, statements: readonly string[]): Promise<void> {
-  for (const statement of statements) {
-    await warehouse.execute(sqlFromText(statement)).catch((error: unknown) => {
-      if (!(error instanceof UserError)) throw error;
-    });
-  }
+  for (const statement of statements) await unlessUserError(warehouse.execute(sqlFromText(statement)));
 }

@@ -2,8 +2,10 @@ import { join } from "node:path";
 import type { Constant, Slot } from "../analysis/infer/facts.js";
 import { inferSources, type Inference, type InferredTable } from "../analysis/infer/index.js";
 import { metadataOf, type ExternalFunction } from "../analysis/infer/tables.js";
-import { describedBy, FIXTURES_FOLDER, readSources } from "../analysis/sources.js";
+import { describedBy, readSources } from "../analysis/sources.js";
+import { getOrAdd } from "../base/maps.js";
 import { fullName, shortName, type TableName } from "../base/table-name.js";
+import { FIXTURES_FOLDER } from "../base/work-folder.js";
 import { displayName } from "../googlesql/statements/names.js";
 import { listFixtures, namesIn, type FixtureFile } from "../load/find-fixtures.js";
 import { findFunctionFile, readLibrary } from "../load/fixture-functions.js";
@@ -129,11 +131,7 @@ export function reachOf({ inference, tables: madeUp }: MadeUpSources, version: P
 
   const readers = new Map<string, Action[]>();
   for (const action of version.graph.actions) {
-    for (const name of namesUsed.get(action)?.named ?? []) {
-      const list = readers.get(name) ?? [];
-      readers.set(name, list);
-      list.push(action);
-    }
+    for (const name of namesUsed.get(action)?.named ?? []) getOrAdd(readers, name, () => []).push(action);
   }
   const reached = new Set(names);
   const actions = new Set<string>();

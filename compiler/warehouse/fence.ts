@@ -2,7 +2,7 @@ import { UserError } from "../base/diagnostic.js";
 import type { Place } from "../base/source.js";
 import { placeInSql, type Sql } from "../base/sql.js";
 import { shortName, type TableName } from "../base/table-name.js";
-import { outOfScopeWrites, type IsOwn, type WriteScope } from "../environment/relocation.js";
+import { outOfScopeWrites, type IsOwn, type WriteScope } from "../environment/write-scope.js";
 import { effectsOf } from "../googlesql/statements/script-effects.js";
 import type { Session, Warehouse } from "./warehouse.js";
 

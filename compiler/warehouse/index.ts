@@ -8,7 +8,7 @@ import { existsSync, realpathSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { UserError } from "../base/diagnostic.js";
 import { shortName, type TableName } from "../base/table-name.js";
-import { syntheticPaths, WORK_FOLDER } from "../base/work-folder.js";
+import { FIXTURES_FOLDER, syntheticPaths, WORK_FOLDER } from "../base/work-folder.js";
 import type { Settings } from "../dataform/project/settings.js";
 import type { Deferral } from "../environment/deferral.js";
 import type { ScratchDataset } from "../environment/index.js";
@@ -187,7 +187,7 @@ async function openLocal(request: WarehouseRequest, deferral?: Deferral): Promis
     readOnly && !existsSync(path)
       ? { path: ":memory:" }
       : { path, readOnly, hasLargeTables: request.graph && hasLargeTables(request.graph) };
-  const fixturesFolder = resolve(projectFolder, "fixtures");
+  const fixturesFolder = resolve(projectFolder, FIXTURES_FOLDER);
   const madeUpFolder = request.synthetic ? syntheticPaths(resolve(projectFolder)).fixtures : request.madeUpFolder;
   const workFolder = resolve(projectFolder, WORK_FOLDER);
   const historyName = historyNameIn(settings);

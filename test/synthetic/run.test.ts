@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "@jest/globals";
-import { writeGuesses } from "../../compiler/commands/fixtures.js";
+import { writeInferredFixtures } from "../../compiler/commands/fixtures.js";
 import { runUnitTests } from "../../compiler/commands/test/index.js";
 import { compile } from "../../compiler/index.js";
 import { branch, reportOf, table } from "../commands/ci/support.js";
@@ -170,7 +170,7 @@ describe("run --synthetic", () => {
 });
 
 describe("sqlxc fixtures", () => {
-  const write = (folder: string, rows?: number) => writeGuesses({ graph: compile(folder).graph, folder }, rows);
+  const write = (folder: string, rows?: number) => writeInferredFixtures({ graph: compile(folder).graph, folder }, rows);
 
   test("writes a schema, then marked rows, and replaces neither", async () => {
     const shop = project({ spend: SPEND });

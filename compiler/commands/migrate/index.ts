@@ -15,7 +15,7 @@ import { fromConfig } from "../../lower/script.js";
 import { createDatasetSql } from "../../lower/source.js";
 import { buildsTable, isGrowing, type Action } from "../../model/action.js";
 import { selectActions, type Selection } from "../../model/select.js";
-import { findLeftovers, type Naming } from "../../run/leftovers.js";
+import { findLeftovers, type ProjectCopy } from "../../run/leftovers.js";
 import {
   applyRenaming,
   asRenamed,
@@ -25,11 +25,11 @@ import {
   formerTablesOf,
   type Renaming,
 } from "../../run/renames.js";
-import { annotateSource, missingDatasets, surveyDatasets, type NewDataset } from "../../run/source.js";
+import { annotateSource, describeDatasets, missingDatasets, type NewDataset } from "../../run/source.js";
 import { usingDraft, type Warehouse } from "../../warehouse/warehouse.js";
 import { planChange, planCreation, type MigratableAction, type TableChange } from "./table-change.js";
 
-export interface MigrationOptions extends Selection, Pick<Naming, "overrides"> {
+export interface MigrationOptions extends Selection, Pick<ProjectCopy, "overrides"> {
   /** The tables that may lose rows or columns. */
   readonly allowDataLoss?: readonly string[];
   /** The tables to drop, of those that the project does not define. */
@@ -63,7 +63,7 @@ export async function planMigration(
   options: MigrationOptions,
 ): Promise<Migration> {
   const chosen = new Set(selectActions(graph, options).filter(({ disabled }) => !disabled));
-  const datasets = await surveyDatasets(graph.actions, warehouse);
+  const datasets = await describeDatasets(graph.actions, warehouse);
   const used = datasets.filter(({ actions }) => actions.some((action) => chosen.has(action)));
   const newDatasets = missingDatasets(used, settings.defaultLocation);
   const leftovers = await findLeftovers({ graph, settings, overrides: options.overrides }, datasets, warehouse);

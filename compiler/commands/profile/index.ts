@@ -1,5 +1,6 @@
 import pLimit from "p-limit";
 import { toPlainValue } from "../../base/plain-value.js";
+import { unplacedSql } from "../../base/sql.js";
 import { formatType, structOf, type Field } from "../../base/types.js";
 import { grouped } from "../../base/wording.js";
 import type { Rows, Session } from "../../warehouse/warehouse.js";
@@ -48,7 +49,7 @@ export function profileWholeColumn(
   return profileColumn(session, from, wholeColumn(column), topValues);
 }
 
-const run = (session: Reader, query: string): Promise<Rows> => session.execute({ text: query, origins: [] });
+const run = (session: Reader, query: string): Promise<Rows> => session.execute(unplacedSql(query));
 
 async function profileColumn(session: Reader, from: string, leaf: Leaf, topValues?: number): Promise<ProfiledColumn> {
   const { name, type } = leaf;

@@ -14,7 +14,7 @@ import { diagnosticLines, formatEnvironment, formatNeeds, nameOf, nameWidthOf } 
 import { bytesOf, formatValidation, formatValidationTotal, problemsOf, validationReport } from "./validations.js";
 
 /** All that is known of a run before it starts. */
-export interface Prospect {
+export interface PlannedRun {
   readonly plan: RunPlan;
   readonly results: DryRun;
 }
@@ -24,29 +24,29 @@ const OUTLOOK_WIDTH = "maybe".length;
 const KIND_WIDTH = "incremental".length;
 const DETAIL_INDENT = " ".repeat(OUTLOOK_WIDTH + KIND_WIDTH + 4);
 
-const resultOf = (action: Action, { results }: Prospect): DryRunResult => results.get(action) ?? { outlook: "run" };
+const resultOf = (action: Action, { results }: PlannedRun): DryRunResult => results.get(action) ?? { outlook: "run" };
 
-const validationsIn = ({ results }: Prospect): Validation[] =>
+const validationsIn = ({ results }: PlannedRun): Validation[] =>
   [...results.values()].flatMap(({ validation }) => validation ?? []);
 
 /** What is already sure to fail. */
-export function problemsIn(prospect: Prospect): Diagnostic[] {
-  const warnings = [...prospect.results.values()].flatMap((result) => result.warnings?.filter(isWarning) ?? []);
+export function problemsIn(planned: PlannedRun): Diagnostic[] {
+  const warnings = [...planned.results.values()].flatMap((result) => result.warnings?.filter(isWarning) ?? []);
   return [
-    ...(prospect.plan.failsOnWarnings ? warningsAsErrors(warnings) : []),
-    ...[...prospect.results.values()].flatMap(({ diagnostics = [] }) => diagnostics),
-    ...problemsOf(validationsIn(prospect)),
+    ...(planned.plan.failsOnWarnings ? warningsAsErrors(warnings) : []),
+    ...[...planned.results.values()].flatMap(({ diagnostics = [] }) => diagnostics),
+    ...problemsOf(validationsIn(planned)),
   ];
 }
 
-export function formatPlan(prospect: Prospect): string[] {
-  const { plan } = prospect;
+export function formatPlan(planned: PlannedRun): string[] {
+  const { plan } = planned;
   const nameWidth = nameWidthOf(plan);
-  const isWide = [...prospect.results.values()].some(({ outlook }) => outlook === "substituted");
+  const isWide = [...planned.results.values()].some(({ outlook }) => outlook === "substituted");
   const outlookWidth = isWide ? "substituted".length : OUTLOOK_WIDTH;
   const lines = plan.steps.flatMap((step) =>
     actionsOf(step).flatMap((action) => {
-      const { outlook, reason, columns = [], partitions, warnings = [], validation } = resultOf(action, prospect);
+      const { outlook, reason, columns = [], partitions, warnings = [], validation } = resultOf(action, planned);
       const kind = (action === step.action ? action.kind : action.kind === "assertion" ? "  audit" : "  errors").padEnd(
         KIND_WIDTH,
       );
@@ -65,8 +65,8 @@ export function formatPlan(prospect: Prospect): string[] {
     ...lines,
     "",
     ...plan.notices.map(printable),
-    ...formatValidationTotal(validationsIn(prospect)),
-    formatTotals(prospect),
+    ...formatValidationTotal(validationsIn(planned)),
+    formatTotals(planned),
   ];
 }
 
@@ -75,7 +75,7 @@ function formatDifference({ name, before, after }: ColumnOutlook): string {
   return after === undefined ? `- ${name} ${before}` : `~ ${name} ${before} -> ${after}`;
 }
 
-function formatTotals({ results }: Prospect): string {
+function formatTotals({ results }: PlannedRun): string {
   const count = (wanted: DryRunResult["outlook"]): number =>
     [...results.values()].filter(({ outlook }) => outlook === wanted).length;
   const perhaps = count("maybe") > 0 ? `, and perhaps ${count("maybe")} more,` : "";
@@ -84,23 +84,23 @@ function formatTotals({ results }: Prospect): string {
 }
 
 /** What `plan --json` and `run --dry-run --json` print. */
-export function planReport(prospect: Prospect): object {
-  const { plan } = prospect;
-  const diagnostics = problemsIn(prospect);
-  const validations = validationsIn(prospect);
+export function planReport(planned: PlannedRun): object {
+  const { plan } = planned;
+  const diagnostics = problemsIn(planned);
+  const validations = validationsIn(planned);
   return {
     ok: diagnostics.length === 0,
     ...environmentReport(plan),
     estimatedBytes: validations.length > 0 ? bytesOf(validations) : undefined,
     notices: plan.notices,
     synthetic: plan.madeUp && { madeUp: plan.madeUp },
-    actions: plan.steps.flatMap((step) => actionsOf(step).map((action) => actionReport(action, step, prospect))),
+    actions: plan.steps.flatMap((step) => actionsOf(step).map((action) => actionReport(action, step, planned))),
     diagnostics,
   };
 }
 
-function actionReport(action: Action, step: Step, prospect: Prospect): object {
-  const { outlook, reason, columns, partitions, warnings, validation } = resultOf(action, prospect);
+function actionReport(action: Action, step: Step, planned: PlannedRun): object {
+  const { outlook, reason, columns, partitions, warnings, validation } = resultOf(action, planned);
   const isAudit = action !== step.action && action.kind === "assertion";
   return {
     name: shortName(action.target),

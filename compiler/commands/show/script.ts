@@ -7,7 +7,7 @@ import { editSql, excerpt, joinSql, placeInSql, type Edit, type Sql } from "../.
 import { suggest } from "../../base/suggest.js";
 import { quoteTable, shortName, type TableName } from "../../base/table-name.js";
 import { nameEdit } from "../../environment/index.js";
-import { outOfScopeWrites } from "../../environment/relocation.js";
+import { outOfScopeWrites } from "../../environment/write-scope.js";
 import { SESSION_DATASET } from "../../googlesql/statements/names.js";
 import { effectsOf } from "../../googlesql/statements/script-effects.js";
 import { parseScript, requireTree, tokenize } from "../../googlesql/syntax/index.js";

@@ -2,6 +2,7 @@
 
 import { UserError } from "../../base/diagnostic.js";
 import { editSql, type Edit, type Sql } from "../../base/sql.js";
+import { MICROS_PER_MILLISECOND } from "../../base/temporal/calendar.js";
 import { TIMESTAMP } from "../../base/types.js";
 import { parseValue } from "../../base/value-text.js";
 import { ValueError } from "../../base/values.js";
@@ -9,8 +10,6 @@ import { FUNCTIONS } from "../../googlesql/functions/index.js";
 import { tokenize, type Token } from "../../googlesql/syntax/index.js";
 import { clockEdits } from "../../lower/clock.js";
 import type { Session } from "../../warehouse/warehouse.js";
-
-const MICROS_A_MILLISECOND = 1000n;
 
 /** The session, in which it is always `now`. Throws a `UserError` if that is no timestamp. */
 export function withClockStopped(session: Pick<Session, "execute">, now: string): Pick<Session, "execute"> {
@@ -24,7 +23,7 @@ export function withClockStopped(session: Pick<Session, "execute">, now: string)
 
 function momentOf(now: string): Date {
   try {
-    return new Date(Number((parseValue(now, TIMESTAMP) as bigint) / MICROS_A_MILLISECOND));
+    return new Date(Number((parseValue(now, TIMESTAMP) as bigint) / MICROS_PER_MILLISECOND));
   } catch (error) {
     if (!(error instanceof ValueError)) throw error;
     const hint = 'Write it like "2024-12-13" or "2024-12-13 09:30:00+01". With no zone, it is in UTC.';

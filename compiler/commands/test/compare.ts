@@ -8,6 +8,7 @@ import { isNumber } from "../../googlesql/analysis/type-rules.js";
 import { parseQuery } from "../../googlesql/syntax/index.js";
 import { lastPartOf } from "../../googlesql/syntax/nodes.js";
 import type { OrderItem, Query } from "../../googlesql/syntax/tree/index.js";
+import { indexOfColumn } from "../../model/schema.js";
 import type { Rows } from "../../warehouse/warehouse.js";
 
 /** Looking for each row's nearest counterpart compares every pair, so past this many rows it is left undone. */
@@ -65,10 +66,6 @@ export function compareRows(expected: Rows, result: Rows, ranks?: Ranks): Compar
   const misplaced = ranks ? outOfOrder(wanted, found, ranks) : [];
   const problems = misplaced.length > 0 ? ["The rows are right, but the query's ORDER BY gives another order."] : [];
   return { ...columns, problems, differences: misplaced };
-}
-
-export function indexOfColumn(columns: readonly Field[], wanted: string): number {
-  return columns.findIndex(({ name }) => name.toLowerCase() === wanted.toLowerCase());
 }
 
 function keyed({ columns, rows }: Rows): KeyedRow[] {

@@ -2,7 +2,7 @@
 // with the expected ones (compare.ts). An incremental table can be tested on a later run too (second-run.ts). A test
 // publishes nothing, and runs in memory unless the command names an engine.
 
-import { unlessThrown, UserError, type Diagnostic } from "../../base/diagnostic.js";
+import { unlessThrown, UserError, withPlace, type Diagnostic } from "../../base/diagnostic.js";
 import { fullName, quoteTable } from "../../base/table-name.js";
 import { parseValue } from "../../base/value-text.js";
 import { ValueError, type Value } from "../../base/values.js";
@@ -76,7 +76,7 @@ async function runTest(test: TestAction, context: TestContext): Promise<TestResu
     },
     (error: unknown) => {
       if (!(error instanceof UserError)) throw error;
-      return { diagnostics: error.diagnostics.map((problem) => ({ ...problem, place: problem.place ?? test.place })) };
+      return { diagnostics: withPlace(error.diagnostics, test.place) };
     },
   );
   const status = outcome.diagnostics.length > 0 ? "failed" : "passed";

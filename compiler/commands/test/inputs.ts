@@ -10,8 +10,8 @@ import { holdsUnknown } from "../../googlesql/analysis/type-rules.js";
 import { TABLE_SUFFIX } from "../../googlesql/analysis/wildcard.js";
 import { wrapQuery } from "../../googlesql/syntax/wrap-query.js";
 import type { TestInput } from "../../model/action.js";
+import { indexOfColumn } from "../../model/schema.js";
 import type { Rows, Session } from "../../warehouse/warehouse.js";
-import { indexOfColumn } from "./compare.js";
 import type { Inputs } from "./scripts.js";
 
 export type ColumnsOf = (table: TableName) => Promise<readonly Field[]>;

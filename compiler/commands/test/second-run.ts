@@ -11,8 +11,8 @@ import { renderPlan } from "../../lower/render.js";
 import { changeColumns, keepColumns } from "../../lower/schema-change.js";
 import { fromConfig, scriptOf } from "../../lower/script.js";
 import { isGrowing, type Action, type GrowingAction, type TestSubject } from "../../model/action.js";
+import { indexOfColumn } from "../../model/schema.js";
 import type { Rows, Session } from "../../warehouse/warehouse.js";
-import { indexOfColumn } from "./compare.js";
 import { completedValue } from "./inputs.js";
 import { testedBody, withInputs, type Inputs } from "./scripts.js";
 

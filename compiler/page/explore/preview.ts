@@ -7,6 +7,7 @@ import { quoteName } from "../../base/table-name.js";
 import { sameType, type Field } from "../../base/types.js";
 import { counted, grouped } from "../../base/wording.js";
 import { fold } from "../../googlesql/analysis/names.js";
+import { indexOfColumn, isPlainlyComparable } from "../../model/schema.js";
 import type { Assertion, Column, Preview, RowGroup } from "./api.js";
 import type { Queries } from "./reader.js";
 import {
@@ -24,7 +25,6 @@ import {
 const GROUP_ROWS = 50;
 const FIRST_ROWS = `LIMIT ${GROUP_ROWS}`;
 const [HIT, NEW_VALUE] = ["_sqlxc_hit", "_sqlxc_new"];
-const WITHOUT_EQUALITY: ReadonlySet<string> = new Set(["ARRAY", "STRUCT", "JSON", "GEOGRAPHY"]);
 
 /** Unlike `Promise.all`, it leaves no query running when one has failed. */
 async function together<T extends readonly Promise<unknown>[]>(...work: T): Promise<{ [K in keyof T]: Awaited<T[K]> }> {
@@ -108,9 +108,9 @@ async function previewDrop(rows: Queries, before: Sql, dropped: readonly { name:
 async function previewChange(rows: Queries, before: Sql, name: string, value: string): Promise<Preview> {
   const both = piped(before, `EXTEND ${value} AS ${NEW_VALUE}`);
   const { columns: fields } = await describeQuery(rows, both);
-  const at = fields.findIndex((field) => fold(field.name) === fold(name));
+  const at = indexOfColumn(fields, name);
   const [old, made] = [fields[at], fields.at(-1)] as [Field, Field];
-  const isComparable = sameType(old.type, made.type) && !WITHOUT_EQUALITY.has(old.type.kind);
+  const isComparable = sameType(old.type, made.type) && isPlainlyComparable(old.type);
   const isLost = `${quoteName(name)} IS NOT NULL AND ${NEW_VALUE} IS NULL`;
   const isHit = isComparable ? `${quoteName(name)} IS DISTINCT FROM ${NEW_VALUE}` : isLost;
   const { columns, hit, rest, counts } = await split(rows, both, isHit, `COUNTIF(${isLost})`);

@@ -4,7 +4,7 @@
 import { UserError } from "../../base/diagnostic.js";
 import { toPlainValue } from "../../base/plain-value.js";
 import { formatPlace } from "../../base/source.js";
-import { joinSql, type Sql } from "../../base/sql.js";
+import { joinSql, unplacedSql, type Sql } from "../../base/sql.js";
 import { formatType, type SqlType } from "../../base/types.js";
 import { valueToText } from "../../base/value-text.js";
 import type { Value } from "../../base/values.js";
@@ -80,7 +80,7 @@ export function failingRowsOf(query: Sql, assertion: Assertion): Sql {
         ? { uniqueKey: [...assertion.columns] }
         : { rowConditions: [assertion.condition] };
   const text = builtInAssertions(config, "")[0]?.query(`(${query.text}\n)`, "") ?? "";
-  return { text, origins: [] };
+  return unplacedSql(text);
 }
 
 /** `ownFile` is the recipe's, whose lines mean nothing to someone who sees only its steps. */

@@ -4,7 +4,7 @@
 import { randomBytes, timingSafeEqual } from "node:crypto";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { text } from "node:stream/consumers";
-import { UserError } from "../../base/diagnostic.js";
+import { isSystemError, UserError } from "../../base/diagnostic.js";
 import { isRecord } from "../../base/validate.js";
 import { renderHtml } from "../html.js";
 import { isOwnHost, listen, respond, type Listening } from "../serve.js";
@@ -102,7 +102,7 @@ async function answer(
   } catch (error) {
     if (error instanceof UserError) return reply({ problem: problemOf(error) });
     // The page may hold steps that are not saved, so even a bug of ours must not end the server.
-    if (!(error instanceof Error && "syscall" in error)) console.error(error);
+    if (!isSystemError(error)) console.error(error);
     reply({ problem: { message: error instanceof Error ? error.message : String(error) } });
   }
 }

@@ -4,7 +4,7 @@
 import { existsSync } from "node:fs";
 import { basename, join, relative, resolve, sep } from "node:path";
 import { globSync } from "tinyglobby";
-import { UserError } from "../../base/diagnostic.js";
+import { unlessThrown, UserError } from "../../base/diagnostic.js";
 import { fullName, shortName } from "../../base/table-name.js";
 import { findTable, namesFile } from "../../commands/profile/subject.js";
 import type { Compilation } from "../../dataform/compile.js";
@@ -116,14 +116,8 @@ function subjectOfFile(from: string, project: Project, options: FileOptions): Su
   const { files, compilation } = project;
   const filesOf = (source: Pick<LoadSource, "from">): string => JSON.stringify(findFiles(source, files.root));
   const wanted = filesOf({ from });
-  const readsSame = (action: Action): boolean => {
-    try {
-      return action.kind === "load" && filesOf(action.source) === wanted;
-    } catch (error) {
-      if (error instanceof UserError) return false;
-      throw error;
-    }
-  };
+  const readsSame = (action: Action): boolean =>
+    action.kind === "load" && unlessThrown(UserError, () => filesOf(action.source)) === wanted;
   const hasOptions = Object.values(options).some((value) => value !== undefined);
   const existing = hasOptions ? undefined : compilation.graph.actions.filter(hasRows).find(readsSame);
   const [stem = ""] = basename(from).split(".");

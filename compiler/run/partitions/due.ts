@@ -2,11 +2,12 @@
 // and the version of each period in its windows. A partition is due when that hash differs from the recorded one.
 import { UserError } from "../../base/diagnostic.js";
 import { hashOf } from "../../base/hash.js";
+import { getOrAdd } from "../../base/maps.js";
 import { shortName } from "../../base/table-name.js";
 import { formatType, sameType, structOf } from "../../base/types.js";
 import { laterPlan } from "../../lower/index.js";
 import { lowerJob, periodSql, selectFromInput, type PartitionedJob } from "../../lower/partitions.js";
-import { isBounded, labelOf, periodsIn, within, type Period } from "../../lower/periods.js";
+import { isBounded, labelOf, labelOfPartitionId, periodsIn, within, type Period } from "../../lower/periods.js";
 import { renderColumnProbe } from "../../lower/probes.js";
 import { fromConfig } from "../../lower/script.js";
 import type { Grain, PartitionInput } from "../../model/action.js";
@@ -86,7 +87,7 @@ async function wantedPartitions(
       const part = `${position} ${period} ${version}`;
       const last = Math.min(period + before, ends.last);
       for (let reader = Math.max(period - after, ends.first); reader <= last; reader++) {
-        if (!seen.get(reader)?.push(part)) seen.set(reader, [part]);
+        getOrAdd(seen, reader, () => []).push(part);
       }
     }
   }
@@ -124,7 +125,6 @@ function cannotKeepOthers({ target }: PartitionedJob): UserError {
 type PeriodVersions = ReadonlyMap<Period, string>;
 
 const TIME_TYPES = ["DATE", "DATETIME", "TIMESTAMP"];
-const PARTITION_ID = /^(\d{4})(\d\d)?(\d\d)?(\d\d)?$/;
 
 /** A version for each period in which the input has rows. It changes whenever those rows do. */
 async function versionsByPeriod(
@@ -157,17 +157,12 @@ async function fromMetadata(
   const shape = hashOf(stored.columns);
   const versions = new Map<Period | null, string>();
   for (const [id, version] of [...partitions].sort()) {
-    const periods = periodsIn(labelOfId(id), grain);
+    const periods = periodsIn(labelOfPartitionId(id), grain);
     // A partition that is larger than ours doesn't say which of its periods have rows.
     if (!periods || periods.first !== periods.last) return undefined;
     versions.set(periods.first, `${versions.get(periods.first) ?? shape} ${id} ${version}`);
   }
   return versions;
-}
-
-function labelOfId(id: string): string {
-  const [, year = "", month, day, hour] = PARTITION_ID.exec(id) ?? [];
-  return [year, month, day].filter(Boolean).join("-") + (hour ? `T${hour}` : "");
 }
 
 async function fromRows(job: PartitionedJob, input: PartitionInput, session: Session): Promise<GroupHashes> {

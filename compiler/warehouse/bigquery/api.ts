@@ -42,6 +42,14 @@ export function backOff(retry: number): Promise<void> {
   return sleep((longest * (1 + Math.random())) / 2);
 }
 
+export const LONGEST_PAUSE_MS = 2000;
+const PAUSE_SHARE = 0.1;
+
+/** Waits before looking at a job or a lock again, for a share of the time that has been waited already. */
+export function pauseAfter(waitedMs: number, shortestMs: number): Promise<void> {
+  return sleep(Math.min(Math.max(shortestMs, waitedMs * PAUSE_SHARE), LONGEST_PAUSE_MS));
+}
+
 /** Every page of a list. A page that `ask` does not give ends it. */
 export async function allPages<Page extends { readonly nextPageToken?: string }>(
   ask: (pageToken?: string) => Promise<Page | undefined>,

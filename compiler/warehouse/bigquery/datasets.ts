@@ -3,14 +3,12 @@ import { UserError } from "../../base/diagnostic.js";
 import { getOrAdd } from "../../base/maps.js";
 import type { Api } from "./api.js";
 import { hintingAt, STATUS, unless } from "./errors.js";
-import { datasetPath, type Dataset, type FullName } from "./resources.js";
-
-type DatasetName = Omit<FullName, "name">;
+import { datasetPath, type Dataset, type FullDatasetName } from "./resources.js";
 
 export const PRIVATE_SUFFIX = "_sqlxc_private";
 export const SCRATCH_NAME = new RegExp(`^sqlxc_(?:ci|doctor)_(?<expiresAt>\\d{13})_[\\da-f]{8}(?:${PRIVATE_SUFFIX})?$`);
 
-export const isScratch = ({ dataset }: DatasetName): boolean => SCRATCH_NAME.test(dataset);
+export const isScratch = ({ dataset }: FullDatasetName): boolean => SCRATCH_NAME.test(dataset);
 
 /** What a dataset passes on to each new table, but for its expiry, in which a stage differs. */
 const DEFAULTS = [
@@ -29,12 +27,12 @@ export class Datasets {
     private readonly location: string | undefined,
   ) {}
 
-  ensure(name: DatasetName): Promise<Dataset> {
+  ensure(name: FullDatasetName): Promise<Dataset> {
     return this.once(name, () => this.findOrCreate(name, { location: this.location }));
   }
 
   /** A dataset that stores tables as `beside` does today, and that only the owners of either may read. */
-  async ensurePrivate(beside: DatasetName): Promise<DatasetName> {
+  async ensurePrivate(beside: FullDatasetName): Promise<FullDatasetName> {
     const model = await this.ensure(beside);
     const name = { project: beside.project, dataset: beside.dataset + PRIVATE_SUFFIX };
     const description = `Holds the unpublished rows of the secured tables of ${beside.dataset}.`;
@@ -46,7 +44,7 @@ export class Datasets {
   }
 
   /** With a `model`, the dataset also follows that one's owners and defaults. */
-  async ensureOwnersOnly(name: DatasetName, settings: Dataset, model?: Dataset): Promise<void> {
+  async ensureOwnersOnly(name: FullDatasetName, settings: Dataset, model?: Dataset): Promise<void> {
     await this.once(name, async () => {
       const dataset = await this.findOrCreate(name, settings);
       // A new dataset is open to the project's viewers and editors.
@@ -60,14 +58,14 @@ export class Datasets {
     });
   }
 
-  private once(name: DatasetName, find: () => Promise<Dataset>): Promise<Dataset> {
+  private once(name: FullDatasetName, find: () => Promise<Dataset>): Promise<Dataset> {
     const key = datasetPath(name);
     const found = getOrAdd(this.known, key, find);
     found.catch(() => this.known.delete(key));
     return found;
   }
 
-  private async findOrCreate(name: DatasetName, settings: Dataset): Promise<Dataset> {
+  private async findOrCreate(name: FullDatasetName, settings: Dataset): Promise<Dataset> {
     const get = (): Promise<Dataset> => this.api.send<Dataset>({ path: datasetPath(name) });
     const create = (): Promise<Dataset> =>
       this.api.send<Dataset>({

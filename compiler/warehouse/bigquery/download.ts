@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { UserError } from "../../base/diagnostic.js";
 import { withTemporaryFolder } from "../../base/files.js";
+import { unplacedSql } from "../../base/sql.js";
 import { shortName } from "../../base/table-name.js";
 import { typeSql, type Field } from "../../base/types.js";
 import { failedFor } from "./errors.js";
@@ -47,7 +48,7 @@ async function rowsOf(service: Service, name: FullName, limit: number | undefine
       return rowsOfTable(service.api, name, columns, limit);
   }
   const text = `SELECT * FROM ${allRowsOf(name, table)}${limit === undefined ? "" : ` LIMIT ${limit}`}`;
-  return new BigQuerySession(service).query({ text, origins: [] });
+  return new BigQuerySession(service).query(unplacedSql(text));
 }
 
 /** BigQuery lists no rows of an Iceberg table or of one with fine-grained DML, and none to a reader of masked values. */

@@ -1,5 +1,5 @@
 import { UserError, type Diagnostic } from "../../base/diagnostic.js";
-import type { Sql } from "../../base/sql.js";
+import { unplacedSql, type Sql } from "../../base/sql.js";
 import { quoteTable, shortName, type TableName } from "../../base/table-name.js";
 import type { QueryWrite, WritePlan } from "../../lower/build-plan.js";
 import { isPartitionedJob } from "../../lower/partitions.js";
@@ -21,6 +21,7 @@ import type {
 } from "../warehouse.js";
 import { Attempts } from "./attempts.js";
 import { constraintsPatch } from "./constraints.js";
+import { createProtected } from "./create-protected.js";
 import { reportedVersion, storedTableOf, versionOf } from "./describe.js";
 import { isSafeInPlace, runInPlace, withoutClosingGrants } from "./in-place.js";
 import { obstacleInScript, whyUncopyable } from "./obstacles.js";
@@ -34,7 +35,7 @@ import type { FullName, Job, JobReference, Table, TablePatch } from "./resources
 import { rowChangesBy } from "./row-changes.js";
 import { outlineScript, readsTable, setsRowPolicies, type Outline } from "./script-outline.js";
 import { BigQuerySession, digestsIn, keepFailingRows } from "./session.js";
-import { createProtected, Stage } from "./stage.js";
+import { Stage } from "./stage.js";
 import type { State, Undo } from "./state.js";
 import { applySettings } from "./table-settings.js";
 import { isProtected, withPolicyGuard, type Target } from "./target.js";
@@ -47,8 +48,8 @@ interface Audit {
 }
 
 /**
- * Scripts are turned to a staged table, whose rows publishing gives to the real one. With no audit to wait for, a script
- * that changes the table in one step is spared that, and so is one that cannot be turned.
+ * Scripts are redirected to a staged table, whose rows publishing gives to the real one. With no audit to wait for, a script
+ * that changes the table in one step is spared that, and so is one that cannot be redirected.
  */
 export class BigQueryDraft implements Draft {
   readonly digests = digestsIn(this);
@@ -102,33 +103,27 @@ export class BigQueryDraft implements Draft {
   private async run({ script, store }: RenderedPlan): Promise<ScriptResult> {
     const outline = outlineScript(script, this.target);
     this.isReplacement ||= outline.creations.some(({ ifExists }) => ifExists === "replace" || !this.target.published);
-    const writes = outline.statements.some((statement) => statement.writes);
-    this.session.onExecuted = writes ? (job) => this.writes.push(job) : undefined;
+    this.session.onExecuted = outline.writes ? (job) => this.writes.push(job) : undefined;
     if (this.isInPlace || (!this.stage && this.skipsStaging(outline))) return this.executeInPlace(outline);
     const stage = (this.stage ??= await Stage.plan(this.target, setsRowPolicies(outline)));
-    const {
-      needsCopy,
-      deferred,
-      viewDefinition,
-      script: turned,
-    } = this.redirect(await this.withReplayPrepared(outline, store, stage), stage);
-    if (needsCopy && this.target.published) await stage.copyFrom(this.target.published, this.session);
+    const redirected = this.redirect(await this.withReplayPrepared(outline, store, stage), stage);
+    if (redirected.needsCopy && this.target.published) await stage.copyFrom(this.target.published, this.session);
     stage.buildsOnTable ||= !stage.isMade && outline.statements.some((one) => one.writes && readsTable(one));
-    stage.isMade ||= outline.statements.some(({ writes }) => writes);
+    stage.isMade ||= outline.writes;
     const needsProtection = outline.creations.length > 0 && (isProtected(this.target) || stage.getsRowPolicies);
     const work = needsProtection
-      ? createProtected(turned, { stage, target: this.target, session: this.session })
-      : this.session.execute(turned);
+      ? createProtected(redirected.script, { stage, target: this.target, session: this.session })
+      : this.session.execute(redirected.script);
     const result = await this.underOwnName(work);
-    this.deferred.push(...deferred);
-    this.viewDefinition.push(...viewDefinition);
+    this.deferred.push(...redirected.deferred);
+    this.viewDefinition.push(...redirected.viewDefinition);
     return result;
   }
 
   async assert(name: TableName, query: Sql, options?: { readonly countOnly: boolean }): Promise<FailingRows> {
-    const turned = this.stage ? this.redirect(outlineScript(query, this.target), this.stage).script : query;
-    const failingRows = await this.underOwnName(this.session.findFailingRows(turned, options?.countOnly));
-    this.audits.push({ name, query, failed: failingRows.count > 0 ? turned : undefined });
+    const redirected = this.stage ? this.redirect(outlineScript(query, this.target), this.stage).script : query;
+    const failingRows = await this.underOwnName(this.session.findFailingRows(redirected, options?.countOnly));
+    this.audits.push({ name, query, failed: failingRows.count > 0 ? redirected : undefined });
     return failingRows;
   }
 
@@ -148,7 +143,7 @@ export class BigQueryDraft implements Draft {
     try {
       const warnings = await upload({ files, source }, { target, session, stage: uploaded });
       const create = [`CREATE OR REPLACE TABLE ${quoteTable(target.table)}`, ...clauses].join("\n");
-      await this.execute({ text: `${create} AS\nSELECT * FROM ${quoteTable(uploaded.table)}`, origins: [] });
+      await this.execute(unplacedSql(`${create} AS\nSELECT * FROM ${quoteTable(uploaded.table)}`));
       return warnings;
     } finally {
       await uploaded.remove();
@@ -203,7 +198,7 @@ export class BigQueryDraft implements Draft {
     if (query === undefined) {
       this.stage = await Stage.plan(target);
       staged = await stagePast({ target, stage: this.stage, session }, undo);
-    } else await this.execute({ text: `CREATE OR REPLACE VIEW ${quoteTable(target.table)} AS\n${query}`, origins: [] });
+    } else await this.execute(unplacedSql(`CREATE OR REPLACE VIEW ${quoteTable(target.table)} AS\n${query}`));
     const published = await this.publish({ provenance, columns: [] });
     const record = await state.get(target.table);
     const isExact = Number(staged?.numRows ?? 0) === rowCount;
@@ -265,7 +260,7 @@ export class BigQueryDraft implements Draft {
   }
 
   private executeInPlace(outline: Outline): Promise<ScriptResult> {
-    const writes = outline.statements.some((statement) => statement.writes);
+    const { writes } = outline;
     this.isInPlace ||= writes;
     if (writes && !isSafeInPlace(outline, this.target)) this.isUnstaged = true;
     // Grants run apart, or a script that failed in one would be taken to have added no rows.

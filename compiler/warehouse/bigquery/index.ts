@@ -170,7 +170,7 @@ export class BigQueryWarehouse extends BigQuerySession implements warehouse.Ware
 
   async settle(): Promise<warehouse.Settlement> {
     await this.state.flush();
-    await this.locks.allLetGo();
+    await this.locks.allReleased();
     if (this.service.jobs.hasHiddenBytes) {
       this.service.notices.add(
         "The bytes billed leave out queries of tables with row access policies, as BigQuery hides those.",
@@ -187,6 +187,6 @@ export class BigQueryWarehouse extends BigQuerySession implements warehouse.Ware
 
   async close(): Promise<void> {
     await this.state.flush();
-    await this.locks.allLetGo();
+    await this.locks.allReleased();
   }
 }

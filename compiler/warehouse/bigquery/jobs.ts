@@ -1,10 +1,9 @@
 import { createHash, randomUUID } from "node:crypto";
-import { setTimeout as sleep } from "node:timers/promises";
 import { UserError } from "../../base/diagnostic.js";
 import type { Sql } from "../../base/sql.js";
 import { fullName, shortName } from "../../base/table-name.js";
 import type { Settlement } from "../warehouse.js";
-import { allPages, backOff, type Api } from "./api.js";
+import { allPages, backOff, LONGEST_PAUSE_MS, pauseAfter, type Api } from "./api.js";
 import { failureOf, interrupted, linkTo, mayPass, RequestError, STATUS, unless } from "./errors.js";
 import type { FullName, Job, JobConfiguration, JobList, JobReference } from "./resources.js";
 
@@ -12,9 +11,6 @@ const RERUNS = 5;
 /** BigQuery holds a request for a query's results this long, and answers at once when the query ends. */
 const LONG_POLL_MS = 10_000;
 const SHORTEST_PAUSE_MS = 20;
-const LONGEST_PAUSE_MS = 2000;
-/** The pause between polls of a job, as a share of the time that it has run. */
-const PAUSE_SHARE = 0.1;
 /** A killed run sent its last job at least 90 seconds before its lock expired, so a list this old has that job. */
 const LIST_LIFETIME_MS = 60_000;
 
@@ -213,8 +209,7 @@ export class Jobs {
     let job = started;
     for (let poll = 0; job.status?.state !== "DONE"; poll++) {
       const wasHeld = job.configuration?.query !== undefined && (await this.longPoll(job));
-      const pause = Math.max(SHORTEST_PAUSE_MS, (Date.now() - startedAt) * PAUSE_SHARE);
-      if (!wasHeld && (poll > 0 || !job.configuration?.query)) await sleep(Math.min(pause, LONGEST_PAUSE_MS));
+      if (!wasHeld && (poll > 0 || !job.configuration?.query)) await pauseAfter(Date.now() - startedAt, SHORTEST_PAUSE_MS);
       job = await this.get(job);
     }
     return job;

@@ -7,26 +7,22 @@
 
 import { randomUUID } from "node:crypto";
 import { hostname } from "node:os";
-import { setTimeout as sleep } from "node:timers/promises";
 import { UserError } from "../../base/diagnostic.js";
 import { fullName, shortName } from "../../base/table-name.js";
 import { HOUR_MS } from "../../base/temporal/calendar.js";
-import { backOff } from "./api.js";
+import { backOff, LONGEST_PAUSE_MS, pauseAfter } from "./api.js";
 import { Attempts } from "./attempts.js";
 import { RequestError, STATUS, unless, withHint } from "./errors.js";
 import { idOf } from "./jobs.js";
-import { tablePath, type FullName, type Table } from "./resources.js";
+import { tablePath, type FullDatasetName, type FullName, type Table } from "./resources.js";
 import type { Service } from "./service.js";
 import type { State } from "./state.js";
 
 const DEFAULT_TIMEOUT_MS = HOUR_MS;
 const SHORTEST_PAUSE_MS = 50;
-const LONGEST_PAUSE_MS = 2000;
-/** The pause between looks at a lock, as a share of the time already waited. */
-const PAUSE_SHARE = 0.1;
 const IN_USE = "table-in-use";
 
-interface Patience {
+interface WaitOptions {
   readonly timeoutMs: number;
   readonly onWait?: (message: string) => void;
 }
@@ -47,10 +43,10 @@ export class Locks {
   constructor(
     private readonly service: Service,
     private readonly state: State,
-    private readonly home: Omit<FullName, "name">,
+    private readonly home: FullDatasetName,
   ) {}
 
-  hold<T>(tables: readonly FullName[], work: () => Promise<T>, onWait?: Patience["onWait"]): Promise<T> {
+  hold<T>(tables: readonly FullName[], work: () => Promise<T>, onWait?: WaitOptions["onWait"]): Promise<T> {
     return this.holding(tables, work, { timeoutMs: this.service.options.lockTimeout ?? DEFAULT_TIMEOUT_MS, onWait });
   }
 
@@ -66,16 +62,16 @@ export class Locks {
   }
 
   /** Resolves when finished work holds nothing any more. The state must have been flushed. */
-  async allLetGo(): Promise<void> {
+  async allReleased(): Promise<void> {
     await Promise.all(this.leaving);
   }
 
-  private async holding<T>(tables: readonly FullName[], work: () => Promise<T>, patience: Patience): Promise<T> {
+  private async holding<T>(tables: readonly FullName[], work: () => Promise<T>, waiting: WaitOptions): Promise<T> {
     const byName = new Map(tables.map((table) => [fullName(table), table]));
     const taken: Claim[] = [];
     try {
       for (const [, table] of [...byName].sort(([a], [b]) => (a < b ? -1 : 1))) {
-        const claim = this.claim(table, patience);
+        const claim = this.claim(table, waiting);
         taken.push(claim);
         await claim.held;
       }
@@ -85,11 +81,11 @@ export class Locks {
     }
   }
 
-  private claim(table: FullName, patience: Patience): Claim {
+  private claim(table: FullName, waiting: WaitOptions): Claim {
     let claim = this.claims.get(fullName(table));
     if (!claim) {
       const lock = new Lock(this.service, { ...this.home, name: `sqlxc_lock_${idOf(fullName(table))}` }, table);
-      claim = { table, lock, held: this.acquire(table, lock, patience), users: 0 };
+      claim = { table, lock, held: this.acquire(table, lock, waiting), users: 0 };
       this.claims.set(fullName(table), claim);
     }
     claim.users++;
@@ -98,22 +94,22 @@ export class Locks {
 
   /** Records are written many at a time, and nobody waits for that here. */
   private leave(claim: Claim): void {
-    const letGo = async (): Promise<void> => {
+    const release = async (): Promise<void> => {
       if (this.state.isUnwritten(claim.table)) await this.state.nextWrite();
       if (--claim.users > 0) return;
       this.claims.delete(fullName(claim.table));
       this.service.jobs.disown(claim.table);
       await claim.lock.release();
     };
-    const left = letGo().finally(() => this.leaving.delete(left));
+    const left = release().finally(() => this.leaving.delete(left));
     this.leaving.add(left);
   }
 
-  private async acquire(table: FullName, lock: Lock, patience: Patience): Promise<void> {
+  private async acquire(table: FullName, lock: Lock, waiting: WaitOptions): Promise<void> {
     const { service, state } = this;
     service.jobs.stopIfInterrupted();
     await service.datasets.ensure(this.home);
-    if (!(await lock.tryToAcquire())) await this.awaitTurn(table, lock, patience);
+    if (!(await lock.tryToAcquire())) await this.awaitTurn(table, lock, waiting);
     await service.jobs.takeOver(table, { isContested: lock.holder !== undefined });
     await state.refresh();
     service.tables.forgetRecent();
@@ -122,7 +118,7 @@ export class Locks {
     });
   }
 
-  private async awaitTurn(table: FullName, lock: Lock, { timeoutMs, onWait }: Patience): Promise<void> {
+  private async awaitTurn(table: FullName, lock: Lock, { timeoutMs, onWait }: WaitOptions): Promise<void> {
     const startedAt = Date.now();
     let hasSaidSo = false;
     do {
@@ -134,7 +130,7 @@ export class Locks {
         throw new UserError({ code: IN_USE, message: `${situation}, and did not finish in time.`, hint });
       }
       if (this.leaving.size > 0) await this.state.flush();
-      await sleep(Math.min(Math.max(SHORTEST_PAUSE_MS, waited * PAUSE_SHARE), LONGEST_PAUSE_MS));
+      await pauseAfter(waited, SHORTEST_PAUSE_MS);
       this.service.jobs.stopIfInterrupted();
       // A moment's wait is not worth a line, and may be for a lock that this run is just letting go.
       if (!hasSaidSo && waited > LONGEST_PAUSE_MS) onWait?.(`${situation}. Waiting for it.`);
@@ -203,11 +199,14 @@ class Lock {
     return (await this.service.tables.create(table, lock)) ? lock : this.service.tables.get(table);
   }
 
-  /** Of two runs that both deleted an expired lock, the second would delete the first one's new lock. So only the one that first creates a marker table may replace it. */
+  /**
+   * Of two runs that both deleted an expired lock, the second would delete the first one's new lock. So only the one
+   * that first creates a marker table may replace it.
+   */
   private async replaceExpired(expired: Table): Promise<Table | undefined> {
-    const lot = { ...this.table, name: `${this.table.name}_${idOf(expired.description ?? "")}` };
-    if ((await this.create(lot))?.description !== this.description) return expired;
-    await this.deleteIf(expired.description).finally(() => this.service.tables.delete(lot));
+    const marker = { ...this.table, name: `${this.table.name}_${idOf(expired.description ?? "")}` };
+    if ((await this.create(marker))?.description !== this.description) return expired;
+    await this.deleteIf(expired.description).finally(() => this.service.tables.delete(marker));
     return this.create(this.table);
   }
 

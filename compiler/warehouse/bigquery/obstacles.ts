@@ -12,7 +12,7 @@ import { isNameOf, namesThatEndWith, outlineScript, type Outline, type Subject }
 const NAMING_VARIABLES = ["@@dataset_id", "@@dataset_project_id"];
 const ICEBERG = "BigQuery cannot copy an Iceberg table";
 
-/** Why the action's work or its audits could not be turned to a staged table. */
+/** Why the action's work or its audits could not be redirected to a staged table. */
 export function obstacleInAction(
   action: Action,
   audits: readonly AssertionAction[],
@@ -28,7 +28,7 @@ export function obstacleInAction(
     const outline = outlineScript(script, subject);
     const obstacle = obstacleInScript(outline, subject, isStaged);
     if (obstacle) return obstacle;
-    isStaged ||= action.kind === "operations" && outline.statements.some(({ writes }) => writes);
+    isStaged ||= action.kind === "operations" && outline.writes;
   }
   return undefined;
 }

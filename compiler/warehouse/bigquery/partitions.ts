@@ -1,5 +1,8 @@
 import { hashOf } from "../../base/hash.js";
+import { unplacedSql } from "../../base/sql.js";
 import { quoteName, quoteString } from "../../base/table-name.js";
+import { HOUR_MS } from "../../base/temporal/calendar.js";
+import { labelOfPartitionId, periodsIn } from "../../lower/periods.js";
 import { versionOf } from "./describe.js";
 import { failedFor } from "./errors.js";
 import { columnsOf, type FullName, type Table } from "./resources.js";
@@ -37,7 +40,7 @@ export async function partitionsOf(service: Service, name: FullName, table: Tabl
   const text = `SELECT partition_id, UNIX_MICROS(last_modified_time), total_rows
 FROM ${quoteName(`${name.project}.${name.dataset}`)}.INFORMATION_SCHEMA.PARTITIONS
 WHERE table_name = ${quoteString(name.name)} AND total_rows > 0`;
-  const result = await new BigQuerySession(service).query({ text, origins: [] }).catch((error: unknown) => {
+  const result = await new BigQuerySession(service).query(unplacedSql(text)).catch((error: unknown) => {
     // The view takes rights on the whole dataset, and a linked dataset may have none.
     if (failedFor(error, "accessDenied", "notFound", "invalid", "invalidQuery")) return undefined;
     throw error;
@@ -57,7 +60,6 @@ WHERE table_name = ${quoteString(name.name)} AND total_rows > 0`;
 // Neither is a reason to build every partition of a partitioned job again, so its partitions are asked what happened.
 
 const MICROS_A_MILLISECOND = 1000;
-const PARTITION_ID = /^(\d{4})(\d\d)?(\d\d)?(\d\d)?$/;
 
 /** What to record of a partitioned job's table as it is published. Only one whose partitions expire costs a query. */
 export async function recordPartitions(service: Service, name: FullName, table: Table): Promise<PartitionsRecord> {
@@ -94,7 +96,4 @@ export async function allowingForUpkeep(
   return rows && Object.entries(rows).every(isAccountedFor) ? { ...record, stamp, knownAs: undefined } : record;
 }
 
-function startOf(id: string): number {
-  const [, year, month = "01", day = "01", hour = "00"] = PARTITION_ID.exec(id) ?? [];
-  return Date.parse(`${year}-${month}-${day}T${hour}:00:00Z`);
-}
+const startOf = (id: string): number => (periodsIn(labelOfPartitionId(id), "hour")?.first ?? Number.NaN) * HOUR_MS;

@@ -3,6 +3,7 @@
 // other. So grants, row access policies, tags and keys stay as they are today.
 
 import { UserError } from "../../base/diagnostic.js";
+import { unplacedSql } from "../../base/sql.js";
 import { quoteTable, shortName } from "../../base/table-name.js";
 import { counted } from "../../base/wording.js";
 import { everyPartition } from "../../lower/script.js";
@@ -70,7 +71,7 @@ export async function isOvertaken(
   const column = table.requirePartitionFilter && partitionColumnOf(table);
   const hashOf = async (when: string): Promise<string> => {
     const from = `${quoteTable(name)} AS sqlxc_row ${when}${column ? ` WHERE ${everyPartition(column)}` : ""}`;
-    const select: SelectFrom = (list) => ({ text: `SELECT ${list} FROM ${from}`, origins: [] });
+    const select: SelectFrom = (list) => unplacedSql(`SELECT ${list} FROM ${from}`);
     return [...(await new BigQuerySession(service).digests.ofGroups(select, "0")).values()].join();
   };
   return (await hashOf("")) !== (await hashOf(asOf(Number(modified))));

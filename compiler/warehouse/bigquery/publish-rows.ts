@@ -1,5 +1,5 @@
 import { UserError } from "../../base/diagnostic.js";
-import type { Sql } from "../../base/sql.js";
+import { unplacedSql, type Sql } from "../../base/sql.js";
 import { quoteName, quoteTable, shortName } from "../../base/table-name.js";
 import { formatType } from "../../base/types.js";
 import { everyPartition } from "../../lower/script.js";
@@ -179,7 +179,7 @@ USING (SELECT * FROM ${quoteTable(stage.table)} WHERE ${isNew}) AS staged
 ON FALSE
 WHEN NOT MATCHED BY SOURCE AND ${isStored} THEN DELETE
 WHEN NOT MATCHED THEN INSERT (${names.join(", ")}) VALUES (${names.map((name) => `staged.${name}`).join(", ")})`;
-  await session.start({ text, origins: [] }, { isAtomic: true, announce: withLastLook(publishing, lastSeen) });
+  await session.start(unplacedSql(text), { isAtomic: true, announce: withLastLook(publishing, lastSeen) });
 }
 
 /** A stage that builds on the table lacks what others have written since, which publishing it would undo. */

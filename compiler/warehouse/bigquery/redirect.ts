@@ -36,7 +36,7 @@ export interface Redirected {
   readonly viewDefinition: readonly Sql[];
 }
 
-/** Turns a script that has no obstacle to staging. Until it first changes the table, it reads the published one. */
+/** Redirects a script that has no obstacle to staging. Until it first changes the table, it reads the published one. */
 export function redirectScript({ sql, statements, creations }: Outline, redirection: Redirection): Redirected {
   const { subject } = redirection;
   const tokens = tokenize(sql.text);
@@ -56,8 +56,8 @@ export function redirectScript({ sql, statements, creations }: Outline, redirect
     const startsAfresh =
       !isStaged && creations.some((creation) => creation === node && creation.ifExists === "replace");
     needsCopy ||= !isStaged && !startsAfresh;
-    const turned = mentions.filter(({ use, isInThePast }) => (startsAfresh ? use === "define" : !isInThePast));
-    edits.push(...turned.map((mention) => nameEdit(mention, tokens, quoteTable(redirection.stage))));
+    const redirected = mentions.filter(({ use, isInThePast }) => (startsAfresh ? use === "define" : !isInThePast));
+    edits.push(...redirected.map((mention) => nameEdit(mention, tokens, quoteTable(redirection.stage))));
     isStaged = true;
   }
   return { script: editSql(sql, edits), needsCopy, deferred, viewDefinition };

@@ -27,7 +27,7 @@ export interface Replay {
   readonly toGuard: readonly { readonly table: FullName; readonly fields: FieldSchema[] }[];
 }
 
-interface Setting {
+interface ReplayContext {
   /** The statement of ours that stores the new rows, if the script is a plan's. All others are the user's. */
   readonly store: RenderedPlan["store"];
   readonly target: Target;
@@ -35,15 +35,15 @@ interface Setting {
 }
 
 /** Undefined unless each of the script's changes to the table can be made again. */
-export function prepareReplay(outline: Outline, setting: Setting): Replay | undefined {
-  const { store, target, stage } = setting;
+export function prepareReplay(outline: Outline, context: ReplayContext): Replay | undefined {
+  const { store, target, stage } = context;
   const writing = outline.statements.filter(({ writes }) => writes).map(({ node }) => node);
   const scriptNames = namesThatEndWith(outline);
   const tokens = tokenize(outline.sql.text);
   const tokensOf = ({ range }: Statement): Token[] =>
     tokens.filter(({ start }) => start >= range.start && start < range.end);
   const isRepeatable = (node: Statement): boolean =>
-    isSettledChange(node, setting) &&
+    isSettledChange(node, context) &&
     !mayVary(node, tokensOf(node), scriptNames.functions) &&
     // There is no telling which column's protection a variable's value should have.
     !(isProtected(target) && variablesIn(tokensOf(node), scriptNames.variables).length > 0);
@@ -93,7 +93,7 @@ export function replayScript(changes: readonly Sql[]): Sql {
 }
 
 /** The plan's own store, if its filters read no third table, or a DELETE that looks at nothing but the row at hand. */
-function isSettledChange(node: Statement, { store, target }: Setting): boolean {
+function isSettledChange(node: Statement, { store, target }: ReplayContext): boolean {
   const mentions = tableMentions(node);
   if (node.range.start !== store?.start) return node.kind === "delete" && mentions.length === 1;
   return mentions.every(

@@ -28,6 +28,8 @@ export type TablePatch = { readonly [Key in Exclude<keyof Table, "labels">]?: Ta
 /** A table whose project is known. */
 export type FullName = Required<TableName>;
 
+export type FullDatasetName = Omit<FullName, "name">;
+
 export function referenceTo({ project, dataset, name }: FullName): TableReference {
   return { projectId: project, datasetId: dataset, tableId: name };
 }
@@ -39,7 +41,7 @@ export function loadJob(table: FullName, writeDisposition: string, kmsKeyName?: 
   return { load: { destinationTable: referenceTo(table), ...source, ...encryption } };
 }
 
-export function datasetPath({ project, dataset }: Omit<FullName, "name">): string {
+export function datasetPath({ project, dataset }: FullDatasetName): string {
   return `projects/${encodeURIComponent(project)}/datasets/${encodeURIComponent(dataset)}`;
 }
 

@@ -8,7 +8,7 @@ import { allPages } from "./api.js";
 import { PRIVATE_SUFFIX, SCRATCH_NAME } from "./datasets.js";
 import { STATUS, unless } from "./errors.js";
 import { BigQueryWarehouse } from "./index.js";
-import { datasetPath, type FullName } from "./resources.js";
+import { datasetPath, type FullDatasetName, type FullName } from "./resources.js";
 import { connect, type Service } from "./service.js";
 
 const LIFETIME_MS = DAY_MS;
@@ -42,7 +42,7 @@ export async function withScratchDataset<T>(
 export async function inScratchDataset<T>(
   service: Service,
   command: "ci" | "doctor",
-  work: (warehouse: Record<"fenced" | "unfenced", Warehouse>, dataset: Omit<FullName, "name">) => Promise<T>,
+  work: (warehouse: Record<"fenced" | "unfenced", Warehouse>, dataset: FullDatasetName) => Promise<T>,
 ): Promise<T> {
   const name = `sqlxc_${command}_${Date.now() + LIFETIME_MS}_${randomBytes(4).toString("hex")}`;
   const dataset = { project: service.home.project, dataset: name };
@@ -58,7 +58,7 @@ export async function inScratchDataset<T>(
   }
 }
 
-async function cleanUp(service: Service, { project, dataset }: Omit<FullName, "name">): Promise<void> {
+async function cleanUp(service: Service, { project, dataset }: FullDatasetName): Promise<void> {
   const remove = (name: string): Promise<void> =>
     service.tryTo(`The dataset ${name} is left for a later run to delete.`, () => {
       const path = datasetPath({ project, dataset: name });

@@ -27,6 +27,8 @@ export interface OutlinedStatement {
 export interface Outline {
   readonly sql: Sql;
   readonly statements: readonly OutlinedStatement[];
+  /** One of them changes the table. */
+  readonly writes: boolean;
   /** The statements that create the table, at any depth. */
   readonly creations: readonly (CreateTable | CreateView)[];
   readonly syntaxError?: Diagnostic;
@@ -48,7 +50,7 @@ export function outlineScript(sql: Sql, subject: Subject): Outline {
     const mentions = effects.mentions.filter(isOwn);
     return { node, effects, mentions, writes: mentions.some(({ use }) => use === "change" || use === "define") };
   });
-  return { sql, statements, creations, syntaxError: diagnostics[0] };
+  return { sql, statements, writes: statements.some(({ writes }) => writes), creations, syntaxError: diagnostics[0] };
 }
 
 /** As BigQuery's table resource says it. */
@@ -94,3 +96,7 @@ export function readsTable({ mentions }: OutlinedStatement): boolean {
 export function isGrant(node: Statement): boolean {
   return node.kind === "service" && (node.construct === "GRANT" || node.construct === "REVOKE");
 }
+
+const DML: readonly Statement["kind"][] = ["insert", "update", "delete", "merge", "truncate"];
+
+export const isDml = ({ kind }: Statement): boolean => DML.includes(kind);

@@ -10,7 +10,7 @@ import { Api, type Connection } from "./api.js";
 import { findAuthClient, readCredentials, signIn, type Credentials } from "./credentials.js";
 import { Datasets } from "./datasets.js";
 import { Jobs, type JobSettings } from "./jobs.js";
-import type { FullName } from "./resources.js";
+import type { FullDatasetName, FullName } from "./resources.js";
 import { Tables } from "./tables.js";
 
 const FALLBACK_DATASET = "sqlxc";
@@ -41,7 +41,7 @@ export class Service {
   }
 
   /** The dataset that holds what is known of the project's tables. */
-  get home(): Omit<FullName, "name"> {
+  get home(): FullDatasetName {
     const { settings } = this.options;
     const written = {
       project: settings.defaultDatabase,

@@ -1,5 +1,5 @@
 import { UserError } from "../../base/diagnostic.js";
-import { editSql, excerpt, joinSql, type Edit, type Sql } from "../../base/sql.js";
+import { editSql, excerpt, joinSql, unplacedSql, type Edit, type Sql } from "../../base/sql.js";
 import { shortName, type TableName } from "../../base/table-name.js";
 import { parseScript, tokenize } from "../../googlesql/syntax/index.js";
 import { nodesIn } from "../../googlesql/syntax/table-mentions.js";
@@ -19,13 +19,13 @@ import {
 import type { JobRequest } from "./jobs.js";
 import { columnsOf, type FullName, type Job, type JobConfiguration } from "./resources.js";
 import { allRows, rowsOfJob, sendRows, type JobRows } from "./rows.js";
+import { isDml } from "./script-outline.js";
 import type { Service } from "./service.js";
 
 const LABEL_LENGTH = 63;
 
-type Kind = Statement["kind"];
 
-const DEFINITIONS: readonly Kind[] = [
+const DEFINITIONS: readonly Statement["kind"][] = [
   "createTable",
   "createView",
   "createSchema",
@@ -34,9 +34,9 @@ const DEFINITIONS: readonly Kind[] = [
   "alter",
   "drop",
 ];
-const DML: readonly Kind[] = ["insert", "update", "delete", "merge", "truncate"];
+
 /** One of these takes effect wholly or not at all. A failed script keeps what it did before it failed. */
-const ATOMIC: readonly Kind[] = [...DEFINITIONS, "query", ...DML];
+const isAtomic = (node: Statement): boolean => node.kind === "query" || DEFINITIONS.includes(node.kind) || isDml(node);
 
 const NO_ROWS: ScriptResult = { columns: [], rows: [], notices: [] };
 
@@ -69,13 +69,13 @@ export class BigQuerySession implements Session {
     const last = diagnostics.length === 0 ? tree.at(-1) : undefined;
     if (diagnostics.length === 0 && !last) return NO_ROWS;
     const job = await this.start(script, {
-      isAtomic: tree.length === 1 && last !== undefined && ATOMIC.includes(last.kind),
+      isAtomic: tree.length === 1 && last !== undefined && isAtomic(last),
       announce,
     });
     this.onExecuted?.(job);
     // Nobody looks at what an operation selects, and it may be a great deal.
     if (action?.kind === "operations" || (last && DEFINITIONS.includes(last.kind))) return NO_ROWS;
-    const changesRows = last !== undefined && DML.includes(last.kind);
+    const changesRows = last !== undefined && isDml(last);
     const result = await rowsOfJob(service.api, job).catch((error: unknown) => {
       if (changesRows && error instanceof UserError) return error;
       throw error;
@@ -116,7 +116,7 @@ export class BigQuerySession implements Session {
 
   /** Runs one statement of our own. */
   async perform(statement: string, options: Pick<JobRequest, "mustFinish"> = {}): Promise<void> {
-    await this.start({ text: statement, origins: [] }, { ...options, isAtomic: true });
+    await this.start(unplacedSql(statement), { ...options, isAtomic: true });
   }
 
   async start(script: Sql, options: Pick<JobRequest, "isAtomic" | "mustFinish" | "announce">): Promise<Job> {

@@ -2,8 +2,18 @@ import pLimit from "p-limit";
 import { fullName } from "../../base/table-name.js";
 import { allPages, type Api, type Request } from "./api.js";
 import { STATUS, unless } from "./errors.js";
-import { datasetPath, referenceTo, tablePath } from "./resources.js";
-import type { FullName, Grants, IamPolicy, Table, TableList, TablePatch } from "./resources.js";
+import {
+  datasetPath,
+  referenceTo,
+  tablePath,
+  type FullDatasetName,
+  type FullName,
+  type Grants,
+  type IamPolicy,
+  type Table,
+  type TableList,
+  type TablePatch,
+} from "./resources.js";
 
 /** A plan asks about thousands of tables at once, and BigQuery allows about 100 such requests a second. */
 const REQUESTS_AT_ONCE = 16;
@@ -31,7 +41,7 @@ export class Tables {
     this.lastSeen.clear();
   }
 
-  async namesIn(dataset: Omit<FullName, "name">): Promise<string[]> {
+  async namesIn(dataset: FullDatasetName): Promise<string[]> {
     const path = `${datasetPath(dataset)}/tables`;
     const pages = await allPages((pageToken) =>
       this.ask<TableList>({ path, query: { pageToken, maxResults: NAMES_A_PAGE } }).catch(unless(STATUS.notFound)),

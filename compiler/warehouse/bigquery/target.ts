@@ -1,5 +1,5 @@
 import { UserError } from "../../base/diagnostic.js";
-import type { Sql } from "../../base/sql.js";
+import { unplacedSql, type Sql } from "../../base/sql.js";
 import { quoteTable, shortName } from "../../base/table-name.js";
 import { everyPartition } from "../../lower/script.js";
 import { originalOf } from "../../model/quarantine.js";
@@ -97,7 +97,7 @@ export async function queryShowsRowPolicies(service: Service, name: FullName, ta
   const column = table.requirePartitionFilter && partitionColumnOf(table);
   const text = `SELECT 1 FROM ${quoteTable(name)}${column ? ` WHERE ${column} IS NULL` : ""} LIMIT 1`;
   try {
-    const { statistics } = await new BigQuerySession(service).start({ text, origins: [] }, { isAtomic: true });
+    const { statistics } = await new BigQuerySession(service).start(unplacedSql(text), { isAtomic: true });
     const isFiltered = statistics?.rowLevelSecurityStatistics?.rowLevelSecurityApplied === true;
     return isFiltered || (statistics?.query?.totalBytesProcessed ?? statistics?.totalBytesProcessed) === undefined;
   } catch (error) {
@@ -111,8 +111,8 @@ export function withPolicyGuard(statements: readonly Sql[], target: Target): rea
   const policies = statements.filter((statement) => setsRowPolicies(outlineScript(statement, target)));
   if (!target.hasRowPolicies || policies.length !== 1) return statements;
   const guard = `sqlxc_guard ON ${quoteTable(target.table)}`;
-  const before = { text: `CREATE ROW ACCESS POLICY IF NOT EXISTS ${guard} FILTER USING (FALSE)`, origins: [] };
-  const after = { text: `DROP ROW ACCESS POLICY IF EXISTS ${guard}`, origins: [] };
+  const before = unplacedSql(`CREATE ROW ACCESS POLICY IF NOT EXISTS ${guard} FILTER USING (FALSE)`);
+  const after = unplacedSql(`DROP ROW ACCESS POLICY IF EXISTS ${guard}`);
   return statements.flatMap((statement) => (statement === policies[0] ? [before, statement, after] : [statement]));
 }
 

@@ -3,10 +3,10 @@ import { createReadStream, createWriteStream } from "node:fs";
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { UserError } from "../../base/diagnostic.js";
+import { isSystemError, UserError } from "../../base/diagnostic.js";
 import { writeThenRename } from "../../base/files.js";
 import { FORMULA_START, NEGATIVE_NUMBER, spreadsheetText } from "../../base/spreadsheet.js";
-import type { Sql } from "../../base/sql.js";
+import { unplacedSql } from "../../base/sql.js";
 import { quoteName, quoteTable, type TableName } from "../../base/table-name.js";
 import type { Field, SqlType } from "../../base/types.js";
 import { wrap } from "../../duckdb/connection.js";
@@ -14,9 +14,6 @@ import { messageOf } from "../../duckdb/errors.js";
 import { duckName, duckString } from "../../translate/translation.js";
 import { atPlaceOf, prepareQuery } from "./prepare-query.js";
 import type { LocalSession } from "./session.js";
-
-/** The SQL of an export is ours, so its errors have no place in a file. */
-const UNPLACED: Sql = { text: "", origins: [] };
 
 interface Format {
   /** GoogleSQL for what is written of a column. */
@@ -91,7 +88,7 @@ export interface ExportTarget {
 export async function exportTable(session: LocalSession, table: TableName, target: ExportTarget): Promise<number> {
   const format = target.format === "csv" ? CSV : PARQUET;
   const select = (values: string): ReturnType<typeof prepareQuery> =>
-    prepareQuery(session, { ...UNPLACED, text: `SELECT ${values} FROM ${quoteTable(table)} AS exported_table_` });
+    prepareQuery(session, unplacedSql(`SELECT ${values} FROM ${quoteTable(table)} AS exported_table_`));
   const { columns: stored } = await select("*");
   const { columns, translation } = await select(
     stored.map((column) => `${format.value(column)} AS ${quoteName(column.name)}`).join(", "),
@@ -105,7 +102,7 @@ export async function exportTable(session: LocalSession, table: TableName, targe
       translation,
       (sql) => `COPY (SELECT ${list} FROM (${sql}\n)) TO ${duckString(file)} (${format.options})`,
     );
-    const count = await atPlaceOf(UNPLACED, session.run(copy));
+    const count = await atPlaceOf(unplacedSql(""), session.run(copy));
     if (target.format === "csv" && !(await holdsOnlyAscii(file))) await addByteOrderMark(file);
     return count;
   };
@@ -113,7 +110,7 @@ export async function exportTable(session: LocalSession, table: TableName, targe
     await mkdir(dirname(path), { recursive: true });
     return await writeThenRename(path, write);
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).syscall === undefined) throw error;
+    if (!isSystemError(error)) throw error;
     throw new UserError({
       code: "export-failed",
       message: `${target.path} cannot be written: ${messageOf(error)}`,

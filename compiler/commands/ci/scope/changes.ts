@@ -1,9 +1,9 @@
 import { existsSync, readdirSync, realpathSync } from "node:fs";
 import { basename, join } from "node:path";
-import { FIXTURES_FOLDER } from "../../../analysis/index.js";
 import { unlessThrown, UserError } from "../../../base/diagnostic.js";
 import { hashOfFile } from "../../../base/hash.js";
 import { fullName, shortName } from "../../../base/table-name.js";
+import { FIXTURES_FOLDER } from "../../../base/work-folder.js";
 import { findFiles, type DataFile } from "../../../load/find-files.js";
 import { fileAt, listFixtures } from "../../../load/find-fixtures.js";
 import { findFunctionFile, listFunctionFixtures } from "../../../load/fixture-functions.js";

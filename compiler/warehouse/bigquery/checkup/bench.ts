@@ -5,7 +5,7 @@ import type { Check, CheckupOptions, Finding } from "../../checkup.js";
 import { usingDraft, type PublishedTable, type Warehouse } from "../../warehouse.js";
 import { failedFor } from "../errors.js";
 import { copyJob } from "../publish-rows.js";
-import type { FullName, Job, JobConfiguration, Table } from "../resources.js";
+import type { FullDatasetName, FullName, Job, JobConfiguration, Table } from "../resources.js";
 import type { Service } from "../service.js";
 import { BigQuerySession } from "../session.js";
 
@@ -16,7 +16,7 @@ export interface Probe extends Check {
 interface Surroundings {
   readonly service: Service;
   readonly warehouse: Warehouse;
-  readonly dataset: Omit<FullName, "name">;
+  readonly dataset: FullDatasetName;
   readonly options: CheckupOptions;
 }
 
