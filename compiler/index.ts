@@ -6,5 +6,5 @@ export type { Graph } from "./model/graph.js";
 export { compile } from "./library/compile.js";
 export { dataformJson } from "./dataform/json.js";
 export { run, type RunOptions } from "./library/run.js";
-export type { ActionReport, RunReport } from "./commands/run/run-json.js";
+export type { ActionReport, RunReport } from "./commands/run/json.js";
 export { openLocalWarehouse, type OpenOptions, type OpenWarehouse, type QueryResult } from "./warehouse/library.js";

@@ -200,4 +200,3 @@ function statusOf(diagnostics: readonly Diagnostic[], hasUnknownInput: boolean):
   if (diagnostics.some(isError)) return "failed";
   return hasUnknownInput || diagnostics.some(({ severity }) => severity === "note") ? "partial" : "passed";
 }
-

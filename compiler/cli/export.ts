@@ -1,6 +1,6 @@
 import { Option, type Command } from "commander";
 import { counted } from "../base/wording.js";
-import type { ExportOptions } from "../commands/export.js";
+import type { ExportOptions } from "../commands/export/index.js";
 import type { EngineOptions } from "../warehouse/engine.js";
 import { addEngineFlags } from "./engine-flags.js";
 import { untilInterrupted } from "./interrupt.js";
@@ -25,7 +25,7 @@ export function addExportCommand(program: Command): void {
 
 async function exportFrom(folder: string, flags: ExportFlags): Promise<void> {
   const { withProject } = await import("./project.js");
-  const { exportTables } = await import("../commands/export.js");
+  const { exportTables } = await import("../commands/export/index.js");
   const { readLastRun } = await import("../run/last-run.js");
   const { printDiagnostics } = await import("../terminal/diagnostics.js");
   const { printable } = await import("../terminal/text.js");

@@ -54,4 +54,3 @@ export function fileOptionsOf(flags: FileFlags): FileFlags {
 export function withFlagHint(problem: Diagnostic): Diagnostic {
   return { ...problem, hint: FLAG_HINTS[problem.code] ?? problem.hint };
 }
-

@@ -27,7 +27,10 @@ export function addFixturesCommand(program: Command): void {
 async function fixtures(folder: string, flags: FixturesFlags): Promise<void> {
   const { compileOrFail } = await import("./project.js");
   const { formatWrittenFixtures, writeInferredFixtures } = await import("../commands/fixtures.js");
-  const tables = await writeInferredFixtures({ graph: compileOrFail(folder, flags).graph, folder: resolve(folder) }, flags.rows);
+  const tables = await writeInferredFixtures(
+    { graph: compileOrFail(folder, flags).graph, folder: resolve(folder) },
+    flags.rows,
+  );
   if (flags.json) printJson({ ok: true, tables });
   else printLines(formatWrittenFixtures(tables));
 }

@@ -33,7 +33,7 @@ function takeNamesAsActions(command: Command): void {
 async function invalidateIn(folder: string, flags: InvalidateFlags): Promise<void> {
   const { withProject } = await import("./project.js");
   const { invalidate } = await import("../run/invalidate.js");
-  const { formatInvalidations } = await import("../commands/run/run-text.js");
+  const { formatInvalidations } = await import("../commands/run/text.js");
   const marked = await withProject(folder, { ...flags, recovers: true }, ({ graph }, warehouse) =>
     invalidate(graph, warehouse, flags),
   );

@@ -1,9 +1,9 @@
 import { resolve } from "node:path";
 import { keepRecords } from "../commands/history/log.js";
+import { runReport, withoutCells, type RunReport } from "../commands/run/json.js";
+import { formatPlan, planReport, problemsIn } from "../commands/run/plan.js";
 import { Progress } from "../commands/run/progress.js";
-import { runReport, withoutCells, type RunReport } from "../commands/run/run-json.js";
-import { formatPlan, planReport, problemsIn } from "../commands/run/run-plan.js";
-import { formatPreview, formatSummary, previewTables } from "../commands/run/run-text.js";
+import { formatPreview, formatSummary, previewTables } from "../commands/run/text.js";
 import type { Compilation } from "../dataform/compile.js";
 import { selectActions } from "../model/select.js";
 import { dryRun } from "../run/dry-run/index.js";

@@ -83,9 +83,7 @@ export class Boundary implements WriteScope {
 
   /** Unlike a review, an environment lasts, so it may have datasets, grants, models and procedures of its own. */
   writesOutside(effects: ScriptEffects): OutOfScopeWrite[] {
-    const changes = effects.changes.filter(
-      ({ object, table }) => object !== "SCHEMA" || !this.isOwnDataset(table),
-    );
+    const changes = effects.changes.filter(({ object, table }) => object !== "SCHEMA" || !this.isOwnDataset(table));
     const opaque = effects.opaque.filter((node) => {
       const isAboutTarget = node.kind === "service" && !node.construct.startsWith("EXPORT");
       const path = node.kind === "call" ? node.name : isAboutTarget ? node.target : undefined;

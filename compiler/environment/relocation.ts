@@ -150,4 +150,3 @@ function expiringStorage({ additionalOptions = {}, ...storage }: Storage): Stora
   const kept = Object.entries(additionalOptions).filter(([name]) => name.toLowerCase() !== "expiration_timestamp");
   return { ...storage, iceberg: undefined, additionalOptions: Object.fromEntries(kept) };
 }
-

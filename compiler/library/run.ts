@@ -1,5 +1,5 @@
 import { isError, UserError } from "../base/diagnostic.js";
-import type { RunReport } from "../commands/run/run-json.js";
+import type { RunReport } from "../commands/run/json.js";
 import { compileProject, type CompileOptions } from "../dataform/compile.js";
 import { diskFiles } from "../dataform/project/disk.js";
 import { environmentInShell } from "../dataform/project/shell.js";
@@ -51,7 +51,7 @@ export async function run(folder = ".", options: RunOptions = {}): Promise<RunRe
   const { planRun } = await import("../run/plan.js");
   const { runPlan } = await import("../run/index.js");
   const { keepRecords } = await import("../commands/history/log.js");
-  const { runReport } = await import("../commands/run/run-json.js");
+  const { runReport } = await import("../commands/run/json.js");
   const request = { ...options, only: changed?.names, settings, projectFolder: files.root, recovers: true };
   const toRun: GraphToRun = options.synthetic
     ? await (await import("../run/synthetic.js")).prepareSynthetic(graph, request)

@@ -66,8 +66,7 @@ export function renamedRows(from: string, stored: readonly Column[], renames: re
 
 export function renamedSchema<S extends Schema>(schema: S, renames: readonly DueRename[]): S {
   const columns = renamedColumns(schema.columns, renames);
-  const now = (name: string): string =>
-    columns[indexOfColumn(schema.columns, name)]?.name ?? name;
+  const now = (name: string): string => columns[indexOfColumn(schema.columns, name)]?.name ?? name;
   const partitioning = schema.partitioning && { ...schema.partitioning, column: now(schema.partitioning.column) };
   return { ...schema, columns, partitioning, clusterBy: schema.clusterBy.map(now) };
 }

@@ -89,7 +89,8 @@ export function withNestedColumns<C extends Column>(column: C, fields: readonly 
 }
 
 /** Whether `=` and GROUP BY can be relied on for the type. Other values are compared as JSON text. */
-export const isPlainlyComparable = ({ kind }: SqlType): boolean => !["ARRAY", "STRUCT", "JSON", "GEOGRAPHY"].includes(kind);
+export const isPlainlyComparable = ({ kind }: SqlType): boolean =>
+  !["ARRAY", "STRUCT", "JSON", "GEOGRAPHY"].includes(kind);
 
 /** True for a struct whose fields each have a name of their own. Any other struct is compared whole. */
 export function isRecord(type: SqlType): boolean {

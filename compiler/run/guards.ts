@@ -49,7 +49,11 @@ export async function findGuards(request: GuardRequest, warehouse: Warehouse): P
 }
 
 /** The ancestors that the actions reach without passing through a stored table. */
-async function readLiveBy(actions: readonly Action[], { graph }: GuardRequest, warehouse: Warehouse): Promise<Set<Action>> {
+async function readLiveBy(
+  actions: readonly Action[],
+  { graph }: GuardRequest,
+  warehouse: Warehouse,
+): Promise<Set<Action>> {
   const live = new Set(actions);
   for (const action of live) {
     for (const parent of graph.dependenciesOf(action)) {

@@ -100,7 +100,9 @@ export async function describeDatasets(actions: readonly Action[], warehouse: Wa
   for (const action of actions) {
     if (!hasOutput(action) && action.kind !== "assertion") continue;
     const { project, dataset } = action.target;
-    getOrAdd(groups, datasetText(action.target), () => ({ name: { project, dataset }, actions: [] })).actions.push(action);
+    getOrAdd(groups, datasetText(action.target), () => ({ name: { project, dataset }, actions: [] })).actions.push(
+      action,
+    );
   }
   return Promise.all(
     [...groups.values()].map(async (group) => ({ ...group, stored: await warehouse.describeDataset(group.name) })),

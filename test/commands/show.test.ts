@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { DuckDBInstance } from "@duckdb/node-api";
 import { describe, expect, test } from "@jest/globals";
 import { sqlFromText } from "../../compiler/base/sql.js";
-import { exportTables } from "../../compiler/commands/export.js";
+import { exportTables } from "../../compiler/commands/export/index.js";
 import { compileQuery, hasPlaceholder, runQuery } from "../../compiler/commands/query.js";
 import { findShown, show } from "../../compiler/commands/show/index.js";
 import { compileProject } from "../../compiler/dataform/compile.js";

@@ -1,8 +1,7 @@
 import { join } from "node:path";
 import { describe, expect, test } from "@jest/globals";
 import { sqlFromText } from "../../compiler/base/sql.js";
-import { sqlFromText } from "../../compiler/base/sql.js";
-import { exportTables } from "../../compiler/commands/export.js";
+import { exportTables } from "../../compiler/commands/export/index.js";
 import { runQuery } from "../../compiler/commands/query.js";
 import { compile } from "../../compiler/index.js";
 import { readLastRun } from "../../compiler/run/last-run.js";

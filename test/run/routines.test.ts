@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "@jest/globals";
-import { exportTables } from "../../compiler/commands/export.js";
+import { exportTables } from "../../compiler/commands/export/index.js";
 import { planMigration } from "../../compiler/commands/migrate/index.js";
 import { compileProject } from "../../compiler/dataform/compile.js";
 import { diskFiles } from "../../compiler/dataform/project/disk.js";

@@ -1,4 +1,4 @@
-import { planReport } from "../../compiler/commands/run/run-plan.js";
+import { planReport } from "../../compiler/commands/run/plan.js";
 import { compileProject } from "../../compiler/dataform/compile.js";
 import { diskFiles } from "../../compiler/dataform/project/disk.js";
 import { decideAll } from "../../compiler/run/dry-run/index.js";

@@ -170,7 +170,8 @@ describe("run --synthetic", () => {
 });
 
 describe("sqlxc fixtures", () => {
-  const write = (folder: string, rows?: number) => writeInferredFixtures({ graph: compile(folder).graph, folder }, rows);
+  const write = (folder: string, rows?: number) =>
+    writeInferredFixtures({ graph: compile(folder).graph, folder }, rows);
 
   test("writes a schema, then marked rows, and replaces neither", async () => {
     const shop = project({ spend: SPEND });

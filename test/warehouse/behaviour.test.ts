@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "@jest/globals";
-import { exportTables } from "../../compiler/commands/export.js";
+import { exportTables } from "../../compiler/commands/export/index.js";
 import { compile } from "../../compiler/index.js";
 import { ENGINES, projectOn } from "../support/engines.js";
 import { actionIn } from "../support/project.js";

@@ -11,7 +11,7 @@ import { upstreamOf, type Graph } from "../../model/graph.js";
 import { selectOne } from "../../model/select.js";
 import { formerTablesOf } from "../../run/renames.js";
 import type { Warehouse } from "../../warehouse/warehouse.js";
-import { explain } from "../run/run-reasons.js";
+import { explain } from "../run/reasons.js";
 import { historyTable, pastRunIn, RUN_COLUMNS, type PastAction, type PastRun } from "./log.js";
 
 export interface HistoryRequest extends TimeRange {

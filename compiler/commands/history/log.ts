@@ -16,7 +16,7 @@ import { hasSucceeded, type ActionResult, type RunResult } from "../../run/resul
 import type { WarehouseRequest } from "../../warehouse/index.js";
 import { historyNameIn } from "../../warehouse/provenance.js";
 import type { Log, Warehouse } from "../../warehouse/warehouse.js";
-import { explain } from "../run/run-reasons.js";
+import { explain } from "../run/reasons.js";
 
 /** Long enough to compare a month with the same one of last year. */
 const KEPT_DAYS = 400;

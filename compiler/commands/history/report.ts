@@ -2,7 +2,7 @@ import { counted, formatDuration, grouped, listSome } from "../../base/wording.j
 import type { LastRun } from "../../run/last-run.js";
 import { formatGrid } from "../../terminal/grid.js";
 import { formatBytes, formatMoment } from "../../terminal/text.js";
-import { formatPartitions } from "../run/run-reasons.js";
+import { formatPartitions } from "../run/reasons.js";
 import type { TableEvent } from "./index.js";
 import { totalOf, type PastAction, type PastRun } from "./log.js";
 

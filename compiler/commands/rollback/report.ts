@@ -2,8 +2,8 @@ import { suggest } from "../../base/suggest.js";
 import { shortName } from "../../base/table-name.js";
 import { counted, grouped } from "../../base/wording.js";
 import { formatMoment, printable } from "../../terminal/text.js";
-import { explain } from "../run/run-reasons.js";
-import { nameOf } from "../run/run-text.js";
+import { explain } from "../run/reasons.js";
+import { nameOf } from "../run/text.js";
 import type { Restored, Rollback } from "./index.js";
 
 const VERBS = { run: "builds", maybe: "may build", skip: "skips", substituted: "substitutes" };

@@ -14,7 +14,7 @@ import {
   nameOf,
   resultFormatter,
   sqlLines,
-} from "./run-text.js";
+} from "./text.js";
 
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 const FRAME_MS = 100;

@@ -10,7 +10,7 @@ import { isError, UserError } from "../../base/diagnostic.js";
 import { sliceSql, type Sql } from "../../base/sql.js";
 import { fullName } from "../../base/table-name.js";
 import { counted } from "../../base/wording.js";
-import type { ActionReport, RunReport } from "../../commands/run/run-json.js";
+import type { ActionReport, RunReport } from "../../commands/run/json.js";
 import { compileProject, type Compilation, type CompileOptions } from "../../dataform/compile.js";
 import { diskFiles } from "../../dataform/project/disk.js";
 import { overlayFiles, readSource, type ProjectFiles } from "../../dataform/project/files.js";

@@ -209,7 +209,8 @@ export class Jobs {
     let job = started;
     for (let poll = 0; job.status?.state !== "DONE"; poll++) {
       const wasHeld = job.configuration?.query !== undefined && (await this.longPoll(job));
-      if (!wasHeld && (poll > 0 || !job.configuration?.query)) await pauseAfter(Date.now() - startedAt, SHORTEST_PAUSE_MS);
+      if (!wasHeld && (poll > 0 || !job.configuration?.query))
+        await pauseAfter(Date.now() - startedAt, SHORTEST_PAUSE_MS);
       job = await this.get(job);
     }
     return job;

@@ -24,7 +24,6 @@ import type { Service } from "./service.js";
 
 const LABEL_LENGTH = 63;
 
-
 const DEFINITIONS: readonly Statement["kind"][] = [
   "createTable",
   "createView",

@@ -180,4 +180,3 @@ async function sweep(service: Service, dataset: FullDatasetName): Promise<void> 
     await Promise.all(tables.map((table) => service.tables.delete(table)));
   });
 }
-

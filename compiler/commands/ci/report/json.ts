@@ -2,7 +2,7 @@ import { shortName } from "../../../base/table-name.js";
 import type { Value } from "../../../base/values.js";
 import type { Action } from "../../../model/action.js";
 import { rowObjects } from "../../../terminal/rows.js";
-import { actionReport } from "../../run/run-json.js";
+import { actionReport } from "../../run/json.js";
 import { testsReport } from "../../test/report.js";
 import type { DataChange } from "../compare/data.js";
 import type { TableChange } from "../compare/index.js";

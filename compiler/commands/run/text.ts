@@ -13,7 +13,7 @@ import { formatRows } from "../../terminal/rows.js";
 import { colours, formatBytes, printable } from "../../terminal/text.js";
 import type { Tally } from "../../warehouse/provenance.js";
 import type { Rows, Warehouse } from "../../warehouse/warehouse.js";
-import { formatPartitions } from "./run-reasons.js";
+import { formatPartitions } from "./reasons.js";
 
 const COLOURS: Readonly<Record<Status, (text: string) => string>> = {
   built: colours.green,

@@ -4,15 +4,15 @@
 import { existsSync } from "node:fs";
 import { mkdir, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { UserError } from "../base/diagnostic.js";
-import { withTemporaryFolder, writeThenRename } from "../base/files.js";
-import { fullName, shortName, type TableName } from "../base/table-name.js";
-import { STRING } from "../base/types.js";
-import type { Connection } from "../duckdb/connection.js";
-import { EngineError } from "../duckdb/errors.js";
-import { withConnection } from "../duckdb/index.js";
-import { duckName, duckString } from "../translate/translation.js";
-import type { Warehouse } from "../warehouse/warehouse.js";
+import { UserError } from "../../base/diagnostic.js";
+import { withTemporaryFolder, writeThenRename } from "../../base/files.js";
+import { fullName, shortName, type TableName } from "../../base/table-name.js";
+import { STRING } from "../../base/types.js";
+import type { Connection } from "../../duckdb/connection.js";
+import { EngineError } from "../../duckdb/errors.js";
+import { withConnection } from "../../duckdb/index.js";
+import { duckName, duckString } from "../../translate/translation.js";
+import type { Warehouse } from "../../warehouse/warehouse.js";
 
 /** `out` is the file itself if it is named like one. */
 export const databaseFileIn = (out: string): string => (/\.duckdb$/i.test(out) ? out : join(out, "export.duckdb"));

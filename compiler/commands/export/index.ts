@@ -1,14 +1,14 @@
 import { join } from "node:path";
-import { UserError, type Diagnostic } from "../base/diagnostic.js";
-import { suggest } from "../base/suggest.js";
-import { fullName, shortName } from "../base/table-name.js";
-import { buildsTable, type Action } from "../model/action.js";
-import type { Graph } from "../model/graph.js";
-import { selectActions, type Selection } from "../model/select.js";
-import type { LastRun } from "../run/last-run.js";
-import { findOutdated } from "../run/outdated.js";
-import type { Warehouse } from "../warehouse/warehouse.js";
-import { databaseFileIn, exportDatabase } from "./export-database.js";
+import { UserError, type Diagnostic } from "../../base/diagnostic.js";
+import { suggest } from "../../base/suggest.js";
+import { fullName, shortName } from "../../base/table-name.js";
+import { buildsTable, type Action } from "../../model/action.js";
+import type { Graph } from "../../model/graph.js";
+import { selectActions, type Selection } from "../../model/select.js";
+import type { LastRun } from "../../run/last-run.js";
+import { findOutdated } from "../../run/outdated.js";
+import type { Warehouse } from "../../warehouse/warehouse.js";
+import { databaseFileIn, exportDatabase } from "./database.js";
 
 export interface ExportOptions extends Selection {
   readonly out: string;

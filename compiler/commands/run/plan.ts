@@ -8,9 +8,9 @@ import type { DryRun, DryRunResult } from "../../run/dry-run/index.js";
 import type { Validation } from "../../run/dry-run/validate.js";
 import { actionsOf, type RunPlan, type Step } from "../../run/plan.js";
 import { colours, printable } from "../../terminal/text.js";
-import { environmentReport } from "./run-json.js";
-import { explain, formatPartitions } from "./run-reasons.js";
-import { diagnosticLines, formatEnvironment, formatNeeds, nameOf, nameWidthOf } from "./run-text.js";
+import { environmentReport } from "./json.js";
+import { explain, formatPartitions } from "./reasons.js";
+import { diagnosticLines, formatEnvironment, formatNeeds, nameOf, nameWidthOf } from "./text.js";
 import { bytesOf, formatValidation, formatValidationTotal, problemsOf, validationReport } from "./validations.js";
 
 /** All that is known of a run before it starts. */

@@ -6,8 +6,8 @@ import type { Need, RunPlan } from "../../run/plan.js";
 import { hasSucceeded, type ActionResult, type RunResult, type Status } from "../../run/result.js";
 import { rowObjects } from "../../terminal/rows.js";
 import type { Tally } from "../../warehouse/provenance.js";
-import { explain } from "./run-reasons.js";
-import { tallyReport } from "./run-text.js";
+import { explain } from "./reasons.js";
+import { tallyReport } from "./text.js";
 
 export interface ActionReport {
   /** `dataset.table`. */
