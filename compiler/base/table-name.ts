@@ -34,6 +34,14 @@ export function quoteTable(table: TableName): string {
   return quoteName(fullName(table));
 }
 
+/** The name with its project filled in, if it has none of its own. */
+export function withDefaultProject(table: TableName, defaultProject: string | undefined): TableName {
+  return table.project || !defaultProject ? table : { ...table, project: defaultProject };
+}
+
+export const isSameName = (a: TableName, b: TableName): boolean =>
+  a.name === b.name && a.dataset === b.dataset && a.project === b.project;
+
 /** Whether a name in SQL, which may leave the project out, means this table. */
 export function isSameTable(mentioned: TableName, table: TableName): boolean {
   return fullName({ project: table.project, ...mentioned }) === fullName(table);

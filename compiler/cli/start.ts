@@ -1,5 +1,5 @@
 import { Command, CommanderError } from "commander";
-import { UserError } from "../base/diagnostic.js";
+import { isSystemError, UserError } from "../base/diagnostic.js";
 import { SQLXC_VERSION } from "../base/package.js";
 import { EXIT_FAILURE, EXIT_WRONG_CALL, printJsonFailure, watchOutput } from "./output.js";
 import { carryIntoSuggestions, withPlainSwitches } from "./project-flags.js";
@@ -37,7 +37,7 @@ export async function start(commands: readonly ((program: Command) => void)[]): 
 /** A refusal by the system, such as a full disk, is no bug of ours either. Anything else is, and keeps its stack. */
 function asUserError(error: unknown): UserError {
   if (error instanceof UserError) return error;
-  if (error instanceof Error && "syscall" in error) return new UserError({ code: "system", message: error.message });
+  if (isSystemError(error)) return new UserError({ code: "system", message: error.message });
   throw error;
 }
 

@@ -6,7 +6,9 @@ import { withTemporaryFolder } from "../base/files.js";
 import { fullName } from "../base/table-name.js";
 import { compileProject, type CompileOptions } from "../dataform/compile.js";
 import { diskFiles } from "../dataform/project/disk.js";
-import { checkOutBase, compileBase, findBaseCommit, findRepository, type Version } from "./ci/base.js";
+import { compileBase, type Version } from "./ci/base.js";
+import { checkOutBase } from "./ci/checkout.js";
+import { findBaseCommit, findRepository } from "./ci/git.js";
 import { changedFixtures, findChanges } from "./ci/scope/changes.js";
 import { Links } from "./ci/scope/links.js";
 

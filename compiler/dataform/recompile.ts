@@ -1,7 +1,7 @@
 import { isError, sortDiagnostics, type Diagnostic } from "../base/diagnostic.js";
-import { fullName } from "../base/table-name.js";
+import { fullName, isSameName } from "../base/table-name.js";
 import { writtenName, type Action } from "../model/action.js";
-import { buildGraph, isSameName } from "../model/graph.js";
+import { buildGraph } from "../model/graph.js";
 import type { Compilation } from "./compile.js";
 import { sourceIn, type ProjectFiles } from "./project/files.js";
 import { isSqlx } from "./project/layout.js";

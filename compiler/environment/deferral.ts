@@ -4,7 +4,7 @@
 
 import { UserError, type Diagnostic } from "../base/diagnostic.js";
 import type { Place } from "../base/source.js";
-import { fullName, shortName, type TableName } from "../base/table-name.js";
+import { fullName, shortName, withDefaultProject, type TableName } from "../base/table-name.js";
 import type { Settings } from "../dataform/project/settings.js";
 import { partsOf, tableNameOf } from "../googlesql/statements/names.js";
 import type { ScriptEffects } from "../googlesql/statements/script-effects.js";
@@ -50,7 +50,7 @@ export class Boundary implements WriteScope {
     private readonly other: OtherEnvironment,
   ) {
     const { here, there } = other.counterparts();
-    const keyThere = (name: TableName): string => fullName({ ...name, project: name.project ?? other.defaultProject });
+    const keyThere = (name: TableName): string => fullName(withDefaultProject(name, other.defaultProject));
     this.built = builtBy(here);
     this.ownNames = new Set(this.built.map(({ target }) => this.keyOf(target)));
     this.otherNames = new Set(there.map(({ target }) => keyThere(target)));
@@ -108,6 +108,6 @@ export class Boundary implements WriteScope {
   }
 
   private keyOf(name: TableName): string {
-    return fullName({ ...name, project: name.project ?? this.settings.defaultDatabase });
+    return fullName(withDefaultProject(name, this.settings.defaultDatabase));
   }
 }

@@ -2,7 +2,7 @@ import { rewriteAction, sqlOf } from "../analysis/order/action-sql.js";
 import { reaches, type Footprint } from "../analysis/order/footprint.js";
 import { hasOffset, type Place } from "../base/source.js";
 import { placeInSql, type Edit, type Sql } from "../base/sql.js";
-import { fullName, shortName, type TableName } from "../base/table-name.js";
+import { fullName, shortName, withDefaultProject, type TableName } from "../base/table-name.js";
 import { effectsOf, parseScriptOrExpression } from "../googlesql/statements/script-effects.js";
 import { isHosted, type Action, type Storage } from "../model/action.js";
 import { redirectNames, type HomeOf, type ScratchDataset } from "./index.js";
@@ -82,7 +82,7 @@ export class Relocation {
   }
 
   private keyOf(table: TableName): string {
-    return fullName({ ...table, project: table.project ?? this.destination.defaultProject });
+    return fullName(withDefaultProject(table, this.destination.defaultProject));
   }
 
   /** The old name ends the new one, since a run finds some tables by adding to another's name, as with `_errors`. */

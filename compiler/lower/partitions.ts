@@ -1,7 +1,7 @@
 // A partitioned job runs its query once for each partition, on inputs that are cut to that partition's window. A row that
 // falls outside the partition it was computed for is an error, so replacing some partitions never disturbs the others.
 import { editSql, joinSql, type Edit, type Sql } from "../base/sql.js";
-import { fullName, quoteName, quoteString, quoteTable } from "../base/table-name.js";
+import { fullName, quoteName, quoteString, quoteTable, withDefaultProject } from "../base/table-name.js";
 import { partsOf, tableNameOf } from "../googlesql/statements/names.js";
 import { parseQuery } from "../googlesql/syntax/index.js";
 import { nodesIn, ownAlias, tableMentions, type TableMention } from "../googlesql/syntax/table-mentions.js";
@@ -42,8 +42,8 @@ export function lowerJob(job: PartitionedJob): WritePlan<ReplacePartitions> {
 /** The input that a table in the job's query is, if it is one of those that are read in part. */
 export function inputAt({ path }: TableMention, job: ReplacePartitions): PartitionInput | undefined {
   // A name such as `dataset.table` lies in the job's own project.
-  const name = fullName({ project: job.table.project, ...tableNameOf(partsOf(path)) });
-  return job.partitioning.inputs.find(({ table }) => fullName({ project: job.table.project, ...table }) === name);
+  const name = fullName(withDefaultProject(tableNameOf(partsOf(path)), job.table.project));
+  return job.partitioning.inputs.find(({ table }) => fullName(withDefaultProject(table, job.table.project)) === name);
 }
 
 /** Gives the job's query for any one partition: its bounds are filled in, and its inputs cut to their windows. */

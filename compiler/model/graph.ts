@@ -4,7 +4,7 @@
 import type { Diagnostic } from "../base/diagnostic.js";
 import { formatPlace, type Place } from "../base/source.js";
 import { placeInSql } from "../base/sql.js";
-import { fullName, quoteTable, shortName, type TableName } from "../base/table-name.js";
+import { fullName, isSameName, quoteTable, shortName, type TableName } from "../base/table-name.js";
 import type { Action, TestAction } from "./action.js";
 import { findAudits } from "./audits.js";
 
@@ -53,9 +53,6 @@ function linkGraph(parts: Omit<Graph, "dependentsOf">, diagnostics: Diagnostic[]
     (dependents ??= reverse(actions, dependenciesOf)).get(action) ?? [];
   return { ...parts, actions, dependentsOf };
 }
-
-export const isSameName = (a: TableName, b: TableName): boolean =>
-  a.name === b.name && a.dataset === b.dataset && a.project === b.project;
 
 function indexByName(
   actions: readonly Action[],

@@ -4,10 +4,10 @@
 // The other environment may not have run since a rename, so `renamedFrom` is followed there, for tables and for columns.
 
 import { rewriteAction, sqlOf } from "../analysis/order/action-sql.js";
-import { UserError } from "../base/diagnostic.js";
+import { distinctDiagnostics, UserError } from "../base/diagnostic.js";
 import { formatPlace } from "../base/source.js";
 import { editSql, placeInSql, type Edit, type Sql } from "../base/sql.js";
-import { fullName, isSameTable, type TableName } from "../base/table-name.js";
+import { fullName, isSameName, isSameTable, type TableName } from "../base/table-name.js";
 import type { Boundary, Deferral } from "../environment/deferral.js";
 import { redirectWithout } from "../environment/relocation.js";
 import type { OutOfScopeWrite } from "../environment/write-scope.js";
@@ -15,7 +15,7 @@ import { effectsOf, parseScriptOrExpression } from "../googlesql/statements/scri
 import { dueRenames } from "../lower/rename.js";
 import { columnRenamesOf, hasOutput, isRoutine, type Action } from "../model/action.js";
 import { findAudits, writerOf } from "../model/audits.js";
-import { buildGraph, isSameName, type Graph } from "../model/graph.js";
+import { buildGraph, type Graph } from "../model/graph.js";
 import type { Warehouse } from "../warehouse/warehouse.js";
 import { formerTablesOf, readsAsRenamed, type Renaming } from "./renames.js";
 
@@ -186,6 +186,5 @@ export function refuseWritesThere(actions: readonly Action[], deferral: Deferral
     ),
   );
   // An incremental table has its operations twice.
-  const distinct = new Map(problems.map((problem) => [JSON.stringify(problem), problem]));
-  if (distinct.size > 0) throw new UserError([...distinct.values()]);
+  if (problems.length > 0) throw new UserError(distinctDiagnostics(problems));
 }

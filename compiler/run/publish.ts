@@ -1,9 +1,9 @@
 // Publishing makes a draft's rows the table's, in one step, together with their provenance. So the record that lets a
 // later run skip a table never describes rows that the table does not have.
 import { isDeepStrictEqual } from "node:util";
+import { isSameName } from "../base/table-name.js";
 import type { TableKey } from "../model/action.js";
 import { hasContract } from "../model/contract.js";
-import { isSameName } from "../model/graph.js";
 import { removesRows } from "../model/quarantine.js";
 import type { Provenance } from "../warehouse/provenance.js";
 import { usingDraft, type Draft, type StoredTable } from "../warehouse/warehouse.js";

@@ -5,7 +5,7 @@
 import { rewriteAction } from "../analysis/order/action-sql.js";
 import { UserError } from "../base/diagnostic.js";
 import type { Sql } from "../base/sql.js";
-import { fullName, quoteTable, shortName, type TableName } from "../base/table-name.js";
+import { fullName, quoteTable, shortName, withDefaultProject, type TableName } from "../base/table-name.js";
 import { redirectNames } from "../environment/index.js";
 import { lower } from "../lower/index.js";
 import { renderPlan } from "../lower/render.js";
@@ -83,7 +83,7 @@ async function auditOnStage(
   const { target, routine: kind } = action;
   const stage = { ...target, name: `sqlxc_stage_${target.name}` };
   const homeOf = (name: TableName): TableName | undefined =>
-    fullName({ ...name, project: name.project ?? target.project }) === fullName(target) ? stage : undefined;
+    fullName(withDefaultProject(name, target.project)) === fullName(target) ? stage : undefined;
   const staging = { edits: (sql: Sql) => redirectNames(sql, homeOf) };
   const session = warehouse.sessionFor(action);
   const drop = fromConfig(action, `DROP ${kind.toUpperCase()} IF EXISTS ${quoteTable(stage)}`);

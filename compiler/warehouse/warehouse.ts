@@ -1,3 +1,6 @@
+// What every engine offers. A `Session` runs GoogleSQL. A `Draft` holds a table's next state, which no reader sees until
+// it is published in one step. A `Warehouse` gives both, and describes what is stored.
+
 import type { Diagnostic } from "../base/diagnostic.js";
 import type { Place } from "../base/source.js";
 import type { Sql } from "../base/sql.js";

@@ -110,13 +110,13 @@ async function buildShared(
   return runPart({ side: scope.head, actions, warehouse, listener, adapt }, request);
 }
 
-interface Surroundings {
+interface SideContext {
   readonly request: BuildRequest;
   readonly shared: readonly ActionResult[];
   readonly madeUp?: MadeUpForReview;
 }
 
-function sideEnvironment(side: Side, branch: Branch, { request, shared, madeUp }: Surroundings): SideEnvironment {
+function sideEnvironment(side: Side, branch: Branch, { request, shared, madeUp }: SideContext): SideEnvironment {
   const { warehouse, destination } = branch;
   const gone = side.name === "head" ? removedTables(request.scope) : [];
   const relocation = destination && new Relocation({ ...side, gone, footprintOf }, destination);

@@ -1,3 +1,6 @@
+// `export` writes the selected tables as files, as they are stored now. It builds nothing, and warns of each table that a
+// failed run has left behind.
+
 import { join } from "node:path";
 import { UserError, type Diagnostic } from "../../base/diagnostic.js";
 import { suggest } from "../../base/suggest.js";

@@ -9,7 +9,7 @@ import { buildsTable, isRoutine, type LoadAction, type LoadSource } from "../../
 import type { Graph } from "../../model/graph.js";
 import { selectActions } from "../../model/select.js";
 import { withWarehouse } from "../../warehouse/index.js";
-import type { Warehouse } from "../../warehouse/warehouse.js";
+import { usingDraft, type Warehouse } from "../../warehouse/warehouse.js";
 import { profileTable, type Profile } from "./index.js";
 
 export interface FileProfile extends Profile {
@@ -41,14 +41,11 @@ export async function loadWithDoubtsAsText(
   folder: string,
 ): Promise<Diagnostic[]> {
   const files = findFiles(source, folder);
-  const draft = await warehouse.draft(target);
-  try {
+  return usingDraft(warehouse.draft(target), async (draft) => {
     const warnings = await draft.load(files, { ...source, keepsDoubtsAsText: true });
     await draft.publish({ provenance: {}, columns: [] });
     return warnings.filter(isDoubt);
-  } finally {
-    await draft.discard();
-  }
+  });
 }
 
 /** The table of the action that bears this name; or any other table, if the name has its dataset. */

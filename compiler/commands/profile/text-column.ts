@@ -1,15 +1,8 @@
 import { counted } from "../../base/wording.js";
 import { mostFrequent, type Counts, type Description, type Leaf, type Measures } from "./column-query.js";
+import { binsOf, histogramQueries, measurable, numberLabel, spreadSql, type Spread } from "./histogram.js";
 import type { Finding, TextForm } from "./profile.js";
-import {
-  binsOf,
-  histogramQueries,
-  isNamedAsCode,
-  measurable,
-  numberLabel,
-  spreadSql,
-  type Spread,
-} from "./typed-column.js";
+import { isNamedAsCode } from "./typed-column.js";
 
 const EXAMPLES = 3;
 const FORMS: readonly TextForm[] = ["number", "date", "boolean"];

@@ -8,7 +8,7 @@ import { randomUUID } from "node:crypto";
 import { UserError, type Diagnostic } from "../../base/diagnostic.js";
 import { suggest } from "../../base/suggest.js";
 import { fullName, shortName, type TableName } from "../../base/table-name.js";
-import { buildsTable, hasOutput, type Action } from "../../model/action.js";
+import { buildsTable, fullNamesOf, hasOutput, type Action } from "../../model/action.js";
 import { downstreamOf, type Graph } from "../../model/graph.js";
 import { errorTableOf } from "../../model/quarantine.js";
 import { selectOne } from "../../model/select.js";
@@ -169,7 +169,7 @@ async function planNextRun(
   { projectFolder, settings }: WarehouseRequest,
 ): Promise<{ next: DryRun; problems: Diagnostic[] }> {
   const asWarning = (problem: Diagnostic): Diagnostic => ({ ...problem, severity: "warning" });
-  const names = new Set(affected.map(({ target }) => fullName(target)));
+  const names = fullNamesOf(affected);
   try {
     const plan = await planRun(graph, warehouse, { projectFolder, settings, actions: [...names], includeDeps: true });
     const results = await decideAll(plan, warehouse);

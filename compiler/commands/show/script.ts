@@ -5,7 +5,7 @@
 import { UserError, type Diagnostic } from "../../base/diagnostic.js";
 import { editSql, excerpt, joinSql, placeInSql, type Edit, type Sql } from "../../base/sql.js";
 import { suggest } from "../../base/suggest.js";
-import { quoteTable, shortName, type TableName } from "../../base/table-name.js";
+import { quoteTable, shortName, withDefaultProject, type TableName } from "../../base/table-name.js";
 import { nameEdit } from "../../environment/index.js";
 import { outOfScopeWrites } from "../../environment/write-scope.js";
 import { SESSION_DATASET } from "../../googlesql/statements/names.js";
@@ -99,7 +99,7 @@ export class PreviewScript {
     const tokens = tokenize(sql.text);
     const edits: Edit<StandIn>[] = [];
     for (const mention of [...mentions, ...routines]) {
-      const action = graph.find({ ...mention.table, project: mention.table.project ?? defaultProject });
+      const action = graph.find(withDefaultProject(mention.table, defaultProject));
       // Only a stored table has a past.
       if (!action || mention.isInThePast) continue;
       const standIn = mention.use === "read" ? await this.standInFor(action) : this.standIns.get(action);

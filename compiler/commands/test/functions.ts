@@ -1,5 +1,5 @@
 import { editSql, excerpt, joinSql, type Edit, type Sql } from "../../base/sql.js";
-import { fullName, type TableName } from "../../base/table-name.js";
+import { fullName, withDefaultProject, type TableName } from "../../base/table-name.js";
 import type { Compilation } from "../../dataform/compile.js";
 import { isTemporary, partsOf, tableNameOf } from "../../googlesql/statements/names.js";
 import { effectsOf } from "../../googlesql/statements/script-effects.js";
@@ -89,7 +89,7 @@ export class ProjectFunctions {
   }
 
   private nameOf(path: Path): TableName {
-    return { project: this.compilation.settings.defaultDatabase, ...tableNameOf(partsOf(path)) };
+    return withDefaultProject(tableNameOf(partsOf(path)), this.compilation.settings.defaultDatabase);
   }
 
   private keyOf(path: Path): string {

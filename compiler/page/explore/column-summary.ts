@@ -3,8 +3,8 @@
 import type { PlainValue } from "../../base/plain-value.js";
 import type { Sql } from "../../base/sql.js";
 import type { Field } from "../../base/types.js";
+import { measurable } from "../../commands/profile/histogram.js";
 import { profileWholeColumn, type ColumnProfile } from "../../commands/profile/index.js";
-import { measurable } from "../../commands/profile/typed-column.js";
 import type { ColumnSummary, Part } from "./api.js";
 import type { Queries } from "./reader.js";
 import { aggregate, cellFromText, piped } from "./rows.js";

@@ -1,6 +1,6 @@
 import type { Diagnostic } from "../../base/diagnostic.js";
 import type { Sql } from "../../base/sql.js";
-import { fullName } from "../../base/table-name.js";
+import { fullName, withDefaultProject } from "../../base/table-name.js";
 import { partsOf, tableNameOf } from "../../googlesql/statements/names.js";
 import { effectsOf, type ScriptEffects } from "../../googlesql/statements/script-effects.js";
 import { parseScript } from "../../googlesql/syntax/index.js";
@@ -35,7 +35,7 @@ export interface Outline {
 }
 
 export function isNameOf({ table, defaultProject }: Subject, path: Path): boolean {
-  return fullName({ project: defaultProject, ...tableNameOf(partsOf(path)) }) === fullName(table);
+  return fullName(withDefaultProject(tableNameOf(partsOf(path)), defaultProject)) === fullName(table);
 }
 
 export function outlineScript(sql: Sql, subject: Subject): Outline {

@@ -1,13 +1,12 @@
 import type { ActionCheck, ProjectCheck } from "../../../analysis/index.js";
 import { sqlOf } from "../../../analysis/order/action-sql.js";
-import { shortName, type TableName } from "../../../base/table-name.js";
+import { isSameName, shortName, type TableName } from "../../../base/table-name.js";
 import { formatType, type Field } from "../../../base/types.js";
 import { fold } from "../../../googlesql/analysis/names.js";
 import { holdsUnknown } from "../../../googlesql/analysis/type-rules.js";
 import { tokenize } from "../../../googlesql/syntax/index.js";
 import { renamedColumns, type DueRename } from "../../../lower/rename.js";
 import { isErrorTable, type Action } from "../../../model/action.js";
-import { isSameName } from "../../../model/graph.js";
 import { diffColumns } from "../../../model/schema-diff.js";
 import type { Links } from "../scope/links.js";
 

@@ -4,7 +4,7 @@
 
 import { footprintOf } from "../../../analysis/order/footprint.js";
 import { UserError } from "../../../base/diagnostic.js";
-import { fullName, isSameTable, shortName, type TableName } from "../../../base/table-name.js";
+import { fullName, isSameTable, shortName, withDefaultProject, type TableName } from "../../../base/table-name.js";
 import type { Field } from "../../../base/types.js";
 import { dueRenames, renamedColumns, renamedRows, type DueRename } from "../../../lower/rename.js";
 import { buildsTable, columnRenamesOf, isErrorTable, type Action } from "../../../model/action.js";
@@ -188,7 +188,7 @@ function writtenBy({ side, results }: BuiltSide): Map<string, Written> {
     const { creates, changes } = footprintOf(action);
     const made = buildsTable(action) ? [action.target, ...creates] : creates;
     for (const name of [...made, ...changes]) {
-      const table = { ...name, project: name.project ?? side.version.settings.defaultDatabase };
+      const table = withDefaultProject(name, side.version.settings.defaultDatabase);
       const first = written.get(fullName(table)) ?? { table, action, isOlder: !made.includes(name) };
       const obstacle = first.obstacle ?? obstacleIn(action, resultsByAction.get(action), side);
       written.set(fullName(table), { ...first, obstacle });

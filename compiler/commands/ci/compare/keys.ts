@@ -1,4 +1,5 @@
 import type { Sql } from "../../../base/sql.js";
+import { isSameName } from "../../../base/table-name.js";
 import { fold } from "../../../googlesql/analysis/names.js";
 import { FUNCTIONS } from "../../../googlesql/functions/index.js";
 import { partsOf } from "../../../googlesql/statements/names.js";
@@ -6,7 +7,7 @@ import { parseQuery, tokenize } from "../../../googlesql/syntax/index.js";
 import { nodesIn } from "../../../googlesql/syntax/table-mentions.js";
 import type { Expression, ExpressionItem, Node, Select } from "../../../googlesql/syntax/tree/index.js";
 import type { Action } from "../../../model/action.js";
-import { isSameName, type Graph } from "../../../model/graph.js";
+import type { Graph } from "../../../model/graph.js";
 
 const UNIQUE_KEY_ASSERTION = /_assertions_uniqueKey_\d+$/;
 

@@ -1,7 +1,7 @@
 import { footprintOf, reaches, Writers } from "../../../analysis/order/footprint.js";
-import { fullName } from "../../../base/table-name.js";
+import { fullName, isSameName } from "../../../base/table-name.js";
 import { isErrorTable, type Action } from "../../../model/action.js";
-import { isSameName, reachable, type Graph } from "../../../model/graph.js";
+import { reachable, type Graph } from "../../../model/graph.js";
 
 /** How a project's actions bear on each other: by their dependencies, and by the names in their SQL. */
 export class Links {
