@@ -75,10 +75,11 @@ async function rollback(words: string[], flags: Flags, command: Command): Promis
   const { formatRollback, rollbackReport } = await import("../commands/rollback/report.js");
   await untilInterrupted((signal) =>
     withProject(folder, { ...flags, signal, recovers: true }, async ({ graph }, warehouse, request) => {
+      if (!flags.json) printLines(environmentLines(request.settings));
       const done = await rollBack(table, { graph, warehouse }, request);
       setOutputStakes({ isOnlyReport: true, advice: "The table was rolled back." });
       if (flags.json) return printJson(rollbackReport(done));
-      printLines([...environmentLines(request.settings), ...formatRollback(done)]);
+      printLines(formatRollback(done));
       printDiagnostics(done.warnings);
     }),
   );

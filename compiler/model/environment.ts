@@ -18,6 +18,8 @@ export interface Environment extends Location {
   readonly name?: string;
   /** Put before the names of sqlxc's own tables, where their dataset may be another environment's too. */
   readonly statePrefix?: string;
+  /** How the names of other environments' tables start, for those that have a `namePrefix`. */
+  readonly otherPrefixes?: readonly string[];
   /** The environments with the same naming settings, which only their vars or their location keep apart from this one. */
   readonly twins?: readonly OtherEnvironment[];
   /** The environment that is read for what this one has not built. */

@@ -8,7 +8,7 @@ import { listSome } from "../base/wording.js";
 import type { Overrides, Settings } from "../dataform/project/settings.js";
 import { buildsTable, writtenTarget, type Action } from "../model/action.js";
 import type { Graph } from "../model/graph.js";
-import { followsNaming } from "../model/naming.js";
+import { followsNaming, withPrefix } from "../model/naming.js";
 import { diffColumns } from "../model/schema-diff.js";
 import type { StoredTable, Warehouse } from "../warehouse/warehouse.js";
 import { keepsEarlierRows } from "./kept-rows.js";
@@ -45,7 +45,12 @@ export async function findLeftovers(
   return [...tables.keys()]
     .sort()
     .flatMap((name) => tables.get(name) ?? [])
-    .filter((table) => !graph.find(table) && !OWN_NAME.test(table.name) && isOwn(table));
+    .filter((table) => !graph.find(table) && !isBookkeeping(table, naming.settings) && isOwn(table));
+}
+
+function isBookkeeping({ name }: TableName, { environment }: Settings): boolean {
+  const prefix = withPrefix("", environment?.statePrefix);
+  return OWN_NAME.test(name) || (name.startsWith(prefix) && OWN_NAME.test(name.slice(prefix.length)));
 }
 
 /** The leftovers that a run once built as tables or views. On a shared engine, only the datasets of `actions` are listed. */
@@ -135,7 +140,11 @@ function ownershipIn(
     Object.keys(vars).length > 0;
   const inProduction = new Set(graph.actions.map((action) => fullName(writtenTarget(action))));
   const names = new Set(graph.actions.map(({ target }) => target.name));
+  // Production, which has no prefix, sees the tables of the environments that have one.
+  const ownPrefix = withPrefix("", settings.tablePrefix);
+  const foreign = (settings.environment?.otherPrefixes ?? []).filter((prefix) => !ownPrefix.startsWith(prefix));
   return (table) => {
+    if (foreign.some((prefix) => table.name.startsWith(prefix))) return false;
     // Where other settings have moved the actions, nothing says where they were. So a namesake may be production's.
     const mayBeOriginal = isMoved && (!inDatasets.has(fullName(table)) || names.has(table.name));
     return followsNaming(table, settings) && !inProduction.has(fullName(table)) && !mayBeOriginal;

@@ -206,6 +206,17 @@ test("a ref in a query is deferred as in a run, unless the query changes that ta
   expect(await codesOf(query('DELETE FROM ${ref("orders")} WHERE TRUE'))).toEqual(["unknown-table"]);
 });
 
+test("neither a prefixed environment's tables nor its history are offered for dropping", async () => {
+  process.env.SQLXC_USER = "ana";
+  const shop = await shopOn("local", 'namePrefix: "dev_${user}", deferTo: prod', { spare: orders("1") });
+  await shop.run(PROD);
+  await shop.inDev("mart");
+  shop.write({ spare: 'config { type: "view", name: "other" }\nSELECT 1 AS n' });
+  expect((await shop.run(PROD)).notices).toEqual([expect.stringContaining("no longer defined: analytics.spare.")]);
+  const { status, output } = sqlxc(shop.folder, ["migrate", "--plan", "--env", "dev"], { SQLXC_USER: "ana" });
+  expect([status, output]).toEqual([0, expect.not.stringContaining("sqlxc_history")]);
+});
+
 test("the rollback that a rollback suggests is in the same environment", async () => {
   const shop = await shopOn("local", "datasetSuffix: dev", {
     log: 'config { type: "incremental" }\nSELECT amount FROM ${ref("orders")}',

@@ -93,5 +93,5 @@ function outcomeOf({ refusals }: Migration, changes: string, applied: boolean): 
   if (applied) return `Made ${changes}.`;
   return refusals.length > 0
     ? "Nothing was changed, as data would be lost."
-    : `${changes} to make. Apply with ${suggest("migrate")}.`;
+    : `${changes} to make. To apply, run the same command without --plan.`;
 }

@@ -5,10 +5,11 @@ import { UserError } from "../../base/diagnostic.js";
 import { didYouMean } from "../../base/validate.js";
 import { WORK_FOLDER } from "../../base/work-folder.js";
 import type { Environment, Location, OtherEnvironment } from "../../model/environment.js";
+import { withPrefix } from "../../model/naming.js";
 import type { ProjectFiles } from "./files.js";
 import { layered, readSettings, type Overrides, type Settings } from "./settings.js";
 import { readSqlxcSettings, SQLXC_SETTINGS_FILE, type EnvironmentSettings } from "./sqlxc-settings.js";
-import { withUserName } from "./shell.js";
+import { USER_PLACEHOLDER, withUserName } from "./shell.js";
 
 export interface EnvironmentOptions {
   /** Settings for this one command, which win over the environment's. */
@@ -42,7 +43,8 @@ export function chooseSettings(files: ProjectFiles, options: EnvironmentOptions)
   const name = options.env ?? defaultEnvironment;
   const own = name === undefined ? {} : defined.named(name);
   const settings = layered(workflow, workflowPartOf(own), overrides);
-  const environment = name === undefined ? {} : { name, ...defined.storageOf(name) };
+  const otherPrefixes = defined.prefixesBeside(name);
+  const environment = name === undefined ? { otherPrefixes } : { name, otherPrefixes, ...defined.storageOf(name) };
 
   // The command line speaks of this environment. Another takes from it only what it could not compile without.
   const { vars, defaultDatabase, defaultLocation } = overrides;
@@ -94,6 +96,14 @@ class Environments {
       warehouse: warehouse ?? (clashes ? `${WORK_FOLDER}/env.${name}.duckdb` : undefined),
       statePrefix: tablePrefix || (twins.some(([other]) => other === deferTo) ? name : undefined),
     };
+  }
+
+  /** A prefix counts up to `${user}`, since the team's names are not known. */
+  prefixesBeside(name: string | undefined): string[] {
+    return [...this.written].flatMap(([other, { tablePrefix }]) => {
+      const [start] = withPrefix("", tablePrefix).split(USER_PLACEHOLDER);
+      return other !== name && start ? start : [];
+    });
   }
 
   twinsOf(name: string): [string, EnvironmentSettings][] {
