@@ -1,7 +1,6 @@
 // Finds the statements that would change what a build may only read: production's tables for `ci` and for deferral, and
 // every table for `show` and `query --read-only`.
 
-import { reaches } from "../analysis/order/footprint.js";
 import type { Diagnostic } from "../base/diagnostic.js";
 import type { Place } from "../base/source.js";
 import { shortName, type TableName } from "../base/table-name.js";
