@@ -43,6 +43,8 @@ export interface CountedQuery {
 /** DuckDB forgets an interrupt that comes just before a statement starts, so it is repeated. */
 const INTERRUPT_EVERY_MS = 50;
 
+const CLOSED = new Error("The connection is closed.");
+
 /** The changes are in the log. Only moving them from there into the file has failed, which can wait. */
 const COMMITTED_ALL_THE_SAME = /^[\w ]+ Error: Transaction COMMIT succeeded and is durable/;
 
@@ -228,7 +230,7 @@ export class Connection {
 
   async close(): Promise<void> {
     if (!this.shared.connections.delete(this)) return;
-    this.stop.abort(new Error("The connection is closed."));
+    this.stop.abort(CLOSED);
     await this.running;
     clearInterval(this.reminder);
     duckdb.disconnect_sync(this.handle);

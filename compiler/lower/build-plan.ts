@@ -30,7 +30,7 @@ export interface BuildPlan extends WritePlan {
   /** The assertions that must pass on the written rows before they are published. */
   readonly audits: readonly AssertionAction[];
   /** What the plan reads, changes and varies on. Its SQL is parsed when this is first asked for. */
-  readonly effects: PlanEffects;
+  effects(): PlanEffects;
 }
 
 /** A plan that adds its query's rows to those that the table has from earlier runs. */

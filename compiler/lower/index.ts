@@ -42,13 +42,7 @@ export interface LowerOptions {
 export function lower(action: Action, options: LowerOptions = {}): BuildPlan {
   const plan = writePlanOf(action, options);
   let effects: PlanEffects | undefined;
-  return {
-    ...plan,
-    audits: options.audits ?? [],
-    get effects() {
-      return (effects ??= effectsOfPlan(plan));
-    },
-  };
+  return { ...plan, audits: options.audits ?? [], effects: () => (effects ??= effectsOfPlan(plan)) };
 }
 
 function writePlanOf(action: Action, options: LowerOptions): WritePlan {

@@ -106,7 +106,7 @@ async function fitsStoredTable(job: PartitionedJob, context: StepContext): Promi
 }
 
 function refuseToUseItself(job: PartitionedJob): void {
-  if (!laterPlan(job).effects.usesItself) return;
+  if (!laterPlan(job).effects().usesItself) return;
   throw new UserError({
     code: "job-uses-itself",
     message: `${shortName(job.target)} is built by partition, so its SQL cannot read or change its own rows.`,

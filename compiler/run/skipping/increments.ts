@@ -38,7 +38,7 @@ export async function chooseRows(plan: WritePlan, decision: SkipDecision, build:
   const later = laterPlan(plan.action);
   if (!isIncrement(later)) return { plan, record: after, notes: [] };
   // A table is not done while its own new rows, or SQL that it has not yet run, could give it more.
-  const { usesItself } = later.effects;
+  const { usesItself } = later.effects();
   if (!isIncrement(plan) || !stored) {
     return {
       plan,
@@ -85,7 +85,7 @@ export async function findsNothingNew(decision: SkipDecision, build: Build): Pro
   const { step, stored, warehouse } = build;
   const plan = laterPlan(step.action);
   if (!isSettling(decision) || !isIncrement(plan) || !stored) return false;
-  if (plan.effects.changesItself || !warehouse.capabilities.isBilled || isKeyless(step.action)) return false;
+  if (plan.effects().changesItself || !warehouse.capabilities.isBilled || isKeyless(step.action)) return false;
   const change = await findColumnChange(plan, stored.columns, build);
   if (!change || change.added.length + change.dropped.length > 0) return false;
   const probe = renderNewsProbe(withWrite<IncrementPlan>(plan, { change }));

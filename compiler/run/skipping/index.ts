@@ -122,7 +122,7 @@ function isAsPublished({ version, publishedVersion }: StoredTable): boolean {
 async function decideOnRoutine(action: RoutineAction, { plan, state, warehouse }: StepContext): Promise<SkipDecision> {
   const routine = await warehouse.describeRoutine(action.target, action.routine);
   // A procedure's body finds its tables only when it is called, and may well make them itself.
-  const named = action.routine === "procedure" ? [] : inputsOf(laterPlan(action).effects.reading);
+  const named = action.routine === "procedure" ? [] : inputsOf(laterPlan(action).effects().reading);
   const whole = await state.versionsOf(
     named.filter(({ name }) => !isSameTable(name, action.target)),
     "columns",
@@ -159,7 +159,7 @@ export function onlyDefines({ queries, target }: RoutineAction): boolean {
 
 async function situationOf(action: Action, record: BuildRecord | undefined, context: StepContext): Promise<Situation> {
   const { plan, state } = context;
-  const { reading, usesItself } = laterPlan(action).effects;
+  const { reading, usesItself } = laterPlan(action).effects();
   const ofDefinition = action.kind === "view" && action.materialized ? "storage" : "columns";
   const aspect = readsNoRows(action) ? ofDefinition : "rows";
   const states = await state.versionsOf(inputsOf(reading), aspect);

@@ -36,7 +36,7 @@ import type { Input } from "./inputs.js";
 export const isKeyless = (action: Action): boolean => laterPlan(action).write.kind === "append";
 
 /** A keyless table whose statements never look at its own rows, so the same inputs give the same batch. */
-export const appendsBlindly = (action: Action): boolean => isKeyless(action) && !laterPlan(action).effects.usesItself;
+export const appendsBlindly = (action: Action): boolean => isKeyless(action) && !laterPlan(action).effects().usesItself;
 
 /**
  * Whether the table's batches are compared. They are not if its operations may change the rows of a lasting table: those
@@ -105,7 +105,7 @@ export async function decideOnBatch(
 /** The table holds just the rows of one run, and its incremental query has yet to run on them. */
 function awaitsFirstIncrement({ action }: IncrementPlan, stored: StoredTable, { after }: SkipDecision): boolean {
   const awaitsIncrement = recordIn(stored.provenance)?.awaitsIncrement === true;
-  return awaitsIncrement && (!laterPlan(action).effects.usesItself || after.batch?.rows === stored.rowCount);
+  return awaitsIncrement && (!laterPlan(action).effects().usesItself || after.batch?.rows === stored.rowCount);
 }
 
 /** Whether a batch whose hash proves nothing is a repeat all the same, provided that the table has all of its rows. */

@@ -4,6 +4,7 @@ import { suggest } from "../../base/suggest.js";
 import { shortName, type TableName } from "../../base/table-name.js";
 import type { Engine } from "../../duckdb/index.js";
 import type { CatalogFunction, CatalogProblem } from "../../googlesql/analysis/catalog.js";
+import { isTemporary } from "../../googlesql/statements/names.js";
 import { shownPath, type DataFile } from "../../load/find-files.js";
 import { fileAt, listFixtures, namesIn, type FixtureFamily, type FixtureFile } from "../../load/find-fixtures.js";
 import { findFunctionFile, readFunctionFixture, readLibrary } from "../../load/fixture-functions.js";
@@ -52,7 +53,7 @@ export class Fixtures {
 
   /** What a call runs: the stored function if that can run here, or else what the fixtures supply of it, or a made-up value. */
   functionFor(name: TableName, stored: CatalogFunction | undefined): CatalogFunction | undefined {
-    if (stored && stored.kind !== "external") return stored;
+    if (stored ? stored.kind !== "external" : isTemporary(name)) return stored;
     const [own, madeUp] = [this.folder, this.madeUpFolder].map((folder) =>
       folder ? this.definitionIn(folder, name) : undefined,
     );
