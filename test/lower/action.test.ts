@@ -66,6 +66,6 @@ test("a later plan has the operations, the query and the effects of a later run"
     SELECT id FROM d.events`);
   const { before, effects } = laterPlan(action);
   expect(before.map(({ text }) => text.trim())).toEqual(["DELETE FROM d.t WHERE id < 0"]);
-  expect(effects.reading.mentions.map(({ table }) => table.name)).toEqual(["events"]);
+  expect(effects().reading.mentions.map(({ table }) => table.name)).toEqual(["events"]);
   expect([lower(action).effects().usesItself, effects().usesItself]).toEqual([false, true]);
 });

@@ -8,7 +8,7 @@ const config = { files: ["**/*.ts"], plugins: { sqlxc: { rules: { boundaries } }
 
 test.each([
   ["run/a.ts", 'import "../warehouse/local/store.js"', "engineImport"],
-  ["commands/ci/a.ts", 'import("../../compiler/warehouse/bigquery/api.js")', "engineImport"],
+  ["commands/ci/a.ts", 'import("../../warehouse/bigquery/api.js")', "engineImport"],
   ["index.ts", 'export { a } from "./warehouse/local/store.js"', "engineImport"],
   ["page/a.ts", 'engine === "local"', "engineName"],
   ["page/a.ts", '"bigquery" !== request.engine', "engineName"],
