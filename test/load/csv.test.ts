@@ -1,8 +1,9 @@
 import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
-import { describe, expect, test } from "@jest/globals";
+import { describe, expect, jest, test } from "@jest/globals";
 import fc from "fast-check";
 import iconv from "iconv-lite";
+import { CsvFile } from "../../compiler/load/csv/csv-file.js";
 import { describeWithShared, sharedPath } from "../support/shared.js";
 import { check, failureOf, load, loadFrom } from "./support.js";
 
@@ -17,6 +18,15 @@ const CLEAN =
   'SKU,Name,Quantity,Price,SoldOn\n007,Mug £ ,2,1234.5,2024-03-01\nA1,"12"" pipe",-1200,0.25,2024-03-21\nB2,,,,\n';
 const dated = (first, second) => CLEAN.replace("2024-03-01", first).replace("2024-03-21", second);
 const SEMICOLONS = CLEAN.replaceAll(",", ";");
+
+test("DuckDB reads a clean file itself, as making a tidy copy takes ten times as long", async () => {
+  const tidy = jest.spyOn(CsvFile.prototype, "tidy");
+  await check({ "a.csv": CLEAN }, { fields: FIELDS }, COLUMNS, ROWS);
+  expect(tidy).not.toHaveBeenCalled();
+  await check({ "a.csv": `Sales report\n\n${CLEAN}` }, { fields: FIELDS, skipLeadingRows: 2 }, COLUMNS, ROWS);
+  expect(tidy).toHaveBeenCalled();
+  tidy.mockRestore();
+});
 
 describe("a file as people save it gives the same table", () => {
   test.each(

@@ -9,7 +9,8 @@ import { currencyOf, hasAmountSigns, showsAmounts } from "./numbers.js";
 export const INFERRED_TYPES: readonly SqlType[] = [BOOL, INT64, FLOAT64, NUMERIC, DATE, DATETIME, TIMESTAMP, TIME];
 
 /** What programs and people put where a value is missing, and a spreadsheet's errors. */
-export const GAP = /^(n\/?a|null|none|nat|<na>|\\N|[?.]|[-\u2013\u2014]+|#[a-z/0]+[!?]|#N\/A)$/i;
+// It is made from a string, since DuckDB is given its source too, and knows no \u escapes.
+export const GAP = new RegExp("^(n/?a|null|none|nat|<na>|\\\\N|[?.]|[-–—]+|#[a-z/0]+[!?]|#N/A)$", "i");
 
 const SHORT_DATE = /^(?<first>\d\d)(?<mark>[-/.])\d\d?[-/.](?<last>\d\d?)(?!\d)/;
 
