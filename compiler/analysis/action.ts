@@ -23,7 +23,7 @@ import { chartProblems, underContract } from "./declared.js";
 import { checkAgainstStored, checkIncrement } from "./increment.js";
 import { scriptLineage } from "./lineage.js";
 import { lintDescriptions, lintScript, type LintWarning } from "./lint/index.js";
-import { firstScriptOf, withTree, type RenderedScript } from "./rendered.js";
+import { firstScriptOf, forgetScriptOf, withTree, type RenderedScript } from "./rendered.js";
 import type { Sources } from "./sources.js";
 import { inUsersWords } from "./wording.js";
 
@@ -144,6 +144,8 @@ function checkScripts(action: Action, context: CheckContext): ActionCheck {
   const made = new Set([action.target, ...tables.map(({ table }) => table)].map(fullName));
   const reads = new Map(scripts.flatMap((analysed) => analysed.reads).map((table) => [fullName(table), table]));
   const inputs = [...reads].filter(([name]) => !made.has(name)).flatMap(([, table]) => tableIn(catalog, table) ?? []);
+  const isKnown = inputs.every(isFullyKnown);
+  if (isKnown) forgetScriptOf(action);
   const effects = first.steps.map(({ effect }) => effect);
   const lineage = context.lineage ? scriptLineage(effects, action.target) : undefined;
   const { columns, hasMoreColumns } = columnsOf(promised);
@@ -152,7 +154,7 @@ function checkScripts(action: Action, context: CheckContext): ActionCheck {
   const statements = first.steps.map(({ node }) => node);
   return {
     action,
-    status: statusOf(diagnostics, !inputs.every(isFullyKnown)),
+    status: statusOf(diagnostics, !isKnown),
     columns: lineage
       ? columns.map((column) => ({ ...column, sources: lineage.columns.get(fold(column.name)) ?? [] }))
       : columns,

@@ -41,7 +41,9 @@ class History<T> {
 
   before(position: number, name: string): T | undefined {
     const versions = this.versions.get(name);
-    return versions?.get(Math.max(...[...versions.keys()].filter((earlier) => earlier < position)));
+    let latest = -1;
+    for (const earlier of versions?.keys() ?? []) if (earlier < position) latest = Math.max(latest, earlier);
+    return versions?.get(latest);
   }
 }
 

@@ -1,5 +1,5 @@
 // Checking an action, inferring from it, and checking it again on the inferred columns all read one script. It is
-// rendered and parsed once, and kept for as long as the action is.
+// rendered and parsed once, and kept for as long as the action is, unless its check leaves nothing to infer.
 
 import { getOrAdd } from "../base/maps.js";
 import type { Sql } from "../base/sql.js";
@@ -22,4 +22,9 @@ export function firstScriptOf(action: Action): RenderedScript | undefined {
     const sql = renderAction(action);
     return sql && withTree(sql);
   });
+}
+
+/** The trees of a whole project take twice the memory of all else, so those that few would read again are let go. */
+export function forgetScriptOf(action: Action): void {
+  scripts.delete(action);
 }

@@ -21,9 +21,10 @@ function joiningsIn({ nodes }: Subject): Joining[] {
     const items = [first, ...steps.map(({ right }) => right)];
     return steps.map((step, index) => ({ step, left: items.slice(0, index + 1), steps, filters }));
   };
-  return nodes.flatMap((node) => {
+  const queries = nodes.filter((node) => node.kind === "select" || node.kind === "query");
+  return queries.flatMap((node) => {
     if (node.kind === "select") return of(node.from, conjunctsOf(node.where));
-    if (node.kind !== "query" || !("pipes" in node)) return [];
+    if (!("pipes" in node)) return [];
     const { body, pipes } = node;
     // Any other operator may give the columns a new meaning.
     const filtersFrom = (index: number): syntax.Expression[] => {

@@ -19,14 +19,15 @@ import {
 } from "./finding.js";
 
 export function nullComparisons(subject: Subject): Finding[] {
-  return subject.nodes.flatMap((node): Finding[] => {
+  const comparing = subject.nodes.filter((node) => node.kind === "case" || node.kind === "comparison");
+  return comparing.flatMap((node): Finding[] => {
     if (node.kind === "case") {
       const nulls = node.operand ? node.branches.map(({ when }) => when).filter(isBareNull) : [];
       const message = "This branch is never taken, as CASE compares with =, and nothing equals NULL.";
       const hint = "Write CASE WHEN ... IS NULL THEN.";
       return nulls.map(({ range }) => ({ code: "null-comparison", message, hint, range }));
     }
-    if (node.kind !== "comparison" || !["=", "!="].includes(node.operator)) return [];
+    if (!["=", "!="].includes(node.operator)) return [];
     const literal = [node.right, node.left].find(isBareNull);
     if (!literal) return [];
     const test = node.operator === "=" ? "IS NULL" : "IS NOT NULL";
@@ -43,8 +44,9 @@ export function nullComparisons(subject: Subject): Finding[] {
 }
 
 export function nullableNotIns(subject: Subject): Finding[] {
-  return subject.nodes.flatMap((node): Finding[] => {
-    if (node.kind !== "in" || !node.negated) return [];
+  const ins = subject.nodes.filter((node) => node.kind === "in");
+  return ins.flatMap((node): Finding[] => {
+    if (!node.negated) return [];
     const code = "not-in-nullable";
     const { candidates } = node;
     if (candidates.kind === "list") {

@@ -13,7 +13,8 @@ export function unusedCtes(subject: Subject): Finding[] {
   const clauses = withClausesOf(subject.nodes);
   if (clauses.length === 0) return [];
   const reads = subject.nodes
-    .flatMap((node) => (node.kind === "table" || node.kind === "object" ? tableMentions(node) : []))
+    .filter((node) => node.kind === "table" || node.kind === "object")
+    .flatMap((node) => tableMentions(node))
     .map(({ path }) => ({ name: fold(path.parts[0]?.name ?? ""), at: path.range.start }));
   return clauses.flatMap((clause) =>
     clause.queries.flatMap((entry): Finding[] => {

@@ -30,8 +30,12 @@ function characterFor(escape: string, inBytes: boolean): string | undefined {
   return isSurrogate(code) || code > LAST_CODE_POINT ? undefined : String.fromCodePoint(code);
 }
 
+/** Nearly every string and quoted name has single quote marks, and no prefix or escape. */
+const IS_PLAIN = /^['"`][^'"`\\\r]*['"`]$/;
+
 /** What a string, bytes or quoted name stands for. Bytes come as one character each. */
 export function unquote(parser: Parser, token: Token): string {
+  if (IS_PLAIN.test(token.text)) return token.text.slice(1, -1);
   const [opening = "", prefix = "", quote = ""] = OPENING.exec(token.text) ?? [];
   const inBytes = token.kind === "bytes";
   const written = token.text.slice(opening.length, -quote.length).replace(/\r\n?/g, "\n");

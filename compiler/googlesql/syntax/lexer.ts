@@ -50,7 +50,6 @@ export interface Token extends Range {
 }
 
 const SPACE = /[\s\b]+/y;
-const WORD = /\w+/y;
 const LINE = /[^\r\n]*/y;
 const NUMBER = /0x[\da-f]+|(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?/iy;
 const INTEGER = /^(?:\d+$|0x)/i;
@@ -70,6 +69,19 @@ const startsWord = (character: string): boolean =>
 function endOf(pattern: RegExp, text: string, start: number): number {
   pattern.lastIndex = start;
   return pattern.test(text) ? pattern.lastIndex : start;
+}
+
+// Most of a script is words and single spaces, and for so few characters a loop is quicker than a pattern.
+function endOfWord(text: string, start: number): number {
+  let end = start;
+  while (startsWord(text.charAt(end)) || isDigit(text.charAt(end))) end++;
+  return end;
+}
+
+function endOfSpace(text: string, start: number): number {
+  let end = start;
+  while (text.charAt(end) === " " || text.charAt(end) === "\n") end++;
+  return text.charAt(end) > " " && text.charAt(end) <= "~" ? end : endOf(SPACE, text, end);
 }
 
 function token(kind: TokenKind, text: string, start: number, key = ""): Token {
@@ -94,7 +106,7 @@ function readQuoted(kind: TokenKind, text: string, start: number, quoteAt: numbe
 }
 
 function readWord(text: string, start: number, previous: Token | undefined): Token {
-  const word = text.slice(start, endOf(WORD, text, start));
+  const word = text.slice(start, endOfWord(text, start));
   const end = start + word.length;
   if (isQuote(text.charAt(end)) && LITERAL_PREFIX.test(word)) {
     return readQuoted(/b/i.test(word) ? "bytes" : "string", text, start, end);
@@ -117,7 +129,8 @@ function continuesName(previous: Token | undefined, start: number): boolean {
 }
 
 function readToken(text: string, start: number, previous: Token | undefined): Token {
-  const [first, second] = [text.charAt(start), text.charAt(start + 1)];
+  const first = text.charAt(start);
+  const second = text.charAt(start + 1);
   if (startsWord(first) || (isDigit(first) && previous?.key === ".")) return readWord(text, start, previous);
   if (isQuote(first)) return readQuoted("string", text, start, start);
   if (first === "`") return readQuoted("quoted", text, start, start);
@@ -142,12 +155,12 @@ function readToken(text: string, start: number, previous: Token | undefined): To
 export function tokenize(text: string, { comments = false } = {}): Token[] {
   const tokens: Token[] = [];
   let previous: Token | undefined;
-  let start = endOf(SPACE, text, 0);
+  let start = endOfSpace(text, 0);
   while (start < text.length) {
     const next = readToken(text, start, previous);
     if (next.kind !== "comment") previous = next;
     if (next.kind !== "comment" || comments) tokens.push(next);
-    start = endOf(SPACE, text, next.end);
+    start = endOfSpace(text, next.end);
   }
   return tokens;
 }

@@ -15,5 +15,5 @@ export function implicitName(node: Expression): string {
 
 /** The WITH clauses of these nodes. Besides a query, a pipe operator may have one. */
 export function withClausesOf(nodes: readonly Node[]): WithClause[] {
-  return nodes.flatMap((node) => ("with" in node && node.with ? [node.with as WithClause] : []));
+  return nodes.map((node) => (node as { with?: WithClause }).with).filter((clause) => clause !== undefined);
 }

@@ -13,8 +13,8 @@ export class TooDeep extends Error {}
 const OPENER_OF: Readonly<Record<string, string>> = { ")": "(", "]": "[" };
 
 /** For each opening bracket, the index of the token that closes it; 0 if none does. */
-function matchBrackets(tokens: readonly Token[]): Int32Array {
-  const partners = new Int32Array(tokens.length);
+function matchBrackets(tokens: readonly Token[]): number[] {
+  const partners = tokens.map(() => 0);
   const open: number[] = [];
   tokens.forEach(({ key }, index) => {
     if (key === "(" || key === "[") open.push(index);
@@ -39,7 +39,7 @@ export class Parser {
   /** How many `?` have been read. */
   positionalParameters = 0;
   private readonly tokens: Token[];
-  private readonly partners: Int32Array;
+  private readonly partners: readonly number[];
   private readonly endToken: Token;
   private index = 0;
   private previousEnd = 0;

@@ -13,19 +13,22 @@ export interface TableMention {
 
 type AnyNode = Statement | Expression | FromItem | TableOperator;
 
-const NO_NODE: Partial<AnyNode> = {};
-
 /** Every node within `root`, itself included, outer ones first. */
 export function nodesIn(root: Node | readonly Node[]): AnyNode[] {
   const parts: object[] = [root];
   const nodes: AnyNode[] = [];
+  const add = (member: unknown): void => {
+    if (typeof member === "object" && member && !ArrayBuffer.isView(member)) parts.push(member);
+  };
   for (const part of parts) {
-    const isList = Array.isArray(part);
-    const { kind, range } = isList ? NO_NODE : (part as Partial<AnyNode>);
-    if (kind) nodes.push(part as AnyNode);
+    if (Array.isArray(part)) {
+      for (const item of part) add(item);
+      continue;
+    }
     // Half of a tree's objects are ranges, and a large project has every tree searched on every run.
-    for (const member of (isList ? part : Object.values(part)) as unknown[]) {
-      if (typeof member === "object" && member && member !== range && !ArrayBuffer.isView(member)) parts.push(member);
+    for (const key in part) {
+      if (key === "kind") nodes.push(part as AnyNode);
+      else if (key !== "range") add((part as Record<string, unknown>)[key]);
     }
   }
   return nodes;
