@@ -45,7 +45,7 @@ export class CheckMemory {
 
   /** Forgets every action but these. */
   keepOnly(actions: readonly Action[]): void {
-    if (this.byAction.size === actions.length) return;
+    if (this.byAction.size === 0 || this.byAction.size === actions.length) return;
     const kept = new Set(actions.map(keyOf));
     for (const key of this.byAction.keys()) if (!kept.has(key)) this.byAction.delete(key);
   }

@@ -6,6 +6,7 @@ import { missingRefWarnings } from "../analysis/order/index.js";
 import { UserError, type Diagnostic, type Site } from "../base/diagnostic.js";
 import type { SourceFile } from "../base/source.js";
 import type { TableName } from "../base/table-name.js";
+import { MISSING_DATASET } from "../dataform/actions/names.js";
 import { compileProject, type Compilation, type CompileOptions } from "../dataform/compile.js";
 import { overlayFiles, sourceIn, type ProjectFiles } from "../dataform/project/files.js";
 import { isSqlx } from "../dataform/project/layout.js";
@@ -125,10 +126,11 @@ export class Snapshot {
     return false;
   }
 
+  /** A ref that is still being typed names no outside table, and must not set off an inference of the whole project. */
   private get readsUndescribed(): boolean {
     return this.checks.some(
       ({ undescribed, action, hasMoreColumns }) =>
-        undescribed.length > 0 || (action.kind === "declaration" && hasMoreColumns),
+        undescribed.some(({ dataset }) => dataset !== MISSING_DATASET) || (action.kind === "declaration" && hasMoreColumns),
     );
   }
 }

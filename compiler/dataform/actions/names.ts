@@ -8,7 +8,9 @@ import type { Builder, Session } from "./builder.js";
 /** Looking for a near name reads every name, so a project full of errors gets only so many suggestions. */
 const MAX_SUGGESTIONS = 100;
 const MAX_LISTED = 10;
-const MISSING_DATASET = "unresolved";
+
+/** Stands in the SQL for the dataset of a ref that names no action. */
+export const MISSING_DATASET = "unresolved";
 
 /** Hears why a name could not be resolved. */
 export type Complain = (problem: Problem) => void;
