@@ -173,12 +173,13 @@ function lasting(mentions: readonly TableMention[], aliases: ReadonlySet<string 
 }
 
 function aliasesIn(nodes: readonly SyntaxNode[]): Set<string | undefined> {
-  return new Set(
-    nodes.map((node) => {
-      if ("alias" in node && node.alias) return node.alias.name.toLowerCase();
-      return node.kind === "table" && "path" in node ? node.path.parts.at(-1)?.name.toLowerCase() : undefined;
-    }),
-  );
+  const aliases = new Set<string | undefined>();
+  for (const node of nodes) {
+    const { alias } = node as { alias?: syntax.Identifier };
+    if (alias) aliases.add(alias.name.toLowerCase());
+    else if (node.kind === "table" && "path" in node) aliases.add(node.path.parts.at(-1)?.name.toLowerCase());
+  }
+  return aliases;
 }
 
 /** The names of the functions and procedures that are called, and are not built in. */
@@ -196,7 +197,9 @@ function variationIn(node: SyntaxNode): string | undefined {
     return "it defines a function that is not written in SQL";
   }
   // CURRENT_DATE needs no brackets.
-  const name = node.kind === "name" ? keyOf(node) : node.kind === "call" && "name" in node ? keyOf(node.name) : "";
+  const path = node.kind === "name" ? node : node.kind === "call" && "name" in node ? node.name : undefined;
+  if (!path) return undefined;
+  const name = keyOf(path);
   const varies = FUNCTIONS.get(name)?.varies;
   return varies === "clock" || (varies && node.kind === "call") ? `it calls ${name}` : undefined;
 }

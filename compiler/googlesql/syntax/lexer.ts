@@ -60,10 +60,7 @@ const LITERAL_PREFIX = /^(?:r|b|rb|br)$/i;
 /** After a dot and a space these stay keywords, so that an editor can still read `SELECT t. FROM t`. */
 const AFTER_UNFINISHED_NAME = wordSet("FROM WHERE HAVING QUALIFY JOIN INNER CROSS ON AND OR AS THEN UNION");
 
-const isDigit = (character: string): boolean => character >= "0" && character <= "9";
 const isQuote = (character: string): boolean => character === "'" || character === '"';
-const startsWord = (character: string): boolean =>
-  (character >= "a" && character <= "z") || (character >= "A" && character <= "Z") || character === "_";
 
 /** Where a match of `pattern` at `start` ends: at `start` if there is none. */
 function endOf(pattern: RegExp, text: string, start: number): number {
@@ -71,17 +68,46 @@ function endOf(pattern: RegExp, text: string, start: number): number {
   return pattern.test(text) ? pattern.lastIndex : start;
 }
 
-// Most of a script is words and single spaces, and for so few characters a loop is quicker than a pattern.
+// Nearly all of a script is words, punctuation and plain spaces. A table tells them apart quicker than a pattern can.
+const [OTHER, LETTER, DIGIT, PUNCTUATION, BLANK] = [0, 1, 2, 3, 4];
+const ASCII_CLASSES = Uint8Array.from({ length: 128 }, (_, code) =>
+  [/[a-z_]/i, /\d/, /[(),;]/, /[ \n]/].findIndex((pattern) => pattern.test(String.fromCharCode(code))) + 1,
+);
+
+function classAt(text: string, at: number): number {
+  const code = at < text.length ? text.charCodeAt(at) : 0;
+  return code < ASCII_CLASSES.length ? (ASCII_CLASSES[code] as number) : OTHER;
+}
+
 function endOfWord(text: string, start: number): number {
   let end = start;
-  while (startsWord(text.charAt(end)) || isDigit(text.charAt(end))) end++;
+  for (let found = classAt(text, end); found === LETTER || found === DIGIT; ) found = classAt(text, ++end);
   return end;
 }
 
 function endOfSpace(text: string, start: number): number {
   let end = start;
-  while (text.charAt(end) === " " || text.charAt(end) === "\n") end++;
-  return text.charAt(end) > " " && text.charAt(end) <= "~" ? end : endOf(SPACE, text, end);
+  while (classAt(text, end) === BLANK) end++;
+  return classAt(text, end) === OTHER ? endOf(SPACE, text, end) : end;
+}
+
+/** What a bare word is, wherever it stands. */
+type Word = Pick<Token, "kind" | "text" | "key">;
+
+const MOST_KNOWN_WORDS = 10_000;
+/** V8 holds a longer one as a view of its script, which would then never be freed. */
+const LONGEST_KNOWN_WORD = 12;
+const knownWords = new Map<string, Word>();
+
+/** A project repeats few words, so each is put in upper case and looked up once, and its tokens share its strings. */
+function wordOf(text: string): Word {
+  const known = text.length <= LONGEST_KNOWN_WORD && knownWords.get(text);
+  if (known) return known;
+  const key = text.toUpperCase();
+  const word: Word = { kind: RESERVED_WORDS.has(key) ? "keyword" : "word", text, key };
+  if (knownWords.size === MOST_KNOWN_WORDS) knownWords.clear();
+  if (text.length <= LONGEST_KNOWN_WORD) knownWords.set(text, word);
+  return word;
 }
 
 function token(kind: TokenKind, text: string, start: number, key = ""): Token {
@@ -106,15 +132,13 @@ function readQuoted(kind: TokenKind, text: string, start: number, quoteAt: numbe
 }
 
 function readWord(text: string, start: number, previous: Token | undefined): Token {
-  const word = text.slice(start, endOfWord(text, start));
-  const end = start + word.length;
+  const end = endOfWord(text, start);
+  const { kind, text: word, key } = wordOf(text.slice(start, end));
   if (isQuote(text.charAt(end)) && LITERAL_PREFIX.test(word)) {
     return readQuoted(/b/i.test(word) ? "bytes" : "string", text, start, end);
   }
-  const key = word.toUpperCase();
   const isField = previous?.key === "." && (previous.end === start || !AFTER_UNFINISHED_NAME.has(key));
-  if (isField) return token("word", word, start);
-  return token(RESERVED_WORDS.has(key) ? "keyword" : "word", word, start, key);
+  return isField ? token("word", word, start) : token(kind, word, start, key);
 }
 
 function readBlockComment(text: string, start: number): Token {
@@ -129,12 +153,14 @@ function continuesName(previous: Token | undefined, start: number): boolean {
 }
 
 function readToken(text: string, start: number, previous: Token | undefined): Token {
+  const found = classAt(text, start);
+  if (found === LETTER || (found === DIGIT && previous?.key === ".")) return readWord(text, start, previous);
   const first = text.charAt(start);
+  if (found === PUNCTUATION) return token("symbol", first, start, first);
   const second = text.charAt(start + 1);
-  if (startsWord(first) || (isDigit(first) && previous?.key === ".")) return readWord(text, start, previous);
   if (isQuote(first)) return readQuoted("string", text, start, start);
   if (first === "`") return readQuoted("quoted", text, start, start);
-  if (isDigit(first) || (first === "." && isDigit(second) && !continuesName(previous, start))) {
+  if (found === DIGIT || (first === "." && classAt(text, start + 1) === DIGIT && !continuesName(previous, start))) {
     const number = text.slice(start, endOf(NUMBER, text, start));
     return token(INTEGER.test(number) ? "integer" : "float", number, start);
   }
