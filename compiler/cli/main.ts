@@ -8,7 +8,8 @@ import { Script } from "node:vm";
 // the bundle that scripts/bundle.mjs makes of them, with the bytecode that V8 compiled at build time. Another version
 // of Node ignores that bytecode, and compiles the bundle as usual.
 
-const BUNDLE = join(__dirname, process.argv[2] === "compile" ? "compile-bundle.js" : "bundle.js");
+const onlyCompiles = process.argv[2] === "compile" && !process.argv.some((word) => word.startsWith("--changed-since"));
+const BUNDLE = join(__dirname, onlyCompiles ? "compile-bundle.js" : "bundle.js");
 
 /** Points a bug's stack trace at the source. Node's own support would parse the source map on every start. */
 function mapStack(error: unknown): void {

@@ -15,6 +15,12 @@ test.each(["\n", "\r\n", "\r"])("a place counts lines that end in %j", (lineEnd)
   });
 });
 
+test("a place is the same whichever others in its file were asked for first", () => {
+  const file = { path: "a.sqlx", text: "a\r\nb\n\nc\rd" };
+  const lineAt = (start: number) => placeOf(file, { start, end: start }).line;
+  expect([0, 3, 2, 8, 5, 6, 9].map(lineAt)).toEqual([1, 2, 1, 5, 3, 4, 5]);
+});
+
 test("joined SQL leads back to the file that each piece came from", () => {
   const script = joinSql([
     "CREATE TABLE t AS ",

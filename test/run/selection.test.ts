@@ -63,6 +63,7 @@ test("--changed-since selects by compiled SQL, even against a base with no envir
   expect(await shop.statuses({ env: "dev", changedSince: "main" })).toEqual({ sales: "built" });
   const listed = sqlxc(shop.folder, ["ls", "--changed-since", "main", "--include-dependents"]);
   expect(listed.output).toBe("analytics.sales\nanalytics.top\n");
+  expect(sqlxc(shop.folder, ["compile", "--changed-since=main", "--dot"]).output).toContain("Compiled 1 action");
 });
 
 test("--warn-error holds a table back for an audit that would warn, and stops at a warning from compiling", async () => {
