@@ -43,7 +43,10 @@ async function bundle(entry, outfile, leftOut = []) {
 
 const metafile = await bundle("compiler/cli/program.ts", OUT);
 // The engines are left out. Only `--changed-since` needs them, and main.ts starts the whole bundle for that.
-await bundle("compiler/cli/compile-program.ts", "dist/cli/compile-bundle.js", ["../warehouse/index.js", "../commands/changed-since.js"]);
+await bundle("compiler/cli/compile-program.ts", "dist/cli/compile-bundle.js", [
+  "../warehouse/index.js",
+  "../commands/changed-since.js",
+]);
 
 const libraries = new Set(
   Object.keys(metafile.inputs).flatMap((path) => /.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []),

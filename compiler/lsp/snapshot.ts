@@ -130,7 +130,8 @@ export class Snapshot {
   private get readsUndescribed(): boolean {
     return this.checks.some(
       ({ undescribed, action, hasMoreColumns }) =>
-        undescribed.some(({ dataset }) => dataset !== MISSING_DATASET) || (action.kind === "declaration" && hasMoreColumns),
+        undescribed.some(({ dataset }) => dataset !== MISSING_DATASET) ||
+        (action.kind === "declaration" && hasMoreColumns),
     );
   }
 }

@@ -64,7 +64,9 @@ function parseInsideCall(parser: Parser): Omit<Call, "kind" | "name" | "safe" | 
 
 /** Reads the brackets, and any OVER, that follow a function's name. */
 export function parseCall(parser: Parser, written: Path): Call {
-  const parts = written.parts.some(({ name }) => name.includes(".")) ? written.parts.flatMap(splitAtDots) : written.parts;
+  const parts = written.parts.some(({ name }) => name.includes("."))
+    ? written.parts.flatMap(splitAtDots)
+    : written.parts;
   const safe = parts.length > 1 && parts[0]?.name.toUpperCase() === "SAFE";
   const name = { parts: safe ? parts.slice(1) : parts, range: written.range };
   const inside = parser.bracketed(parseInsideCall);

@@ -70,8 +70,9 @@ function endOf(pattern: RegExp, text: string, start: number): number {
 
 // Nearly all of a script is words, punctuation and plain spaces. A table tells them apart quicker than a pattern can.
 const [OTHER, LETTER, DIGIT, PUNCTUATION, BLANK] = [0, 1, 2, 3, 4];
-const ASCII_CLASSES = Uint8Array.from({ length: 128 }, (_, code) =>
-  [/[a-z_]/i, /\d/, /[(),;]/, /[ \n]/].findIndex((pattern) => pattern.test(String.fromCharCode(code))) + 1,
+const ASCII_CLASSES = Uint8Array.from(
+  { length: 128 },
+  (_, code) => [/[a-z_]/i, /\d/, /[(),;]/, /[ \n]/].findIndex((pattern) => pattern.test(String.fromCharCode(code))) + 1,
 );
 
 function classAt(text: string, at: number): number {
@@ -81,7 +82,7 @@ function classAt(text: string, at: number): number {
 
 function endOfWord(text: string, start: number): number {
   let end = start;
-  for (let found = classAt(text, end); found === LETTER || found === DIGIT; ) found = classAt(text, ++end);
+  for (let found = classAt(text, end); found === LETTER || found === DIGIT;) found = classAt(text, ++end);
   return end;
 }
 
