@@ -21,7 +21,9 @@ const SEMICOLONS = CLEAN.replaceAll(",", ";");
 
 test("DuckDB reads a clean file itself, as making a tidy copy takes ten times as long", async () => {
   const tidy = jest.spyOn(CsvFile.prototype, "tidy");
-  await check({ "a.csv": CLEAN }, { fields: FIELDS }, COLUMNS, ROWS);
+  // With more rows than its sample holds, the query has to look out for those that are not data.
+  const rows = "C3,Cup,1,2.5,2024-03-02\n".repeat(5000);
+  expect((await load({ "a.csv": `${CLEAN}${rows}` }, { fields: FIELDS })).attempts).toBe(1);
   expect(tidy).not.toHaveBeenCalled();
   await check({ "a.csv": `Sales report\n\n${CLEAN}` }, { fields: FIELDS, skipLeadingRows: 2 }, COLUMNS, ROWS);
   expect(tidy).toHaveBeenCalled();

@@ -8,8 +8,10 @@ import { currencyOf, hasAmountSigns, showsAmounts } from "./numbers.js";
 /** The types that a column is given when nobody declared one, in order of preference. */
 export const INFERRED_TYPES: readonly SqlType[] = [BOOL, INT64, FLOAT64, NUMERIC, DATE, DATETIME, TIMESTAMP, TIME];
 
-/** What programs and people put where a value is missing, and a spreadsheet's errors. */
-// It is made from a string, since DuckDB is given its source too, and knows no \u escapes.
+/**
+ * What programs and people put where a value is missing, and a spreadsheet's errors. It is made from a string, since
+ * DuckDB is given its source too, and knows no \u escapes.
+ */
 export const GAP = new RegExp("^(n/?a|null|none|nat|<na>|\\\\N|[?.]|[-–—]+|#[a-z/0]+[!?]|#N/A)$", "i");
 
 const SHORT_DATE = /^(?<first>\d\d)(?<mark>[-/.])\d\d?[-/.](?<last>\d\d?)(?!\d)/;

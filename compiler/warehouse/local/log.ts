@@ -9,7 +9,7 @@ import { STORE_NAME } from "./entries.js";
 import { LocalSession } from "./session.js";
 import type { Store } from "./store.js";
 
-/** DuckDB writes the last rows of a table anew whenever one is added, so a longer log would slow every run. */
+/** The log is written anew whenever a row is added, so a longer one would slow every run. */
 const MOST_ELEMENTS = 20_000;
 
 /** Adds the row, and removes the oldest, in one commit. Nothing else may be running. */
@@ -30,7 +30,7 @@ export async function appendToLog(store: Store, log: Log, row: readonly Value[])
     await session.state.atomically(async () => {
       if (!found) await session.createTable({ table, kind: "table", columns, description });
       await session.changeRows(table, async (sql) => {
-        if (found) await session.run(removeOldest(sql, log));
+        if (found) await session.run(withoutOldest(sql, log));
         const types = columns.map(({ type }) => type);
         await connection.appendRows({ ...physical, catalog: STORE_NAME }, types, [row]);
         return 1;
@@ -39,9 +39,9 @@ export async function appendToLog(store: Store, log: Log, row: readonly Value[])
   });
 }
 
-function removeOldest(table: string, { timeColumn, listColumn, keptDays }: Log): string {
+/** To delete them would leave gaps, and closing those rewrites every large table that the run has made. */
+function withoutOldest(table: string, { timeColumn, listColumn, keptDays }: Log): string {
   const [time, list] = [duckName(timeColumn), duckName(listColumn)];
-  const newer = `sum(len(${list})) OVER (ORDER BY ${time} DESC)`;
-  return `DELETE FROM ${table} WHERE epoch_ms(${time}) < ${Date.now() - keptDays * DAY_MS}
-    OR rowid IN (SELECT rowid FROM ${table} QUALIFY ${newer} > ${MOST_ELEMENTS})`;
+  return `CREATE OR REPLACE TABLE ${table} AS FROM ${table} WHERE epoch_ms(${time}) >= ${Date.now() - keptDays * DAY_MS}
+    QUALIFY coalesce(sum(len(${list})) OVER (ORDER BY ${time} DESC), 0) <= ${MOST_ELEMENTS} ORDER BY ${time}`;
 }

@@ -183,7 +183,6 @@ export class LocalSession {
       const changed = await change(sql);
       if (changed === 0 && isFixture) await this.drop(table);
       if (changed === 0) return changed;
-      this.store.hasChangedRows ||= entry.rowCount > 0;
       const [[count] = []] = await this.connection.read(`SELECT count(*) FROM ${sql}`, [INT64]);
       const fixture = entry.fixture && { ...entry.fixture, hasOwnRows: true };
       await this.record({ ...entry, stamp: randomUUID(), rowCount: Number(count), modifiedMs: Date.now(), fixture });
@@ -202,6 +201,8 @@ export class LocalSession {
     const name = fullName(this.qualify(table));
     const earlier = this.rowChanges.get(name);
     this.rowChanges.set(name, earlier ? sumOfChanges([earlier, changes]) : changes);
+    const { added, changed, removed } = changes;
+    this.store.hasChangedRows ||= changed + removed > 0 || (added > 0 && added !== this.find(table)?.rowCount);
   }
 
   /** Gives a table or a view a new definition. If its columns change, `select` gives its rows in their new shape. */
