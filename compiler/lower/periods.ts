@@ -74,6 +74,10 @@ export interface TimeRange {
 
 export const isBounded = ({ from, to }: TimeRange): boolean => from !== undefined || to !== undefined;
 
+/** As in "from 2024-01-01 to 2024-01-31". */
+export const formatRange = ({ from, to }: TimeRange): string =>
+  [from ? `from ${from}` : [], to ? `to ${to}` : []].flat().join(" ");
+
 /** Tells whether a period overlaps the range. */
 export function within({ from, to }: TimeRange, grain: Grain): (period: Period) => boolean {
   const first = periodsIn(from ?? "", grain)?.first ?? -Infinity;

@@ -31,6 +31,7 @@ import { findForgotten, forgottenNotices } from "./leftovers.js";
 import { describeOutput, refuseWhatCannotRun } from "./refusals.js";
 import { asRenamed, findRenamings, type Renamings } from "./renames.js";
 import { planRestating, type Restating } from "./restate.js";
+import { feeding, findRolledBack, rolledBackNotice, type RolledBack } from "./rolled-back.js";
 
 /** Why an action that was not selected runs all the same. */
 export type Need = "missing" | "otherFiles" | "guard";
@@ -51,6 +52,8 @@ export interface RunPlan extends Restating {
   readonly steps: readonly Step[];
   readonly projectFolder: string;
   readonly dataFiles: DataFiles;
+  /** One of these has a step only if it must be renamed, or lacks its error table. Even then it keeps its rows. */
+  readonly rolledBack: RolledBack;
   /** The full names of the actions that may not be skipped. */
   readonly forced: ReadonlySet<string>;
   /** Those of the tables whose stored rows may be discarded. A table that was not selected is never among them. */
@@ -106,9 +109,11 @@ export async function planRun(compiled: Graph, warehouse: Warehouse, options: Pl
   const { graph, selected, deferral, redirected } = scope;
   const upstream = upstreamOf(graph, selected);
   const renamings = await findRenamings(withErrorTables(upstream, graph), graph, warehouse);
-  const realRows = await findRealRows(upstream, asRenamed(warehouse, renamings));
-  const dataFiles = new DataFiles(graph, projectFolder, realRows, warehouse.capabilities.readsFixtures);
-  const { ordered, steps, needs } = await chooseSteps(scope, dataFiles, warehouse, options);
+  const renamed = asRenamed(warehouse, renamings);
+  const realRows = await findRealRows(upstream, renamed);
+  const rolledBack = await findRolledBack(selected, graph, renamed);
+  const dataFiles = new DataFiles(graph, projectFolder, { realRows, rolledBack }, warehouse.capabilities.readsFixtures);
+  const { ordered, steps, needs } = await chooseSteps(scope, { dataFiles, rolledBack }, warehouse, options);
   const actions = steps.flatMap(actionsOf);
 
   const range = { from, to };
@@ -125,6 +130,7 @@ export async function planRun(compiled: Graph, warehouse: Warehouse, options: Pl
     steps,
     projectFolder,
     dataFiles,
+    rolledBack,
     forced: fullNamesOf(force || fullRefresh ? actions.filter((action) => !needs.has(action)) : []),
     refreshed,
     appending: fullNamesOf(options.appendAgain ? selected : []),
@@ -138,6 +144,7 @@ export async function planRun(compiled: Graph, warehouse: Warehouse, options: Pl
     failsOnWarnings: options.warnError ?? false,
     notices: [
       ...[...realRows.keys()].filter((load) => dataFiles.keepsRealRows(load)).map(realRowsNotice),
+      ...[...rolledBack].map(rolledBackNotice),
       ...(madeUp ? [syntheticNotice(madeUp)] : []),
       ...new Set(actions.flatMap(({ target }) => redirected?.leftOut.get(fullName(target)) ?? [])),
       ...forgottenNotices(forgotten),
@@ -173,13 +180,13 @@ async function findScope(compiled: Graph, warehouse: Warehouse, options: PlanOpt
 /** Adds the ancestors, guards and audits that the selection needs, and puts each audit in its table's step. */
 async function chooseSteps(
   { graph, byEffects, selected, excluded }: Scope,
-  dataFiles: DataFiles,
+  origins: Pick<RunPlan, "dataFiles" | "rolledBack">,
   warehouse: Warehouse,
   { publishFirst }: PlanOptions,
 ): Promise<{ ordered: Graph; steps: Step[]; needs: ReadonlyMap<Action, Need> }> {
   const needs = warehouse.capabilities.isBilled
     ? new Map<Action, Need>()
-    : await findNeededAncestors(selected, { graph, dataFiles }, warehouse);
+    : await findNeededAncestors(selected, { graph, ...origins }, warehouse);
   for (const ancestor of needs.keys()) if (excluded.has(fullName(ancestor.target))) needs.delete(ancestor);
   const chosen = new Set([...selected, ...needs.keys()]);
   const errorTables = pairErrorTables(graph, chosen);
@@ -215,6 +222,10 @@ async function chooseSteps(
 
 export const isForced = ({ target }: Action, { forced }: RunPlan): boolean => forced.has(fullName(target));
 
+/** Whether the run leaves the table's rows as they are, whatever has changed. */
+export const isLeftAlone = (action: Action, { dataFiles, rolledBack }: RunPlan): boolean =>
+  dataFiles.keepsRealRows(action) || rolledBack.has(action);
+
 export const isRefreshed = ({ target }: Action, { refreshed }: RunPlan): boolean => refreshed.has(fullName(target));
 
 export const appendsAgain = ({ target }: Action, plan: RunPlan): boolean => plan.appending.has(fullName(target));
@@ -243,10 +254,10 @@ export const actionsOf = ({ action, errors, audits }: Step): Action[] => [
 
 async function findNeededAncestors(
   selected: ReadonlySet<Action>,
-  { graph, dataFiles }: Pick<RunPlan, "graph" | "dataFiles">,
+  { graph, dataFiles, rolledBack }: Pick<RunPlan, "graph" | "dataFiles" | "rolledBack">,
   warehouse: Warehouse,
 ): Promise<Map<Action, Need>> {
-  const upstream = upstreamOf(graph, selected);
+  const upstream = feeding(selected, graph, rolledBack);
   const ancestors = graph.actions.filter(
     (action) => upstream.has(action) && !selected.has(action) && !action.disabled && hasOutput(action),
   );
@@ -254,7 +265,7 @@ async function findNeededAncestors(
   const needs = new Map<Action, Need>();
   ancestors.forEach((action, index) => {
     const table = stored[index];
-    if (table && isRoutine(action)) return;
+    if (table && (isRoutine(action) || rolledBack.has(writerOf(action, graph) ?? action))) return;
     // What an operation or somebody else made has no record of its files, so it follows its parents.
     const isStale = table?.provenance
       ? dataFiles.comesFromOtherFiles(action, table.provenance)

@@ -13,7 +13,7 @@ import { historyOf } from "./kept-rows.js";
 import type { Quarantine } from "./quarantine/index.js";
 import { restates } from "./restate.js";
 import { isFailure, type Outcome } from "./result.js";
-import type { BuildRecord } from "./skipping/fingerprint.js";
+import { fingerprintsOf, type BuildRecord } from "./skipping/fingerprint.js";
 
 /** Lends `work` a draft of the table. */
 export function withDraft<T>(build: Build, work: (draft: Draft) => Promise<T>): Promise<T> {
@@ -42,7 +42,8 @@ export async function publishRows(
   const counted = await countRules({ ...action, rules: onKeptRows }, draft, build.plan.graph);
   const { tally, rules: ofRemovedRows } = (await build.quarantine?.publishErrors()) ?? {};
   const rules = ofRemovedRows ? [...ofRemovedRows, ...(counted ?? [])] : counted;
-  return publish(draft, { ...provenanceOf(build, record), rules, tally }, build);
+  const restated = restates(build) ? { ...build.plan.range, sql: fingerprintsOf(action).sql } : undefined;
+  return publish(draft, { ...provenanceOf(build, record), rules, tally, restated }, build);
 }
 
 async function publish(draft: Draft, provenance: Provenance, build: Build): Promise<StoredTable> {
@@ -69,6 +70,7 @@ function provenanceOf({ step: { action }, stored, plan }: Build, record: BuildRe
     ...historyOf(action, stored, plan),
     renamedFrom: action.renamedFrom,
     hasKeys: action.keys && true,
+    isRolledBack: undefined,
     build: record,
   };
 }

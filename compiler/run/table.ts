@@ -16,7 +16,7 @@ import { fitToStoredColumns } from "./columns.js";
 import type { Build, StepContext } from "./context.js";
 import { addsRows, announceLosses, forgetHistory, keepsEarlierRows, keptRowsNotes } from "./kept-rows.js";
 import { buildPartitions } from "./partitions/index.js";
-import type { Step } from "./plan.js";
+import { isLeftAlone, type Step } from "./plan.js";
 import { keepRows, publishRows, recordIntent, withDraft } from "./publish.js";
 import { withQuarantine, type Quarantine } from "./quarantine/index.js";
 import { checkCoverage, recordAfterRestating, restates, restatingOptions } from "./restate.js";
@@ -33,7 +33,7 @@ export async function runTable(step: Step, context: StepContext): Promise<Action
   const result = await attempt(action, async () => {
     if (action.kind === "operations" && !needsDraft(action, step)) return runOperation(action, context);
     const stored = await state.describe(action.target);
-    if (plan.dataFiles.keepsRealRows(action)) return { status: "unchanged", rowCount: stored?.rowCount };
+    if (isLeftAlone(action, plan)) return { status: "unchanged", rowCount: stored?.rowCount };
     checkLimits(action);
     await announceLosses(action, context);
     // A check that shows values fails by ERROR, which unlike a plain ASSERT ends the script even on made-up rows.

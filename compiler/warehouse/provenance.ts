@@ -32,6 +32,10 @@ export interface Provenance {
   readonly protected?: boolean;
   /** Some of those rows came from other SQL than the latest run's. */
   readonly hasOlderRows?: boolean;
+  /** It was rolled back, and no run has built it or found it up to date since. */
+  readonly isRolledBack?: boolean;
+  /** Its last publishing restated this range, from the SQL that has this fingerprint. */
+  readonly restated?: { readonly from?: string; readonly to?: string; readonly sql: string };
   /** A script that could not be staged changed the table and then failed, and no run has published it since. */
   readonly hasHalfRun?: boolean;
   /** For a source, a hash of the descriptions and policy tags that it was last given. */

@@ -97,6 +97,54 @@ describe.each(ENGINES)("on %s", (engine) => {
     expect(await shop.statuses()).toEqual({ t: "unchanged", total: "built", ledger: "unchanged", spared: "unchanged" });
   });
 
+  test("a run that selects only a dependent reads the restored rows, whether a file or the SQL was wrong", async () => {
+    const load = 'config { type: "load", from: "sales.csv" }';
+    const scaled = (factor) => action("table", `SELECT n * ${factor} AS n FROM \${ref("sales")}`);
+    const total = action("table", 'SELECT SUM(n) AS n FROM ${ref("t")}');
+    const shop = await projectOn(engine, { "sales.csv": "n\n1\n", sales: load, t: scaled(1), total });
+    const onlyTotal = async () => [
+      await shop.statuses({ actions: ["total"] }),
+      await shop.rows("FROM analytics.total"),
+    ];
+    await shop.run();
+    shop.write({ "sales.csv": "n\n-50\n" });
+    await shop.run();
+    expect((await shop.rollBack("t")).diagnostics).toMatchObject([{ message: expect.stringContaining("data files") }]);
+    expect(await onlyTotal()).toEqual([{ total: "built" }, [["1"]]]);
+
+    shop.write({ "sales.csv": "n\n2\n", t: scaled(100) });
+    await shop.run();
+    await shop.rollBack("t");
+    shop.write({ "sales.csv": "n\n3\n" });
+    expect(await onlyTotal()).toEqual([{ total: "built" }, [["1"]]]);
+    expect((await shop.run({ actions: ["total"] })).notices).toEqual([expect.stringContaining("t was rolled back")]);
+
+    shop.write({ t: scaled(1) });
+    await shop.run({ actions: ["sales", "t"] });
+    expect((await shop.run({ actions: ["total"] })).notices).toEqual([]);
+    expect(await shop.rows("FROM analytics.total")).toEqual([["3"]]);
+  });
+
+  test("it names the range of a restatement, and warns only if that came from new SQL", async () => {
+    const daily = (n) =>
+      action(
+        "incremental",
+        `SELECT DATE '2024-01-02' AS day, ${n} AS n`,
+        'uniqueKey: ["day"], bigquery: { partitionBy: "day" }',
+      );
+    const range = { from: "2024-01-01", to: "2024-01-31" };
+    const shop = await projectOn(engine, { t: daily(1) });
+    const restateAndUndo = () => shop.run({ actions: ["t"], ...range }).then(() => shop.rollBack("t"));
+    await shop.run();
+    expect(await restateAndUndo()).toMatchObject({ range, diagnostics: [] });
+    shop.write({ t: daily(100) });
+    expect((await restateAndUndo()).diagnostics).toMatchObject([{ message: expect.stringContaining("that restated") }]);
+    const logged = "SELECT DISTINCT range_from, range_to FROM analytics.sqlxc_history WHERE command = 'rollback'";
+    expect(await shop.rows(logged)).toEqual([[range.from, range.to]]);
+    await shop.run();
+    expect((await shop.rollBack("t")).range).toBeUndefined();
+  });
+
   test("it refuses a first publishing, one that others have written after, and one over a week old", async () => {
     const shop = await projectOn(engine, { t: action("table", "SELECT 1 AS n") });
     await shop.run();
@@ -159,6 +207,57 @@ describe.each(ENGINES)("on %s", (engine) => {
     expect(await shop.rows("SELECT n, COUNT(DISTINCT day), COUNT(*) FROM analytics.t GROUP BY n")).toEqual([
       ["1", "34", "34"],
     ]);
+  });
+});
+
+describe("locally, a table that was rolled back", () => {
+  const copyOf = (name, type = "table") => action(type, `SELECT * FROM \${ref("${name}")}`);
+
+  test("is not built for the sake of its error table, nor of a new name", async () => {
+    const load = (more = "") =>
+      `config { type: "load", from: "sales.csv", fields: { n: "INT64" }, errors: { tolerance: "100%" }, ${more} }`;
+    const shop = await projectOn("local", { "sales.csv": "n\n1\n", sales: load(), reader: copyOf("sales_errors") });
+    await shop.run();
+    shop.write({ "sales.csv": "n\n-50\nx\n" });
+    await shop.run();
+    await shop.rollBack("sales");
+    expect(await shop.statuses({ actions: ["reader"] })).toEqual({ reader: "built" });
+    shop.write({ sales: load('name: "sold", renamedFrom: "sales"'), reader: copyOf("sold") });
+    await shop.run({ actions: ["reader"] });
+    expect(await shop.rows("SELECT n FROM analytics.reader")).toEqual([["1"]]);
+  });
+
+  test("does not have its restored rows appended again by an ancestor of the selection", async () => {
+    const files = { sales: 'config { type: "load", from: "sales.csv" }', log: copyOf("sales", "incremental") };
+    const shop = await projectOn("local", { "sales.csv": "n\n1\n", ...files, reader: copyOf("log") });
+    await shop.run();
+    shop.write({ "sales.csv": "n\n-50\n" });
+    await shop.run();
+    await shop.rollBack("sales");
+    expect(await shop.statuses({ actions: ["reader"] })).toEqual({ reader: "unchanged" });
+  });
+
+  test("to its sample passes that on, but never to where there are real rows", async () => {
+    const load = (folder) => `config { type: "load", from: "${folder}/sales.csv", sample: ${folder === "toy"} }`;
+    const shop = await projectOn("local", {
+      "toy/sales.csv": "n\n1\n",
+      "real/sales.csv": "n\n70\n",
+      sales: load("toy"),
+      t: copyOf("sales"),
+      copy: copyOf("t"),
+      log: copyOf("t", "incremental"),
+      both: action("table", 'SELECT n FROM ${ref("t")} UNION ALL SELECT n FROM ${ref("sales")}'),
+    });
+    await shop.run();
+    shop.write({ sales: load("real") });
+    await shop.run({ fullRefresh: true });
+    await shop.rollBack("t");
+    for (const name of ["log", "both"]) expect(await codeOf(shop.run({ actions: [name] }))).toBe("sample-data");
+    await shop.run({ actions: ["copy"] });
+    const provenance = await shop.open((warehouse) => warehouse.recall({ dataset: "analytics", name: "copy" }));
+    expect([await shop.rows("FROM analytics.copy"), provenance.sample]).toEqual([[["1"]], true]);
+    expect((await shop.run()).ok).toBe(true);
+    expect(await shop.rows("FROM analytics.copy")).toEqual([["70"]]);
   });
 });
 

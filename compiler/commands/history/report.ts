@@ -1,4 +1,5 @@
 import { counted, formatDuration, grouped, listSome } from "../../base/wording.js";
+import { formatRange } from "../../lower/periods.js";
 import type { LastRun } from "../../run/last-run.js";
 import { formatGrid } from "../../terminal/grid.js";
 import { formatBytes, formatMoment } from "../../terminal/text.js";
@@ -70,7 +71,7 @@ function storyOf(event: TableEvent): string {
     failingRows,
     errorCode,
   } = event;
-  const range = [rangeFrom ? `from ${rangeFrom}` : [], rangeTo ? `to ${rangeTo}` : []].flat().join(" ");
+  const range = formatRange({ from: rangeFrom, to: rangeTo });
   const roots = some(causes.map((cause) => `${cause.name}: ${whyOf(cause)}`));
   const failing = ({ name, failingRows: rows = 0, errorCode: code }: PastAction): string =>
     code ? `${name}: ${code}` : `${name} found ${counted(rows, "row")}`;

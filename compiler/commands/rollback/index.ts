@@ -2,19 +2,21 @@
 // back (`LastPublishing`). This file decides whether it may, and works out what follows for the rest of the project.
 //
 // The table gets back its record and its version with its rows. So the next run sees it as it was then: it takes the same
-// increment again, and skips each dependent that never saw the rows that were taken back.
+// increment again, and skips each dependent that never saw the rows that were taken back. It is also marked, so that
+// only a run that selects it builds it again (run/rolled-back.ts).
 
 import { randomUUID } from "node:crypto";
 import { UserError, type Diagnostic } from "../../base/diagnostic.js";
 import { suggest } from "../../base/suggest.js";
 import { fullName, shortName, type TableName } from "../../base/table-name.js";
+import type { TimeRange } from "../../lower/periods.js";
 import { buildsTable, fullNamesOf, hasOutput, type Action } from "../../model/action.js";
 import { downstreamOf, type Graph } from "../../model/graph.js";
 import { errorTableOf } from "../../model/quarantine.js";
 import { selectOne } from "../../model/select.js";
 import { decideAll, type DryRun } from "../../run/dry-run/index.js";
 import { keepsEarlierRows } from "../../run/kept-rows.js";
-import { planRun } from "../../run/plan.js";
+import { planRun, type RunPlan } from "../../run/plan.js";
 import { fingerprintsOf, recordIn } from "../../run/skipping/fingerprint.js";
 import { formatMoment } from "../../terminal/text.js";
 import type { WarehouseRequest } from "../../warehouse/index.js";
@@ -34,9 +36,11 @@ export interface Rollback {
   readonly restored: readonly [Restored, ...Restored[]];
   /** When the publishing that was undone took place, in milliseconds since 1970. */
   readonly publishedAt: number;
+  /** The range that it restated, if it did. */
+  readonly range?: TimeRange;
   /** The dependents that hold rows made from those that were taken back. A run does not mend one that `keepsRows`. */
   readonly stale: readonly { readonly action: Action; readonly keepsRows: boolean }[];
-  /** What the next run does with the table and its dependents. */
+  /** What the next run of the whole project does with the table and its dependents. */
   readonly next: DryRun;
   readonly warnings: readonly Diagnostic[];
   readonly notices: readonly string[];
@@ -66,19 +70,22 @@ export async function rollBack(
     return { name: shortName(target), type: kind, status: "rolled back", startedAt, milliseconds, reason, rowCount };
   });
   const entry = { runId: randomUUID(), startedAt, milliseconds, ok: true, bytesBilled, unchanged: 0, actions };
-  const unlogged = await addToHistory({ ...entry, command: "rollback" }, warehouse, request.settings);
+  const range = undone?.restated && { from: undone.restated.from, to: undone.restated.to };
+  const past = { ...entry, command: "rollback", rangeFrom: range?.from, rangeTo: range?.to } as const;
+  const unlogged = await addToHistory(past, warehouse, request.settings);
 
   const affected = downstreamOf(graph, [action]);
-  const { next, problems } = await planNextRun([...affected], { graph, warehouse }, request);
+  const { plan, next, problems } = await planNextRun([...affected], { graph, warehouse }, request);
   return {
     restored,
     publishedAt,
+    range,
     stale: await staleAmong(
       [...affected].filter((one) => one !== action && one !== errors),
       { last, next, warehouse },
     ),
     next,
-    warnings: [...repeatWarning(action, undone, last), ...problems],
+    warnings: [...repeatWarnings(action, { undone, earlier: last.previous?.provenance }, plan), ...problems],
     notices: [...notices, ...unlogged],
   };
 }
@@ -106,7 +113,7 @@ async function restoreWithErrors(
   const ofErrors = errors && (await warehouse.lastPublishing(errors.target));
   const takesErrors = errors && ofErrors?.runId === last.runId && ofErrors.previous && !(await ofErrors.isOvertaken());
   const undone = await warehouse.recall(action.target);
-  const restored = await restore(action, last, warehouse);
+  const restored = await restore(action, last, warehouse, { isRolledBack: true });
   return { last, undone, restored: takesErrors ? [restored, await restore(errors, ofErrors, warehouse)] : [restored] };
 }
 
@@ -144,9 +151,17 @@ async function requireUndoable({ target }: Action, last: LastPublishing): Promis
   });
 }
 
-async function restore(action: Action, last: LastPublishing, warehouse: Warehouse): Promise<Restored> {
+async function restore(
+  action: Action,
+  last: LastPublishing,
+  warehouse: Warehouse,
+  mark?: Provenance,
+): Promise<Restored> {
   const before = await warehouse.describe(action.target);
-  const { rowCount } = await last.undo(provenanceAfter(before?.provenance, last.previous?.provenance, action));
+  const { rowCount } = await last.undo({
+    ...provenanceAfter(before?.provenance, last.previous?.provenance, action),
+    ...mark,
+  });
   return { action, rowCount, rowCountBefore: before?.rowCount };
 }
 
@@ -167,7 +182,7 @@ async function planNextRun(
   affected: readonly Action[],
   { graph, warehouse }: { graph: Graph; warehouse: Warehouse },
   { projectFolder, settings }: WarehouseRequest,
-): Promise<{ next: DryRun; problems: Diagnostic[] }> {
+): Promise<{ plan?: RunPlan; next: DryRun; problems: Diagnostic[] }> {
   const asWarning = (problem: Diagnostic): Diagnostic => ({ ...problem, severity: "warning" });
   const names = fullNamesOf(affected);
   try {
@@ -179,7 +194,7 @@ async function planNextRun(
         return result ? [[action, result] as const] : [];
       }),
     );
-    return { next, problems: [...next.values()].flatMap(({ diagnostics = [] }) => diagnostics.map(asWarning)) };
+    return { plan, next, problems: [...next.values()].flatMap(({ diagnostics = [] }) => diagnostics.map(asWarning)) };
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     return { next: new Map(), problems: error.diagnostics.map(asWarning) };
@@ -200,9 +215,35 @@ async function staleAmong(
   });
 }
 
-function repeatWarning(action: Action, undone: Provenance | undefined, last: LastPublishing): Diagnostic[] {
-  const { sql } = fingerprintsOf(action);
-  if (recordIn(undone)?.sql !== sql || recordIn(last.previous?.provenance)?.sql === sql) return [];
-  const message = `The project still has the SQL that was rolled back, and the next run would publish ${shortName(action.target)} from it again.`;
-  return [{ code: "notice", severity: "warning", message, hint: "Mend or revert it first.", place: action.place }];
+/** Warns if what was new in the publishing that was undone is still in the project. */
+function repeatWarnings(
+  action: Action,
+  { undone = {}, earlier = {} }: { undone?: Provenance; earlier?: Provenance },
+  plan: RunPlan | undefined,
+): Diagnostic[] {
+  const warning = (message: string, hint = "Mend or revert it first."): Diagnostic[] => [
+    { code: "notice", severity: "warning", message, hint, place: action.place },
+  ];
+  const name = shortName(action.target);
+  const [now, taken, before] = [fingerprintsOf(action), recordIn(undone), recordIn(earlier)];
+  // A restatement leaves the record as it was, and may have brought older rows up to SQL that a run had already used.
+  if (undone.restated) {
+    if (undone.restated.sql !== now.sql || (before?.sql === now.sql && !earlier.hasOlderRows)) return [];
+    return warning(`The project still has the SQL that restated ${name}, and later runs would add new rows from it.`);
+  }
+  const sequel = `and the next run that selects ${name} would publish`;
+  for (const [part, word] of [
+    ["sql", "SQL"],
+    ["config", "config"],
+  ] as const) {
+    if (taken?.[part] === before?.[part]) continue;
+    if (taken?.[part] !== now[part]) return [];
+    return warning(`The project still has the ${word} that was rolled back, ${sequel} from it again.`);
+  }
+  const planned = plan?.graph.find(action.target);
+  const isFromTodaysFiles = (rows: Provenance): boolean =>
+    planned !== undefined && !plan?.dataFiles.comesFromOtherFiles(planned, rows);
+  if (action.kind === "view" || !isFromTodaysFiles(undone) || isFromTodaysFiles(earlier)) return [];
+  const message = `The project still has the data files whose rows were rolled back, ${sequel} them again.`;
+  return warning(message, "If they are wrong, mend or replace them first.");
 }

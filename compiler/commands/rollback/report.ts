@@ -1,6 +1,7 @@
 import { suggest } from "../../base/suggest.js";
 import { shortName } from "../../base/table-name.js";
 import { counted, grouped } from "../../base/wording.js";
+import { formatRange } from "../../lower/periods.js";
 import { formatMoment, printable } from "../../terminal/text.js";
 import { explain } from "../run/reasons.js";
 import { nameOf } from "../run/text.js";
@@ -16,6 +17,7 @@ function rowsOf({ rowCount, rowCountBefore }: Restored): string {
 export function formatRollback({
   restored: [table, ...others],
   publishedAt,
+  range,
   stale,
   next,
   notices,
@@ -34,17 +36,23 @@ export function formatRollback({
   return [
     `Rolled back ${nameOf(table.action)} to before its publishing of ${formatMoment(publishedAt)} UTC.${rowsOf(table)}`,
     ...others.map((errors) => `Rolled back ${nameOf(errors.action)} with it.${rowsOf(errors)}`),
+    ...(range
+      ? [`That publishing restated the range ${formatRange(range)}. No run does so again unless you ask.`]
+      : []),
     ...notices.map(printable),
     ...section("These were built from the rows that were taken back, and are now stale:", staleLines),
-    ...section("The next run:", nextLines),
+    ...section("The next run of the whole project:", nextLines),
+    "",
+    `A run that does not select ${nameOf(table.action)} leaves it as it is now.`,
   ];
 }
 
 /** What `rollback --json` prints. */
-export function rollbackReport({ restored, publishedAt, stale, next, warnings, notices }: Rollback): object {
+export function rollbackReport({ restored, publishedAt, range, stale, next, warnings, notices }: Rollback): object {
   return {
     ok: true,
     publishedAt: new Date(publishedAt).toISOString(),
+    range,
     restored: restored.map(({ action, rowCount, rowCountBefore }) => ({
       name: shortName(action.target),
       rows: rowCount,

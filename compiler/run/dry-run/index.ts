@@ -14,7 +14,7 @@ import type { StepContext } from "../context.js";
 import { appendsFiles, keepsEarlierRows, keptRowsNotes, lossesOf } from "../kept-rows.js";
 import { refuseRevertedRename, suspectedRenames } from "../leftovers.js";
 import { chooseFiles } from "../new-files.js";
-import { actionsOf, type RunPlan } from "../plan.js";
+import { actionsOf, isLeftAlone, type RunPlan } from "../plan.js";
 import { asRenamed, columnStatement, renamingNote, strandedWarnings } from "../renames.js";
 import { problemsOf } from "../result.js";
 import { schedule } from "../schedule.js";
@@ -128,7 +128,7 @@ class DryRunWalk {
       const outlook = this.isSurelyNew(writer) ? "run" : "maybe";
       return { outlook, reason: { code: "upstream", name: shortName(writer.target) } };
     }
-    if (this.context.plan.dataFiles.keepsRealRows(action)) return SKIP;
+    if (isLeftAlone(action, this.context.plan)) return SKIP;
     if (isRoutine(action)) return this.ofRoutine(action);
     const { warehouse } = this.context;
     if (action.kind === "assertion") {
