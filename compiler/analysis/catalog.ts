@@ -29,7 +29,9 @@ class History<T> {
   private readonly namesByPosition = new Map<number, readonly string[]>();
 
   record(position: number, made: readonly (readonly [string, T])[]): void {
-    for (const name of this.namesByPosition.get(position) ?? []) this.versions.get(name)?.delete(position);
+    const before = this.namesByPosition.get(position);
+    if (!before && made.length === 0) return;
+    for (const name of before ?? []) this.versions.get(name)?.delete(position);
     this.namesByPosition.set(
       position,
       made.map(([name]) => name),

@@ -8,7 +8,6 @@
 // a table that nothing describes may have any column, and the check of its readers is then `partial`.
 
 import { distinctDiagnostics, isError, sortDiagnostics, type Diagnostic } from "../base/diagnostic.js";
-import { fullName } from "../base/table-name.js";
 import type { Catalog } from "../googlesql/analysis/index.js";
 import type { Action } from "../model/action.js";
 import type { Graph } from "../model/graph.js";
@@ -42,7 +41,7 @@ export interface ProjectCheck {
 /** Follows tables' columns through a project's graph, with no warehouse. */
 export class Checker {
   private readonly catalog: ProjectCatalog;
-  private readonly positions: ReadonlyMap<string, number>;
+  private readonly positions: ReadonlyMap<Action | undefined, number>;
 
   constructor(
     private readonly compilation: CompiledProject,
@@ -53,7 +52,7 @@ export class Checker {
       new FixtureCatalog(sources.fixtures, sources.functions),
       compilation.settings.defaultDatabase,
     );
-    this.positions = new Map(compilation.graph.actions.map(({ target }, position) => [fullName(target), position]));
+    this.positions = new Map(compilation.graph.actions.map((action, position) => [action, position]));
   }
 
   /** Checks every action in run order, and reports on those that are `wanted`. */
@@ -98,7 +97,7 @@ export class Checker {
 
   /** In run order. A unit test has none, and sees every table. */
   positionOf(action: Action): number | undefined {
-    return action.kind === "test" ? undefined : this.positions.get(fullName(action.target));
+    return action.kind === "test" ? undefined : this.positions.get(this.compilation.graph.find(action.target));
   }
 
   /** The tables that the action finds; with no action, all that have been checked. */
@@ -107,6 +106,6 @@ export class Checker {
   }
 
   private contextOf(action: Action, options: CheckOptions): CheckContext {
-    return { ...options, catalog: this.catalogBefore(action), loads: this.sources.loads };
+    return { catalog: this.catalogBefore(action), loads: this.sources.loads, ...options };
   }
 }

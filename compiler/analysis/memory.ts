@@ -80,7 +80,11 @@ function isSame(a: unknown, b: unknown): boolean {
   if (a === b) return true;
   if (typeof a !== "object" || typeof b !== "object" || a === null || b === null) return false;
   if (Array.isArray(a) && Array.isArray(b)) return a.length === b.length && a.every((item, at) => isSame(item, b[at]));
-  const [these, those] = [a as Record<string, unknown>, b as Record<string, unknown>];
+  const these = a as Record<string, unknown>;
+  const those = b as Record<string, unknown>;
+  // Most of an action's objects are the origins of its SQL, and those in an unchanged file share their parts.
+  if (these.verbatim !== undefined && these.range && these.range === those.range && these.file === those.file)
+    return these.offset === those.offset && these.verbatim === those.verbatim;
   // Metadata is whatever project code gave, perhaps with a cycle in it, and no check reads it.
   for (const key in these) if (key !== "metadata" && !isSame(these[key], those[key])) return false;
   for (const key in those) if (!(key in these)) return false;

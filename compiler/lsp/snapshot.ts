@@ -18,6 +18,7 @@ import { siteOfPlace } from "./text.js";
 
 /** A disabled action is still being worked on. */
 const OPTIONS = { includeDisabled: true };
+const WITH_LINT = { ...OPTIONS, lint: true };
 
 /** The project at one moment. Its actions are checked in run order, and only as far as an answer needs. */
 export class Snapshot {
@@ -84,7 +85,7 @@ export class Snapshot {
   /** Checks one more action. False once all are checked. */
   private checkNext(): boolean {
     const action = this.order[this.checks.length];
-    if (action) this.checks.push(this.tools.checker.check(action, { ...OPTIONS, lint: true }));
+    if (action) this.checks.push(this.tools.checker.check(action, WITH_LINT));
     return action !== undefined;
   }
 
