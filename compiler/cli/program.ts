@@ -25,32 +25,30 @@ import { start } from "./start.js";
 import { addTestCommand } from "./test.js";
 
 // Each command's file only declares its flags. Its action imports what it needs, so that `compile` loads no engine.
-const COMMANDS: readonly ((program: Command) => void)[] = [
-  addInitCommand,
-  addCompileCommand,
-  addLsCommand,
-  addCheckCommand,
-  addFormatCommand,
-  addRenameCommand,
-  addTestCommand,
-  addPlanCommand,
-  addRunCommand,
-  addInvalidateCommand,
-  addHistoryCommand,
-  addRollbackCommand,
-  addMigrateCommand,
-  addShowCommand,
-  addQueryCommand,
-  addProfileCommand,
-  addExploreCommand,
-  addRulesCommand,
-  addDocsCommand,
-  addExportCommand,
-  addLspCommand,
-  addFixturesCommand,
-  addPullCommand,
-  addCiCommand,
-  addDoctorCommand,
-];
+const COMMANDS_BY_HEADING = {
+  "Build:": [addInitCommand, addRunCommand, addPlanCommand, addCompileCommand, addLsCommand],
+  "Check:": [addCheckCommand, addTestCommand, addCiCommand],
+  "Look at the data:": [
+    addQueryCommand,
+    addShowCommand,
+    addProfileCommand,
+    addExploreCommand,
+    addDocsCommand,
+    addRulesCommand,
+    addExportCommand,
+  ],
+  "Edit the project:": [addFormatCommand, addRenameCommand, addFixturesCommand, addLspCommand],
+  "Maintain the tables:": [addHistoryCommand, addRollbackCommand, addInvalidateCommand, addMigrateCommand],
+  "Connect to BigQuery:": [addPullCommand, addDoctorCommand],
+};
 
-void start(COMMANDS);
+function addCommands(program: Command): void {
+  program.configureHelp({ subcommandTerm: (command) => command.name() });
+  for (const [heading, commands] of Object.entries(COMMANDS_BY_HEADING)) {
+    program.commandsGroup(heading);
+    for (const addCommand of commands) addCommand(program);
+  }
+  program.commandsGroup("Help:").helpCommand("help [command]", "show a command's arguments and flags");
+}
+
+void start(addCommands);

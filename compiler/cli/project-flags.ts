@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { join, relative } from "node:path";
 import { InvalidArgumentError, Option, type Command } from "commander";
-import { carryFlags, type Flag } from "../base/suggest.js";
+import { UserError } from "../base/diagnostic.js";
+import { carryFlags, suggest, type Flag } from "../base/suggest.js";
 import type { CompileOptions } from "../dataform/compile.js";
 import { SETTINGS_FILES } from "../dataform/project/layout.js";
 import { environmentInShell } from "../dataform/project/shell.js";
@@ -32,6 +33,19 @@ export interface ProjectFlags extends EnvironmentFlags {
 /** A command whose one argument is the project's folder. */
 export function projectCommand(program: Command, name: string, description: string): Command {
   return program.command(name).description(description).argument("[dir]", "the project's folder", ".");
+}
+
+/** Someone who types `run orders` inside a project means an action, and not another project. */
+export function refuseActionAsFolder(command: Command): void {
+  const [word] = command.args;
+  const takesFolderFirst = command.registeredArguments[0]?.name() === "dir";
+  if (!word || !takesFolderFirst || !command.options.some(({ long }) => long === "--actions")) return;
+  if (!folderAmong(["."]) || folderAmong([word]) || relative(".", word).startsWith("..")) return;
+  throw new UserError({
+    code: "no-project",
+    message: `${word} is not a project's folder.`,
+    hint: `To select actions of this project, use ${suggest(command.name(), "--actions", word)}.`,
+  });
 }
 
 /** The first word is the project's folder, if there is a project there. */

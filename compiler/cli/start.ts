@@ -2,20 +2,23 @@ import { Command, CommanderError } from "commander";
 import { isSystemError, UserError } from "../base/diagnostic.js";
 import { SQLXC_VERSION } from "../base/package.js";
 import { EXIT_FAILURE, EXIT_WRONG_CALL, printJsonFailure, watchOutput } from "./output.js";
-import { carryIntoSuggestions, withPlainSwitches } from "./project-flags.js";
+import { carryIntoSuggestions, refuseActionAsFolder, withPlainSwitches } from "./project-flags.js";
 
 /** Mistakes in the command line that show only once the work has begun. */
 const WRONG_CALLS = ["no-engine", "unknown-base", "unknown-check", "unknown-environment"];
 
 /** Runs the command line with these commands, and turns what goes wrong into a message and an exit code. */
-export async function start(commands: readonly ((program: Command) => void)[]): Promise<void> {
+export async function start(addCommands: (program: Command) => void): Promise<void> {
   watchOutput();
   const program = new Command("sqlxc")
     .description("Compiles a Dataform SQLX project, and runs it on this machine with BigQuery's answers.")
     .version(SQLXC_VERSION)
     .exitOverride();
-  for (const addCommand of commands) addCommand(program);
-  program.commands.forEach(carryIntoSuggestions);
+  addCommands(program);
+  for (const command of program.commands) {
+    carryIntoSuggestions(command);
+    command.hook("preAction", refuseActionAsFolder);
+  }
   const words = process.argv.slice(2);
   try {
     const advice = ADVICE_BY_COMMAND.get(words[0] ?? "");

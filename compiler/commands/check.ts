@@ -77,7 +77,7 @@ function undescribedTables({ actions, inferred }: InferredCheck): string {
   const names = [...new Set(tables.map(shortName))].sort();
   const example = tables.find(({ dataset }) => dataset.toUpperCase() !== "INFORMATION_SCHEMA");
   const hint = example
-    ? `\nA fixture describes a table, as ${fixturePath(example)} would. sqlxc fixtures writes what is inferred.`
+    ? `\nTo check that too, run sqlxc fixtures and correct the columns that it writes, or add rows in a file such as ${fixturePath(example)}.`
     : "";
   const lines = names.map((name) =>
     inferred.get(name) ? `${name} (${counted(inferred.get(name) ?? 0, "column")} inferred)` : name,

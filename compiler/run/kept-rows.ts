@@ -136,7 +136,7 @@ async function ownLosses(action: Action, context: StepContext, catalog: Warehous
   const columns = "body" in action ? await catalog.columnsOfBuild(action) : undefined;
   const dropped = diffColumns(stored.columns, columns ?? stored.columns).filter(({ kind }) => kind === "drop");
   const rest = dropped.length > 0 ? `, without the ${columnsCalled(dropped)}` : "";
-  return [rowLoss(stored, `Only those that its action gives now come back${rest}.`), ...setAside];
+  return [rowLoss(stored, `It is built again from what its inputs hold now${rest}.`), ...setAside];
 }
 
 /** A table that has no provenance was built by others, such as Dataform, and only its config says what it holds. */

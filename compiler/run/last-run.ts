@@ -40,8 +40,9 @@ export interface RecordedError {
   readonly hint?: string;
 }
 
+/** Of the action as the project has it, without the mark that a synthetic run gives it. */
 export function recordedFingerprint(action: Action): string {
-  const { sql, config } = fingerprintsOf(action);
+  const { sql, config } = fingerprintsOf(action.onMadeUpRows ? { ...action, onMadeUpRows: undefined } : action);
   return sql + config;
 }
 

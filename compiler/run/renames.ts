@@ -75,7 +75,7 @@ export function describeRenaming({ action, stored, movesTable, columns }: Renami
 }
 
 export function renamingNote(renaming: Renaming): Diagnostic {
-  const message = `The stored rows are kept: ${describeRenaming(renaming).join("; ")}.`;
+  const message = `To keep the stored rows, the run will ${describeRenaming(renaming).join(", and ")}.`;
   return { code: "renamed", severity: "note", message };
 }
 

@@ -1,4 +1,4 @@
-import { isWarning, UserError, type Diagnostic } from "../base/diagnostic.js";
+import { distinctDiagnostics, isWarning, UserError, type Diagnostic } from "../base/diagnostic.js";
 import { shortName } from "../base/table-name.js";
 import { buildsTable, type Action } from "../model/action.js";
 import type { Graph } from "../model/graph.js";
@@ -93,8 +93,10 @@ export type Outcome = Pick<ActionResult, "status"> & Partial<Omit<ActionResult, 
 
 /** A problem with no place is the action's as a whole. Being stopped is no fault of any line. */
 export function problemsOf(action: Action, { diagnostics }: UserError): Diagnostic[] {
-  return diagnostics.map(({ place = action.place, ...problem }) =>
-    problem.code === "interrupted" ? problem : { ...problem, place },
+  return distinctDiagnostics(
+    diagnostics.map(({ place = action.place, ...problem }) =>
+      problem.code === "interrupted" ? problem : { ...problem, place },
+    ),
   );
 }
 

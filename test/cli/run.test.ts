@@ -35,6 +35,19 @@ units
 `);
 });
 
+test("an action in the folder's place gets the command that selects it, with the same tables", () => {
+  const { status, stderr } = sqlxc(shop(), ["run", "total", "--schema-suffix", "dev"]);
+  expect(status).toBe(1);
+  expect(stderr).toContain("use sqlxc run --actions total --schema-suffix dev.");
+});
+
+test("a problem that SQL from one placeholder has twice is told once", () => {
+  const folder = scratchProject({
+    "definitions/both.sqlx": 'config { type: "table" }\nSELECT ${"lib.tidy(1) AS a, lib.tidy(2) AS b"}',
+  });
+  expect(sqlxc(folder, ["run"]).stdout.match(/error: .*lib\.tidy/g)).toHaveLength(1);
+});
+
 test("--show reads a table that requires a filter, and a long name leaves the times in line", () => {
   const folder = scratchProject({
     "definitions/sales_of_each_day.sqlx": `config {

@@ -27,6 +27,13 @@ describeInChromium("the page in a browser", () => {
     retail = (await pageOf(folder)).path;
   });
 
+  test("a project of views alone says that they are synthetic too", async () => {
+    const shop = project({ paid: 'config { type: "view" }\nSELECT cents FROM raw.payments' });
+    await shop.run({ synthetic: true });
+    const page = await open((await pageOf(shop.folder, { synthetic: true })).path);
+    expect(await textsOf(page, ".banner strong")).toEqual(["Synthetic sample. "]);
+  });
+
   test("the retail project opens on its charts, and says that they are synthetic", async () => {
     const page = await open(retail);
     const titles = ["Headline figures", "Revenue by month", "Revenue by season", "Revenue by country", "Top products"];

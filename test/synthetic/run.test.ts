@@ -5,6 +5,7 @@ import { writeInferredFixtures } from "../../compiler/commands/fixtures.js";
 import { runUnitTests } from "../../compiler/commands/test/index.js";
 import { compile } from "../../compiler/index.js";
 import { branch, reportOf, table } from "../commands/ci/support.js";
+import { pageOf } from "../page/support.js";
 import { sqlxc } from "../support/command.js";
 import { actionIn, project, rowsIn } from "../support/project.js";
 
@@ -36,6 +37,16 @@ describe("run --synthetic", () => {
     expect(sqlxc(shop.folder, ["profile", "spend", "--synthetic"]).stdout).toContain(
       "analytics.spend (synthetic data)",
     );
+  });
+
+  test("the page does not take what ran on made-up rows for edited since", async () => {
+    const shop = project({ spend: table("SELECT cents FROM raw.payments", 'assertions: { nonNull: ["cents"] }') });
+    await shop.run(synthetic);
+    const { data } = await pageOf(shop.folder, synthetic);
+    expect(data.actions.map(({ outcome }) => [outcome?.status, outcome?.isEdited])).toEqual([
+      ["built", undefined],
+      ["passed", undefined],
+    ]);
   });
 
   test("is refused on BigQuery, and with another warehouse", async () => {

@@ -37,6 +37,7 @@ export interface ShowOptions extends TimeRange {
   readonly rejected?: boolean;
   /** An incremental table's first query, even if the table exists. */
   readonly fullRefresh?: boolean;
+  readonly synthetic?: boolean;
 }
 
 export interface Preview extends Rows {
@@ -118,7 +119,8 @@ async function previewIn(script: PreviewScript, action: Action, options: ShowOpt
   for (const { target } of script.substituted) {
     remarks.push(`${shortName(target)} cannot run here, so a fixture stands in for it.`);
   }
-  if (script.readsSample) remarks.push("These rows come from sample data.");
+  // With --synthetic, the command has said so already.
+  if (script.readsSample && !options.synthetic) remarks.push("These rows come from sample data.");
   return { columns, rows: rows.slice(0, limit), hasMore: rows.length > limit, remarks, notes: script.notes };
 }
 

@@ -35,7 +35,8 @@ export function markStopped(isStopped: boolean): void {
 
 /** What a reader must know whichever view is shown. */
 export function banners(): HTMLElement {
-  const built = project.actions.filter(({ rowCount }) => rowCount !== undefined);
+  // A view has no count of rows, but may be of made-up ones all the same.
+  const built = project.actions.filter(({ rowCount, sample }) => rowCount !== undefined || sample);
   const subject = built.every(({ sample }) => sample) ? "These tables were" : "Some tables were";
   const sample = html(
     "p",
