@@ -70,7 +70,7 @@ export function unlessUserError<T>(work: Promise<T>): Promise<T | undefined> {
 }
 
 /** A refusal by the operating system, such as a full disk, which is no bug of ours. */
-export const isSystemError = (error: unknown): error is NodeJS.ErrnoException =>
+export const isSystemError = (error: unknown): error is Error =>
   typeof error === "object" && error !== null && "syscall" in error;
 
 /** Gives the place to each diagnostic that has none of its own. */

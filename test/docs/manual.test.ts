@@ -27,9 +27,9 @@ test("the README's commands build the retail project in part and in whole", () =
 
 test("the README's new project runs, and so do the commands of docs/running.md in it", () => {
   const folder = scratchFolder();
-  expect(typeIn(folder, codeBlocks("README.md")[2])).toMatch(/2025-03-01 +2 +37\.3/);
+  expect(typeIn(folder, codeBlocks("README.md")[3])).toMatch(/2025-03-01 +2 +37\.3/);
   const shop = join(folder, "shop");
-  expect(typeIn(shop, codeBlocks("README.md")[1])).toContain("Synthetic warehouse");
+  expect(typeIn(shop, codeBlocks("README.md")[2])).toContain("Synthetic warehouse");
   expect(typeIn(shop, codeBlocks("docs/running.md").join(""))).toContain('"latest": "2025-03-03"');
   expect(readdirSync(join(shop, "for-power-bi")).sort()).toEqual(["daily_sales.parquet", "orders.parquet"]);
 });

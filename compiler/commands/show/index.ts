@@ -183,5 +183,5 @@ const everyRowOf = (from: string, action: Action): NewRows => ({
 /** The lines of the table and of its count. */
 export function formatPreview(preview: Preview): string[] {
   const count = counted(preview.rows.length, "row");
-  return [...formatRows(preview), "", preview.hasMore ? `The first ${count}; there are more.` : count];
+  return [...formatRows(preview), "", preview.hasMore ? `${count} shown; --limit gives more.` : count];
 }
