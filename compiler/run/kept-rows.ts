@@ -15,7 +15,7 @@ import { isIncrement, operationsOf } from "../lower/build-plan.js";
 import { growsByQuery, keepsHistory, laterPlan, possiblePlans } from "../lower/index.js";
 import { columnsCalled, fullRefreshHint } from "../lower/schema-change.js";
 import { scriptOf } from "../lower/script.js";
-import { DIGEST_COLUMN, type Action, type LoadAction } from "../model/action.js";
+import { columnRenamesOf, DIGEST_COLUMN, type Action, type LoadAction } from "../model/action.js";
 import { errorTableOf, hasErrorTable } from "../model/quarantine.js";
 import { diffColumns } from "../model/schema-diff.js";
 import { findColumn } from "../model/schema.js";
@@ -61,6 +61,7 @@ function keepsOlderRows(action: Action, stored: StoredTable | undefined, plan: R
   const { provenance } = stored;
   const record = recordIn(provenance);
   if (provenance?.hasOlderRows || !record) return provenance?.hasOlderRows === true;
+  if (plan.onlyRenamed.has(fullName(action.target))) return false;
   // A plain table that becomes incremental was built by what is now the first run's SQL.
   return record.sql !== (provenance?.incremental ? fingerprintsOf(action).sql : firstRunFingerprint(action));
 }
@@ -77,7 +78,8 @@ export function keptRowsNotes(action: Action, stored: StoredTable | undefined, p
   const later = laterPlan(action);
   if (isIncrement(later) && !isRestated(action, plan) && keepsOlderRows(action, stored, plan)) {
     const message = `${name} keeps rows that came from older SQL. The current SQL applies only to new rows.`;
-    notes.push({ code: "older-sql", severity: "note", message, hint: fullRefreshHint(later.schemaPolicy) });
+    const ofRename = columnRenamesOf(action).length > 0 ? "If the change only renamed columns, nothing needs doing. " : "";
+    notes.push({ code: "older-sql", severity: "note", message, hint: ofRename + fullRefreshHint(later.schemaPolicy) });
   }
   return notes;
 }

@@ -28,6 +28,7 @@ import { DataFiles, findRealRows, realRowsNotice } from "./data-files.js";
 import { deferInputs, refuseWritesThere, type DeferredInput, type DeferredProject } from "./deferral.js";
 import { findGuards } from "./guards.js";
 import { findForgotten, forgottenNotices } from "./leftovers.js";
+import { findOnlyRenamed } from "./only-renamed.js";
 import { describeOutput, refuseWhatCannotRun } from "./refusals.js";
 import { asRenamed, findRenamings, type Renamings } from "./renames.js";
 import { planRestating, type Restating } from "./restate.js";
@@ -71,6 +72,8 @@ export interface RunPlan extends Restating {
   readonly failsOnWarnings: boolean;
   /** What was still to be renamed when the run was planned. A step looks again, once it holds its tables. */
   readonly renamings: Renamings;
+  /** The full names of the incremental tables whose SQL has changed only in the names of their renamed columns. */
+  readonly onlyRenamed: ReadonlySet<string>;
   /** The tables that earlier runs built, and that the project no longer defines. */
   readonly forgotten: readonly StoredTable[];
   /** What the user should know of the run as a whole. */
@@ -137,6 +140,7 @@ export async function planRun(compiled: Graph, warehouse: Warehouse, options: Pl
     range,
     ...restating,
     renamings,
+    onlyRenamed: await findOnlyRenamed(actions, renamings, renamed),
     forgotten,
     hidesFailingRows: warehouse.capabilities.rowsArePrivate && !options.showFailingRows,
     environment: settings?.environment && { ...settings.environment, deferTo: deferral?.other },

@@ -140,10 +140,8 @@ function provenanceAfter({ action, stored: { table, provenance }, movesTable }: 
     load === fullName(former) ? fullName(action.target) : load,
     signature,
   ]);
-  const homeOf = (name: TableName): TableName | undefined => (isSameTable(name, action.target) ? former : undefined);
-  const asItWas = rewriteAction(action, { edits: (sql) => redirectNames(sql, homeOf) });
   const record = recordIn(provenance);
-  const isSameSql = record?.sql === fingerprintsOf(asItWas).sql;
+  const isSameSql = record?.sql === fingerprintsOf(underFormerName(action, table.name)).sql;
   const build = record && isSameSql ? { ...record, sql: fingerprintsOf(action).sql } : provenance.build;
   return {
     ...provenance,
@@ -151,6 +149,13 @@ function provenanceAfter({ action, stored: { table, provenance }, movesTable }: 
     build,
     renamedFrom: action.renamedFrom,
   };
+}
+
+/** The action with SQL that calls its own table by that name. */
+export function underFormerName(action: Action, name: string): Action {
+  const homeOf = (table: TableName): TableName | undefined =>
+    isSameTable(table, action.target) ? { ...action.target, name } : undefined;
+  return rewriteAction(action, { edits: (sql) => redirectNames(sql, homeOf) });
 }
 
 /** The renamings of the actions that need one, by the full name of each one's table. */

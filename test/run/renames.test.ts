@@ -37,6 +37,32 @@ describe.each(ENGINES)("on %s", (engine) => {
     expect(actionIn(await shop.run(), "journal")).toMatchObject({ status: "unchanged", diagnostics: [] });
   });
 
+  test("a change that only renames a column is not taken for other SQL", async () => {
+    const source = (list) => `config { type: "view" }\nSELECT 1 AS id, DATE '2024-01-09' AS d, ${list}`;
+    const reading = (from, list, config) =>
+      `config { type: "incremental", uniqueKey: ["id"], ${config} }\nSELECT id, ${list} FROM \${ref("${from}")}`;
+    // The input, the select list before and after, and the column's two names.
+    const cases = {
+      aliased: ["both", "net", "net AS gross", "net", "gross"],
+      inherited: ["one", "net", "gross", "net", "gross"],
+      changed: ["both", "net", "2 * net AS gross", "net", "gross"],
+      switched: ["both", "net", "gross", "net", "gross"],
+      coarser: ["both", "DATE_TRUNC(d, week) AS week", "DATE_TRUNC(d, month) AS month", "week", "month"],
+    };
+    const tables = (write) => Object.fromEntries(Object.entries(cases).map(([name, one]) => [name, write(one)]));
+    const inputs = { both: source("5 AS net, 6 AS gross"), one: source("5 AS net") };
+    const shop = await projectOn(engine, { ...inputs, ...tables(([from, list]) => reading(from, list, "")) });
+    await shop.run();
+    shop.write({
+      one: source("5 AS gross"),
+      ...tables(([from, , list, was, is]) => reading(from, list, `columns: { ${is}: { renamedFrom: "${was}" } }`)),
+    });
+    const noted = (report, key) =>
+      Object.keys(cases).filter((name) => actionIn(report, name)[key].some(({ code }) => code === "older-sql"));
+    expect(noted(await planned(shop), "warnings")).toEqual(["changed", "switched", "coarser"]);
+    expect(noted(await shop.run(), "diagnostics")).toEqual(["changed", "switched", "coarser"]);
+  });
+
   test("once a rename is reverted, the table fails until it takes its rows back", async () => {
     const shop = await projectOn(engine, { inbox: inbox(1), log: log("") });
     await shop.run();

@@ -15,6 +15,8 @@ const SCALARS: ReadonlyMap<string, ScalarKind> = new Map([
   ["BIGDECIMAL", "BIGNUMERIC"],
 ]);
 
+export const isTypeName = (word: string): boolean => SCALARS.has(word.toUpperCase());
+
 /** Table schemas know this name too, though SQL does not. */
 const SCHEMA_SCALARS: ReadonlyMap<string, ScalarKind> = new Map([...SCALARS, ["FLOAT", "FLOAT64"]]);
 

@@ -13,6 +13,8 @@ const CALENDAR_FIELDS = ["DAYOFWEEK", "DAYOFYEAR", ...PERIODS];
 
 export const INTERVAL_PARTS = [...CLOCK, ...CALENDAR_STEPS];
 
+export const isDatePart = (word: string): boolean => [...CLOCK, ...CALENDAR_FIELDS].includes(word.toUpperCase());
+
 export const STEP_PARTS: PartsByType = {
   DATE: CALENDAR_STEPS,
   TIME: CLOCK,
