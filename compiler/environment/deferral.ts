@@ -8,6 +8,7 @@ import { fullName, shortName, withDefaultProject, type TableName } from "../base
 import type { Settings } from "../dataform/project/settings.js";
 import { partsOf, tableNameOf } from "../googlesql/statements/names.js";
 import type { ScriptEffects } from "../googlesql/statements/script-effects.js";
+import type { Statement } from "../googlesql/syntax/tree/index.js";
 import type { Action } from "../model/action.js";
 import type { OtherEnvironment } from "../model/environment.js";
 import { outOfScopeWrites, type OutOfScopeWrite, type WriteScope } from "./write-scope.js";
@@ -92,13 +93,17 @@ export class Boundary implements WriteScope {
     return outOfScopeWrites({ ...effects, changes, opaque }, (name) => this.isOwn(name));
   }
 
-  refusal(reason: string, place?: Place): Diagnostic {
+  refusal(reason: string, place?: Place, statement?: Statement): Diagnostic {
     const { name } = this.other;
+    const remedy =
+      statement?.kind === "createSchema"
+        ? "A run creates the datasets that it builds in, so take the statement out, or name this environment's own dataset with ${schema()}."
+        : "To change a table here, name it with ref, and select it so that it is built here.";
     return {
       code: "outside-environment",
       severity: "error",
       message: `This is not run while deferring to ${name}, as ${reason}.`,
-      hint: `Nothing is written to ${name}. To change a table here, name it with ref, and select it so that it is built here.`,
+      hint: `Nothing is written to ${name}. ${remedy}`,
       place,
     };
   }

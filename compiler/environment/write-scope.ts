@@ -22,8 +22,8 @@ export type IsOwn = (name: TableName) => boolean;
 export interface WriteScope {
   isOwn(name: TableName): boolean;
   writesOutside(effects: ScriptEffects): OutOfScopeWrite[];
-  /** `reason` is a clause. */
-  refusal(reason: string, place?: Place): Diagnostic;
+  /** `reason` is a clause. `statement` is the one that is refused, if it is the user's. */
+  refusal(reason: string, place?: Place, statement?: Statement): Diagnostic;
 }
 
 export function outOfScopeWrites({ changes, opaque }: ScriptEffects, isOwn: IsOwn): OutOfScopeWrite[] {

@@ -181,7 +181,7 @@ export function refuseWritesThere(actions: readonly Action[], deferral: Deferral
   const problems = actions.flatMap((action) =>
     sqlOf(action).flatMap((sql) =>
       writesOutside(sql, boundary).map(({ node, reason }) =>
-        boundary.refusal(reason, placeInSql(sql, node.range) ?? action.place),
+        boundary.refusal(reason, placeInSql(sql, node.range) ?? action.place, node),
       ),
     ),
   );

@@ -4,6 +4,7 @@ import { placeInSql, type Sql } from "../base/sql.js";
 import { shortName, type TableName } from "../base/table-name.js";
 import { outOfScopeWrites, type IsOwn, type WriteScope } from "../environment/write-scope.js";
 import { effectsOf } from "../googlesql/statements/script-effects.js";
+import type { Statement } from "../googlesql/syntax/tree/index.js";
 import type { Session, Warehouse } from "./warehouse.js";
 
 /** The warehouse for a review, which may write only to the tables that `isOwn` allows. */
@@ -22,15 +23,15 @@ export function fenced(warehouse: Warehouse, isOwn: IsOwn): Warehouse {
 
 /** The warehouse, refusing to send anything that would write outside the scope. It works on either engine. */
 export function confined(warehouse: Warehouse, scope: WriteScope): Warehouse {
-  const refuse = (reason: string, place?: Place): never => {
-    throw new UserError([scope.refusal(reason, place)]);
+  const refuse = (reason: string, place?: Place, statement?: Statement): never => {
+    throw new UserError([scope.refusal(reason, place, statement)]);
   };
   const own = (name: TableName): TableName => (scope.isOwn(name) ? name : refuse(`it would change ${shortName(name)}`));
   const harmless = (sql: Sql): Sql => {
     const effects = effectsOf(sql);
     if (effects.syntaxErrors.length > 0) throw new UserError(effects.syntaxErrors);
     const [first] = scope.writesOutside(effects);
-    return first ? refuse(first.reason, placeInSql(sql, first.node.range)) : sql;
+    return first ? refuse(first.reason, placeInSql(sql, first.node.range), first.node) : sql;
   };
   const fence = <T extends Session>(session: T, more: Partial<T> = {}): T => {
     const checked: Session = {

@@ -114,6 +114,11 @@ describe.each(["local", "stand-in"])("nothing is written to production on %s", (
     for (const name of ["by_ref", "by_name", "dynamic"]) {
       expect(await codesOf(shop.inDev(name))).toEqual(["outside-environment"]);
     }
+    shop.write({ dataset: "CREATE SCHEMA IF NOT EXISTS analytics" });
+    const refusal = await shop.inDev("dataset").catch(({ diagnostics }) => diagnostics[0]);
+    expect(refusal).toMatchObject({ code: "outside-environment", hint: expect.stringContaining("${schema()}") });
+    shop.write({ dataset: "CREATE SCHEMA IF NOT EXISTS ${schema()}" });
+    expect((await shop.inDev("dataset")).ok).toBe(true);
     expect(await shop.inDev("granted")).toMatchObject({ ok: true, notices: [expect.stringContaining("GRANT")] });
     expect(await codesOf(shop.query("dev", "DROP SCHEMA analytics CASCADE"))).toEqual(["outside-environment"]);
     expect(await codesOf(shop.run({ env: "dev", overrides: { schemaSuffix: "" } }))).toEqual(["environments-overlap"]);
