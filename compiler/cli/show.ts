@@ -30,12 +30,13 @@ export function addShowCommand(program: Command): void {
 
 async function showRows(name: string, folder: string, flags: ShowFlags): Promise<void> {
   const { compileOrFail } = await import("./project.js");
-  const { findShown, formatPreview, show } = await import("../commands/show/index.js");
+  const { formatPreview, show } = await import("../commands/show/index.js");
+  const { selectOne } = await import("../model/select.js");
   const { printDiagnostics } = await import("../terminal/diagnostics.js");
   const { rowObjects } = await import("../terminal/rows.js");
   const { printable } = await import("../terminal/text.js");
   const { graph, settings } = compileOrFail(folder, flags);
-  const action = findShown(graph, name);
+  const action = selectOne(graph, name);
   const request = { ...flags, settings, projectFolder: resolve(folder) };
   if (settings.environment?.name) process.stderr.write(`Environment: ${settings.environment.name}.\n`);
   if (flags.synthetic) {

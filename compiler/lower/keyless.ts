@@ -6,7 +6,7 @@ import type { Field, SqlType } from "../base/types.js";
 import { isNumber } from "../googlesql/analysis/type-rules.js";
 import type { Statement } from "../googlesql/syntax/tree/index.js";
 import { wrapQuery } from "../googlesql/syntax/wrap-query.js";
-import { areBothRecords, flattenColumns, isPlainlyComparable, isRecord } from "../model/schema.js";
+import { areBothRecords, flattenColumns, isPlainlyComparable, hasNamedFields } from "../model/schema.js";
 import { withWrite, type IncrementPlan } from "./build-plan.js";
 import { statementsAmong } from "./probes.js";
 import { convert } from "./schema-change.js";
@@ -38,7 +38,7 @@ export function sharedColumns(queried: readonly Field[], stored: readonly Field[
     const { type, sql } = column;
     const name = column.name.toLowerCase();
     const origin = given.get(name);
-    if (!origin || (isRecord(type) && isRecord(origin.type))) return [];
+    if (!origin || (hasNamedFields(type) && hasNamedFields(origin.type))) return [];
     const isConverted = areBothRecords(origin, column) || (isNumber(origin.type) && isNumber(type));
     const value = isConverted ? convert(origin, column, sql) : sql;
     const isPlain = isPlainlyComparable(type) && (isConverted || origin.type.kind === type.kind);

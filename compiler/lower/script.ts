@@ -1,12 +1,12 @@
 // The pieces that all of our scripts share: how statements are joined, and how a table is read whole even if it requires
 // a partition filter.
 import { siteOfKey } from "../base/diagnostic.js";
-import { joinSql, sqlFromText, type Origin, type Sql } from "../base/sql.js";
+import { joinSql, type Origin, type Sql } from "../base/sql.js";
 import { quoteName, quoteTable, type TableName } from "../base/table-name.js";
-import { parseExpression } from "../googlesql/syntax/index.js";
 import { tokenize } from "../googlesql/syntax/lexer.js";
 import type { Action, Storage } from "../model/action.js";
 import type { Graph } from "../model/graph.js";
+import { partitionedColumnOf } from "../model/partition-by.js";
 
 /** The temporary table in which a script keeps its new rows. */
 export const NEW_ROWS = "sqlxc_new_rows";
@@ -75,10 +75,8 @@ export function columnToFilter({
 
 /** The quoted column of a partitioning such as `DATE(ts)`. Only a test of that for NULL is sure to prune partitions. */
 export function columnIn(partitioning: string): string | undefined {
-  const { tree } = parseExpression(sqlFromText(partitioning));
-  const column = tree.kind === "call" ? tree.args[0]?.value : tree;
-  const [name, field] = column?.kind === "name" ? column.parts : [];
-  return name && !field ? quoteName(name.name) : undefined;
+  const name = partitionedColumnOf(partitioning);
+  return name && quoteName(name);
 }
 
 /** What follows FROM to read all of a table. */

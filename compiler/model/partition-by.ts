@@ -20,6 +20,11 @@ export function partitionKeyOf(expression: string): PartitionKey {
   return readPartitionBy(expression).key;
 }
 
+/** The column that the expression reads. Undefined if it reads anything else, such as a field. */
+export function partitionedColumnOf(expression: string): string | undefined {
+  return readPartitionBy(expression).name;
+}
+
 /** The period of time that each partition holds. A bare column counts as a DATE. Undefined for any other expression. */
 export function partitionPeriodOf(expression: string): Pick<Partitioning, "grain" | "type"> | undefined {
   const { key, form } = readPartitionBy(expression);
@@ -30,15 +35,17 @@ export function partitionPeriodOf(expression: string): Pick<Partitioning, "grain
 }
 
 /** The form is `column`, or a function's name and how many arguments it is given, as in `DATE/1`. */
-function readPartitionBy(expression: string): { key: PartitionKey; form?: string } {
+function readPartitionBy(expression: string): { key: PartitionKey; form?: string; name?: string } {
   const { tree, diagnostics } = parseExpression(sqlFromText(expression));
   const [column, unit] = tree.kind === "call" ? tree.args.map(({ value }) => value) : [tree];
   // GENERATE_ARRAY steps by 1 unless it is told otherwise.
   const step = unit?.kind === "call" && unit.args.length === 2 ? ", 1" : "";
   const key = { column: column ? textOf(column) : expression, unit: unit ? textOf(unit).toUpperCase() + step : "DAY" };
   if (diagnostics.length > 0) return { key };
-  if (tree.kind === "call") return { key, form: `${partsOf(tree.name).join(".").toUpperCase()}/${tree.args.length}` };
-  return { key, form: tree.kind === "name" && tree.parts.length === 1 ? "column" : undefined };
+  const name = column?.kind === "name" && column.parts.length === 1 ? key.column : undefined;
+  if (tree.kind === "call")
+    return { key, name, form: `${partsOf(tree.name).join(".").toUpperCase()}/${tree.args.length}` };
+  return { key, name, form: name && "column" };
 }
 
 function textOf(node: Expression): string {

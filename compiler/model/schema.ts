@@ -93,7 +93,7 @@ export const isPlainlyComparable = ({ kind }: SqlType): boolean =>
   !["ARRAY", "STRUCT", "JSON", "GEOGRAPHY"].includes(kind);
 
 /** True for a struct whose fields each have a name of their own. Any other struct is compared whole. */
-export function isRecord(type: SqlType): boolean {
+export function hasNamedFields(type: SqlType): boolean {
   if (type.kind !== "STRUCT") return false;
   const names = new Set(type.fields.map(columnKey).filter(Boolean));
   return names.size > 0 && names.size === type.fields.length;
@@ -101,7 +101,7 @@ export function isRecord(type: SqlType): boolean {
 
 /** True for two structs, or two arrays of structs, which can be compared field by field. */
 export function areBothRecords(a: Column, b: Column): boolean {
-  return a.type.kind === b.type.kind && isRecord(elementOf(a).type) && isRecord(elementOf(b).type);
+  return a.type.kind === b.type.kind && hasNamedFields(elementOf(a).type) && hasNamedFields(elementOf(b).type);
 }
 
 /** A column, or a field of a struct however deep, under a name such as `address.city`. */
@@ -114,7 +114,7 @@ export interface FlatColumn extends Field {
 export function flattenColumns(columns: readonly Field[], row: string, prefix = ""): FlatColumn[] {
   return columns.flatMap(({ name, type }) => {
     const own = { name: prefix + name, type, sql: `${row}.${quoteName(name)}` };
-    return isRecord(type) ? [own, ...flattenColumns(nestedColumns(own), own.sql, `${own.name}.`)] : [own];
+    return hasNamedFields(type) ? [own, ...flattenColumns(nestedColumns(own), own.sql, `${own.name}.`)] : [own];
   });
 }
 

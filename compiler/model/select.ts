@@ -53,10 +53,12 @@ export function selectActions(graph: Graph, selection: Selection): readonly Acti
   return graph.actions.filter((action) => selected.has(action));
 }
 
-/** The one action that a name stands for. */
+/** The one action that a name or a file stands for. A file's config may also define assertions and an error table. */
 export function selectOne(graph: Graph, name: string): Action {
-  const [action, ...others] = selectActions(graph, { actions: [name] });
-  if (action && others.length === 0) return action;
+  const found = selectActions(graph, { actions: [name] });
+  const own = found.filter((action) => !definingTableOf(action));
+  const [action, another] = own.length > 0 ? own : found;
+  if (action && !another) return action;
   throw new UserError({ code: "ambiguous-action", message: `"${name}" names several actions.`, hint: "Name one." });
 }
 

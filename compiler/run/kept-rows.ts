@@ -78,7 +78,8 @@ export function keptRowsNotes(action: Action, stored: StoredTable | undefined, p
   const later = laterPlan(action);
   if (isIncrement(later) && !isRestated(action, plan) && keepsOlderRows(action, stored, plan)) {
     const message = `${name} keeps rows that came from older SQL. The current SQL applies only to new rows.`;
-    const ofRename = columnRenamesOf(action).length > 0 ? "If the change only renamed columns, nothing needs doing. " : "";
+    const ofRename =
+      columnRenamesOf(action).length > 0 ? "If the change only renamed columns, nothing needs doing. " : "";
     notes.push({ code: "older-sql", severity: "note", message, hint: ofRename + fullRefreshHint(later.schemaPolicy) });
   }
   return notes;

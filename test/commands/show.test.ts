@@ -5,7 +5,8 @@ import { describe, expect, test } from "@jest/globals";
 import { sqlFromText } from "../../compiler/base/sql.js";
 import { exportTables } from "../../compiler/commands/export/index.js";
 import { compileQuery, hasPlaceholder, runQuery } from "../../compiler/commands/query.js";
-import { findShown, show } from "../../compiler/commands/show/index.js";
+import { show } from "../../compiler/commands/show/index.js";
+import { selectOne } from "../../compiler/model/select.js";
 import { compileProject } from "../../compiler/dataform/compile.js";
 import { diskFiles } from "../../compiler/dataform/project/disk.js";
 import { rowObjects } from "../../compiler/terminal/rows.js";
@@ -25,12 +26,12 @@ async function shopOn(engine, files) {
   async function shown(name, options = {}) {
     const { graph, diagnostics } = compile();
     expect(diagnostics).toEqual([]);
-    const preview = await show({ graph, action: findShown(graph, name) }, options, request());
+    const preview = await show({ graph, action: selectOne(graph, name) }, options, request());
     const rows = rowObjects(preview).map((row) => Object.values(row).join(" "));
     return { ...preview, rows, sorted: rows.toSorted() };
   }
   const isBuilt = async (name) =>
-    Boolean(await shop.open((one) => one.describe(findShown(compile().graph, name).target)));
+    Boolean(await shop.open((one) => one.describe(selectOne(compile().graph, name).target)));
   return { ...shop, compile, request, shown, isBuilt };
 }
 

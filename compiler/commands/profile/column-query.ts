@@ -1,7 +1,7 @@
 import type { PlainValue } from "../../base/plain-value.js";
 import { quoteName } from "../../base/table-name.js";
 import type { Field, SqlType } from "../../base/types.js";
-import { flattenColumns, isRecord, type FlatColumn } from "../../model/schema.js";
+import { flattenColumns, hasNamedFields, type FlatColumn } from "../../model/schema.js";
 import type { ColumnProfile, Finding } from "./profile.js";
 
 const TOP_VALUES = 5;
@@ -63,7 +63,7 @@ export type Leaf = FlatColumn;
 
 export function leavesOf(columns: readonly Field[]): Leaf[] {
   return flattenColumns(columns, ROWS)
-    .filter(({ type }) => !isRecord(type))
+    .filter(({ type }) => !hasNamedFields(type))
     .map(groupable);
 }
 

@@ -7,7 +7,7 @@ import { findFiles } from "../../load/find-files.js";
 import { wholeTableIn } from "../../lower/script.js";
 import { buildsTable, isRoutine, type LoadAction, type LoadSource } from "../../model/action.js";
 import type { Graph } from "../../model/graph.js";
-import { selectActions } from "../../model/select.js";
+import { selectOne } from "../../model/select.js";
 import { withWarehouse } from "../../warehouse/index.js";
 import { usingDraft, type Warehouse } from "../../warehouse/warehouse.js";
 import { profileTable, type Profile } from "./index.js";
@@ -51,9 +51,7 @@ export async function loadWithDoubtsAsText(
 /** The table of the action that bears this name; or any other table, if the name has its dataset. */
 export function findTable(graph: Graph, name: string): TableName {
   try {
-    const [action, second] = selectActions(graph, { actions: [name] });
-    if (action && !second) return action.target;
-    throw new UserError({ code: "ambiguous-action", message: `"${name}" names several tables.`, hint: "Name one." });
+    return selectOne(graph, name).target;
   } catch (error) {
     const [table, dataset, project] = name.split(".").toReversed();
     const isUnknown = error instanceof UserError && error.diagnostics[0]?.code === "unknown-action";

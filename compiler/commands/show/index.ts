@@ -11,10 +11,9 @@ import { parseExpression, requireTree } from "../../googlesql/syntax/index.js";
 import { growsByQuery, keepsHistory } from "../../lower/index.js";
 import { checkRange, type TimeRange } from "../../lower/periods.js";
 import { fromConfig, wholeTableIn } from "../../lower/script.js";
-import { buildsTable, definingTableOf, type Action } from "../../model/action.js";
+import { buildsTable, type Action } from "../../model/action.js";
 import { findAudits } from "../../model/audits.js";
 import { upstreamOf, type Graph } from "../../model/graph.js";
-import { selectActions } from "../../model/select.js";
 import { deferInputs } from "../../run/deferral.js";
 import { asRenamed, findRenamings } from "../../run/renames.js";
 import { formatRows } from "../../terminal/rows.js";
@@ -47,15 +46,6 @@ export interface Preview extends Rows {
   readonly remarks: readonly string[];
   /** The statements that were left out. */
   readonly notes: readonly Diagnostic[];
-}
-
-/** The one action that a name or a file stands for. A file's config may also define assertions and an error table. */
-export function findShown(graph: Graph, name: string): Action {
-  const found = selectActions(graph, { actions: [name] });
-  const own = found.filter((action) => !definingTableOf(action));
-  const [action, another] = own.length > 0 ? own : found;
-  if (action && !another) return action;
-  throw new UserError({ code: "ambiguous-action", message: `"${name}" names several actions.`, hint: "Name one." });
 }
 
 export const hasRows = (action: Action): boolean =>

@@ -2,7 +2,7 @@ import { quoteName } from "../../../base/table-name.js";
 import { formatType, sameType, type Field, type SqlType } from "../../../base/types.js";
 import { fold } from "../../../googlesql/analysis/names.js";
 import { isNumber } from "../../../googlesql/analysis/type-rules.js";
-import { flattenColumns, isRecord, type FlatColumn } from "../../../model/schema.js";
+import { flattenColumns, hasNamedFields, type FlatColumn } from "../../../model/schema.js";
 
 /** A column, or a field of a struct however deep, read from a row called `ROW`. */
 export type Leaf = FlatColumn;
@@ -41,7 +41,8 @@ function pairOf(old: Leaf, leaf: Leaf): Pair | undefined {
   });
   const castTo = (type: string): Pair => readBy(({ sql }) => `CAST(${sql} AS ${type})`, type === "FLOAT64");
   const kinds = [old.type.kind, leaf.type.kind];
-  if (isRecord(old.type) && isRecord(leaf.type)) return readBy(({ sql }) => `IF(${sql} IS NULL, NULL, '{...}')`);
+  if (hasNamedFields(old.type) && hasNamedFields(leaf.type))
+    return readBy(({ sql }) => `IF(${sql} IS NULL, NULL, '{...}')`);
   if (sameType(old.type, leaf.type))
     return readBy(({ sql, type }) => comparable(sql, type), leaf.type.kind === "FLOAT64");
   if (isNumber(old.type) && isNumber(leaf.type)) return castTo(kinds.includes("FLOAT64") ? "FLOAT64" : "BIGNUMERIC");
@@ -75,7 +76,7 @@ function withoutNoise(sql: string, type: SqlType, depth: number): string {
     const rounded = withoutNoise(element, type.element, depth + 1);
     return `ARRAY(SELECT ${rounded} FROM UNNEST(${sql}) AS ${element} WITH OFFSET AS ${position} ORDER BY ${position})`;
   }
-  if (type.kind !== "STRUCT" || !isRecord(type)) return sql;
+  if (type.kind !== "STRUCT" || !hasNamedFields(type)) return sql;
   const fields = type.fields.map(
     (field) => `${withoutNoise(`${sql}.${quoteName(field.name)}`, field.type, depth)} AS ${quoteName(field.name)}`,
   );
