@@ -30,7 +30,7 @@ describe.each(ENGINES)("on %s", (engine) => {
     const foreseen = await planned(shop, { settings });
     expect([foreseen.ok, foreseen.notices]).toEqual([true, []]);
     expect(wordsOf(actionIn(foreseen, "journal").warnings)).toContain(
-      "rename analytics.log to journal; rename the column id",
+      "rename analytics.log to journal, and rename the column id",
     );
     expect(statusesOf(await shop.run())).toEqual({ inbox: "unchanged", journal: "built", log: "built" });
     expect(await listed(shop, "n", "log")).toBe("1 2");
