@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { CURRENT, dataformOn } from "./dataform.mjs";
-import { generatedProject, inSeconds, inTurns, measure, report, SQLXC } from "./measure.mjs";
+import { generatedProject, inSeconds, inTurns, measure, report, REPOSITORY, scratchFolder, SQLXC } from "./measure.mjs";
 import { treeOfTables } from "./skipping.mjs";
 
 const FILES = 2000;
@@ -14,6 +14,12 @@ function run(project, { builds }) {
   const built = JSON.parse(result.stdout).actions.filter(({ status }) => status === "built").length;
   if (built > 0 !== builds) throw new Error(`The run built ${built} actions.`);
   return result;
+}
+
+function inPlainDuckDb(project) {
+  const [graph, warehouse] = ["graph.json", "warehouse.duckdb"].map((name) => join(scratchFolder(), name));
+  writeFileSync(graph, measure([SQLXC, "compile", project, "--json"]).stdout);
+  return measure([join(REPOSITORY, "bench/plain-duckdb.mjs"), graph, warehouse]);
 }
 
 /** A review of a change to the table that all the others are built from. */
@@ -43,6 +49,7 @@ export default async function check() {
 
   const first = run(project, { builds: true });
   reportShare("a first local run", first, 0.5);
+  reportShare("the same SQL in DuckDB alone", inPlainDuckDb(project));
   const { size } = statSync(join(project, ".sqlxc/warehouse.duckdb"));
   report("its warehouse, in MB", size / 1e6, { atMost: 100 });
   // Each incremental table has yet to run its incremental SQL, which finds no new rows.
