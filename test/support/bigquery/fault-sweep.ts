@@ -27,6 +27,7 @@ const RENAMED = {
 };
 const OLD = { batch: "1,2", past: "1,2", plain: "1,2", audited: "1,2", bad: "1,2" };
 const NEW = { batch: "3,4", past: "1,2,3,4", plain: "1,2,3,4", audited: "1,2,3,4", bad: "1,2" };
+export const ALL_BUILT = ["audited", "batch", "past", "plain"];
 
 function write(folder, files) {
   for (const [path, text] of Object.entries(files)) {
@@ -96,11 +97,10 @@ export function runWithFaults(folder, faultFor, { runs = 1 } = {}) {
 /** A kill after a request that changes nothing is the same as one before it. */
 export const mayChange = ({ method }) => method !== "GET";
 
-/** Kills that run after so many requests that may change something, starts `runs` more at once, and gives what is then wrong. */
-export function runKilledAfter(folder, changes, { runs = 1 } = {}) {
+/** Kills that run after the request that `isLast` picks, starts `runs` more at once, and gives what is then wrong. */
+export function runKilledAfter(folder, isLast, { runs = 1 } = {}) {
   return withNewData(folder, async (standIn, runOnce) => {
-    let seen = 0;
-    const wasKilled = await standIn.killingAfter((request) => mayChange(request) && ++seen === changes, runOnce);
+    const wasKilled = await standIn.killingAfter(isLast, runOnce);
     if (!wasKilled) return ["the run ended by itself"];
     await Promise.all(Array.from({ length: runs }, runOnce));
     const wrong = (await contents(standIn)).filter(([name, rows]) => rows !== NEW[name]);
@@ -134,6 +134,19 @@ export function rollBackWithFaults(folder, { faultFor, killAfter }) {
   });
 }
 
-export function faultsAt({ method, path }) {
-  return method === "POST" && path.endsWith("/jobs") ? [...REQUEST_FAULTS, ...JOB_FAULTS] : REQUEST_FAULTS;
+export const isJob = ({ method, path }) => method === "POST" && path.endsWith("/jobs");
+
+/** The faults after which a run must end as if there had been none. */
+export const PASSING_FAULTS = [...REQUEST_FAULTS, ...JOB_FAULTS].filter((fault) => fault !== "failed job");
+
+/** Each request meets one of the faults, in turn, when it is first sent. */
+export function onFirstSend(faults) {
+  const seen = new Set();
+  let turn = 0;
+  return (request) => {
+    const key = JSON.stringify([request.method, request.path, request.query, request.body]);
+    if (seen.delete(key)) return undefined;
+    seen.add(key);
+    return faults[turn++ % faults.length];
+  };
 }

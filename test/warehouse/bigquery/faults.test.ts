@@ -1,20 +1,6 @@
 import { expect, test } from "@jest/globals";
-import { runWithFaults } from "../../support/bigquery/fault-sweep.js";
+import { ALL_BUILT, onFirstSend, runKilledAfter, runWithFaults } from "../../support/bigquery/fault-sweep.js";
 import { scratchFolder } from "../../support/command.js";
-
-const ALL_BUILT = ["audited", "batch", "past", "plain"];
-
-/** Each request meets one of the faults when it is first sent. bench/faults.mjs tries each at each, one at a time. */
-function onFirstSend(faults) {
-  const seen = new Set();
-  let turn = 0;
-  return (request) => {
-    const key = JSON.stringify([request.method, request.path, request.query, request.body]);
-    if (seen.delete(key)) return undefined;
-    seen.add(key);
-    return faults[turn++ % faults.length];
-  };
-}
 
 test.each([[["lost reply"]], [["429", "500", "503", "rate limit", "reset", "slow job"]]])(
   "%j at every request loses, doubles and leaks no row",
@@ -39,4 +25,11 @@ test("a job that fails for a passing reason is run again, unless it is a script,
     return "failed job";
   });
   expect({ built, problems }).toEqual({ built: ["batch"], problems: [] });
+});
+
+test.each([
+  ["renames a table", /RENAME TO/],
+  ["adds a snapshot's versions", /^CREATE TEMP TABLE.*`shop\.d\.past`/s],
+])("a run that is killed after the job that %s is finished by the next", async (_, sql) => {
+  expect(await runKilledAfter(scratchFolder(), ({ body }) => sql.test(body?.configuration?.query?.query))).toEqual([]);
 });
