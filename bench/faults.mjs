@@ -40,7 +40,9 @@ async function listTrials() {
   const { requests: ofOneRun } = await runWithFaults(folder);
   for (const subject of SUBJECTS) {
     const { runs, rollsBack } = subject;
-    const { requests } = await (rollsBack ? rollBackWithFaults(folder, {}) : runWithFaults(folder, undefined, { runs }));
+    const { requests } = await (rollsBack
+      ? rollBackWithFaults(folder, {})
+      : runWithFaults(folder, undefined, { runs }));
     const atEach = (fault, among) => among.map((_, index) => ({ ...subject, fault, at: index + 1 }));
     trials.push(
       ...PASSING_FAULTS.map((fault) => ({ ...subject, fault })),

@@ -1,3 +1,7 @@
+// The command line: this file lists the commands under the headings of `--help`, and start.ts turns their outcome into a
+// message and an exit code. Each command's file only declares its flags. Its action imports the work from `commands` when
+// it runs, so that no command loads what it does not need, and `compile` loads no engine.
+
 import type { Command } from "commander";
 import { addCheckCommand } from "./check.js";
 import { addCiCommand } from "./ci.js";
@@ -24,7 +28,6 @@ import { addShowCommand } from "./show.js";
 import { start } from "./start.js";
 import { addTestCommand } from "./test.js";
 
-// Each command's file only declares its flags. Its action imports what it needs, so that `compile` loads no engine.
 const COMMANDS_BY_HEADING = {
   "Build:": [addInitCommand, addRunCommand, addPlanCommand, addCompileCommand, addLsCommand],
   "Check:": [addCheckCommand, addTestCommand, addCiCommand],
