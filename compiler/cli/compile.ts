@@ -26,8 +26,6 @@ async function compile(folder: string, flags: CompileFlags): Promise<void> {
   const { outputActions: actions, outputTags: tags } = flags;
   const included = { includeDeps: flags.outputIncludeDeps, includeDependents: flags.outputIncludeDependents };
   const selection = { actions, tags, ...included, exclude: flags.exclude, only: flags.only };
-  // Left to end by itself, Node would first free the whole project, piece by piece.
-  process.once("beforeExit", () => process.exit());
   const { compilationPrinter } = await import("./compile-output.js");
   const print = await compilationPrinter(flags, selection);
   if (flags.watch) await (await import("./watch.js")).watchProject(folder, flags, { onCompile: print, isEager: true });

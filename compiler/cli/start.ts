@@ -10,6 +10,8 @@ const WRONG_CALLS = ["no-engine", "unknown-base", "unknown-check", "unknown-envi
 /** Runs the command line with these commands, and turns what goes wrong into a message and an exit code. */
 export async function start(addCommands: (program: Command) => void): Promise<void> {
   watchOutput();
+  // Left to end by itself, Node would first free the whole project, piece by piece.
+  process.once("beforeExit", () => process.exit());
   const program = new Command("sqlxc")
     .description("Compiles a Dataform SQLX project, and runs it on this machine with BigQuery's answers.")
     .version(SQLXC_VERSION)

@@ -18,7 +18,13 @@ export async function schedule(
   // Kept sorted, so that the head of the longest chain starts first.
   const ready: Action[] = [];
   const makeReady = (action: Action): void => {
-    ready.splice(ready.findLastIndex((other) => chainLengthOf(other) >= chainLengthOf(action)) + 1, 0, action);
+    let [low, high] = [0, ready.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if (chainLengthOf(ready[middle] as Action) >= chainLengthOf(action)) low = middle + 1;
+      else high = middle;
+    }
+    ready.splice(low, 0, action);
   };
   const release = (action: Action): void => {
     for (const follower of graph.dependentsOf(action)) {

@@ -107,7 +107,8 @@ function hasOperations(action: Action): boolean {
   );
 }
 
-const WORDS = /[\p{L}\p{M}\p{N}_]+/gu;
+/** Other letters split a word, which lets only more actions through. A dataset's name has none, so every name has a word. */
+const WORDS = /\w+/g;
 const WILDCARD = /[\w.]\*`|\w\*(?!\S)/;
 
 /**

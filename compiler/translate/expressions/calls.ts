@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { DECIMALS } from "../../base/decimal.js";
 import { unlessThrown } from "../../base/diagnostic.js";
 import type { Range } from "../../base/source.js";
@@ -187,7 +187,7 @@ export function routineCall(
   const args = given.length > 0 ? given : [UNUSED_ARGUMENT];
   const argumentTypes = args.map(({ type }) => type);
   const signature = [...argumentTypes, resultType].map(formatType).join(";");
-  const digest = createHash("sha256").update(signature).digest("hex").slice(0, DIGEST_LENGTH);
+  const digest = hash("sha256", signature).slice(0, DIGEST_LENGTH);
   const name = `${routine.volatile ? "volatile" : "routine"}_${routine.name}_${digest}`;
   statement.routines.set(name, { name, routine, argumentTypes, resultType });
   return `${name}(${args.map(({ sql }) => sql).join(", ")})`;
