@@ -73,7 +73,7 @@ export function contextFor(builder: Builder, names: Names, isIncremental = false
   };
   context.when = when;
   context.incremental = () => isIncremental;
-  context.apply = (value: unknown): unknown => (typeof value === "function" ? value(context) : value);
+  context.apply = (value: unknown): unknown => (typeof value === "function" ? (value(context) as unknown) : value);
   context.EXPECT = EXPECT;
   if (kind === "operation") context.operation = builder;
   return context;
