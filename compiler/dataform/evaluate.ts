@@ -17,9 +17,9 @@ import type { Settings } from "./project/settings.js";
 import { Modules, type CodeCache } from "./sandbox/modules.js";
 import { Problems } from "./sandbox/problems.js";
 import { Sandbox } from "./sandbox/sandbox.js";
+import { UnsetVars } from "./sandbox/unset-vars.js";
 
 const DEFAULT_TIMEOUT_MS = 5000;
-import { UnsetVars } from "./sandbox/unset-vars.js";
 
 export interface EvaluateOptions {
   /** How long any one file's code may run. */

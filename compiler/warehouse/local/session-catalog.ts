@@ -152,7 +152,7 @@ class TableLookup {
     const hints = [
       nearest && `Did you mean ${nearest}?`,
       fixture &&
-        `If the project builds it, run that first. If it lives elsewhere, put sample rows in ${fixture}, or have them made up with ${suggest("run", "--synthetic")}.`,
+        `If the project builds it, run that first. If it lives elsewhere, put sample rows in ${fixture}, or have them made up with ${suggest("run", "--synthetic")}. A command sees those only if it has that flag too.`,
     ];
     const hint = hints.filter(Boolean).join(" ") || undefined;
     return { kind: "problem", code: "unknown-table", message: `Table ${shortName(table)} was not found.`, hint };
