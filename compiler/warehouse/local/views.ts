@@ -18,14 +18,9 @@ import { typed, wrap } from "../../duckdb/connection.js";
 import { INTERRUPTED } from "../../duckdb/errors.js";
 import type { Engine } from "../../duckdb/index.js";
 import { inDependencyOrder } from "../../googlesql/analysis/expansion.js";
-import {
-  analyseView,
-  obstaclesIn,
-  type Catalog,
-  type CatalogView,
-  type ViewAnalysis,
-} from "../../googlesql/analysis/index.js";
+import { analyseView, type Catalog, type CatalogView, type ViewAnalysis } from "../../googlesql/analysis/index.js";
 import { FUNCTIONS } from "../../googlesql/functions/index.js";
+import type { Expression } from "../../googlesql/typed/expression.js";
 import type { TableScan } from "../../googlesql/typed/relation.js";
 import { descendantsOf } from "../../googlesql/typed/rewrite.js";
 import { translateQuery } from "../../translate/query.js";
@@ -55,6 +50,17 @@ interface KnownView {
   isHeld?: boolean;
 }
 
+/** Whether what is known of each view was still true when that was last asked. */
+type Verdicts = Map<KnownView, boolean>;
+
+/** One walk through the views behind a view. */
+interface Walk {
+  /** By full name. These are not begun again, as a view may read itself. */
+  readonly begun: Set<string>;
+  /** Shared, or each view of a chain would check all those behind it. A reader then checks them afresh. */
+  readonly verdicts: Verdicts;
+}
+
 /** Stands in for a view in an analysis that will be thrown away. */
 const NOT_KNOWN_YET: readonly Field[] = [];
 
@@ -75,7 +81,7 @@ export class KnownViews {
     for (;;) {
       const wanted = new Map<string, CatalogView>();
       const result = await session.analyse((stored) => {
-        const current = this.currentIn(session, stored);
+        const current = this.currentIn(session, stored, new Map());
         return analysis(
           withStandIns(session, stored, (view) => {
             const [name, known] = [fullName(view.table), current(view)];
@@ -87,17 +93,21 @@ export class KnownViews {
         );
       });
       if (wanted.size === 0) return result;
+      const verdicts: Verdicts = new Map();
       for (const [name, view] of wanted) {
         tried.add(name);
-        const known = await this.learn(session, view, new Set());
+        const known = await this.learn(session, view, { begun: new Set(), verdicts });
         if (use === "rows") for (const one of inDependencyOrder([known], ({ behind }) => behind)) await this.hold(one);
       }
     }
   }
 
   /** Makes a lookup of what is known of a view, and still holds for the session. */
-  private currentIn(session: LocalSession, stored: Catalog): (view: CatalogView) => KnownView | undefined {
-    const verdicts = new Map<KnownView, boolean>();
+  private currentIn(
+    session: LocalSession,
+    stored: Catalog,
+    verdicts: Verdicts,
+  ): (view: CatalogView) => KnownView | undefined {
     return (view) => {
       const known = this.known.get(fullName(view.table));
       if (!known || !isDeepStrictEqual(known.view, view)) return undefined;
@@ -109,18 +119,19 @@ export class KnownViews {
     };
   }
 
-  /** Learns the views behind it first. Those that were `begun` are not begun again, as a view may read itself. */
-  private async learn(session: LocalSession, view: CatalogView, begun: Set<string>): Promise<KnownView> {
+  /** Learns the views behind it first. */
+  private async learn(session: LocalSession, view: CatalogView, walk: Walk): Promise<KnownView> {
+    const { begun, verdicts } = walk;
     const name = fullName(view.table);
     begun.add(name);
     for (;;) {
-      const { known, unknown } = await session.analyse((stored) => this.study(session, stored, view));
+      const { known, unknown } = await session.analyse((stored) => this.study(session, stored, view, verdicts));
       const next = unknown.filter(({ table }) => !begun.has(fullName(table)));
       if (next.length === 0) {
         if (unknown.length === 0) this.known.set(name, known);
         return known;
       }
-      for (const inner of next) if (!begun.has(fullName(inner.table))) await this.learn(session, inner, begun);
+      for (const inner of next) if (!begun.has(fullName(inner.table))) await this.learn(session, inner, walk);
     }
   }
 
@@ -129,8 +140,9 @@ export class KnownViews {
     session: LocalSession,
     stored: Catalog,
     view: CatalogView,
+    verdicts: Verdicts,
   ): { known: KnownView; unknown: CatalogView[] } {
-    const current = this.currentIn(session, stored);
+    const current = this.currentIn(session, stored, verdicts);
     const already = current(view);
     if (already) return { known: already, unknown: [] };
     const [behind, unknown] = [new Set<KnownView>(), new Set<CatalogView>()];
@@ -147,7 +159,7 @@ export class KnownViews {
     const isSound =
       unknown.size === 0 &&
       [...behind].every(({ columns }) => columns) &&
-      obstaclesIn(analysed.diagnostics).length === 0 &&
+      analysed.diagnostics.length === 0 &&
       !analysed.hasCollation;
     const query = isSound ? translationOf(analysed, session) : undefined;
     const { relations } = descendantsOf({ relations: query ? [analysed.query] : [] });
@@ -248,12 +260,16 @@ function translationOf({ query }: ViewAnalysis, session: LocalSession): Translat
   return unlessThrown(UserError, () => translateQuery(query, surroundings));
 }
 
-/** A warning, or a table's demand for a filter, must reach each reader. */
-function isWorthHolding(analysed: ViewAnalysis, tables: readonly TableName[], session: LocalSession): boolean {
-  const varies = descendantsOf({ relations: [analysed.query] }).expressions.some(
-    (node) => node.kind === "javascript" || (node.kind === "call" && FUNCTIONS.get(node.name)?.varies),
-  );
+/** A cast that reads a date by a format takes the year, the month or the century that it lacks from the clock. */
+function mayVary(node: Expression): boolean {
+  if (node.kind === "cast") return node.format !== undefined && node.type.kind !== "STRING";
+  return node.kind === "javascript" || (node.kind === "call" && FUNCTIONS.get(node.name)?.varies !== undefined);
+}
+
+/** A table's demand for a filter must reach each reader. */
+function isWorthHolding({ query }: ViewAnalysis, tables: readonly TableName[], session: LocalSession): boolean {
+  const varies = descendantsOf({ relations: [query] }).expressions.some(mayVary);
   const rows = tables.reduce((sum, table) => sum + session.rowCountOf(table), 0);
   const needsFilter = tables.some((table) => requiredFilterOf(session.find(table)));
-  return !varies && !needsFilter && rows <= MOST_ROWS && analysed.diagnostics.length === 0;
+  return !varies && !needsFilter && rows <= MOST_ROWS;
 }

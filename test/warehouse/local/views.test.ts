@@ -137,3 +137,10 @@ test("after any changes, a view gives what expanding it gives", async () => {
   });
   await fc.assert(property, { numRuns: 8 });
 });
+
+test("a view whose cast takes the year or the century from the clock reads today's", async () => {
+  jest.useFakeTimers({ now: Date.UTC(2031, 5, 1) });
+  const warehouse = await withViews(`CREATE VIEW d.v AS
+    SELECT CAST('03-04' AS DATE FORMAT 'MM-DD') AS no_year, CAST('24-03-04' AS DATE FORMAT 'YY-MM-DD') AS short_year`);
+  expect(await run(warehouse, "SELECT * FROM d.v")).toEqual([["2031-03-04", "2024-03-04"]]);
+});
