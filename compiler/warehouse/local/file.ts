@@ -49,7 +49,8 @@ export async function openFile(path: string, readOnly: boolean, hasLargeTables =
     const started = (engine = await Engine.start(file && !readOnly ? spillFolderOf(file) : undefined));
     await started.using(async (connection) => {
       await attach(connection, path, { file, readOnly, hasLargeTables });
-      await checkFormat(connection, path, readOnly && file !== undefined);
+      // Another program may have filled a new file first, so only memory is known to be empty.
+      await (file ? checkFormat(connection, path, readOnly) : initialise(connection));
     });
     if (file && !readOnly) rmSync(spillFolderOf(file), { recursive: true, force: true });
     const swept = file && !readOnly ? started.using(sweep).catch(() => []) : Promise.resolve([]);
