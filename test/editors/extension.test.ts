@@ -3,6 +3,7 @@ import { basename, join } from "node:path";
 import { expect, test } from "@jest/globals";
 import { strFromU8, unzipSync } from "fflate";
 import { scratchFolder } from "../support/command.js";
+import { restoreCertificates } from "../support/environment.js";
 import { codeBlocks, typeIn } from "../support/manual.js";
 import { REPOSITORY } from "../support/shared.js";
 
@@ -11,6 +12,7 @@ const inCi = process.env.CI ? test : test.skip;
 if (!process.env.CI) process.stderr.write("Skipped, as CI is not set: packaging the VS Code extension\n");
 
 inCi("the manual's commands make a .vsix that holds all that its manifest names, and is off until trusted", () => {
+  restoreCertificates();
   const checkout = scratchFolder();
   const folder = join(checkout, "editors/vscode");
   const filter = (path) => basename(path) !== "node_modules";

@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { expect, test } from "@jest/globals";
 import { scratchFolder, writeFiles } from "../support/command.js";
+import { restoreCertificates } from "../support/environment.js";
 import { codeBlocks } from "../support/manual.js";
 import { REPOSITORY } from "../support/shared.js";
 
@@ -24,6 +25,7 @@ const inCi = process.env.CI ? test : test.skip;
 if (!process.env.CI) process.stderr.write("Skipped, as CI is not set: installing the packed package\n");
 
 inCi("the packed package works in a folder of its own, as a command and as a typed library", () => {
+  restoreCertificates();
   const folder = scratchFolder({ "package.json": "{}" });
   const call = (program, args, cwd = folder) => execFileSync(program, args, { cwd, encoding: "utf8", stdio: "pipe" });
   const [{ filename }] = JSON.parse(

@@ -24,7 +24,8 @@ async function problemOf(work) {
 
 const environment = { ...process.env };
 afterEach(() => {
-  process.env = { ...environment };
+  for (const name of Object.keys(process.env)) Reflect.deleteProperty(process.env, name);
+  Object.assign(process.env, environment);
 });
 
 test.each([

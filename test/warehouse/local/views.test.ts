@@ -1,11 +1,12 @@
 import { join } from "node:path";
+import { runInThisContext } from "node:vm";
 import { afterEach, expect, jest, test } from "@jest/globals";
 import fc from "fast-check";
 import { Connection } from "../../../compiler/duckdb/connection.js";
 import { scratchFolder, writeFiles } from "../../support/command.js";
 import { diagnosticOf, named, numbersIn, open, PUBLICATION, run } from "./support.js";
 
-afterEach(() => jest.useRealTimers().restoreAllMocks());
+afterEach(() => jest.restoreAllMocks());
 
 async function withViews(script, options) {
   const warehouse = await open(options);
@@ -15,8 +16,8 @@ async function withViews(script, options) {
 
 /** How many of the statements that `work` sends to DuckDB hold `text`. */
 async function timesSent(text, work) {
-  // On a busy machine, the time to hold a view could run out.
-  jest.useFakeTimers();
+  // On a busy machine, the time to hold a view could run out. The compiler's timers are outside jest's sandbox.
+  jest.spyOn(runInThisContext("globalThis"), "setTimeout").mockImplementation(() => undefined);
   const spies = ["run", "read"].map((method) => jest.spyOn(Connection.prototype, method));
   await work();
   return spies.flatMap(({ mock }) => mock.calls).filter(([one]) => (one.sql ?? one).includes(text)).length;
