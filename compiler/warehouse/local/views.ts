@@ -13,8 +13,8 @@ import { unlessThrown, UserError } from "../../base/diagnostic.js";
 import { getOrAdd } from "../../base/maps.js";
 import { sqlFromText } from "../../base/sql.js";
 import { fullName, type TableName } from "../../base/table-name.js";
-import type { Field } from "../../base/types.js";
-import { typed, wrap } from "../../duckdb/connection.js";
+import { BOOL, type Field } from "../../base/types.js";
+import { typed, wrap, type Connection } from "../../duckdb/connection.js";
 import { INTERRUPTED } from "../../duckdb/errors.js";
 import type { Engine } from "../../duckdb/index.js";
 import { inDependencyOrder } from "../../googlesql/analysis/expansion.js";
@@ -33,6 +33,15 @@ const MOST_ROWS = 10_000;
 
 /** A few rows can still make much work, of which a reader's filter might have needed little. */
 const MOST_MILLISECONDS = 250;
+
+/** A few rows can also be wide. No more views are held once the tables in memory take a quarter of the default limit. */
+const MOST_BYTES = 2 ** 28;
+
+const IS_FULL = `SELECT sum(memory_usage_bytes + temporary_storage_bytes) > ${MOST_BYTES} FROM duckdb_memory()
+  WHERE tag IN ('IN_MEMORY_TABLE', 'OVERFLOW_STRINGS')`;
+
+/** To measure that takes as long as to hold a small view, and little can be written in this time. */
+const MILLISECONDS_BETWEEN_MEASURES = 50;
 
 /** What a statement needs of the views that it reads. With `text` it looks into them, and so they are all expanded. */
 export type ViewUse = "rows" | "columns" | "text";
@@ -67,9 +76,10 @@ const NOT_KNOWN_YET: readonly Field[] = [];
 /** What has been learnt of one warehouse's views since it was opened. */
 export class KnownViews {
   private readonly known = new Map<string, KnownView>();
-  /** By full name. A view is held once at most, so memory is bounded, and no reader's rows are replaced. */
+  /** By full name. A view is held once at most, so no reader's rows are replaced. */
   private readonly holdings = new Map<string, Promise<void>>();
   private readonly numbers = new Map<string, number>();
+  private memory = { isFull: false, measuredAt: Date.now() };
 
   constructor(private readonly engine: Engine) {}
 
@@ -203,6 +213,7 @@ export class KnownViews {
     return this.engine.using(async (connection) => {
       const timer = setTimeout(() => connection.interrupt(new UserError(INTERRUPTED)), MOST_MILLISECONDS);
       try {
+        if (!(await this.hasRoom(connection))) return false;
         if ((await connection.run(create)) <= MOST_ROWS) return true;
         await connection.run(`DROP TABLE ${place}`);
       } catch (error) {
@@ -212,6 +223,14 @@ export class KnownViews {
       }
       return false;
     });
+  }
+
+  private async hasRoom(connection: Connection): Promise<boolean> {
+    if (Date.now() - this.memory.measuredAt > MILLISECONDS_BETWEEN_MEASURES) {
+      const [[isFull] = []] = await connection.read(IS_FULL, [BOOL]);
+      this.memory = { isFull: isFull === true, measuredAt: Date.now() };
+    }
+    return !this.memory.isFull;
   }
 
   /** Where the view's rows are, if they are held. Its name has a number, since DuckDB ignores the case of letters. */

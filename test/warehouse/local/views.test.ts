@@ -145,3 +145,19 @@ test("a view whose cast takes the year or the century from the clock reads today
     SELECT CAST('03-04' AS DATE FORMAT 'MM-DD') AS no_year, CAST('24-03-04' AS DATE FORMAT 'YY-MM-DD') AS short_year`);
   expect(await run(warehouse, "SELECT * FROM d.v")).toEqual([["2031-03-04", "2024-03-04"]]);
 });
+
+test("views of wide rows are held only until they take 256 MiB", async () => {
+  const warehouse = await open();
+  let now = Date.now();
+  const holdingsOf = (view) =>
+    timesSent(`CREATE TABLE ${warehouse.store.views.placeOf(named(view))} `, async () => {
+      jest.setSystemTime((now += 1000));
+      await run(
+        warehouse,
+        `CREATE VIEW d.${view} AS SELECT n, REPEAT(FORMAT('%05d', n), 6000) AS text
+        FROM UNNEST(GENERATE_ARRAY(1, 10000)) AS n`,
+      );
+      expect(await run(warehouse, `SELECT MAX(n) FROM d.${view}`)).toEqual([["10000"]]);
+    });
+  expect([await holdingsOf("first"), await holdingsOf("second")]).toEqual([1, 0]);
+});
