@@ -97,7 +97,7 @@ function enforced(
   const files = { kind: "table", table: { dataset: "", name: "" }, columns: read, range: NOWHERE } as const;
   const { sql, routines } = translateQuery(project(files, entries, scope), {
     source: NO_SOURCE,
-    now: 0n,
+    now: () => 0n,
     table: () => `(FROM (${query.sql}) AS files(${columns.map(({ name }) => duckName(name)).join(", ")}))`,
   });
   return { columns, warnings, query: { sql, routines: [...query.routines, ...routines] } };

@@ -24,8 +24,8 @@ export interface Translation {
 export interface Surroundings {
   /** The statement's text, so that a refusal can name its place. */
   readonly source: Sql;
-  /** The statement's one instant, in microseconds since 1970. */
-  readonly now: bigint;
+  /** The statement's one instant, in microseconds since 1970. It is asked for only by SQL that depends on it. */
+  readonly now: () => bigint;
   /** What follows FROM to read the table: a quoted name, or a query in brackets. Columns are read by their names. */
   table(scan: TableScan): string;
   /** About how many rows the table holds. It only chooses between forms that give the same answer. */

@@ -41,7 +41,7 @@ export interface FormContext {
   /** The type that the call must yield. */
   readonly type: SqlType;
   /** The statement's one instant, in microseconds since 1970. */
-  readonly now: bigint;
+  now(): bigint;
   /** SQL that fails the query with this message, or that is NULL under `SAFE.`. Operands are spliced in as text. */
   fail(...message: readonly (string | Operand)[]): string;
   /** Gives up on a call that has no exact form, naming what is missing: "FORMAT with a %p". */

@@ -26,9 +26,10 @@ export async function prepareQuery(session: LocalSession, query: Sql): Promise<P
   );
   const obstacles = obstaclesIn(analysed.diagnostics);
   if (obstacles.length > 0) throw new UserError(obstacles);
+  const now = BigInt(Date.now()) * 1000n;
   const surroundings: Surroundings = {
     source: query,
-    now: BigInt(Date.now()) * 1000n,
+    now: () => now,
     table: (scan) => session.tableSql(scan.table),
     rowCount: (scan) => session.find(scan.table)?.rowCount,
   };

@@ -19,12 +19,11 @@ import { INTERRUPTED } from "../../duckdb/errors.js";
 import type { Engine } from "../../duckdb/index.js";
 import { inDependencyOrder } from "../../googlesql/analysis/expansion.js";
 import { analyseView, type Catalog, type CatalogView, type ViewAnalysis } from "../../googlesql/analysis/index.js";
-import { FUNCTIONS } from "../../googlesql/functions/index.js";
-import type { Expression } from "../../googlesql/typed/expression.js";
-import type { TableScan } from "../../googlesql/typed/relation.js";
 import { descendantsOf } from "../../googlesql/typed/rewrite.js";
+import { drawsRandomValues } from "../../translate/expressions/conditions.js";
 import { translateQuery } from "../../translate/query.js";
-import { duckName, type Translation } from "../../translate/translation.js";
+import { somewhere } from "../../translate/traits.js";
+import { duckName, type Surroundings, type Translation } from "../../translate/translation.js";
 import { requiredFilterOf } from "./entries.js";
 import type { LocalSession } from "./session.js";
 
@@ -58,6 +57,8 @@ interface KnownView {
   /** Whether its rows are in memory, once that has been tried. */
   isHeld?: boolean;
 }
+
+type ViewTranslation = Translation & { readonly readsClock: boolean };
 
 /** Whether what is known of each view was still true when that was last asked. */
 type Verdicts = Map<KnownView, boolean>;
@@ -180,7 +181,7 @@ export class KnownViews {
     const known: KnownView = {
       view,
       columns: query && analysed.columns,
-      query: query && isWorthHolding(analysed, tables, session) ? query : undefined,
+      query: query && !query.readsClock && isWorthHolding(analysed, tables, session) ? query : undefined,
       behind: [...behind],
       isCurrent: (reader, later) =>
         givesTheSame(later) && tables.every((table, index) => versionOf(table, reader) === versions[index]),
@@ -274,20 +275,24 @@ function notingLookups(stored: Catalog): { catalog: Catalog; givesTheSame: (late
 const versionOf = (table: TableName, session: LocalSession): unknown => session.find(table) ?? session.tableSql(table);
 
 /** The errors of this SQL are never shown, and it never runs if it reads the clock. */
-function translationOf({ query }: ViewAnalysis, session: LocalSession): Translation | undefined {
-  const surroundings = { source: sqlFromText(""), now: 0n, table: ({ table }: TableScan) => session.tableSql(table) };
-  return unlessThrown(UserError, () => translateQuery(query, surroundings));
+function translationOf({ query }: ViewAnalysis, session: LocalSession): ViewTranslation | undefined {
+  let readsClock = false;
+  const surroundings: Surroundings = {
+    source: sqlFromText(""),
+    table: ({ table }) => session.tableSql(table),
+    now() {
+      readsClock = true;
+      return 0n;
+    },
+  };
+  return unlessThrown(UserError, () => ({ ...translateQuery(query, surroundings), readsClock }));
 }
 
-/** A cast that reads a date by a format takes the year, the month or the century that it lacks from the clock. */
-function mayVary(node: Expression): boolean {
-  if (node.kind === "cast") return node.format !== undefined && node.type.kind !== "STRING";
-  return node.kind === "javascript" || (node.kind === "call" && FUNCTIONS.get(node.name)?.varies !== undefined);
-}
+const callsJavaScript = somewhere(({ kind }) => kind === "javascript");
 
 /** A table's demand for a filter must reach each reader. */
 function isWorthHolding({ query }: ViewAnalysis, tables: readonly TableName[], session: LocalSession): boolean {
-  const varies = descendantsOf({ relations: [query] }).expressions.some(mayVary);
+  const varies = drawsRandomValues(query) || callsJavaScript(query);
   const rows = tables.reduce((sum, table) => sum + session.rowCountOf(table), 0);
   const needsFilter = tables.some((table) => requiredFilterOf(session.find(table)));
   return !varies && !needsFilter && rows <= MOST_ROWS;

@@ -72,7 +72,7 @@ export function clockText(value: Operand, format: (fraction: string) => string):
 
 function castByModel(context: FormContext, operand: Operand, model: Operand, zone: Operand | undefined): string {
   if (context.type.kind === "STRING") return context.compute(WRITE_BY_MODEL, given(model, operand, zone));
-  return context.compute(READ_BY_MODEL, given(model, operand, context.literal(context.now, TIMESTAMP), zone));
+  return context.compute(READ_BY_MODEL, given(model, operand, context.literal(context.now(), TIMESTAMP), zone));
 }
 
 /** A cast from or to a date, time, interval or range. */

@@ -83,7 +83,7 @@ const timestamp: Form = (context, value, zone?: Operand) => {
   return withinYears(context, instantSql(context, datetimeSql(value), zone));
 };
 
-const now = (context: FormContext): Operand => context.literal(context.now, TIMESTAMP);
+const now = (context: FormContext): Operand => context.literal(context.now(), TIMESTAMP);
 
 // No zone moves the present out of range.
 const current: Form = (context, zone?: Operand) => fromDatetimeSql(civilSql(context, now(context), zone), context.type);

@@ -123,10 +123,11 @@ export function translate(
 ): Translation {
   const { run, sql, variables, caught, probes } = frame;
   const { session } = run;
+  const now = run.transactionStart ?? nowInMicros();
   return translateQuery(query, {
     source: sql,
     probes,
-    now: run.transactionStart ?? nowInMicros(),
+    now: () => now,
     table: (scan) => tableSql?.(scan) ?? session.tableSql(scan.table),
     rowCount: (scan) => session.find(scan.table)?.rowCount,
     variable({ name, type }) {
