@@ -1,3 +1,5 @@
+const { availableParallelism } = require("node:os");
+
 module.exports = {
   roots: ["<rootDir>/test"],
   testMatch: ["**/*.test.ts"],
@@ -15,6 +17,6 @@ module.exports = {
   testTimeout: 120_000,
   // A new worker starts cold, but one with a large heap spends its time collecting garbage.
   workerIdleMemoryLimit: "1GB",
-  // Left to itself, jest would use one worker on two cores.
-  maxWorkers: "100%",
+  // The extra worker uses the time in which another waits for a retry, a lock or a browser.
+  maxWorkers: availableParallelism() + 1,
 };

@@ -11,7 +11,7 @@ import { run } from "../../compiler/index.js";
 import { withWarehouse } from "../../compiler/warehouse/index.js";
 import { StandIn } from "./bigquery/stand-in.js";
 import { COMMAND } from "./command.js";
-import { project, statusesOf } from "./project.js";
+import { onlyReads, project, statusesOf } from "./project.js";
 import { rollBackIn } from "./rollback.js";
 
 /** Tests that say `describe.each(ENGINES)` also run on real BigQuery, at a small cost, if this names a project. */
@@ -66,7 +66,8 @@ export async function folderOn(engine, folder) {
       : sql;
 
   async function rows(sql) {
-    const result = await open((warehouse) => warehouse.execute(sqlFromText(suffixed(sql))));
+    const readOnly = engine === "local" && onlyReads(sql);
+    const result = await open((warehouse) => warehouse.execute(sqlFromText(suffixed(sql))), { readOnly });
     return result.rows.map((row) => result.columns.map(({ type }, index) => toPlainValue(row[index], type)));
   }
 

@@ -2,9 +2,12 @@ import { join } from "node:path";
 import { openLocalWarehouse, run } from "../../compiler/index.js";
 import { scratchProject, writeFiles } from "./command.js";
 
+/** Whether the SQL is one query. A local file opens a third faster for reading alone. */
+export const onlyReads = (sql) => /^\s*(SELECT|FROM|WITH)\b[^;]*$/.test(sql);
+
 /** Runs GoogleSQL on a project's warehouse, and gives the rows as arrays. */
 export async function rowsIn(folder, sql, file = join(folder, ".sqlxc/warehouse.duckdb")) {
-  const warehouse = await openLocalWarehouse(file);
+  const warehouse = await openLocalWarehouse(file, { readOnly: onlyReads(sql) });
   try {
     return (await warehouse.query(sql)).rows;
   } finally {

@@ -1,6 +1,5 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
-import { buffer } from "node:stream/consumers";
 import { LocalWarehouse } from "../../../compiler/warehouse/local/index.js";
 import { Catalog } from "./catalog.js";
 import { Jobs } from "./jobs.js";
@@ -91,7 +90,7 @@ export class StandIn {
   async stop() {
     this.server.closeAllConnections();
     this.server.close();
-    for (const job of this.jobs.byId.values()) job.cancelled.abort();
+    for (const job of this.jobs.byId.values()) job.cancelled.abort("stopped");
     await this.inTurn(() => this.catalog.engine.close());
   }
 
@@ -135,7 +134,7 @@ async function readRequest(incoming) {
   // With BIGQUERY_EMULATOR_HOST, the client leaves the prefix out.
   const path = url.pathname.replace(/^(\/upload)?\/bigquery\/v2/, "");
   const request = { method: incoming.method, path, query: Object.fromEntries(url.searchParams) };
-  const bytes = await buffer(incoming);
+  const bytes = Buffer.concat(await incoming.toArray());
   const type = incoming.headers["content-type"] ?? "";
   if (url.pathname.startsWith("/upload/")) {
     demand(request.query.uploadType === "multipart", "The stand-in takes only multipart uploads.");
