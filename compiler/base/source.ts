@@ -36,7 +36,8 @@ const LINE_END = /\r\n?|\n/g;
 function lineStartsOf(file: SourceFile, offset: number): readonly number[] {
   const starts = getOrAdd(lineStartsByFile, file, () => [0]);
   LINE_END.lastIndex = starts.at(-1) ?? 0;
-  while (LINE_END.lastIndex <= offset && LINE_END.test(file.text)) starts.push(LINE_END.lastIndex);
+  // Infinity ends the list, so that a long last line is searched only once.
+  while ((starts.at(-1) ?? 0) <= Math.min(offset, file.text.length)) starts.push(LINE_END.test(file.text) ? LINE_END.lastIndex : Infinity);
   return starts;
 }
 
@@ -52,11 +53,14 @@ export function lastIndexUpTo<T>(items: readonly T[], limit: number, keyOf: (ite
   return low;
 }
 
+const lineEndLength = (line: string): number => ["\r\n", "\n", "\r"].find((end) => line.endsWith(end))?.length ?? 0;
+
 export function placeOf(file: SourceFile, range: Range): Required<Place> {
   const starts = lineStartsOf(file, range.start);
   const index = lastIndexUpTo(starts, range.start, (start) => start);
   const lineStart = starts[index] ?? 0;
-  const lineText = file.text.slice(lineStart, starts[index + 1]).replace(/[\r\n]+$/, "");
+  const line = file.text.slice(lineStart, starts[index + 1]);
+  const lineText = line.slice(0, line.length - lineEndLength(line));
   const length = Math.max(0, Math.min(range.end, lineStart + lineText.length) - range.start);
   return { file: file.path, line: index + 1, column: range.start - lineStart + 1, length, lineText };
 }
