@@ -13,6 +13,7 @@ module.exports = {
   // Source imports name the built file; here they lead to the TypeScript one.
   moduleNameMapper: { "^(\\.{1,2}/.*)\\.js$": ["$1.js", "$1.ts"] },
   setupFiles: ["<rootDir>/test/support/environment.ts"],
+  testSequencer: "<rootDir>/test/support/jest-sequencer.js",
   // Only a guard against hanging: speed is measured in bench/.
   testTimeout: 120_000,
   // A new worker starts cold, but one with a large heap spends its time collecting garbage.

@@ -37,7 +37,8 @@ function lineStartsOf(file: SourceFile, offset: number): readonly number[] {
   const starts = getOrAdd(lineStartsByFile, file, () => [0]);
   LINE_END.lastIndex = starts.at(-1) ?? 0;
   // Infinity ends the list, so that a long last line is searched only once.
-  while ((starts.at(-1) ?? 0) <= Math.min(offset, file.text.length)) starts.push(LINE_END.test(file.text) ? LINE_END.lastIndex : Infinity);
+  while ((starts.at(-1) ?? 0) <= Math.min(offset, file.text.length))
+    starts.push(LINE_END.test(file.text) ? LINE_END.lastIndex : Infinity);
   return starts;
 }
 
