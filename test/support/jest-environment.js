@@ -14,6 +14,9 @@ module.exports = class extends TestEnvironment {
     Object.assign(this.global, SHARED_GLOBALS, { requireOutsideSandbox: require });
     // The compiler would not see an object that a test put in its place.
     Object.defineProperty(this.global.process, "env", { value: process.env, writable: false });
+    this.fakeTimersModern.useFakeTimers = () => {
+      throw new Error('Fake timers would not reach the compiler. To set its clock, use jest.spyOn(Date, "now").');
+    };
   }
 
   /** The next file finds no mock and no variable of this one's. */

@@ -140,7 +140,7 @@ test("after any changes, a view gives what expanding it gives", async () => {
 });
 
 test("a view whose cast takes the year or the century from the clock reads today's", async () => {
-  jest.useFakeTimers({ now: Date.UTC(2031, 5, 1) });
+  jest.spyOn(Date, "now").mockReturnValue(Date.UTC(2031, 5, 1));
   const warehouse = await withViews(`CREATE VIEW d.v AS
     SELECT CAST('03-04' AS DATE FORMAT 'MM-DD') AS no_year, CAST('24-03-04' AS DATE FORMAT 'YY-MM-DD') AS short_year`);
   expect(await run(warehouse, "SELECT * FROM d.v")).toEqual([["2031-03-04", "2024-03-04"]]);
@@ -151,7 +151,7 @@ test("views of wide rows are held only until they take 256 MiB", async () => {
   let now = Date.now();
   const holdingsOf = (view) =>
     timesSent(`CREATE TABLE ${warehouse.store.views.placeOf(named(view))} `, async () => {
-      jest.setSystemTime((now += 1000));
+      jest.spyOn(Date, "now").mockReturnValue((now += 1000));
       await run(
         warehouse,
         `CREATE VIEW d.${view} AS SELECT n, REPEAT(FORMAT('%05d', n), 6000) AS text
