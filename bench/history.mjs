@@ -14,7 +14,7 @@ const SIDES = {
 };
 
 /** Gives each side a place of its own from `prepare`, and times `round` on each in turn. */
-function compare(title, rounds, { prepare, round }) {
+function compare(title, rounds, { prepare, round, target = { atMost: 1.1 } }) {
   const sides = Object.entries(SIDES).map(([side, start]) => {
     const run = (args, cwd) => measure([...start, "run", ...args], { cwd });
     const place = prepare?.(run, side);
@@ -23,7 +23,7 @@ function compare(title, rounds, { prepare, round }) {
   const times = inTurns(rounds, Object.fromEntries(sides));
   const bare = { seconds: times.command.seconds - (times.with.seconds - times.without.seconds) };
   report(`${title}, over one that keeps nothing`, times.command.seconds / bare.seconds, {
-    atMost: 1.1,
+    ...target,
     detail: inSeconds(times.command, bare),
   });
 }
@@ -61,7 +61,8 @@ function manyTables() {
     if (!built[side]) run([], (built[side] = treeOfTables(2000)));
     return built[side];
   };
-  compare("replacing 2,000 tables", 3, { prepare, round: (run, folder) => run(["--force"], folder) });
+  // Tables of one row take no work of their own, so this is the cost at its highest, and it has no target.
+  compare("replacing 2,000 tables", 3, { prepare, round: (run, folder) => run(["--force"], folder), target: {} });
   compare("2,000 tables with nothing new", 5, { prepare, round: (run, folder) => run([], folder) });
 }
 

@@ -70,7 +70,9 @@ function usersSqlIn(write: Write, action: Action): readonly Sql[] {
 
 /** Queries that read all that the config's own SQL does. */
 function queriesInConfig({ action, write }: WritePlan): Sql[] {
-  const config = Object.entries(action).filter(([key]) => !SQL_KEYS.includes(key) && key !== "metadata");
+  const config = Object.keys(action)
+    .filter((key) => !SQL_KEYS.includes(key) && key !== "metadata")
+    .map((key) => action[key as keyof Action]);
   const expressions = [...sqlWithin(config), ...filtersIn(write).map((filter) => fromConfig(action, filter))];
   const counted = (action.rules ?? []).flatMap(({ input }) => input ?? []);
   return [
@@ -82,7 +84,7 @@ function queriesInConfig({ action, write }: WritePlan): Sql[] {
 function sqlWithin(value: unknown, found: Sql[] = []): Sql[] {
   if (typeof value !== "object" || value === null) return found;
   if (isSql(value)) found.push(value);
-  else for (const member of Object.values(value)) sqlWithin(member, found);
+  else for (const key in value) sqlWithin((value as Record<string, unknown>)[key], found);
   return found;
 }
 

@@ -5,7 +5,7 @@
 // A fixture never hides a mistake: an action that has any other error still fails. An engine that holds real tables
 // reads no fixtures, so there nothing is ever substituted.
 
-import { isError, isSystemError, UserError, type Diagnostic } from "../base/diagnostic.js";
+import { isError, isSystemError, unlessUserError, UserError, type Diagnostic } from "../base/diagnostic.js";
 import { quoteTable, shortName } from "../base/table-name.js";
 import { effectsOf, runsHiddenSql, type ScriptEffects } from "../googlesql/statements/script-effects.js";
 import { fromConfig } from "../lower/script.js";
@@ -28,19 +28,20 @@ export async function runOrSubstitute(
   run: () => Promise<ActionResult[]>,
 ): Promise<ActionResult[]> {
   const { action, errors, audits } = step;
-  const mayStandIn = await hasStandIn(action, context);
-  const before = mayStandIn ? await context.warehouse.describe(action.target) : undefined;
+  const { warehouse } = context;
+  const { readsFixtures } = warehouse.capabilities;
+  const before = readsFixtures ? await unlessUserError(warehouse.describe(action.target)) : undefined;
   const hosted = actionsOf(step).find(isHosted);
   const results = await (hosted ? failHosted(step, hosted) : run());
-  const [own, ...others] = context.warehouse.capabilities.readsFixtures ? results.map(explainExternal) : results;
+  const [own, ...others] = readsFixtures ? results.map(explainExternal) : results;
   const refusal = own && refusalIn(own);
   if (!refusal) return results;
-  if (!mayStandIn) return [withAdvice(own, refusal, context), ...others];
+  if (!(await hasStandIn(action, context))) return [withAdvice(own, refusal, context), ...others];
 
   const result = await attempt(action, () => substitute(action, { refusal, before }, context));
   const ofErrors = errors ? [{ ...blocked(errors, undefined), status: result.status }] : [];
   // The step's own state may have seen the table that the fixture has replaced.
-  const now = { ...context, state: new WarehouseState(context.warehouse) };
+  const now = { ...context, state: new WarehouseState(warehouse) };
   return [result, ...ofErrors, ...(await auditInPlace(audits, result, now))];
 }
 
