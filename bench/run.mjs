@@ -1,4 +1,5 @@
 // Usage: npm run bench [-- NAME...]. Each benchmark is a file of that name in this folder.
+import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { SHARED } from "./measure.mjs";
@@ -27,8 +28,15 @@ if (unknown || !existsSync(SHARED)) {
   process.exit(2);
 }
 
-console.log(`Node ${process.version}, ${process.platform} ${process.arch}, ${availableParallelism()} cores`);
-for (const name of wanted) {
-  console.log(`\n${name}`);
+if (wanted.length === 1) {
+  const [name] = wanted;
+  console.log(
+    `\n${name}: Node ${process.version}, ${process.platform} ${process.arch}, ${availableParallelism()} cores`,
+  );
   await (await import(`./${name}.mjs`)).default();
+} else {
+  // A child starts with its parent's peak memory, and more slowly from a large parent. So each benchmark has a process.
+  for (const name of wanted) {
+    if (spawnSync(process.execPath, [process.argv[1], name], { stdio: "inherit" }).status !== 0) process.exitCode = 1;
+  }
 }

@@ -71,6 +71,7 @@ function writePlanOf(action: Action, options: LowerOptions): WritePlan {
   }
 }
 
+const firstPlans = new WeakMap<Action, BuildPlan>();
 const laterPlans = new WeakMap<Action, BuildPlan>();
 
 /** What the action does once its table exists. Whether it can be skipped depends on this plan. */
@@ -88,7 +89,8 @@ export function keepsHistory(action: Action): boolean {
 
 /** The plan of the action's first run, and that of its later runs if it is another. */
 export function possiblePlans(action: Action): BuildPlan[] {
-  return growsByQuery(action) ? [lower(action), laterPlan(action)] : [laterPlan(action)];
+  if (!growsByQuery(action)) return [laterPlan(action)];
+  return [getOrAdd(firstPlans, action, () => lower(action)), laterPlan(action)];
 }
 
 /** The BigQuery SQL that an action runs in an empty warehouse, as people are shown it, if it runs any. */
