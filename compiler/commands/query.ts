@@ -72,10 +72,9 @@ async function withDeferredRefs(
 ): Promise<{ sent: Sql; notices: string[] }> {
   const deferral = await deferralOf(request);
   if (!deferral || !("graph" in script)) return { sent: script, notices: [] };
-  const { deferReads } = await import("../run/deferral.js");
+  const { deferralNotice, deferReads } = await import("../run/deferral.js");
   const { script: sent, deferred } = await deferReads(script, { graph: script.graph, warehouse, deferral });
-  const names = deferred.map(({ nameThere }) => shortName(nameThere));
-  return { sent, notices: names.length > 0 ? [`Reading from ${deferral.other.name}: ${names.join(", ")}.`] : [] };
+  return { sent, notices: deferralNotice(deferral.other.name, deferred) };
 }
 
 /** Before any of the script has run. What can't be parsed, or is known only when it runs, might write. */

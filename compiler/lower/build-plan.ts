@@ -137,9 +137,7 @@ export function planOf<W extends Write>(action: Action, write: W): WritePlan<W> 
 
 /** The same plan, but for some members of its write. */
 export function withWrite<P extends WritePlan>(plan: P, members: Partial<P["write"]>): P {
-  const write = { value: { ...plan.write, ...members }, enumerable: true };
-  // Spreading the plan would work out its `effects`, which takes a parse.
-  return Object.defineProperties({}, { ...Object.getOwnPropertyDescriptors(plan), write }) as P;
+  return { ...plan, write: { ...plan.write, ...members } };
 }
 
 /** The plan's query, with the operations around it. */

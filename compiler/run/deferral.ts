@@ -7,7 +7,8 @@ import { rewriteAction, sqlOf } from "../analysis/order/action-sql.js";
 import { distinctDiagnostics, UserError } from "../base/diagnostic.js";
 import { formatPlace } from "../base/source.js";
 import { editSql, placeInSql, type Edit, type Sql } from "../base/sql.js";
-import { fullName, isSameName, isSameTable, type TableName } from "../base/table-name.js";
+import { fullName, isSameName, isSameTable, shortName, type TableName } from "../base/table-name.js";
+import { listSome } from "../base/wording.js";
 import type { Boundary, Deferral } from "../environment/deferral.js";
 import { redirectWithout } from "../environment/relocation.js";
 import type { OutOfScopeWrite } from "../environment/write-scope.js";
@@ -25,6 +26,16 @@ export interface DeferredInput {
   readonly nameThere: TableName;
   /** Set if some of its columns still have their former names there. */
   readonly renaming?: Pick<Renaming, "stored" | "columns">;
+}
+
+/** The line that tells the user what is read from the other environment, or no line if nothing is. */
+export function deferralNotice(
+  from: string | undefined,
+  deferred: readonly DeferredInput[],
+  most = Infinity,
+): string[] {
+  const names = deferred.map(({ nameThere }) => shortName(nameThere));
+  return names.length > 0 ? [`Reading from ${from}: ${listSome(names, most)}.`] : [];
 }
 
 export interface DeferredProject {

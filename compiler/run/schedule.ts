@@ -1,3 +1,4 @@
+import { lastIndexUpTo } from "../base/source.js";
 import type { Action } from "../model/action.js";
 import type { Graph } from "../model/graph.js";
 
@@ -18,13 +19,10 @@ export async function schedule(
   // Kept sorted, so that the head of the longest chain starts first.
   const ready: Action[] = [];
   const makeReady = (action: Action): void => {
-    let [low, high] = [0, ready.length];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if (chainLengthOf(ready[middle] as Action) >= chainLengthOf(action)) low = middle + 1;
-      else high = middle;
-    }
-    ready.splice(low, 0, action);
+    const length = chainLengthOf(action);
+    const index = lastIndexUpTo(ready, -length, (other) => -chainLengthOf(other));
+    const ahead = ready[index];
+    ready.splice(ahead && chainLengthOf(ahead) >= length ? index + 1 : 0, 0, action);
   };
   const release = (action: Action): void => {
     for (const follower of graph.dependentsOf(action)) {

@@ -11,6 +11,8 @@ export const FRACTION_DIGITS = 6;
 export const DAYS_PER_WEEK = 7;
 export const MONTHS_PER_YEAR = 12;
 
+export const nowInMicros = (): bigint => BigInt(Date.now()) * MICROS_PER_MILLISECOND;
+
 /** From Sunday, which is weekday 0. */
 export const WEEKDAY_NAMES = ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"];
 export const SUNDAY = 0;

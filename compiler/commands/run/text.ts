@@ -1,10 +1,11 @@
 import type { Diagnostic } from "../../base/diagnostic.js";
 import { suggest } from "../../base/suggest.js";
 import { shortName } from "../../base/table-name.js";
-import { counted, formatDuration, grouped, listSome } from "../../base/wording.js";
+import { counted, formatDuration, grouped } from "../../base/wording.js";
 import { shownPath } from "../../load/find-files.js";
 import { fromConfig, wholeTableIn } from "../../lower/script.js";
 import { buildsTable, type Action } from "../../model/action.js";
+import { deferralNotice } from "../../run/deferral.js";
 import type { Invalidation } from "../../run/invalidate.js";
 import { actionsOf, type Need, type RunPlan } from "../../run/plan.js";
 import { hasSucceeded, isFailure, type ActionResult, type RunResult, type Status } from "../../run/result.js";
@@ -56,10 +57,9 @@ export function formatEnvironment({ environment, deferred }: RunPlan): string[] 
   if (!environment) return [];
   const { name, deferTo } = environment;
   const own = name ? colours.bold(name) : "none, so the workflow settings hold";
-  const names = deferred.map(({ nameThere }) => shortName(nameThere));
   return [
     `Environment: ${own}${deferTo ? `, deferring to ${deferTo.name}` : ""}.`,
-    ...(names.length > 0 ? [printable(`Reading from ${deferTo?.name}: ${listSome(names, DEFERRED_SHOWN)}.`)] : []),
+    ...deferralNotice(deferTo?.name, deferred, DEFERRED_SHOWN).map((line) => printable(line)),
   ];
 }
 

@@ -14,7 +14,7 @@ import { fromConfig, wholeTableIn } from "../../lower/script.js";
 import { buildsTable, type Action } from "../../model/action.js";
 import { findAudits } from "../../model/audits.js";
 import { upstreamOf, type Graph } from "../../model/graph.js";
-import { deferInputs } from "../../run/deferral.js";
+import { deferInputs, deferralNotice } from "../../run/deferral.js";
 import { asRenamed, findRenamings } from "../../run/renames.js";
 import { formatRows } from "../../terminal/rows.js";
 import { PREVIEW_BYTES_BILLED } from "../../warehouse/engine.js";
@@ -73,10 +73,7 @@ export async function show(
       const context = { graph: here.graph, warehouse, projectFolder, defaultProject: settings.defaultDatabase };
       const script = new PreviewScript(context, computeMissing);
       const shown = await previewIn(script, here.graph.find(action.target) ?? action, options);
-      const names = here.deferred.map(({ nameThere }) => shortName(nameThere)).join(", ");
-      return names
-        ? { ...shown, remarks: [`Reading from ${deferral?.other.name}: ${names}.`, ...shown.remarks] }
-        : shown;
+      return { ...shown, remarks: [...deferralNotice(deferral?.other.name, here.deferred), ...shown.remarks] };
     });
   try {
     return await preview({ ...request, maxBytesBilled });

@@ -197,12 +197,8 @@ function variationIn(node: SyntaxNode): string | undefined {
     return "it defines a function that is not written in SQL";
   }
   // CURRENT_DATE needs no brackets.
-  const path =
-    node.kind === "name" && node.parts.length === 1
-      ? node
-      : node.kind === "call" && "name" in node
-        ? node.name
-        : undefined;
+  if (node.kind === "name" && node.parts.length !== 1) return undefined;
+  const path = node.kind === "name" ? node : node.kind === "call" && "name" in node ? node.name : undefined;
   if (!path) return undefined;
   const name = keyOf(path);
   const varies = FUNCTIONS.get(name)?.varies;

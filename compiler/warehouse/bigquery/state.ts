@@ -1,6 +1,6 @@
 import { UserError } from "../../base/diagnostic.js";
 import { fullName, quoteString, quoteTable, shortName } from "../../base/table-name.js";
-import { MICROS_PER_MILLISECOND } from "../../base/temporal/calendar.js";
+import { nowInMicros } from "../../base/temporal/calendar.js";
 import { INT64, STRING, TIMESTAMP, type Field } from "../../base/types.js";
 import type { Provenance } from "../provenance.js";
 import { backOff } from "./api.js";
@@ -142,7 +142,7 @@ export class State {
 
   put(table: FullName, record: TableRecord): void {
     const name = fullName(table);
-    const [now, next] = [BigInt(Date.now()) * MICROS_PER_MILLISECOND, (this.entries.get(name)?.writtenAt ?? 0n) + 1n];
+    const [now, next] = [nowInMicros(), (this.entries.get(name)?.writtenAt ?? 0n) + 1n];
     this.entries.set(name, { name, record: JSON.stringify(record), writtenAt: now > next ? now : next });
     this.unwritten.add(name);
     this.timer ??= setTimeout(() => void this.flush(), WRITE_AFTER_MS);

@@ -1,10 +1,11 @@
 import { UserError } from "../../base/diagnostic.js";
 import { placeInSql, type Sql } from "../../base/sql.js";
+import { nowInMicros } from "../../base/temporal/calendar.js";
 import type { Field } from "../../base/types.js";
 import { wrap } from "../../duckdb/connection.js";
 import { EngineError } from "../../duckdb/errors.js";
 import { analyseQuery, obstaclesIn } from "../../googlesql/analysis/index.js";
-import { parseQuery } from "../../googlesql/syntax/index.js";
+import { parseQuery, requireTree } from "../../googlesql/syntax/index.js";
 import { locateFailure, PROBE_FAILURE } from "../../translate/failures.js";
 import { translateQuery } from "../../translate/query.js";
 import type { Surroundings, Translation } from "../../translate/translation.js";
@@ -19,14 +20,11 @@ export interface PreparedQuery {
 
 /** Takes one query, outside any script, from GoogleSQL to DuckDB's SQL. */
 export async function prepareQuery(session: LocalSession, query: Sql): Promise<PreparedQuery> {
-  const parsed = parseQuery(query);
-  if (parsed.diagnostics.length > 0) throw new UserError(parsed.diagnostics);
-  const analysed = await session.store.views.analyse(session, "rows", (catalog) =>
-    analyseQuery(parsed.tree, query, catalog),
-  );
+  const tree = requireTree(parseQuery(query));
+  const analysed = await session.store.views.analyse(session, "rows", (catalog) => analyseQuery(tree, query, catalog));
   const obstacles = obstaclesIn(analysed.diagnostics);
   if (obstacles.length > 0) throw new UserError(obstacles);
-  const now = BigInt(Date.now()) * 1000n;
+  const now = nowInMicros();
   const surroundings: Surroundings = {
     source: query,
     now: () => now,

@@ -5,6 +5,7 @@
 
 import { UserError } from "../../../base/diagnostic.js";
 import { placeInSql, type Sql } from "../../../base/sql.js";
+import { nowInMicros } from "../../../base/temporal/calendar.js";
 import { STRING, structOf } from "../../../base/types.js";
 import { fold } from "../../../googlesql/analysis/names.js";
 import { branchChoice, conditionOf } from "../../../googlesql/statements/control-flow.js";
@@ -19,7 +20,7 @@ import type { LocalSession } from "../session.js";
 import { callProcedure, executeImmediate } from "./calls.js";
 import { failure, fromStatement, ScriptError } from "./errors.js";
 import { perform } from "./perform.js";
-import { evaluate, notify, nowInMicros, prepare, readRows, Run, type Frame } from "./run.js";
+import { evaluate, notify, prepare, readRows, Run, type Frame } from "./run.js";
 
 /** How statements ended: with a BREAK, CONTINUE or RETURN that is still on its way out, or else with none. */
 type Outcome = syntax.Jump | undefined;

@@ -3,6 +3,7 @@ import { UserError, type Diagnostic } from "../../../base/diagnostic.js";
 import { formatPlace, type Range } from "../../../base/source.js";
 import { placeInSql, type Sql } from "../../../base/sql.js";
 import type { TableName } from "../../../base/table-name.js";
+import { nowInMicros } from "../../../base/temporal/calendar.js";
 import type { Value } from "../../../base/values.js";
 import { obstaclesIn } from "../../../googlesql/analysis/index.js";
 import type { Effect, QueryEffect } from "../../../googlesql/statements/effect.js";
@@ -45,8 +46,6 @@ export interface Frame {
 }
 
 export const NO_ROWS: Rows = { columns: [], rows: [] };
-
-export const nowInMicros = (): bigint => BigInt(Date.now()) * 1000n;
 
 /** What all the frames of one script share. */
 export class Run {
